@@ -12,9 +12,7 @@ VENV ?= .venv
 JOB ?= $(if $(UD),paper,demo)
 
 BIN = $(VENV)/bin
-# Compiling every module would take most of the time, and few of them are ever imported.
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
-	--constraint constraints.txt
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # Numba checks no bounds unless it is told to, so these run twice, side by side. They go first, so
 # that the other tests find the kernels compiled.

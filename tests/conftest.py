@@ -106,15 +106,9 @@ def mirror():
 
 
 @pytest.fixture
-def caplog(caplog, monkeypatch):
-    """arcbias's warnings, whatever earlier tests and their libraries did to the root logger."""
-    log = logging.getLogger("arcbias")
-    monkeypatch.setattr(log, "handlers", [caplog.handler])
-    monkeypatch.setattr(log, "propagate", False)
-    for name in list(log.manager.loggerDict):
-        if name.startswith("arcbias"):
-            monkeypatch.setattr(logging.getLogger(name), "disabled", False)
-    caplog.set_level(logging.WARNING, "arcbias")
+def caplog(caplog):
+    """While `scheduler` runs, Dask silences its logger's handlers, and pytest's is one of them."""
+    caplog.set_level(logging.WARNING)
     return caplog
 
 

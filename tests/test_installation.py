@@ -41,15 +41,7 @@ def install(place, source):
     pip = place / "env/bin/pip"
     subprocess.run([pip, "uninstall", "--quiet", "--yes", "arcbias"], check=True)
     subprocess.run(
-        [
-            pip,
-            "install",
-            "--quiet",
-            "--no-compile",
-            "--constraint",
-            ROOT / "constraints.txt",
-            source,
-        ],
+        [pip, "install", "--quiet", "--constraint", ROOT / "constraints.txt", source],
         check=True,
     )
     (package,) = place.glob("env/lib/*/site-packages/arcbias")
