@@ -82,6 +82,7 @@ def negation(
     from arcbias.applications.negation import formats, scoring
     from arcbias.applications.negation.rules import SHIPPED, NegationRules
     from arcbias.applications.negation.scopes import find_negations
+    from arcbias.applications.negation.training import Trainer
     from arcbias.applications.negation.trees import with_trees
     from arcbias.applications.rule_files import load_rules
     from arcbias.outputs import write_text, writing
@@ -95,7 +96,7 @@ def negation(
         found = other.annotation()
     else:
         chosen = load_rules(NegationRules, rules or text.rules, SHIPPED, keys_and_values(changes))
-        words = with_trees(words, model, train, skip_broken)
+        words = with_trees(words, model, Trainer(train, skip_broken) if train else None)
         found = find_negations(words, chosen)
 
     if out and form is NegationFormat.PARQUET:

@@ -1,7 +1,6 @@
 """`arcbias optimize` and `arcbias advise`."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +8,6 @@ from typer import Argument, Option
 
 from arcbias.cli.options import CacheFolder, ClusterName, Encoding, Seed, SkipBroken, Workers
 from arcbias.cli.signals import stoppable
-from arcbias.errors import counted
-
-log = logging.getLogger(__name__)
 
 
 def optimize(
@@ -104,10 +100,9 @@ def advise(
     from arcbias.report.advice import advice, advice_text
     from arcbias.runtime.finished import FinishedRun
     from arcbias.treebank.layout import training_files
-    from arcbias.treebank.reader import read_files
+    from arcbias.treebank.reader import read_files, warn_of_skipped
 
     words, broken = read_files(training_files(treebank, or_any=True), encoding, skip_broken)
-    if len(broken):
-        log.warning("skipped %s", counted(len(broken), "broken sentence"))
+    warn_of_skipped(treebank, len(broken))
     content = advice(words, record_of(FinishedRun(run)) if run else shipped_record())
     print(json.dumps(content, indent=2) if as_json else advice_text(content))

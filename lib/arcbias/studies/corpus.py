@@ -10,7 +10,7 @@ from typing import Self
 import polars as pl
 
 from arcbias.costs import Cost
-from arcbias.errors import ArcbiasError, TreebankError, counted
+from arcbias.errors import ArcbiasError, TreebankError
 from arcbias.jit import Integers
 from arcbias.parsing.interface import Parser, Size
 from arcbias.releases.store import Source, open_source
@@ -22,7 +22,7 @@ from arcbias.runtime.tasks import Output, Task, recipe
 from arcbias.studies.artificial import generated, planned_treebanks
 from arcbias.treebank.layout import Treebank
 from arcbias.treebank.lines import FIELDS
-from arcbias.treebank.reader import naming_columns, read_files
+from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
 
 HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
 _BYTES_PER_SECOND = 25e6
@@ -136,8 +136,8 @@ def read_corpora(treebanks: Sequence[Treebank], job: Job, runner: Runner) -> lis
         if corpus.failure:
             continue
         corpus.splits = {name: Split.of(task) for name, task in splits.items()}
-        if skipped := sum(split.skipped_sentences for split in corpus.splits.values()):
-            log.warning("%s: skipped %s", corpus.name, counted(skipped, "broken sentence"))
+        skipped = sum(split.skipped_sentences for split in corpus.splits.values())
+        warn_of_skipped(corpus.name, skipped)
     return corpora
 
 

@@ -1,6 +1,6 @@
 """A file to be parsed: its words, and all its lines, to be written back with changes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,24 +33,29 @@ class Document(NamedTuple):
         return bool((self.words["head"].cast(pl.String).fill_null("_") != "_").any())
 
 
-def read_document(path: Path, encoding: str, skip_broken: bool, parsed: bool = False) -> Document:
-    """Whatever `head` and `deprel` hold is not checked, unless the file is to be `parsed`."""
-    checked = [
-        sound_part(table, path, skip_broken, parsed)
-        for table in line_tables(read_text(path, encoding), path, required=("id",))
-    ]
+def read_document(path: Path, encoding: str, skip_broken: bool) -> Document:
+    """Whatever `head` and `deprel` hold is not checked."""
+    tables = line_tables(read_text(path, encoding), path, required=("id",))
+    return _checked(tables, path, skip_broken, parsed=False)
+
+
+def read_any_document(path: Path, encoding: str, skip_broken: bool) -> Document:
+    """If any word has a head, all the trees are checked."""
+    document = read_document(path, encoding, skip_broken)
+    if not document.has_trees:
+        return document
+    sound = _checked(document.parts, path, skip_broken, parsed=True)
+    return sound._replace(broken=pl.concat([document.broken, sound.broken]).sort("line"))
+
+
+def _checked(tables: Iterable[LineTable], path: Path, skip_broken: bool, parsed: bool) -> Document:
+    checked = [sound_part(table, path, skip_broken, parsed) for table in tables]
     words = pl.concat(table.words for table, _ in checked).select(
         "line", *FIELDS[1:], id="position", sentence=(pl.col("position") == 1).cum_sum() - 1
     )
     broken = pl.concat(broken for _, broken in checked)
     refuse_if_all_broken(words, broken, path)
     return Document([table for table, _ in checked], words, broken)
-
-
-def read_any_document(path: Path, encoding: str, skip_broken: bool) -> Document:
-    """If any word has a head, all the trees are checked."""
-    document = read_document(path, encoding, skip_broken)
-    return read_document(path, encoding, skip_broken, True) if document.has_trees else document
 
 
 def with_fields(document: Document, fields: Mapping[str, pl.Series]) -> Iterator[str]:

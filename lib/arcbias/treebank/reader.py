@@ -42,9 +42,13 @@ def read(
         parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken))
     else:
         parts = [read_files([path], encoding, skip_broken)]
-    if skipped := sum(len(part.broken) for part in parts):
-        log.warning("%s: skipped %s", path, counted(skipped, "broken sentence"))
+    warn_of_skipped(path, sum(len(part.broken) for part in parts))
     return pl.concat(part.arcs for part in parts)
+
+
+def warn_of_skipped(source: object, sentences: int) -> None:
+    if sentences:
+        log.warning("%s: skipped %s", source, counted(sentences, "broken sentence"))
 
 
 def read_treebanks(

@@ -6,6 +6,7 @@ A number is a negation of the sentence. After a colon comes the part of the word
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
@@ -30,7 +31,7 @@ class Conllu:
     def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
         return cls(path, read_any_document(path, encoding, skip_broken))
 
-    @property
+    @cached_property
     def words(self) -> pl.DataFrame:
         words = self.document.words
         return words if self.document.has_trees else words.drop("head", "deprel")

@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,7 +17,10 @@ _PASSES = 3
 
 def require_nltk() -> None:
     if find_spec("nltk") is None:
-        raise ArcbiasError("raw text needs NLTK: pip install 'arcbias[text]'")
+        raise ArcbiasError(
+            "raw text needs NLTK, which is in the extra arcbias[text]. To install it:"
+            f" {shlex.quote(sys.executable)} -m pip install nltk"
+        )
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
