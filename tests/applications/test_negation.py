@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import json
 import sys
 from pathlib import Path
@@ -146,6 +148,8 @@ def test_the_table_has_a_row_for_each_word_of_a_negation(cli):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\t", "  ").encode(),
         lambda text: text.replace("\n", "\t\t\n").encode(),
+        lambda text: text.replace("\n", "\n \n").encode(),
+        lambda text: text.replace("\n\n", "\n").encode(),
         lambda text: "\n".join(
             "\t".join(line.split("\t")[:7]) for line in text.split("\n")
         ).encode(),
@@ -155,6 +159,17 @@ def test_starsem_is_parsed_and_written_back(cli, training, saved):
     assert (
         cli("negation", write(Path("in.txt"), saved(STARSEM)), "--train", training).out == STARSEM
     )
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_starsem_from_a_spreadsheet(cli, training, separator, quoting):
+    marks = "".join(f"story\t2\t{n}\t{c}\t{c}\t.\t*\t***\n" for n, c in enumerate('",;"'))
+    text, saved = f"{STARSEM}{marks}\n", io.StringIO()
+    rows = [(line.split("\t") + [""] * 9)[:10] for line in text.splitlines()]
+    csv.writer(saved, delimiter=separator, quoting=quoting).writerows(rows)
+    for content in (text, saved.getvalue()):
+        assert cli("negation", write(Path("in.txt"), content), "--train", training).out == text
 
 
 def test_a_model_that_reads_upos_parses_penn_tags(cli, training):
@@ -197,6 +212,9 @@ def test_what_is_missing_is_named(cli, monkeypatch):
         in cli("negation", file, "--evaluate", "--predicted", other).err
     )
     assert cli("negation", file, "--json").code == 2
+    assert "Plain text must be tagged" in cli("negation", write(file, "He never came.\n")).err
+    floats = write(file, STARSEM.replace("\t0\t0\t", "\t0.0\t0.0\t").split("\n")[0])
+    assert "in.txt:1: the token's number is '0.0', and should be 0" in cli("negation", floats).err
     monkeypatch.setitem(sys.modules, "nltk", None)
     assert "arcbias[text]" in cli("negation", xml("No.")).err
 

@@ -18,6 +18,7 @@ from arcbias.treebank.text import opened, read_text
 
 _BEFORE_ANY_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _LINES_TO_TELL_BY = 50
+_CONLLU_LINE = r'^[\ufeff\s"]*(?:#|1[\s",;.-])'
 _TABLE = ("line", "id", "form", "lemma", "upos", "xpos", "head", "deprel")
 _MARKS = {False: ("<{}>", "*{}*"), True: ("\x1b[1;31m{}\x1b[0m", "\x1b[4m{}\x1b[0m")}
 """For a cue and an event, without colour and with it."""
@@ -32,8 +33,12 @@ def read_input(path: Path, encoding: str, skip_broken: bool) -> Text:
         require_nltk()
         return BioScope.read(path, encoding, skip_broken)
     lines = next(read_text(path, encoding))["text"].head(_LINES_TO_TELL_BY)
-    kind = StarSem if any(map(is_starsem, lines)) else Conllu
-    return kind.read(path, encoding, skip_broken)
+    if any(map(is_starsem, lines)):
+        return StarSem.read(path, encoding, skip_broken)
+    if lines.str.contains(r"\S").any() and not lines.str.contains(_CONLLU_LINE).any():
+        cause = "is not CoNLL-U, *SEM columns or BioScope XML. Plain text must be tagged first"
+        raise TreebankError(path, None, cause)
+    return Conllu.read(path, encoding, skip_broken)
 
 
 def as_table(words: pl.DataFrame, annotation: Annotation) -> pl.DataFrame:

@@ -4,6 +4,7 @@ They are chapter, sentence, token, form, lemma, Penn tag and constituent; and th
 a scope and an event for each negation. The task's unannotated files stop after the constituent.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ from arcbias.treebank.text import read_text
 _FIXED = 7
 _NO_NEGATION, _EMPTY = "***", "_"
 _PARTS = len(Negation._fields)
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_CSV_START = re.compile(r'[^\s,;]+([,;])"?[0-9.]+"?\1')
+_NUMBER = re.compile(r"[0-9][0-9.,]*")
 
 
 class _Row(NamedTuple):
@@ -25,16 +29,30 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def cells_of(text: str) -> list[str]:
-    """A spreadsheet pads rows with empty cells, and an editor turns tabs into spaces."""
+def _cells(text: str) -> list[str]:
+    """A spreadsheet pads rows and quotes cells, and an editor turns tabs into spaces."""
     text = text.lstrip("\ufeff").strip()
-    return [cell.strip() for cell in text.split("\t")] if "\t" in text else text.split()
+    if not text.strip('\t ,;"'):
+        return []
+    if start := _CSV_START.match(text):
+        separator = start[1]
+        cells = re.findall(f"({_QUOTED.pattern}|[^{separator}]*){separator}", text + separator)
+    else:
+        cells = text.split("\t" if "\t" in text else None)
+    cells = [_unquoted(cell.strip()) for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def is_starsem(text: str) -> bool:
     """Whether a line is one of a token."""
-    cells = cells_of(text)
-    is_numbered = len(cells) > 3 and cells[1].isdecimal() and cells[2].isdecimal()
+    cells = _cells(text)
+    is_numbered = len(cells) > 3 and all(map(_NUMBER.fullmatch, cells[1:3]))
     return is_numbered and (not cells[0][:1].isdecimal() or "*" in "".join(cells[6:7]))
 
 
@@ -81,18 +99,23 @@ class StarSem:
 
 
 def _sentences(path: Path, encoding: str) -> Iterator[list[_Row]]:
-    """One ends at a blank line, or where the tokens start again from 0."""
     rows: list[_Row] = []
     for piece in read_text(path, encoding):
         for line, text in piece.iter_rows():
-            cells = cells_of(text)
-            if rows and (not cells or cells[2:3] == ["0"]):
+            if not (cells := _cells(text)):
+                continue
+            if rows and _starts_anew(_Row(line, cells), rows[-1]):
                 yield rows
                 rows = []
-            if cells:
-                rows.append(_Row(line, cells))
+            rows.append(_Row(line, cells))
     if rows:
         yield rows
+
+
+def _starts_anew(row: _Row, last: _Row) -> bool:
+    """A blank line between two tokens of one chapter and sentence is a stray one."""
+    follows_blank = row.line > last.line + 1
+    return row.cells[2:3] == ["0"] or (follows_blank and row.cells[:2] != last.cells[:2])
 
 
 def _faults(rows: list[_Row]) -> Iterator[tuple[int, str]]:
