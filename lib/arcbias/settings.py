@@ -1,6 +1,8 @@
 """Settings that users type, checked so that each mistake gets a plain message."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -50,11 +52,22 @@ def one_of(what: str, names: Collection[str]) -> AfterValidator:
 
 def read_toml(file: Path) -> dict[str, Any]:
     try:
-        return parse_toml(file.read_text("utf-8-sig"))
+        text = file.read_text("utf-8-sig")
+        return parse_toml(text)
     except UnicodeDecodeError:
         raise ArcbiasError(f"{file}: not UTF-8; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise ArcbiasError(f"{file}: not valid TOML: {error}") from None
+        raise ArcbiasError(f"{file}: not valid TOML: {error}{_lookalike(text, error)}") from None
+
+
+def _lookalike(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text pasted from a page has spaces, quotes and dashes that the eye takes for plain ones."""
+    if not (place := re.search(r"line (\d+), column (\d+)\)$", str(error))):
+        return ""
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    if character.isascii() or character.isalnum():
+        return ""
+    return f". The character there is {unicodedata.name(character, ascii(character))}: retype it"
 
 
 class Settings(BaseModel):

@@ -56,6 +56,8 @@ def test_a_file_as_people_type_it(tmp_path):
         ('kind = "local"\nworkers = 0', "workers: should be greater than or equal to 1"),
         ('kind = "running"', "address: must be given"),
         ("kind = slurm", "not valid TOML"),
+        ('\r\nkind =\xa0"slurm"', "column 7). The character there is NO-BREAK SPACE: retype it"),
+        ("kind = \u201cslurm\u201d", "is LEFT DOUBLE QUOTATION MARK"),
         (None, "no such file, and not a scheduler's address"),
     ],
 )
