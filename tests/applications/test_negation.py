@@ -319,11 +319,11 @@ def test_the_starsem_dev_set(cli, ud, corpora):
 
 
 @pytest.mark.xdist_group("english")
-def test_abstracts_of_bioscope_that_the_rules_were_not_written_on(cli, ud, corpora):
+def test_the_half_of_bioscope_that_the_rules_were_not_written_on(cli, ud, corpora):
     with gzip.open(corpora / "bioscope-abstracts.xml.gz") as file:
         tree = ElementTree.parse(file)
     documents = tree.getroot()[0]
-    documents[:] = documents[1::8]
+    documents[:] = documents[1::2]
     tree.write("half.xml")
     found = scores(cli, "half.xml", "--train", ud / "2.1/UD_English-EWT", "--out", "found.xml")
     assert found["scope_tokens"] >= 80

@@ -8,8 +8,8 @@ from arcbias.parsing.builtin.parser import BuiltinParser
 from arcbias.transitions.algorithm import Algorithm
 from tests.support import reference, train_and_parse, ud_file
 
-# 3,000 and 6,000 training words.
-TREEBANKS = ("Marathi-UFAL", "Tamil-TTB")
+# 3,000, 6,000 and 19,000 training words.
+TREEBANKS = ("Marathi-UFAL", "Tamil-TTB", "Slovenian-SST")
 REFERENCE = [row for row in reference("maltparser").rows() if row[0] in TREEBANKS]
 
 
