@@ -37,8 +37,8 @@ def test_the_surface_is_the_one_listed():
 
 
 def test_a_run_opens_whole(cli, stored, study):
-    for file in files("run/**/*.parquet"):
-        old, new = (arcbias.scan(run, file.stem).collect() for run in ("run", study))
+    for table in {file.stem for file in files("run/**/*.parquet")}:
+        old, new = (arcbias.scan(run, table).collect() for run in ("run", study))
         assert old.schema.items() <= new.schema.items()
     assert cli("sql", "run", "SELECT count(*) FROM scores").out.split()[-1] == "20"
     assert cli("report", "run").code == 0

@@ -11,10 +11,20 @@ _CELL = r"[^\t ](?:[^\t]*[^\t ])?"
 _FORM = r'(?:"|"?[^\t "](?:[^\t]*[^\t ])?)'
 _MISC = r"[^\t #](?:[^\t#]*[^\t #])?"
 _IN_ORDER = rf"^(?:[0-9][0-9.-]*\t{_FORM}(?:\t{_CELL}){{7}}\t{_MISC}|#(?:.*[^\t ])?)?$"
-_QUOTED = r'"(?:[^"]|"")*"'
+QUOTED = r'"(?:[^"]|"")*"'
 _FIRST_TOKEN = r"(?:1|1-[0-9]+|0\.1)"
 
 _text = pl.col("text")
+
+
+def csv_cell(separator: str) -> str:
+    """The pattern of a cell, as its group, and of the separator after it."""
+    return f"({QUOTED}|[^{separator}]*){separator}"
+
+
+def is_blank(line: str) -> bool:
+    """A spreadsheet saves an empty row as separators and quotes."""
+    return not line.strip('\n\t ,;"')
 
 
 def tidy(lines: pl.DataFrame) -> pl.DataFrame:
@@ -48,7 +58,7 @@ def _spreadsheet_separator(text: pl.Series, odd: pl.Series) -> str | None:
     if len(separators) and not text.str.contains(r'^"?1"?\t').any():
         return str(separators[0])
     if odd.str.contains(r'^"|^(?:#.*)?\t{7,}$|\t""""\t').any():
-        cell = rf'(?:{_QUOTED}|[^"\t]*)'
+        cell = rf'(?:{QUOTED}|[^"\t]*)'
         if text.str.contains(rf"^{cell}(?:\t{cell})*$").all():
             return "\t"
     return None
@@ -59,8 +69,8 @@ def _unquote(text: pl.Series, separator: str) -> pl.Series:
     inside = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
     return (
         (text + separator)
-        .str.extract_all(rf"(?:{_QUOTED}|[^{separator}]*){separator}")
-        .list.eval(pl.when(cell.str.contains(f"^{_QUOTED}$")).then(inside).otherwise(cell))
+        .str.extract_all(csv_cell(separator))
+        .list.eval(pl.when(cell.str.contains(f"^{QUOTED}$")).then(inside).otherwise(cell))
         .list.join("\t")
     )
 

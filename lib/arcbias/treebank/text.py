@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from arcbias.errors import ArcbiasError, TreebankError
+from arcbias.treebank.dialects import is_blank
 
 DEFAULT_ENCODING = "utf-8"
 PIECE_BYTES = 1 << 24
@@ -80,5 +81,5 @@ def opened(path: Path) -> Iterator[gzip.GzipFile | io.BufferedReader]:
 def _through_blank_line(lines: Iterator[str]) -> Iterator[str]:
     for line in lines:
         yield line
-        if not line.strip('\n\t ,;"'):
+        if is_blank(line):
             return

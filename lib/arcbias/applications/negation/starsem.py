@@ -14,12 +14,13 @@ import polars as pl
 
 from arcbias.applications.negation.annotation import Annotation, Negation
 from arcbias.errors import TreebankError, counted
+from arcbias.treebank.dialects import QUOTED, csv_cell, is_blank
 from arcbias.treebank.text import read_text
 
 _FIXED = 7
 _NO_NEGATION, _EMPTY = "***", "_"
 _PARTS = len(Negation._fields)
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_QUOTED = re.compile(QUOTED)
 _CSV_START = re.compile(r'[^\s,;]+([,;])"?[0-9.]+"?\1')
 _NUMBER = re.compile(r"[0-9][0-9.,]*")
 
@@ -32,11 +33,11 @@ class _Row(NamedTuple):
 def _cells(text: str) -> list[str]:
     """A spreadsheet pads rows and quotes cells, and an editor turns tabs into spaces."""
     text = text.lstrip("\ufeff").strip()
-    if not text.strip('\t ,;"'):
+    if is_blank(text):
         return []
     if start := _CSV_START.match(text):
         separator = start[1]
-        cells = re.findall(f"({_QUOTED.pattern}|[^{separator}]*){separator}", text + separator)
+        cells = re.findall(csv_cell(separator), text + separator)
     else:
         cells = text.split("\t" if "\t" in text else None)
     cells = [_unquoted(cell.strip()) for cell in cells]
@@ -102,12 +103,13 @@ def _sentences(path: Path, encoding: str) -> Iterator[list[_Row]]:
     rows: list[_Row] = []
     for piece in read_text(path, encoding):
         for line, text in piece.iter_rows():
-            if not (cells := _cells(text)):
+            row = _Row(line, _cells(text))
+            if not row.cells:
                 continue
-            if rows and _starts_anew(_Row(line, cells), rows[-1]):
+            if rows and _starts_anew(row, rows[-1]):
                 yield rows
                 rows = []
-            rows.append(_Row(line, cells))
+            rows.append(row)
     if rows:
         yield rows
 
