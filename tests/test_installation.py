@@ -51,7 +51,7 @@ def install(place, source):
 
 def test_the_demo_runs_for_a_user_with_no_home_and_no_java(place):
     from_git = install(place, f"git+{ROOT.as_uri()}")
-    assert from_git >= {"jobs/demo.toml", "advice/record.tsv", "applications/rules/starsem.toml"}
+    assert from_git >= {"jobs/demo.toml", "releases/known.tsv", "applications/rules/starsem.toml"}
     assert install(place, wheel(place)) == from_git
     work = place / "work"
     work.mkdir()

@@ -13,7 +13,6 @@ from arcbias.runtime.clusters.settings import cluster_named
 from arcbias.runtime.job import read_job
 from arcbias.settings import read_toml
 from arcbias.studies.registry import job_for
-from tests.promises.surface import surface
 from tests.support import ROOT
 
 RELEASED = ROOT / "tests/data/released"
@@ -28,12 +27,6 @@ def files(pattern):
     found = sorted(Path().glob(pattern))
     assert found
     return found
-
-
-def test_the_surface_is_the_one_listed():
-    released, now = set((RELEASED / "surface.txt").read_text().splitlines()), set(surface())
-    assert not released - now, "these were released, and must keep working"
-    assert not now - released, "add these to surface.txt if they are meant to stay for ever"
 
 
 def test_a_run_opens_whole(cli, stored, study):

@@ -32,7 +32,6 @@ for command in (
     parsers.parse,
     parsers.score,
     optimize.optimize,
-    optimize.advise,
     applications.negation,
     applications.simplify,
     applications.rules,

@@ -1,6 +1,5 @@
-"""`arcbias optimize` and `arcbias advise`."""
+"""`arcbias optimize`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -81,28 +80,3 @@ def optimize(
     with stoppable():
         run_and_report(study_for(with_edits(job, out), cache), out, cache, where)
     print(summarise(out))
-
-
-def advise(
-    treebank: Annotated[
-        Path, Argument(help="A file, or a treebank's folder.", metavar="TREEBANK", readable=False)
-    ],
-    run: Annotated[
-        Path | None,
-        Option(help="Rank this run's algorithms, and measure the advice on it.", metavar="DIR"),
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-    encoding: Encoding = "utf-8",
-    skip_broken: SkipBroken = False,
-) -> None:
-    """Rank the algorithms by how their bias fits a treebank, and say how often that is right."""
-    from arcbias.advice.record import record_of, shipped_record
-    from arcbias.report.advice import advice, advice_text
-    from arcbias.runtime.finished import FinishedRun
-    from arcbias.treebank.layout import training_files
-    from arcbias.treebank.reader import read_files, warn_of_skipped
-
-    words, broken = read_files(training_files(treebank, or_any=True), encoding, skip_broken)
-    warn_of_skipped(treebank, len(broken))
-    content = advice(words, record_of(FinishedRun(run)) if run else shipped_record())
-    print(json.dumps(content, indent=2) if as_json else advice_text(content))

@@ -1,1 +1,0 @@
-"""Which algorithm a treebank's arcs suggest, and how often that is right."""
