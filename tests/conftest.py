@@ -2,9 +2,12 @@ import logging
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
+from distributed import Security
 from hypothesis import HealthCheck, settings
 
 from arcbias.cli import main
@@ -33,6 +36,12 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"every test must run in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """The receipts of the tests' files stay out of the user's own."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
 @pytest.fixture(scope="session")
@@ -80,7 +89,9 @@ def browser():
 @pytest.fixture(scope="session")
 def scheduler():
     """The address of a running cluster, which spares a test the start of its own."""
-    with local.connect(Local(workers=1)) as connection:
+    with ExitStack() as stack:
+        with mock.patch.object(local, "run_security", Security):
+            connection = stack.enter_context(local.connect(Local(workers=1)))
         yield connection.client.scheduler.address
 
 

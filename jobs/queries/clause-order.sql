@@ -3,6 +3,7 @@
    Punctuation plays no part. */
 WITH clauses AS (
     SELECT
+        release,
         treebank,
         head AS v,
         MIN(CASE WHEN deprel_base = 'nsubj' THEN id END) AS s,
@@ -13,6 +14,7 @@ WITH clauses AS (
 ),
 orders AS (
     SELECT
+        release,
         treebank,
         CASE
             WHEN s < v AND v < o THEN 'SVO'
@@ -26,8 +28,11 @@ orders AS (
     WHERE s IS NOT NULL AND o IS NOT NULL
 ),
 counts AS (
-    SELECT treebank, word_order, COUNT(*) AS n FROM orders GROUP BY treebank, word_order
+    SELECT release, treebank, word_order, COUNT(*) AS n FROM orders GROUP BY release, treebank, word_order
 )
-SELECT *, 100 * CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY treebank) AS percent
+SELECT
+    treebank, word_order, n,
+    100 * CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY release, treebank) AS percent,
+    release
 FROM counts
-ORDER BY treebank, n DESC, word_order
+ORDER BY treebank, release, n DESC, word_order

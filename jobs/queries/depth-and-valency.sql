@@ -17,7 +17,8 @@ SELECT
     COUNT(*) AS n,
     AVG(depth) AS mean_depth,
     MAX(depth) AS greatest_depth,
-    AVG(COALESCE(dependents, 0)) AS mean_valency
+    AVG(COALESCE(dependents, 0)) AS mean_valency,
+    NULLIF(edition, '') AS release
 FROM words LEFT JOIN heads USING (edition, treebank, split, sentence, id)
-GROUP BY treebank, upos
-ORDER BY treebank, n DESC, upos
+GROUP BY edition, treebank, upos
+ORDER BY treebank, release, n DESC, upos

@@ -1,11 +1,14 @@
 /* The displacement distribution in sentences of 12 words.
    All splits. Root arcs are left out, and punctuation counts. */
 WITH counts AS (
-    SELECT treebank, displacement, COUNT(*) AS n
+    SELECT release, treebank, displacement, COUNT(*) AS n
     FROM arcs
     WHERE sentence_length = 12 AND head <> 0
-    GROUP BY treebank, displacement
+    GROUP BY release, treebank, displacement
 )
-SELECT treebank, displacement, n, CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY treebank) AS probability
+SELECT
+    treebank, displacement, n,
+    CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY release, treebank) AS probability,
+    release
 FROM counts
-ORDER BY treebank, displacement
+ORDER BY treebank, release, displacement

@@ -10,7 +10,8 @@ SELECT
     AVG(is_final) AS overall,
     AVG(CASE WHEN deprel_base = 'obj' AND head_upos = 'VERB' THEN is_final END) AS object_verb,
     AVG(CASE WHEN deprel_base = 'amod' AND upos = 'ADJ' AND head_upos = 'NOUN' THEN is_final END)
-        AS adjective_noun
+        AS adjective_noun,
+    release
 FROM directions
-GROUP BY treebank
-ORDER BY treebank
+GROUP BY release, treebank
+ORDER BY treebank, release

@@ -5,7 +5,8 @@ SELECT
     split,
     sentence,
     MIN(sent_id) AS sent_id,
-    STRING_AGG(CAST(head AS VARCHAR), ' ' ORDER BY id) AS heads
+    STRING_AGG(CAST(head AS VARCHAR), ' ' ORDER BY id) AS heads,
+    release
 FROM arcs
 GROUP BY release, treebank, split, sentence
-ORDER BY treebank, split, sentence
+ORDER BY treebank, release, split, sentence

@@ -2,11 +2,14 @@
    All splits. Root arcs and the arcs of punctuation are left out, but punctuation counts in the
    distances. */
 WITH counts AS (
-    SELECT treebank, deprel_base, head_upos, upos, COUNT(*) AS n
+    SELECT release, treebank, deprel_base, head_upos, upos, COUNT(*) AS n
     FROM arcs
     WHERE distance >= 10 AND upos <> 'PUNCT'
-    GROUP BY treebank, deprel_base, head_upos, upos
+    GROUP BY release, treebank, deprel_base, head_upos, upos
 )
-SELECT *, 100 * CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY treebank) AS percent
+SELECT
+    treebank, deprel_base, head_upos, upos, n,
+    100 * CAST(n AS DOUBLE) / SUM(n) OVER (PARTITION BY release, treebank) AS percent,
+    release
 FROM counts
-ORDER BY treebank, n DESC, deprel_base, head_upos, upos
+ORDER BY treebank, release, n DESC, deprel_base, head_upos, upos

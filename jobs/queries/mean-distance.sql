@@ -3,6 +3,7 @@
    removed and the words are renumbered. A sentence with no arcs has no mean. */
 WITH sentences AS (
     SELECT
+        release,
         treebank,
         SUM(distance) AS total,
         COUNT(distance) AS links,
@@ -16,7 +17,8 @@ SELECT
     treebank,
     CAST(SUM(total) AS DOUBLE) / SUM(links) AS pooled,
     AVG(mean) AS mean_of_sentences,
-    CAST(SUM(total_no_punct) AS DOUBLE) / SUM(links_no_punct) AS pooled_no_punct
+    CAST(SUM(total_no_punct) AS DOUBLE) / SUM(links_no_punct) AS pooled_no_punct,
+    release
 FROM sentences
-GROUP BY treebank
-ORDER BY treebank
+GROUP BY release, treebank
+ORDER BY treebank, release

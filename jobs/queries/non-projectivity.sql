@@ -4,8 +4,9 @@ SELECT
     treebank,
     100 * AVG(CAST(is_nonprojective AS DOUBLE)) AS percent,
     AVG(CASE WHEN is_nonprojective THEN distance END) AS nonprojective_distance,
-    AVG(CASE WHEN NOT is_nonprojective THEN distance END) AS projective_distance
+    AVG(CASE WHEN NOT is_nonprojective THEN distance END) AS projective_distance,
+    release
 FROM arcs
 WHERE head <> 0
-GROUP BY treebank
-ORDER BY treebank
+GROUP BY release, treebank
+ORDER BY treebank, release

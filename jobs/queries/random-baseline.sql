@@ -3,6 +3,7 @@
    of n words, which makes (n * n - 1) / 3 for a sentence with one root. */
 WITH sentences AS (
     SELECT
+        release,
         treebank,
         sentence_length,
         SUM(distance) AS observed,
@@ -17,7 +18,8 @@ SELECT
     COUNT(*) AS sentences,
     AVG(observed) AS observed,
     AVG(baseline) AS baseline,
-    SUM(observed) / SUM(baseline) AS ratio
+    SUM(observed) / SUM(baseline) AS ratio,
+    release
 FROM sentences
-GROUP BY treebank, sentence_length
-ORDER BY treebank, sentence_length
+GROUP BY release, treebank, sentence_length
+ORDER BY treebank, release, sentence_length

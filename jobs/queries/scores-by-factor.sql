@@ -1,10 +1,11 @@
 /* UAS and LAS by sentence length, and by the gold depth, relation and projectivity.
-   Test splits. Root arcs and punctuation count, and labels are compared whole. */
+   Test splits. Root arcs and punctuation count, and labels are cut at the colon, as in UD. */
 WITH words AS (
     SELECT
         treebank, algorithm, sentence_length, depth, deprel_base, is_nonprojective,
         CASE WHEN pred_head = head THEN 100 ELSE 0 END AS right_head,
-        CASE WHEN pred_head = head AND pred_deprel = deprel THEN 100 ELSE 0 END AS right_arc
+        CASE WHEN pred_head = head AND SPLIT_PART(pred_deprel, ':', 1) = deprel_base THEN 100 ELSE 0 END
+            AS right_arc
     FROM predictions JOIN arcs USING (treebank, split, sentence, id)
 ),
 factors AS (

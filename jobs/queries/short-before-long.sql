@@ -18,8 +18,9 @@ SELECT
     treebank,
     side,
     COUNT(*) AS pairs,
-    AVG(CASE WHEN distance < sister_distance THEN 100 ELSE 0 END) AS shorter_is_nearer
+    AVG(CASE WHEN distance < sister_distance THEN 100 ELSE 0 END) AS shorter_is_nearer,
+    NULLIF(edition, '') AS release
 FROM phrases JOIN sisters USING (edition, treebank, split, sentence, head, side)
 WHERE subtree_size < sister_size
-GROUP BY treebank, side
-ORDER BY treebank, side
+GROUP BY edition, treebank, side
+ORDER BY treebank, release, side

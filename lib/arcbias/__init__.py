@@ -7,12 +7,13 @@ arcbias costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from arcbias import source  # noqa: F401  (it hashes the code as it is now)
 from arcbias.errors import ArcbiasError, TreebankError
 from arcbias.version import __version__
 
 if TYPE_CHECKING:
     from arcbias.measures.emd import emd
-    from arcbias.runtime.folder import scan
+    from arcbias.runtime.finished import scan
     from arcbias.treebank.exchange import from_conllu, to_conllu
     from arcbias.treebank.reader import read
     from arcbias.walks.inherent import inherent
@@ -34,7 +35,7 @@ _MODULES = {
     "from_conllu": "treebank.exchange",
     "inherent": "walks.inherent",
     "read": "treebank.reader",
-    "scan": "runtime.folder",
+    "scan": "runtime.finished",
     "to_conllu": "treebank.exchange",
 }
 

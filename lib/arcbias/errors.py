@@ -1,5 +1,6 @@
 """The errors that a user can cause, and the wording that their messages share."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,9 +27,22 @@ class TreebankError(ArcbiasError):
 def unknown(what: str, name: object, valid: Iterable[str]) -> ArcbiasError:
     """The error for a mistyped name, which lists the valid ones."""
     names = list(valid)
-    close = get_close_matches(str(name), names, n=1)
-    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    lowered = {each.lower(): each for each in names}
+    close = get_close_matches(str(name).lower(), lowered, n=1)
+    hint = f" (did you mean {lowered[close[0]]!r}?)" if close else ""
     return ArcbiasError(f"unknown {what} {name!r}{hint}; choose from: {', '.join(names)}")
+
+
+def cause_of(error: Exception) -> str:
+    """What to tell the user of any error."""
+    if isinstance(error, MemoryError):
+        return f"out of memory{f' ({error})' if str(error) else ''}; allow more, or use less data"
+    return str(error) if isinstance(error, ArcbiasError) else f"{type(error).__name__}: {error}"
+
+
+def without_secrets(text: str) -> str:
+    """An address, or a message that quotes one, with no password and no query."""
+    return re.sub(r"(/[^\s?#]*)[?#][^\s'\"]*", r"\1", re.sub(r"//[^?]*@", "//", text))
 
 
 def counted(number: int, noun: str) -> str:

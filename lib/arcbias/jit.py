@@ -16,10 +16,11 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from arcbias.storage import cache_home
+from arcbias.cache.home import cache_home, mark_used
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -72,12 +73,16 @@ def _kernel_folder() -> str:
     """A folder named after the kernels' sources, since Numba misses an edit to another file.
 
     Those are all files of a package that uses this module: a kernel may take a constant from any.
+    The CPU is in the name too. Numba writes its index with no lock, so after a race between two
+    kinds of node, one of them could load the other's code for good.
     """
     sources = {path: path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))}
     packages = {path.parent for path, source in sources.items() if b"arcbias.jit" in source}
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK} {cpu}".encode())
     for path, source in sources.items():
         if path.parent in packages:
             digest.update(source)
     home = os.environ.get("NUMBA_CACHE_DIR") or cache_home() / "kernels"
-    return str(Path(home) / digest.hexdigest()[:16])
+    mark_used(folder := Path(home) / digest.hexdigest()[:16])
+    return str(folder)

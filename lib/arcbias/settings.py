@@ -9,7 +9,9 @@ from typing import Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
-from arcbias.errors import ArcbiasError, unknown
+from arcbias.errors import ArcbiasError, unknown, without_secrets
+
+DEEPEST = 60
 
 
 class TypedFloat(float):
@@ -20,7 +22,20 @@ class TypedFloat(float):
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    return tomllib.loads(text, parse_float=TypedFloat)
+    try:
+        values = tomllib.loads(text, parse_float=TypedFloat)
+        _check_depth(values, DEEPEST)
+    except RecursionError:
+        raise ArcbiasError(f"tables and lists can be nested {DEEPEST} deep, and no more") from None
+    return values
+
+
+def _check_depth(value: Any, left: int) -> None:
+    if isinstance(value, dict | list):
+        if left < 0:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, left - 1)
 
 
 def parse_value(text: str) -> Any:
@@ -33,7 +48,7 @@ def parse_value(text: str) -> Any:
 
 def assign(values: dict[str, Any], key: str, text: str) -> None:
     """Do what `--set KEY=TEXT` asks."""
-    *tables, last = key.split(".")
+    *tables, last = key.split(".", DEEPEST)
     for table in tables:
         values = values.setdefault(table, {})
         if not isinstance(values, dict):
@@ -58,6 +73,8 @@ def read_toml(file: Path) -> dict[str, Any]:
         raise ArcbiasError(f"{file}: not UTF-8; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise ArcbiasError(f"{file}: not valid TOML: {error}{_lookalike(text, error)}") from None
+    except ArcbiasError as error:
+        raise ArcbiasError(f"{file}: {error}") from None
 
 
 def _lookalike(text: str, error: tomllib.TOMLDecodeError) -> str:
@@ -114,4 +131,4 @@ def _describe(mistake: Mapping[str, Any], numbered: bool) -> str:
         cause = "cannot be empty"
     else:
         cause = f"{mistake['msg'].removeprefix('Input ')}, not {mistake['input']!r}"
-    return f"{key}: {cause}" if key else cause
+    return without_secrets(f"{key}: {cause}" if key else cause)

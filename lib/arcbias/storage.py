@@ -1,60 +1,51 @@
-"""Where arcbias keeps files, and how it writes them."""
+"""How arcbias writes, locks and recognises files."""
 
-import atexit
 import errno
 import hashlib
 import json
-import logging
 import os
-import shutil
+import stat
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from arcbias.errors import ArcbiasError
 from arcbias.version import __version__
 
-CACHE_VARIABLE = "ARCBIAS_CACHE"
 PROVENANCE_KEY = "arcbias"
-_SIZES = "sizes.json"
 _PROBE_BYTES = 1 << 16
-_DRAFT_LIFETIME = 7 * 24 * 3600
-
-log = logging.getLogger(__name__)
-
-
-def cache_home() -> Path:
-    """The user's cache folder or, where that cannot be written, one that ends with this process.
-
-    The temporary folder is passed on through the environment, so that workers share it.
-    """
-    folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("arcbias"))
-    try:
-        folder = folder.expanduser().absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError):
-        log.warning("cannot write to %s; set %s to keep work between runs", folder, CACHE_VARIABLE)
-        folder = Path(tempfile.mkdtemp(prefix="arcbias-"))
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        os.environ[CACHE_VARIABLE] = str(folder)
-    return folder
+_SECONDS_OF_A_TIMESTAMP = 2
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, 524)
+"""What Lustre, NFS, FUSE and Cray DVS answer where they were mounted without locks."""
 
 
 def file_digest(path: Path) -> str:
-    """The SHA-256 of a file."""
+    """The SHA-256 of a file. One that has not changed since it was last hashed is not read."""
+    status = path.stat()
+    is_settled = time.time() - status.st_ctime > _SECONDS_OF_A_TIMESTAMP
+    state = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return (_digest if is_settled else _digest.__wrapped__)(path, state)
+
+
+@lru_cache(1 << 16)
+def _digest(path: Path, state: tuple[int, ...]) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a name to write to, and rename it to `path` once the block has ended well."""
+    """Give a name to write to, and rename it to `path` once the block has ended well.
+
+    A link stays, and the file that it leads to is replaced.
+    """
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".arcbias-") as scratch:
         draft = Path(scratch) / path.name
@@ -62,40 +53,40 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-@contextmanager
-def publishing(folder: Path) -> Iterator[Path]:
-    """Give an empty folder to fill, which becomes `folder` once the block has ended well.
+def restrict(copy: Path, sources: Iterable[Path], ignoring: Path | None = None) -> None:
+    """Close a file or a folder to whoever cannot read one of the files that it was made from.
 
-    If another process has published it meanwhile, theirs stays: someone may be reading it.
+    A closed folder around a source counts too, unless it is also around `copy` or `ignoring`.
     """
-    drafts = folder.parent / ".drafts"
-    drafts.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned(drafts)
-    with tempfile.TemporaryDirectory(dir=drafts) as scratch:
-        draft = Path(scratch) / "files"
-        draft.mkdir()
-        yield draft
-        files = (file for file in draft.rglob("*") if file.is_file())
-        sizes = {file.relative_to(draft).as_posix(): file.stat().st_size for file in files}
-        (draft / _SIZES).write_text(json.dumps(sizes))
+    status = copy.stat()
+    around = {*copy.resolve().parents, *((ignoring / "_").resolve().parents if ignoring else ())}
+    files = (source.resolve() for source in sources if source.is_file() or source.is_dir())
+    mode = stat.S_IMODE(status.st_mode)
+    for path in {path for file in files for path in (file, *file.parents)} - around:
+        gate = path.stat()
+        for_others = stat.S_IXOTH if path.is_dir() else stat.S_IROTH
+        if not gate.st_mode & for_others:
+            is_for_group = gate.st_mode & for_others << 3 and gate.st_gid == status.st_gid
+            mode &= ~(stat.S_IRWXO if is_for_group else stat.S_IRWXO | stat.S_IRWXG)
+    if mode != stat.S_IMODE(status.st_mode):
+        copy.chmod(mode)
+
+
+@contextmanager
+def locked(file: Path, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that ends with the process. Unless it may `wait`, it raises filelock.Timeout."""
+    with ExitStack() as stack:
         try:
-            draft.rename(folder)
-        except OSError:
-            if not folder.exists():
+            stack.enter_context(FileLock(file, blocking=wait, fallback_to_soft=False))
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
                 raise
-            with FileLock(folder.parent / ".repair-lock"):
-                if not is_whole(folder):
-                    folder.rename(Path(scratch) / "damaged")
-                    draft.rename(folder)
-
-
-def is_whole(folder: Path) -> bool:
-    """Whether a folder has been published, and has lost nothing since."""
-    try:
-        sizes = json.loads((folder / _SIZES).read_bytes())
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
-        return False
+            raise ArcbiasError(
+                f"the file system of {file.parent} has no locks (flock gave error {error.errno})."
+                " Put --out, --cache and ARCBIAS_CACHE on one that has, or ask for this one to be"
+                " mounted with flock"
+            ) from None
+        yield
 
 
 def is_disk_full(error: BaseException) -> bool:
@@ -115,12 +106,12 @@ def revealing_full_disk(folder: Path) -> Iterator[None]:
         raise
 
 
-def _remove_abandoned(drafts: Path) -> None:
-    """A killed process leaves its draft, and only its age tells it from a live one."""
-    for draft in drafts.iterdir():
-        with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _DRAFT_LIFETIME:
-                shutil.rmtree(draft)
+def public_name(path: str | Path) -> str:
+    """A path as a result may show it. One that leaves the working folder can name the user."""
+    given = Path(path)
+    if given.is_absolute() or ".." in given.parts or str(path).startswith("~"):
+        return Path(os.path.normpath(given.absolute())).name
+    return str(path)
 
 
 def parquet_metadata(provenance: Mapping[str, Any]) -> dict[str, str]:

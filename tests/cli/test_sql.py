@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.runtime.folder import table_file
+from arcbias.runtime.manifest import table_file
 from tests.support import HOSTILE, sentence, table, write
 
 pytestmark = pytest.mark.xdist_group("study")

@@ -16,7 +16,7 @@ def _note_times(out, name, seconds=0, after=()):
     out.write("times", pl.DataFrame({"start": [start], "end": [time.time()]}))
 
 
-TIMED = Recipe("timed", 1, _note_times)
+TIMED = Recipe("timed", _note_times)
 
 
 def times(task):

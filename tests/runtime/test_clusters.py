@@ -121,7 +121,7 @@ def die(out):
 
 def test_a_task_that_keeps_killing_its_worker_fails_alone(tmp_path):
     with runner_on(Local(workers=1), tmp_path) as runner:
-        fatal = runner.cache.task(Recipe("die", 1, die), "fatal", Cost(2))
+        fatal = runner.cache.task(Recipe("die", die), "fatal", Cost(2))
         waiting = runner.cache.task(TIMED, "waiting", Cost(1), name="waiting", after=[fatal])
         other = runner.cache.task(TIMED, "other", Cost(1), name="other")
         runner.run("", [waiting, other])
@@ -177,4 +177,4 @@ def test_a_scheduler_that_goes_away_ends_the_run(tmp_path):
         runner_on(Running(address=cluster.scheduler_address), tmp_path) as runner,
         pytest.raises(ArcbiasError, match="the scheduler"),
     ):
-        runner.run("", [runner.cache.task(Recipe("close", 1, close_the_scheduler), "", Cost(1))])
+        runner.run("", [runner.cache.task(Recipe("close", close_the_scheduler), "", Cost(1))])

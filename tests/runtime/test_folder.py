@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.runtime.folder import RunFolder, read_manifest, table_file
+from arcbias.runtime.folder import RunFolder
+from arcbias.runtime.manifest import read_manifest, table_file
 from arcbias.storage import file_digest
 from tests.support import write
 

@@ -15,7 +15,7 @@ def add(out, number, earlier=()):
     out.write("total", pl.DataFrame({"total": [total + 6 // number]}))
 
 
-ADD, COST = Recipe("add", 1, add), Cost(1)
+ADD, COST = Recipe("add", add), Cost(1)
 
 
 def test_the_key_follows_recipe_and_arguments_alone(tmp_path):
@@ -23,7 +23,7 @@ def test_the_key_follows_recipe_and_arguments_alone(tmp_path):
         return Cache(tmp_path).task(recipe, label, COST, **arguments).fingerprint
 
     assert key(number=1, earlier=[]) == key(label="b", earlier=[], number=1)
-    assert len({key(number=1), key(number=2), key(ADD._replace(version=2), number=1)}) == 3
+    assert len({key(number=1), key(number=2), key(ADD._replace(name="other"), number=1)}) == 3
 
 
 def test_a_failure_leaves_nothing_and_a_cut_file_is_made_again(tmp_path):

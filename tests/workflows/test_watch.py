@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from arcbias.storage import cache_home
+from arcbias.cache.home import cache_home
 from tests.support import ROOT, manifest, table, write
 
 CLONE = "/home/me/arcbias"

@@ -1,13 +1,16 @@
 """The language of rule files: a pattern says what a word, and the words around it, must be like."""
 
+import fnmatch
+import glob
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from arcbias.applications.words import Word, key_of
+from arcbias.errors import ArcbiasError
 from arcbias.settings import Settings
 
 Test = Callable[[Word], bool]
@@ -17,7 +20,22 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_listed)]
+def _one_item(mistake: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if re.search(mistake, text):
+            items = ", ".join(f'"{each.strip()}"' for each in text.split(",") if each.strip())
+            raise ArcbiasError(
+                f"{text!r} would match nothing. Give each item quotes of its own: [{items}]"
+            )
+        return text
+
+    return AfterValidator(check)
+
+
+_Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[list[Annotated[_Text, _one_item(r"\w,\s")]], BeforeValidator(_listed)]
+Words = Annotated[list[Annotated[_Text, _one_item(r"[^\W\d],|,[^\W\d]")]], BeforeValidator(_listed)]
+"""Unlike a tag, none of these has a comma beside a letter."""
 _Inner = Annotated[list["Pattern"], BeforeValidator(_listed)]
 
 _REACH: dict[str, Callable[[Word], Iterable[Word | None]]] = {
@@ -31,21 +49,21 @@ _REACH: dict[str, Callable[[Word], Iterable[Word | None]]] = {
     "after_sibling": lambda word: (
         word.head.dependents[: word.head.dependents.index(word)] if word.head else []
     ),
-    "earlier": lambda word: word.sentence[: word.index],
-    "later": lambda word: word.sentence[word.index + 1 :],
 }
+_SIDES = {"earlier": 1, "later": -1}
+"""With the direction in which a sentence is gone through."""
 
 
 class Pattern(Settings):
     """All the keys that are given must hold. In a text, `*` stands for any letters."""
 
-    word: Texts | None = None
+    word: Words | None = None
     """The form or the lemma, in any case."""
     form: Texts | None = None
     """Just as it is written."""
     tag: Texts | None = None
     """UPOS or XPOS."""
-    feature: Texts | None = None
+    feature: Words | None = None
     relation: Texts | None = None
     """One without a subtype also takes in its subtypes."""
     side: Literal["left", "right"] | None = None
@@ -66,7 +84,10 @@ class Pattern(Settings):
     unless: _Inner = Field(default_factory=list)
 
     def matches(self, word: Word) -> bool:
-        return all(test(word) for test in self._tests) and not fits(word, self.unless)
+        if (answer := word.answers.get(id(self))) is None:
+            answer = all(test(word) for test in self._tests) and not fits(word, self.unless)
+            word.answers[id(self)] = answer
+        return answer
 
     @cached_property
     def _tests(self) -> list[Test]:
@@ -90,7 +111,9 @@ class Pattern(Settings):
         if self.side:
             tests.append(lambda word: _side(word) == self.side)
         given = {key: patterns for key in _REACH if (patterns := getattr(self, key)) is not None}
-        return tests + [_reaching(_REACH[key], patterns) for key, patterns in given.items()]
+        tests += [_reaching(_REACH[key], patterns) for key, patterns in given.items()]
+        given = {key: patterns for key in _SIDES if (patterns := getattr(self, key)) is not None}
+        return tests + [_coming_after(patterns, _SIDES[key]) for key, patterns in given.items()]
 
 
 Patterns = Annotated[list[Pattern], BeforeValidator(_listed)]
@@ -106,9 +129,25 @@ def _reaching(reach: Callable[[Word], Iterable[Word | None]], patterns: Sequence
     return lambda word: any(other and fits(other, patterns) for other in reach(word))
 
 
+def _coming_after(patterns: Sequence[Pattern], direction: int) -> Test:
+    """One pass through the sentence gives the answer for all its words."""
+
+    def test(word: Word) -> bool:
+        if id(test) not in word.answers:
+            is_found = False
+            for other in word.sentence[::direction]:
+                other.answers[id(test)] = is_found
+                is_found = is_found or fits(other, patterns)
+        return word.answers[id(test)]
+
+    return test
+
+
 def _any_of(texts: Sequence[str]) -> Callable[[str], bool]:
     exact = {text for text in texts if "*" not in text}
-    wild = "|".join(re.escape(text).replace(r"\*", ".*") for text in texts if "*" in text)
+    # Unlike a plain `.*`, fnmatch's expressions do not backtrack.
+    globs = ("*".join(map(glob.escape, text.split("*"))) for text in texts if "*" in text)
+    wild = "|".join(map(fnmatch.translate, globs))
     expression = re.compile(wild or "(?!)")
     return lambda text: text in exact or expression.fullmatch(text) is not None
 

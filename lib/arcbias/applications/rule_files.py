@@ -5,10 +5,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arcbias.errors import ArcbiasError, unknown
-from arcbias.settings import Settings, assign, read_toml
+import polars as pl
+from pydantic import Field
 
-Rules = TypeVar("Rules", bound=Settings)
+from arcbias.errors import ArcbiasError, unknown
+from arcbias.measures.scores import universal
+from arcbias.settings import DEEPEST, Settings, assign, read_toml
 
 _UD_RELATIONS = """
     acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
@@ -16,8 +18,33 @@ _UD_RELATIONS = """
     punct reparandum root vocative xcomp
 """
 _MOST_VALUES = 200_000
-_DEEPEST = 60
 _MOST_MISTAKES_SHOWN = 5
+_STRAY_LABELS = 0.02
+
+
+class RuleFile(Settings):
+    other_relations: list[str] = Field(default_factory=list)
+    """Those that it reads, and that UD 2 does not have."""
+
+    def check_labels(self, words: pl.DataFrame) -> None:
+        """Rules for UD 2 would find next to nothing in trees of another scheme, and not notice."""
+        labels = words.select(universal(pl.col("deprel").fill_null("_"))).to_series()
+        foreign = labels.filter(~labels.is_in([*_UD_RELATIONS.split(), "ROOT"]))
+        is_other_scheme = len(foreign) > _STRAY_LABELS * len(labels) or "neg" in foreign
+        if is_other_scheme and not self.other_relations:
+            names = (
+                foreign.value_counts(name="n")
+                .sort("n", "deprel", descending=[True, False])["deprel"]
+                .head(8)
+            )
+            raise ArcbiasError(
+                f"the rules read the relations of UD 2, and the trees have others:"
+                f" {', '.join(names)}. Parse the text with a UD 2 model, or write rules that list"
+                " these under other_relations"
+            )
+
+
+Rules = TypeVar("Rules", bound=RuleFile)
 
 
 def shipped_rules() -> dict[str, Path]:
@@ -47,7 +74,7 @@ class _Expander:
     """Puts each of the file's `names` in the place of its `$name`, and checks the relations."""
 
     def __init__(self, values: dict[str, Any]) -> None:
-        names, others = values.pop("names", {}), values.pop("other_relations", [])
+        names, others = values.pop("names", {}), values.get("other_relations", [])
         if not isinstance(names, dict) or not isinstance(others, list):
             raise ArcbiasError("names should be a table, and other_relations a list")
         self._relations = [*_UD_RELATIONS.split(), *map(str, others)]
@@ -58,10 +85,10 @@ class _Expander:
         self.rules = {key: self._expanded(value, key) for key, value in values.items()}
 
     def _expanded(self, value: Any, place: str) -> Any:
-        if next(self._counter) > _MOST_VALUES or place.count(".") + place.count("[") > _DEEPEST:
+        if next(self._counter) > _MOST_VALUES or place.count(".") + place.count("[") > DEEPEST:
             raise ArcbiasError(
                 f"{place[:80]}: with their names written out, rules can have {_MOST_VALUES:,}"
-                f" values, {_DEEPEST} deep"
+                f" values, {DEEPEST} deep"
             )
         if isinstance(value, str) and value[:1] == "$" and value[1:2].isalpha():
             if value[1:] not in self._names:

@@ -29,6 +29,8 @@ class Word:
     """The form as rules see it."""
     head: "Word | None" = field(default=None, repr=False)
     dependents: list["Word"] = field(default_factory=list, repr=False)
+    answers: dict[int, bool] = field(default_factory=dict, repr=False)
+    """What the patterns that have been tried on it came to. Each is tried only once."""
 
     def __post_init__(self) -> None:
         self.key = key_of(self.form)

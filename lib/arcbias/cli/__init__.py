@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from arcbias.cli import applications, optimize, parsers, query, run, treebanks
-from arcbias.errors import ArcbiasError
+from arcbias.cli import applications, cache, optimize, parsers, query, run, treebanks
+from arcbias.errors import ArcbiasError, cause_of
 from arcbias.version import __version__
 
 app = typer.Typer(
@@ -39,6 +39,7 @@ for command in (
     app.command()(command)
 # A query that starts with a comment looks like an option.
 app.command(context_settings={"ignore_unknown_options": True})(query.sql)
+app.add_typer(cache.app, name="cache")
 
 
 def _print_version(wanted: bool) -> None:
@@ -67,17 +68,39 @@ class _Messages(logging.Handler):
         print(level + record.getMessage(), file=sys.stderr)
 
 
+def _flush() -> None:
+    """If this fails, what is left is dropped, or Python would try again as it exits."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
 def main() -> None:
     """Exit 0: done. 1: bad input, or a task failed. 2: wrong usage."""
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):
+            # With PYTHONUNBUFFERED, Python passes over a write that a full disk cuts short.
+            sys.stdout = io.TextIOWrapper(
+                io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False)),
+                sys.stdout.encoding,
+                line_buffering=True,
+            )
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("arcbias")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="arcbias")
-    except ArcbiasError as error:
-        sys.exit(f"error: {error}")
+        try:
+            app(prog_name="arcbias")
+        finally:
+            _flush()
+    except (ArcbiasError, MemoryError) as error:
+        sys.exit(f"error: {cause_of(error)}")
+    except BrokenPipeError:
+        sys.exit(1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"error: {place}{error.strerror or error}")

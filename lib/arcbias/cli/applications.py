@@ -3,19 +3,23 @@
 import json
 import logging
 import sys
-from enum import StrEnum
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from arcbias.cli.options import Encoding, SkipBroken, keys_and_values
+from arcbias.cli.options import (
+    Encoding,
+    Force,
+    Out,
+    SkipBroken,
+    format_option,
+    input_argument,
+    keys_and_values,
+)
 from arcbias.errors import counted, skipped_note, unknown
 
-Out = Annotated[
-    Path | None,
-    Option(help="The file to write. Default: standard output.", metavar="FILE", readable=False),
-]
 Changes = Annotated[
     list[str] | None,
     Option("--set", help="Override a key of the rules with a TOML value.", metavar="KEY=VALUE"),
@@ -24,24 +28,8 @@ Changes = Annotated[
 log = logging.getLogger(__name__)
 
 
-class NegationFormat(StrEnum):
-    INPUT = "input"
-    PARQUET = "parquet"
-    TEXT = "text"
-
-
-class SentenceFormat(StrEnum):
-    TEXT = "text"
-    CONLLU = "conllu"
-
-
 def negation(
-    path: Annotated[
-        Path,
-        Argument(
-            help="CoNLL-U, *SEM 2012 columns or BioScope XML.", metavar="INPUT", readable=False
-        ),
-    ],
+    path: Annotated[Path, input_argument("CoNLL-U, *SEM 2012 columns or BioScope XML.", "INPUT")],
     model: Annotated[
         Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
     ] = None,
@@ -56,8 +44,13 @@ def negation(
     changes: Changes = None,
     out: Out = None,
     form: Annotated[
-        NegationFormat | None,
-        Option("--format", help="text marks the scopes. Default: input, or parquet by --out."),
+        str | None,
+        format_option(
+            "text marks the scopes. Default: input, or parquet by --out.",
+            "input",
+            "parquet",
+            "text",
+        ),
     ] = None,
     evaluate: Annotated[
         bool, Option("--evaluate", help="Score against the input's own annotation.")
@@ -66,13 +59,14 @@ def negation(
         Path | None, Option(help="With --evaluate: score this file's negations.", metavar="FILE")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="With --evaluate: print JSON.")] = False,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
     """Find negation cues, their scopes and the events that they negate."""
     if not form and out and out.suffix.lower() == ".parquet":
-        form = NegationFormat.PARQUET
-    if form and not out and (evaluate or form is NegationFormat.PARQUET):
+        form = "parquet"
+    if form and not out and (evaluate or form == "parquet"):
         raise BadParameter(f"{form} needs --out here", param_hint="--format")
     if (predicted or as_json) and not evaluate:
         raise BadParameter("needs --evaluate", param_hint="--predicted" if predicted else "--json")
@@ -85,9 +79,13 @@ def negation(
     from arcbias.applications.negation.training import Trainer
     from arcbias.applications.negation.trees import with_trees
     from arcbias.applications.rule_files import load_rules
-    from arcbias.outputs import write_text, writing
+    from arcbias.cache.home import cache_home, using
+    from arcbias.outputs import Destination
 
     text = formats.read_input(path, encoding, skip_broken)
+    inputs = [Path(each) for each in (path, model, train, rules) if each]
+    target = Destination(out, inputs, force)
+    target = target if form else target.holding(text.kind)
     gold = text.annotation() if evaluate else None
     words = text.words
     if predicted:
@@ -95,17 +93,19 @@ def negation(
         scoring.check_same_words(words, other.words, predicted)
         found = other.annotation()
     else:
-        chosen = load_rules(NegationRules, rules or text.rules, SHIPPED, keys_and_values(changes))
-        words = with_trees(words, model, Trainer(train, skip_broken) if train else None)
+        name = rules or formats.default_rules(text)
+        chosen = load_rules(NegationRules, name, SHIPPED, keys_and_values(changes))
+        with using(cache_home()) if train else nullcontext():
+            words = with_trees(words, model, Trainer(train, skip_broken) if train else None)
         found = find_negations(words, chosen)
 
-    if out and form is NegationFormat.PARQUET:
-        with writing(out) as draft:
+    if form == "parquet":
+        with target.writing() as draft:
             formats.as_table(words, found).write_parquet(draft)
-    elif form is NegationFormat.TEXT:
-        write_text(formats.as_lines(words, found, not out and sys.stdout.isatty()), out)
+    elif form == "text":
+        target.write_text(formats.as_lines(words, found, not out and sys.stdout.isatty()))
     elif out or not evaluate:
-        write_text(text.written(found, words), out)
+        target.write_text(text.written(found, words))
     size = f"{counted(sum(map(len, found)), 'negation')} in {counted(len(found), 'sentence')}"
     log.info("%s%s", size, skipped_note(text.skipped))
     if gold is not None:
@@ -114,7 +114,7 @@ def negation(
 
 
 def simplify(
-    path: Annotated[Path, Argument(help="Parsed CoNLL-U.", metavar="INPUT", readable=False)],
+    path: Annotated[Path, input_argument("Parsed CoNLL-U.", "INPUT")],
     rules: Annotated[
         str | None,
         Option(help="spanish, english, or a file. Default: by the input.", metavar="NAME|FILE"),
@@ -122,11 +122,12 @@ def simplify(
     changes: Changes = None,
     out: Out = None,
     form: Annotated[
-        SentenceFormat | None, Option("--format", help="Default: text, or conllu by --out.")
+        str | None, format_option("Default: text, or conllu by --out.", "text", "conllu")
     ] = None,
     show_removed: Annotated[
         bool, Option("--show-removed", help="Show what was removed, as [-this-].")
     ] = False,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
@@ -134,29 +135,31 @@ def simplify(
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-    from arcbias.outputs import write_text
+    from arcbias.outputs import CONLL, TEXT, Destination
 
+    is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
+    target = Destination(out, [path, *([Path(rules)] if rules else [])], force)
+    target = target if form else target.holding(CONLL if is_conllu else TEXT)
     parsed = document.read_parsed(path, encoding, skip_broken)
     name = rules or language_of(parsed.words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
-    is_conllu = form is SentenceFormat.CONLLU or (not form and out and ".conll" in out.name.lower())
     shown = document.Simplified.conllu if is_conllu else document.Simplified.text
     tally = document.Tally()
-    write_text(
-        (shown(tally.count(each), show_removed) for each in document.simplify(parsed, chosen)), out
+    target.write_text(
+        shown(tally.count(each), show_removed) for each in document.simplify(parsed, chosen)
     )
-    report = f"{name}: {tally}{skipped_note(len(parsed.broken))}"
-    print(report, file=sys.stdout if out else sys.stderr)
+    target.report(f"{name}: {tally}{skipped_note(len(parsed.broken))}")
 
 
 def rules(
     name: Annotated[str, Argument(help="starsem, bioscope, spanish or english.", metavar="NAME")],
     out: Out = None,
+    force: Force = False,
 ) -> None:
     """Print a shipped rule file, to be copied and changed."""
     from arcbias.applications.rule_files import shipped_rules
-    from arcbias.outputs import write_text
+    from arcbias.outputs import Destination
 
     if name not in shipped_rules():
         raise unknown("rules", name, shipped_rules())
-    write_text([shipped_rules()[name].read_text("utf-8")], out)
+    Destination(out, force=force).write_text([shipped_rules()[name].read_text("utf-8")])

@@ -1,15 +1,46 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from arcbias.errors import unknown
+
 ENCODING_HELP = "The encoding of the treebank files, such as cp1252 or utf-16."
 
+
+def input_argument(meaning: str, metavar: str) -> Any:
+    """A path to read, where `-` is standard input."""
+    return Argument(help=meaning, metavar=metavar, parser=_input_path)
+
+
+def _input_path(text: str) -> Path:
+    return Path("/dev/stdin" if text == "-" else text)
+
+
+def format_option(meaning: str, *names: str) -> Any:
+    def checked(name: str) -> str:
+        if name.lower() not in names:
+            raise BadParameter(str(unknown("format", name, names)))
+        return name.lower()
+
+    return Option("--format", help=meaning, metavar="|".join(names), parser=checked)
+
+
 Paths = Annotated[
-    list[Path],
-    Argument(help="Files, treebank folders or releases.", metavar="PATH...", readable=False),
+    list[Path], input_argument("Files, treebank folders, releases or archives.", "PATH...")
+]
+Out = Annotated[
+    Path | None,
+    Option(
+        help="The file to write. Default: standard output.",
+        metavar="FILE",
+        parser=lambda text: Path("/dev/stdout" if text == "-" else text),
+    ),
+]
+Force = Annotated[
+    bool, Option("--force", help="Replace the output file even if arcbias did not write it.")
 ]
 Only = Annotated[list[str] | None, Option(help="Take just these treebanks.", metavar="NAME,NAME")]
 JobName = Annotated[str, Argument(help="A TOML file, or the name of a shipped job.", metavar="JOB")]

@@ -7,16 +7,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arcbias.cli.options import Encoding, Seed, SkipBroken, comma_separated, keys_and_values
+from arcbias.cli.options import (
+    Encoding,
+    Force,
+    Out,
+    Seed,
+    SkipBroken,
+    comma_separated,
+    input_argument,
+    keys_and_values,
+)
 from arcbias.errors import ArcbiasError, counted, skipped_note
 
 log = logging.getLogger(__name__)
 
 
 def train(
-    treebank: Annotated[
-        Path, Argument(help="A file, or a treebank's folder.", metavar="TRAIN", readable=False)
-    ],
+    treebanks: Annotated[list[Path], input_argument("Files, or a treebank's folder.", "TRAIN...")],
     model: Annotated[Path, Option(help="The model file to write.", metavar="FILE")],
     algorithm: Annotated[
         str | None,
@@ -39,16 +46,19 @@ def train(
         Option("--set", help="A setting, such as allow_root=false.", metavar="KEY=VALUE"),
     ] = None,
     seed: Seed = 0,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
     """Train a parser."""
+    from arcbias.outputs import Destination
     from arcbias.parsing.model import train_model
     from arcbias.parsing.registry import algorithms_for, parser_for, parser_named
+    from arcbias.releases.store import unpacked
     from arcbias.settings import parse_value
     from arcbias.transitions.algorithm import MST, Algorithm
+    from arcbias.treebank.fitness import read_training
     from arcbias.treebank.layout import training_files
-    from arcbias.treebank.reader import read_files
 
     changes = {key: parse_value(text) for key, text in keys_and_values(assignments)}
     named = Algorithm.named(algorithm or (MST if parser == MST else "arc-eager"))
@@ -57,39 +67,45 @@ def train(
     if parser == MST and chosen.has_transitions:
         raise ArcbiasError(f"the parser {MST} has no transitions, and cannot run {chosen.system}")
     trainer = parser_for(chosen, parser_named(parser))
-    words, broken = read_files(training_files(treebank), encoding, skip_broken)
-    train_model(trainer, words, chosen, seed, model)
+    files = training_files(map(unpacked, treebanks))
+    own = [file for file in files if any(map(file.is_relative_to, treebanks))]
+    target = Destination(model, [*treebanks, *own], force)
+    words, broken = read_training(files, encoding, skip_broken)
+    train_model(trainer, words, chosen, seed, target)
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
-    print(f"{model}: {chosen.name}, parser {trainer.name}, {size}{skipped_note(len(broken))}")
+    target.report(
+        f"{model}: {chosen.name}, parser {trainer.name}, {size}{skipped_note(len(broken))}"
+    )
 
 
 def parse(
     model: Annotated[
         Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
     ],
-    text: Annotated[
-        Path, Argument(help="Tagged text. Its heads may be _.", metavar="INPUT", readable=False)
-    ],
-    out: Annotated[
-        Path | None,
-        Option(help="The file to write. Default: standard output.", metavar="FILE", readable=False),
-    ] = None,
+    text: Annotated[Path, input_argument("Tagged text. Its heads may be _.", "INPUT")],
+    out: Out = None,
     single_root: Annotated[
-        bool, Option("--single-root", help="Give each sentence one root, as UD requires.")
-    ] = False,
+        bool | None,
+        Option(
+            "--single-root/--no-single-root",
+            help="Give each sentence one root. Default: yes, if the training trees had one.",
+        ),
+    ] = None,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Parse a file. All but its heads and labels stays as it is."""
-    from arcbias.outputs import write_text
+    """Parse a file. Its old trees and enhanced graphs go, and all else stays as it is."""
+    from arcbias.outputs import CONLL, Destination
     from arcbias.parsing.model import open_model
-    from arcbias.treebank.document import read_document, with_fields
+    from arcbias.treebank.document import read_document, with_fields, without_graphs
 
+    target = Destination(out, [model, text], force).holding(CONLL)
     with open_model(model) as opened:
         document = read_document(text, encoding, skip_broken)
         parsed = opened.parse(document.words, single_root)
     arcs = {"head": parsed["pred_head"], "deprel": parsed["pred_deprel"]}
-    write_text(with_fields(document, arcs), out)
+    target.write_text(with_fields(without_graphs(document), arcs))
     size = (
         f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(document.broken))}"
     )
@@ -98,13 +114,11 @@ def parse(
 
 
 def score(
-    gold: Annotated[Path, Argument(help="The right trees.", metavar="GOLD", readable=False)],
-    predicted: Annotated[
-        Path, Argument(help="A parse of the same text.", metavar="PREDICTED", readable=False)
-    ],
+    gold: Annotated[Path, input_argument("The right trees.", "GOLD")],
+    predicted: Annotated[Path, input_argument("A parse of the same text.", "PREDICTED")],
     second: Annotated[
         Path | None,
-        Argument(help="Another parse, to test the difference.", metavar="[SECOND]", readable=False),
+        input_argument("Another parse, to test the difference.", "[SECOND]"),
     ] = None,
     preset: Annotated[
         str,

@@ -2,26 +2,21 @@
 
 import logging
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from arcbias.cli.options import Only, treebank_names
+from arcbias.cli.options import Force, Only, format_option, treebank_names
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from arcbias.outputs import Destination
+
 _MOST_ROWS_SHOWN = 1000
 
 log = logging.getLogger(__name__)
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    PARQUET = "parquet"
 
 
 def sql(
@@ -37,26 +32,30 @@ def sql(
         Path | None, Option(help="Write to a .csv or .parquet file.", metavar="FILE")
     ] = None,
     kind: Annotated[
-        Format | None, Option("--format", help="Default: by the name of --out, or else a table.")
+        str | None,
+        format_option("Default: by the name of --out, or else a table.", "table", "csv", "parquet"),
     ] = None,
+    force: Force = False,
 ) -> None:
     """Query a run's tables. With no query, list them and the recipes."""
     if out and not kind:
-        kind = {".csv": Format.CSV, ".parquet": Format.PARQUET}.get(out.suffix.lower())
+        kind = {".csv": "csv", ".parquet": "parquet"}.get(out.suffix.lower())
         if kind is None:
             raise BadParameter("name a .csv or .parquet file, or give --format", param_hint="--out")
-    if kind is Format.PARQUET and not out:
+    if kind == "parquet" and not out:
         raise BadParameter("Parquet needs --out FILE", param_hint="--format")
 
+    from arcbias.outputs import Destination
     from arcbias.report.text import paragraph
+    from arcbias.runtime.job import files_named
     from arcbias.runtime.query import answer, describe, open_tables, query_text, recipes
 
-    tables = open_tables(run, treebank_names(only))
+    tables, files = open_tables(run, treebank_names(only))
     if query is None:
         print(describe(tables), paragraph(f"Recipes: {', '.join(recipes())}"), sep="\n\n")
         return
     with answer(query_text(query), tables) as result:
-        _write(result, kind or Format.TABLE, out)
+        _write(result, kind or "table", Destination(out, [*files, *files_named(query)], force))
 
 
 def report(
@@ -72,30 +71,36 @@ def report(
         Path | None,
         Option(help="Write just the page, here, and leave the run as it is.", metavar="FILE"),
     ] = None,
+    force: Force = False,
 ) -> None:
-    """Make a run's report.html, and its figures as SVG and PDF."""
+    """Make a run's report.html, and its figures as SVG and PDF.
+
+    With --bin or --treebank, the files get names of their own.
+    """
     from arcbias.report.registry import write_report
     from arcbias.report.run import Focus
 
-    print(write_report(run, Focus(bin_name, treebank), out))
+    print(write_report(run, Focus(bin_name, treebank), out, force))
 
 
-def _write(result: "pl.LazyFrame", kind: Format, out: Path | None) -> None:
-    from arcbias.outputs import write_text, writing
+def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
     from arcbias.report.spreadsheet import as_cells, without_lists
     from arcbias.report.text import text_table
 
-    if kind is Format.TABLE:
-        rows = without_lists(result).head(_MOST_ROWS_SHOWN + 1).collect(engine="streaming")
+    if kind == "table":
+        shown = _MOST_ROWS_SHOWN if out.path is None and sys.stdout.isatty() else None
+        rows = without_lists(result.head(shown + 1) if shown else result).collect(
+            engine="streaming"
+        )
         plain = {name: "d" for name, dtype in rows.schema.items() if dtype.is_integer()}
-        write_text([text_table(rows[:_MOST_ROWS_SHOWN], plain), "\n"], out)
-        if len(rows) > _MOST_ROWS_SHOWN:
-            log.info(f"Those are the first {_MOST_ROWS_SHOWN:,} rows; --format csv gives all")
-    elif out is None:
+        out.write_text([text_table(rows[:shown], plain), "\n"])
+        if shown and len(rows) > shown:
+            log.info(f"Those are the first {shown:,} rows; a pipe or --out gets them all")
+    elif out.path is None:
         _print_csv(as_cells(result))
     else:
-        with writing(out) as draft:
-            if kind is Format.CSV:
+        with out.writing() as draft:
+            if kind == "csv":
                 as_cells(result).sink_csv(draft)
             else:
                 result.sink_parquet(draft)

@@ -1,7 +1,7 @@
 """`arcbias run`, `watch` and `compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -19,6 +19,10 @@ from arcbias.cli.options import (
     treebank_names,
 )
 from arcbias.cli.signals import stoppable
+from arcbias.errors import ArcbiasError
+
+if TYPE_CHECKING:
+    from arcbias.runtime.job import Job
 
 
 def run(
@@ -47,26 +51,27 @@ def run(
 ) -> None:
     """Run a study, store its tables and print its results."""
     flags = {"treebanks": treebanks, "encoding": encoding, "skip_broken": skip_broken or None}
-    name, values = _job(job, assignments, only, parser=parser, **flags)
+    file, checked, inputs = _job(job, assignments, only, parser=parser, **flags)
 
+    from arcbias.cache.home import cache_home
     from arcbias.report.preview import describe_preview
     from arcbias.report.registry import summarise
     from arcbias.runtime.clusters.settings import cluster_named
     from arcbias.runtime.study import FAILED, preview_study
-    from arcbias.storage import cache_home
-    from arcbias.studies.registry import job_for, study_for
+    from arcbias.studies.registry import study_for
+    from arcbias.workflows.latest import LatestRelease
     from arcbias.workflows.run import has_failures, run_and_report
 
     where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / name, cache or cache_home()
+    out, cache = out or Path("out") / file.stem, cache or cache_home()
     with stoppable():
-        study = study_for(job_for(values), cache)
         if dry_run:
+            study = study_for(LatestRelease(checked, out).job, cache)
             preview = preview_study(study, out, cache, where)
             print(describe_preview(preview, out))
             failed = FAILED in preview.outline["role"]
         else:
-            run_and_report(study, out, cache, where)
+            run_and_report(checked, out, cache, where, inputs)
             print(summarise(out))
             failed = has_failures(out)
     if failed:
@@ -90,17 +95,16 @@ def watch(
     cache: CacheFolder = None,
     assignments: Assignments = None,
 ) -> None:
-    """Run each new UD release, and compare it with the one before. With none, say nothing."""
-    name, values = _job(job, assignments, only, parser=parser)
+    """Run each new UD release, or a folder that has changed, and compare it with the run before."""
+    file, checked, _ = _job(job, assignments, only, parser=parser)
 
+    from arcbias.cache.home import cache_home
     from arcbias.runtime.clusters.settings import cluster_named
-    from arcbias.storage import cache_home
-    from arcbias.studies.registry import job_for
     from arcbias.workflows.watch import Watch
 
     where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / "watch" / name, cache or cache_home()
-    watching = Watch(job_for(values), out, cache, where)
+    out, cache = out or Path("out") / "watch" / file.stem, cache or cache_home()
+    watching = Watch(checked, out, cache, where)
     with stoppable():
         for summary in watching.catch_up(since):
             print(summary, flush=True)
@@ -125,12 +129,17 @@ def compare(
 
 def _job(
     job: str, assignments: list[str] | None, only: list[str] | None, **flags: Any
-) -> tuple[str, dict[str, Any]]:
-    """A job's name and keys."""
+) -> tuple[Path, "Job", list[Path]]:
+    """A job's file, its settings, and all the files that those were read from or name."""
     changes = keys_and_values(assignments)
     names = treebank_names(only)
 
-    from arcbias.runtime.job import find_job, read_job
+    from arcbias.runtime.job import files_named, find_job, read_job
+    from arcbias.studies.registry import job_for
 
     file = find_job(job)
-    return file.stem, read_job(file, changes, {"only": names or None, **flags})
+    values = read_job(file, changes, {"only": names or None, **flags})
+    try:
+        return file, job_for(values), [file, *files_named(values)]
+    except ArcbiasError as error:
+        raise ArcbiasError(f"{file}: {error}" if file == Path(job) else str(error)) from None

@@ -1,13 +1,17 @@
 """`arcbias arcs`, `check` and `heads`."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arcbias.cli.options import Encoding, Paths, SkipBroken
+from arcbias.cli.options import Encoding, Force, Only, Out, Paths, SkipBroken, treebank_names
 from arcbias.errors import counted, skipped_note
+
+if TYPE_CHECKING:
+    from arcbias.treebank.layout import Treebank
 
 log = logging.getLogger(__name__)
 
@@ -15,32 +19,39 @@ log = logging.getLogger(__name__)
 def arcs(
     paths: Paths,
     out: Annotated[Path, typer.Option(help="The Parquet file to write.", metavar="FILE")],
+    only: Only = None,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
     """Write treebanks as one table, with a row for each word."""
+    from arcbias.outputs import PARQUET, Destination
     from arcbias.treebank.export import export_arcs
-    from arcbias.treebank.layout import find_treebanks
 
-    treebanks = list(dict.fromkeys(treebank for path in paths for treebank in find_treebanks(path)))
-    sentences, words, skipped = export_arcs(treebanks, out, encoding, skip_broken)
-    print(
+    treebanks, inputs = _treebanks(paths, treebank_names(only))
+    target = Destination(out, inputs, force).holding(PARQUET)
+    sentences, words, skipped = export_arcs(treebanks, target, encoding, skip_broken)
+    target.report(
         f"{out}: {counted(sentences, 'sentence')}, {counted(words, 'word')}{skipped_note(skipped)}"
     )
 
 
-def check(paths: Paths, encoding: Encoding = "utf-8", skip_broken: SkipBroken = False) -> None:
+def check(
+    paths: Paths, only: Only = None, encoding: Encoding = "utf-8", skip_broken: SkipBroken = False
+) -> None:
     """List every fault, as FILE:LINE: CAUSE. Exit 1 if one would stop the reading."""
+    from arcbias.releases.store import unpacked
     from arcbias.treebank.check import check_path
 
     files = faults = 0
     readable = True
-    for verdict in (verdict for path in paths for verdict in check_path(path, encoding)):
-        for fault in verdict.faults:
-            print(fault)
-        files += verdict.is_file
-        faults += len(verdict.faults)
-        readable &= verdict.has_sound_sentences if skip_broken else not verdict.faults
+    for path in paths:
+        for verdict in check_path(unpacked(path), encoding, treebank_names(only)):
+            for fault in verdict.faults:
+                print(fault)
+            files += verdict.is_file
+            faults += len(verdict.faults)
+            readable &= verdict.has_sound_sentences if skip_broken else not verdict.faults
     print(f"{counted(faults, 'fault')} in {counted(files, 'file')}")
     if not readable:
         raise typer.Exit(1)
@@ -48,22 +59,22 @@ def check(paths: Paths, encoding: Encoding = "utf-8", skip_broken: SkipBroken = 
 
 def heads(
     paths: Paths,
-    out: Annotated[
-        Path | None, typer.Option(help="Default: standard output.", metavar="FILE")
-    ] = None,
+    out: Out = None,
     no_punct: Annotated[
         bool, typer.Option("--no-punct", help="Remove punctuation, and renumber the words.")
     ] = False,
+    only: Only = None,
+    force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
     """Write each sentence on a line as its words' heads, for the Linear Arrangement Library."""
-    from arcbias.outputs import write_text
-    from arcbias.treebank.layout import find_treebanks
+    from arcbias.outputs import TEXT, Destination
     from arcbias.treebank.reader import read_treebanks
     from arcbias.treebank.vectors import head_vectors
 
-    treebanks = [treebank for path in paths for treebank in find_treebanks(path)]
+    treebanks, inputs = _treebanks(paths, treebank_names(only))
+    target = Destination(out, inputs, force).holding(TEXT)
     pieces, sentences, forests, skipped = [], 0, 0, 0
     for words, broken in read_treebanks(treebanks, encoding, skip_broken):
         vectors = head_vectors(words, punctuation=not no_punct)
@@ -71,7 +82,18 @@ def heads(
         sentences += len(vectors)
         forests += int((vectors["roots"] > 1).sum())
         skipped += len(broken)
-    write_text(pieces, out)
+    target.write_text(pieces)
     log.info("%s%s", counted(sentences, "sentence"), skipped_note(skipped))
     if forests:
         log.warning("more than one 0, and so no single tree, in %s", counted(forests, "line"))
+
+
+def _treebanks(paths: Sequence[Path], only: Sequence[str]) -> tuple[list["Treebank"], list[Path]]:
+    """Those at the paths, and the user's own files that hold them."""
+    from arcbias.releases.store import unpacked
+    from arcbias.treebank.layout import find_treebanks, joined, select_treebanks
+
+    found = {path: find_treebanks(unpacked(path)) for path in paths}
+    treebanks = joined(each for own in found.values() for each in own)
+    files = [file for path in paths if path.is_dir() for each in found[path] for file in each.files]
+    return select_treebanks(treebanks, only) if only else treebanks, [*paths, *files]

@@ -6,6 +6,7 @@ import polars as pl
 
 from arcbias.measures.correlations import correlations
 from arcbias.measures.grid import grids
+from arcbias.measures.scores import FULL_LABELS
 from arcbias.runtime.finished import FinishedRun
 from arcbias.studies.paper.job import PaperJob
 from arcbias.studies.paper.points import points
@@ -23,10 +24,12 @@ def compare_figures(
     def both(table: str) -> list[pl.DataFrame]:
         return [_renamed(first.table(table), renamed), second.table(table)]
 
-    scores = _side_by_side(both("scores"), ["treebank", "algorithm"], ["uas", "las", "delta_uas"])
+    measures = ["uas", "las", "delta_uas", FULL_LABELS]
+    scores = _side_by_side(both("scores"), ["treebank", "algorithm"], measures)
     emd = _side_by_side(both("emd"), ["treebank", "bin", "algorithm"], ["emd"])
     by_treebank = scores.with_columns(bin=pl.lit(None, pl.String))
-    means = [*_means(by_treebank, "uas"), *_means(by_treebank, "las"), *_means(emd, "emd")]
+    means = [each for name in ("uas", "las", FULL_LABELS) for each in _means(by_treebank, name)]
+    means += _means(emd, "emd")
 
     chosen = [_renamed(_correlated(first), renamed), _correlated(second)]
     shared = pl.col("treebank").is_in(set(chosen[0]["treebank"]) & set(chosen[1]["treebank"]))
@@ -76,7 +79,10 @@ def _means(table: pl.DataFrame, measure: str) -> Iterator[pl.DataFrame]:
             treebanks_second=second.count().cast(pl.Int64),
             first=first.mean(),
             second=second.mean(),
-            change=second.mean() - first.mean(),
+            # Between means over different treebanks, a change says nothing of the parser.
+            change=pl.when((first.is_null() == second.is_null()).all()).then(
+                second.mean() - first.mean()
+            ),
         )
         yield means.select(
             pl.lit(subset).alias("subset"), pl.lit(measure).alias("measure"), pl.all()

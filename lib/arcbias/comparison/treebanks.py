@@ -9,7 +9,7 @@ from arcbias.runtime.inputs import column_digest
 from arcbias.treebank.layout import SPLITS, UNSPLIT
 from arcbias.treebank.lines import FIELDS
 
-STATUSES = ("added", "removed", "renamed", "changed", "unchanged")
+STATUSES = ("added", "removed", "renamed", "changed", "unchanged", "failed")
 _SHARE_KEPT_BY_A_RENAME = 0.5
 _SCHEMA = {
     **dict.fromkeys(("treebank", "status", "earlier_name", "changes"), pl.String),
@@ -33,7 +33,20 @@ def compare_treebanks(first: FinishedRun, second: FinishedRun) -> pl.DataFrame:
         status = "renamed" if old != name else "changed" if changes else "unchanged"
         sizes = words[0].get(old), words[1].get(name)
         rows.append((name, status, old if old != name else None, changes, *sizes))
-    return pl.DataFrame(rows, _SCHEMA, orient="row").sort("treebank")
+    table = pl.DataFrame(rows, _SCHEMA, orient="row").sort("treebank")
+    return _with_failures(_with_failures(table, first, "first"), second, "second")
+
+
+def _with_failures(table: pl.DataFrame, run: FinishedRun, side: str) -> pl.DataFrame:
+    """A treebank that failed has no figures to compare, whatever else became of it."""
+    failed = run.table("skipped").filter(status="failed").unique("treebank", keep="first")
+    name = pl.coalesce("earlier_name", "treebank") if side == "first" else pl.col("treebank")
+    cause = name.replace_strict(failed["treebank"], failed["reason"], default=None)
+    failure = pl.format(f"in the {side} run: {{}}", cause)
+    return table.with_columns(
+        status=pl.when(failure.is_null()).then("status").otherwise(pl.lit("failed")),
+        changes=pl.coalesce(failure, "changes"),
+    )
 
 
 def _sizes(run: FinishedRun) -> list[tuple[str, int]]:

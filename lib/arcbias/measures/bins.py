@@ -1,6 +1,10 @@
 """The paper's bins of sentence length."""
 
+from typing import TypeVar
+
 import polars as pl
+
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 _BOUNDS = (
     *((shortest, shortest + 2) for shortest in range(1, 28, 3)),
@@ -17,11 +21,12 @@ def all_bins() -> pl.DataFrame:
     return pl.DataFrame({"bin": list(BINS)})
 
 
-def binned(table: pl.DataFrame, length: str) -> pl.DataFrame:
+def binned(table: Frame, length: str) -> Frame:
     """Each row once for every `bin` that its sentence's length falls in."""
     lengths = pl.DataFrame(
         [(name, words) for name, span in BINS.items() for words in span],
-        schema={"bin": pl.String, length: table.schema[length]},
+        schema={"bin": pl.String, length: table.collect_schema()[length]},
         orient="row",
     )
-    return lengths.join(table, length, maintain_order="left_right")
+    joined = lengths.lazy().join(table.lazy(), length, maintain_order="left_right")
+    return joined if isinstance(table, pl.LazyFrame) else joined.collect()

@@ -17,6 +17,7 @@ from arcbias.measures.scores import (
     SCORES,
     percent,
     scores_by_displacement,
+    universal,
 )
 
 
@@ -40,7 +41,7 @@ def under_preset(words: pl.DataFrame, name: str) -> pl.DataFrame:
     if not PRESETS[name].counts_punctuation:
         words = words.filter(~pl.col("form").str.contains(r"^\p{P}+$"))
     if not PRESETS[name].whole_labels:
-        words = words.with_columns(pl.col("deprel", "pred_deprel").str.replace(":.*", ""))
+        words = words.with_columns(universal(pl.col("deprel", "pred_deprel")))
     return words
 
 

@@ -43,7 +43,9 @@ class Grid(NamedTuple):
 def grids(points: pl.DataFrame, algorithms: Sequence[str]) -> dict[str, Grid]:
     """A grid for each bin, from a table of `treebank`, `bin`, `algorithm` and the grid's values."""
     points = points.filter(pl.col("algorithm").is_in(algorithms))
-    treebanks = points["treebank"].unique().sort().to_list()
+    # The order decides which treebanks a resample draws, so it must not come from their names.
+    content = points.group_by("treebank").agg(pl.col("emd", "delta_uas").max())
+    treebanks = content.sort("emd", "delta_uas", "treebank")["treebank"].to_list()
     axes = {"bin": list(BINS), "treebank": treebanks, "algorithm": algorithms}
     values = dense(points, axes, _VALUES)
     return {

@@ -5,6 +5,7 @@ import polars as pl
 from scipy import stats
 
 EFFECT = ("measure", "effect")
+_CORRELATIONS = ("r", "r_within")
 
 
 def findings(effects: pl.DataFrame) -> pl.DataFrame:
@@ -31,4 +32,11 @@ def findings(effects: pl.DataFrame) -> pl.DataFrame:
     low, high = pl.col("mean") - margin, pl.col("mean") + margin
     return table.select(
         *EFFECT, "mean", low.alias("low"), high.alias("high"), "n", "positive"
-    ).with_columns(over=pl.lit(f"{unit}s"))
+    ).with_columns(*within_range(), over=pl.lit(f"{unit}s"))
+
+
+def within_range() -> list[pl.Expr]:
+    """A correlation's `low` and `high`, cut at -1 and 1. They cover its true value as often."""
+    is_correlation = pl.col("measure").is_in(_CORRELATIONS)
+    ends = (pl.col("low"), pl.col("high"))
+    return [pl.when(is_correlation).then(end.clip(-1, 1)).otherwise(end) for end in ends]

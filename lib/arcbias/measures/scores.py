@@ -1,6 +1,6 @@
 """Attachment scores, in percent, of a table with gold and predicted arcs side by side.
 
-Punctuation counts, and labels are compared whole.
+Punctuation counts. `SCORES` compares the labels as they are given, so a preset has to come first.
 """
 
 import polars as pl
@@ -21,14 +21,26 @@ def percent(holds: pl.Expr) -> pl.Expr:
 SCORES = {"uas": percent(RIGHT_HEAD), "las": percent(RIGHT_ARC)}
 
 
+def universal(label: pl.Expr) -> pl.Expr:
+    """A relation without its subtype, as UD's scorer compares it: `nmod` for `nmod:poss`."""
+    return label.str.replace(":.*", "")
+
+
+FULL_LABELS = "las_full_labels"
+BOTH_LAS = {
+    "las": percent(RIGHT_HEAD & (universal(pl.col("pred_deprel")) == universal(pl.col("deprel")))),
+    FULL_LABELS: SCORES["las"],
+}
+
+
 def attachment_scores(words: pl.DataFrame) -> pl.DataFrame:
-    """One row: `uas` and `las`."""
-    return words.select(**SCORES)
+    """One row: `uas`, UD's `las`, and `las_full_labels`."""
+    return words.select(**SCORES | BOTH_LAS)
 
 
 def scores_by_bin(words: pl.DataFrame) -> pl.DataFrame:
-    """`uas` and `las` for each `bin`: null where it has no sentences."""
-    scores = binned(words, "sentence_length").group_by("bin").agg(**SCORES)
+    """The `attachment_scores` of each `bin`: null where it has no sentences."""
+    scores = binned(words, "sentence_length").group_by("bin").agg(**SCORES | BOTH_LAS)
     return all_bins().join(scores, "bin", "left", maintain_order="left")
 
 

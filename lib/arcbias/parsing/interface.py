@@ -1,6 +1,6 @@
 """What the rest of arcbias asks of a parser."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -42,7 +42,7 @@ class Parser(Protocol):
 
     @property
     def fingerprint(self) -> str:
-        """Differs between any two parsers whose parses could differ."""
+        """Tells it from any other parser. A task's key covers arcbias's own code already."""
 
     @property
     def is_seeded(self) -> bool:
@@ -62,3 +62,6 @@ class Parser(Protocol):
 
     def parse(self, words: pl.DataFrame, algorithm: Algorithm, model: Path) -> pl.DataFrame:
         """The `pred_head` and `pred_deprel` of each word. The caller has used `check_input`."""
+
+    def vocabularies(self, model: Path) -> Mapping[str, Collection[str]]:
+        """The values of `deprel` that a model knows, and of any other column that it lists."""

@@ -6,8 +6,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from arcbias.cache.home import cache_home, mark_used
 from arcbias.errors import ArcbiasError
-from arcbias.storage import cache_home, file_digest, replacing
+from arcbias.storage import file_digest, replacing
 
 FOLDER_VARIABLE = "ARCBIAS_MALTPARSER"
 
@@ -40,6 +41,7 @@ def maltparser_jars() -> list[Path]:
 def _cached_jar(coordinates: str, digest: str) -> Path:
     _, artifact, version = coordinates.split(":")
     jar = cache_home() / "maltparser" / f"{artifact}-{version}.jar"
+    mark_used(jar)
     if not jar.is_file() or file_digest(jar) != digest:
         log.info("Fetching %s", coordinates)
         with replacing(jar) as draft:

@@ -1,6 +1,7 @@
 """Find Java, and run a program on it."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from arcbias.errors import ArcbiasError
 
+_OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 _LINES_OF_OUTPUT = 12
 _TERMINATED = (-signal.SIGTERM, 128 + signal.SIGTERM)
 _SECONDS_TO_FOLLOW = 5
@@ -28,6 +30,12 @@ def find_java() -> str:
             " another --parser"
         )
     return java
+
+
+def lean_collector() -> list[str]:
+    """The option for the garbage collector that takes least memory. Java refuses a second one."""
+    chosen = " ".join(os.environ.get(name, "") for name in _OPTION_VARIABLES)
+    return [] if re.search(r"-XX:\+Use\w+GC\b", chosen) else ["-XX:+UseSerialGC"]
 
 
 def run_java(arguments: Sequence[str], folder: Path | None = None) -> None:

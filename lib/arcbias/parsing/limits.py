@@ -1,24 +1,18 @@
 """What no parser takes. Refusing it at once is better than a long wait or a worthless parse."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
 from arcbias.errors import ArcbiasError
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.fitness import LONGEST_SENTENCE
 
-LONGEST_SENTENCE = 2000
-"""Two of the systems take a number of moves that grows with the square of the length."""
 MOST_LABELS = 1000
 MOST_CLASSES = 5000
 """Moves with their labels, and with the marks of pseudo-projective parsing."""
 _TAGS = ("upos", "xpos")
-
-
-def check_length(words: int, sentence: str) -> None:
-    """`sentence` says which one it is."""
-    if words > LONGEST_SENTENCE:
-        raise ArcbiasError(f"{sentence} has {words:,} words; the limit is {LONGEST_SENTENCE:,}")
+_FEW_TAGS = 2
 
 
 def check_lengths(words: pl.DataFrame) -> None:
@@ -28,7 +22,11 @@ def check_lengths(words: pl.DataFrame) -> None:
     lengths = offsets[1:] - offsets[:-1]
     sentence = int(lengths.argmax())
     line = f", at line {words['line'][int(offsets[sentence])]}," if "line" in words.columns else ""
-    check_length(int(lengths[sentence]), f"sentence {sentence + 1}{line}")
+    if lengths[sentence] > LONGEST_SENTENCE:
+        raise ArcbiasError(
+            f"sentence {sentence + 1}{line} has {lengths[sentence]:,} words; the limit is"
+            f" {LONGEST_SENTENCE:,}"
+        )
 
 
 def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
@@ -36,10 +34,35 @@ def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
     check_lengths(words)
     tags = [name for name in _TAGS if name in columns]
     if tags and all((words[name] == "_").all() for name in tags):
+        other = "xpos" if "upos" in tags else "upos"
         raise ArcbiasError(
             f"no tags: the features read {' and '.join(tags).upper()}, and every word has _ there."
-            " Tag the text first, or train with features that read other columns"
+            f" Tag the text first or, if the tags are in {other.upper()}, train with"
+            f' tags = "{other}" (--set tags={other})'
         )
+
+
+def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]:
+    """The tags that a model which reads `columns` learns from these words."""
+    return {name: sorted(words[name].unique()) for name in _TAGS if name in columns}
+
+
+def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> None:
+    """A few unseen tags do no harm. Another tag set is as bad as none."""
+    for name in (name for name in _TAGS if name in known):
+        tags = words[name].str.normalize()
+        unseen = tags.filter(~tags.is_in(pl.Series(list(known[name])).str.normalize().implode()))
+        if len(unseen) > max(_FEW_TAGS, len(words) / 2):
+            commonest = (
+                unseen.value_counts(name="n")
+                .sort("n", name, descending=[True, False])[name]
+                .head(5)
+            )
+            raise ArcbiasError(
+                f"the model does not know the {name.upper()} of {len(unseen):,} of the"
+                f" {len(words):,} words, such as {', '.join(commonest)}. It was trained on tags"
+                f" such as {', '.join(sorted(known[name])[:5])}; tag the text with those"
+            )
 
 
 def check_training_input(words: pl.DataFrame, columns: Sequence[str]) -> None:

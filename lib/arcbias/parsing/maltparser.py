@@ -15,18 +15,19 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from arcbias.cache.home import CACHE_VARIABLE
 from arcbias.costs import Cost
 from arcbias.errors import ArcbiasError, counted
 from arcbias.parsing import malt_costs
 from arcbias.parsing.damage import reporting_damage
 from arcbias.parsing.interface import Size
 from arcbias.parsing.jars import FOLDER_VARIABLE, maltparser_jars
-from arcbias.parsing.java import run_java
+from arcbias.parsing.java import lean_collector, run_java
 from arcbias.parsing.lifting import lift
 from arcbias.parsing.limits import check_training_input
 from arcbias.parsing.malt_options import FEATURES_FILE, OPTIONS_FILE, maltparser_files
-from arcbias.parsing.roots import with_dummy_root, without_dummy_root
-from arcbias.storage import CACHE_VARIABLE, file_digest, revealing_full_disk
+from arcbias.parsing.roots import commonest_root_label, with_dummy_root, without_dummy_root
+from arcbias.storage import file_digest, revealing_full_disk
 from arcbias.transitions.algorithm import Algorithm
 from arcbias.transitions.derivation import derive
 from arcbias.transitions.state import Move
@@ -39,6 +40,7 @@ _MODEL_CLASSES = (
     "java.lang.Enum;java.lang.Number;java.lang.Integer;java.lang.Long;!*"
 )
 """MaltParser stores Java objects. Loading any others than these could run a stranger's code."""
+_SYMBOL_TABLES = {"upos": "UPOSTAG", "xpos": "XPOSTAG", "deprel": "DEPREL"}
 _SHORT_RUN_MOVES = 100_000
 """Below this, Java's optimising compiler costs more time than it saves."""
 
@@ -98,6 +100,17 @@ class MaltParser:
         predictions = parsed.select(pred_head="head", pred_deprel="deprel")
         return without_dummy_root(predictions, words["id"], algorithm)
 
+    def vocabularies(self, model: Path) -> dict[str, list[str]]:
+        """After a header, each symbol table has its name, and a numbered line for each value."""
+        with reporting_damage():
+            text = zipfile.Path(model, "model/symboltables.sym").read_text("utf-8")
+        tables = dict(re.findall(r"^(\w+)\n((?:.+\n)*)", text.partition("\n\n")[2], re.MULTILINE))
+        return {
+            name: [line.partition("\t")[2] for line in tables[own].splitlines()]
+            for name, own in _SYMBOL_TABLES.items()
+            if own in tables
+        }
+
     def oracle_log(self, words: pl.DataFrame, algorithm: Algorithm) -> list[str]:
         """The transitions of MaltParser's own oracle, a sentence a line, in its notation."""
         with _private_folder() as folder:
@@ -106,6 +119,9 @@ class MaltParser:
 
     def _learn(self, words: pl.DataFrame, algorithm: Algorithm, folder: Path, *extra: str) -> None:
         check_training_input(words, algorithm.columns())
+        algorithm = algorithm.changed(
+            root_label=algorithm.root_label or commonest_root_label(words)
+        )
         words = with_dummy_root(words, algorithm)
         write_words(
             words.select("id", *algorithm.columns(), "head", "deprel"), folder / "input.conllu"
@@ -123,7 +139,7 @@ class MaltParser:
         names = [f"{number}-{jar.name}" for number, jar in enumerate(self.jars)]
         for jar, name in zip(self.jars, names, strict=True):
             shutil.copyfile(jar, folder / name)
-        machine = [f"-Xmx{heap >> 20}m", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+        machine = [f"-Xmx{heap >> 20}m", *lean_collector(), "-XX:-UsePerfData"]
         machine.append(f"-Djdk.serialFilter={_MODEL_CLASSES}")
         if moves < _SHORT_RUN_MOVES:
             machine.append("-XX:TieredStopAtLevel=1")

@@ -6,7 +6,7 @@ An n-version model also has such a file for each specialist.
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,17 +15,17 @@ import numpy as np
 import polars as pl
 
 from arcbias.errors import ArcbiasError
+from arcbias.outputs import Destination
 from arcbias.parsing.damage import DamagedModelError, reporting_damage
 from arcbias.parsing.interface import Parser
-from arcbias.parsing.limits import check_input
+from arcbias.parsing.limits import check_input, check_tags, tags_in
 from arcbias.parsing.registry import PARSERS
-from arcbias.parsing.roots import commonest_root_label, with_single_roots
+from arcbias.parsing.roots import Roots, with_single_roots
 from arcbias.parsing.specialists import Context, in_sentences_with, overruled
-from arcbias.storage import replacing
 from arcbias.transitions.algorithm import MST, Algorithm
 from arcbias.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "arcbias model"
 _HEADER, _PAYLOAD = "model.json", "payload"
 
@@ -35,30 +35,35 @@ class Model(NamedTuple):
 
     parser: Parser
     algorithm: Algorithm
-    root_label: str
+    roots: Roots
+    tags: Mapping[str, Collection[str]]
+    """Those that it knows, by column."""
     payload: Path
     specialists: Sequence[tuple[Context, Path]] = ()
     """Where two have a say on a word, the later one has the last."""
 
-    def parse(self, words: pl.DataFrame, single_root: bool = False) -> pl.DataFrame:
-        """The words, with `pred_head` and `pred_deprel`."""
+    def parse(self, words: pl.DataFrame, single_root: bool | None = None) -> pl.DataFrame:
+        """The words, with `pred_head` and `pred_deprel`. By default, with roots as in training."""
         check_input(words, self.algorithm.columns())
+        check_tags(words, self.tags)
         parsed = words.hstack(self.parser.parse(words, self.algorithm, self.payload))
         for context, payload in self.specialists:
             holds = context.holds(self.algorithm.tags)
             if len(sentences := words.filter(in_sentences_with(holds))):
                 opinion = sentences.hstack(self.parser.parse(sentences, self.algorithm, payload))
                 parsed = overruled(parsed, holds, opinion)
-        return with_single_roots(parsed, self.root_label) if single_root else parsed
+        is_single = self.roots.are_single if single_root is None else single_root
+        return with_single_roots(parsed, self.roots) if is_single else parsed
 
 
 def train_model(
-    parser: Parser, words: pl.DataFrame, algorithm: Algorithm, seed: int, file: Path
+    parser: Parser, words: pl.DataFrame, algorithm: Algorithm, seed: int, out: Destination
 ) -> None:
-    """Train, and write the model. An earlier model at `file` is replaced, and nothing else is."""
-    if file.exists() and file.stat().st_size and not _is_model(file):
-        raise ArcbiasError(f"{file} exists, and is not a model; choose another --model")
-    with replacing(file) as draft, tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
+    """Train, and write the model."""
+    with (
+        out.writing(has_mark=_is_model) as draft,
+        tempfile.TemporaryDirectory(prefix="arcbias-") as scratch,
+    ):
         payload = Path(scratch) / _PAYLOAD
         parser.train(words, algorithm, payload, np.random.default_rng(seed))
         header = {
@@ -69,7 +74,8 @@ def train_model(
             "parser_version": parser.version,
             "algorithm": algorithm.model_dump(),
             "seed": seed if parser.is_seeded else None,
-            "root_label": algorithm.root_label or commonest_root_label(words),
+            "roots": dict(Roots.of(words)),
+            "tags": tags_in(words, algorithm.columns()),
         }
         _write(draft, header, {_PAYLOAD: payload.read_bytes()})
 
@@ -108,10 +114,7 @@ def open_model(file: Path) -> Iterator[Model]:
                 )
             with reporting_damage():
                 find_parser = PARSERS[header["parser"]]
-                algorithm, root_label = (
-                    Algorithm.checked(header["algorithm"]),
-                    str(header["root_label"]),
-                )
+                algorithm = Algorithm.checked(header["algorithm"])
                 payload = Path(archive.extract(_PAYLOAD, scratch))
                 specialists = [
                     (Context.checked(each), Path(archive.extract(f"{_PAYLOAD}-{number}", scratch)))
@@ -119,9 +122,27 @@ def open_model(file: Path) -> Iterator[Model]:
                 ]
                 if algorithm.has_transitions == (header["parser"] == MST):
                     raise ValueError("its parser cannot run its algorithm")
-            yield Model(find_parser(), algorithm, root_label, payload, specialists)
+            parser = find_parser()
+            if header["format_version"] == 1:
+                header |= _from_format_1(header, parser.vocabularies(payload))
+            with reporting_damage():
+                roots = Roots.model_validate(header["roots"])
+                tags = {
+                    name: list(map(str, header["tags"][name]))
+                    for name in algorithm.columns()
+                    if name in header["tags"]
+                }
+            yield Model(parser, algorithm, roots, tags, payload, specialists)
     except DamagedModelError as error:
         raise ArcbiasError(f"{file}: {error}") from None
+
+
+def _from_format_1(
+    header: Mapping[str, Any], known: Mapping[str, Collection[str]]
+) -> dict[str, Any]:
+    """Its header says nothing of the training data, so the parser's own file has to."""
+    roots = Roots.guessed(known.get("deprel", ()), str(header.get("root_label")))
+    return {"roots": roots, "tags": known}
 
 
 def _is_model(file: Path) -> bool:

@@ -3,6 +3,7 @@
 Nothing gets a lasting name until its sum has been checked and all of it has unpacked.
 """
 
+import hashlib
 import logging
 import re
 import shutil
@@ -12,9 +13,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
-from arcbias.errors import ArcbiasError, TreebankError
+from arcbias.cache.entries import is_whole, publishing
+from arcbias.cache.home import cache_home, created, mark_used
+from arcbias.errors import ArcbiasError, without_secrets
 from arcbias.progress import show_progress
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.archives import archive_stem, is_archive, refuse_web_page, unpack
@@ -25,10 +26,21 @@ from arcbias.releases.catalogue import (
     names_release,
     version_named,
 )
-from arcbias.releases.transfer import transfer, without_password
-from arcbias.storage import file_digest, is_whole, publishing, replacing
-from arcbias.treebank.layout import Treebank, find_treebanks, select_treebanks
+from arcbias.releases.transfer import transfer
+from arcbias.storage import file_digest, locked, replacing, restrict
+from arcbias.treebank.layout import (
+    LOOKED_FOR,
+    Treebank,
+    every_file,
+    find_treebanks,
+    select_treebanks,
+)
 from arcbias.treebank.names import treebank_name
+
+_WAYS_ROUND = (
+    "You can also fetch the archive another way and give its path as --treebanks, or take just a"
+    " few treebanks with --only"
+)
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +70,14 @@ def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path
     return Source(find_treebanks(path), {}).only(only)
 
 
+def unpacked(path: Path) -> Path:
+    """The path itself or, if it is an archive, a folder in the cache with what that holds."""
+    if not is_archive(path):
+        return path
+    with _blaming(str(path)):
+        return _Store(cache_home() / "releases", Download()).contents(path, file_digest(path))
+
+
 @dataclass(frozen=True)
 class _Store:
     folder: Path
@@ -66,8 +86,13 @@ class _Store:
     def release(self, version: Version, only: Sequence[str]) -> Source:
         known = known_releases().get(version)
         digest = self.addresses.sha256 or (known.sha256 if known else None)
-        whole = self.folder / f"ud-treebanks-v{version}.tgz"
+        whole = self._folder_of(self.addresses.release) / f"ud-treebanks-v{version}.tgz"
         if only and not whole.exists():
+            if self.addresses.sha256:
+                raise ArcbiasError(
+                    "download.sha256 is the sum of the whole release, and --only fetches single"
+                    " treebanks, which it cannot check; leave one of the two out"
+                )
             sources = [self._treebank(version, name) for name in only]
         else:
             sources = [self._fetched(whole, digest, lambda: self._address_of(version)).only(only)]
@@ -78,16 +103,23 @@ class _Store:
         )
 
     def unpacked(self, archive: Path, digest: str) -> Source:
+        return Source(find_treebanks(self.contents(archive, digest)), {archive.name: digest})
+
+    def contents(self, archive: Path, digest: str) -> Path:
         folder, stem = self._folder_for(archive, digest), archive_stem(archive)
         if not is_whole(folder):
+            created(self.folder.parent)
             log.info("Unpacking %s", archive.name)
             with publishing(folder) as draft:
                 unpack(archive, draft / stem)
-                try:
-                    find_treebanks(draft / stem)
-                except TreebankError as error:
-                    raise ArcbiasError(error.cause.replace("folder", "archive", 1)) from None
-        return Source(find_treebanks(folder / stem), {archive.name: digest})
+                restrict(draft, [] if archive.is_relative_to(self.folder) else [archive])
+                if not (draft / stem).exists() or not any(every_file(draft / stem)):
+                    raise ArcbiasError(f"no treebanks in this archive; {LOOKED_FOR}")
+        return folder / stem
+
+    def _folder_of(self, template: str) -> Path:
+        """Two mirrors may have different archives under one name."""
+        return self.folder / f"from-{hashlib.sha256(template.encode()).hexdigest()[:16]}"
 
     def _folder_for(self, archive: Path, digest: str) -> Path:
         return self.folder / "unpacked" / f"{archive_stem(archive)}-{digest[:16]}"
@@ -102,10 +134,9 @@ class _Store:
             raise ArcbiasError(f"{name!r} is not the name of a UD treebank, such as English-EWT")
         repository = "UD_" + treebank_name(f"UD_{name.removeprefix('UD_')}")
         address = filled(self.addresses.treebank, version=str(version), name=repository)
+        archive = self._folder_of(self.addresses.treebank) / f"{repository}-r{version}.tgz"
         try:
-            return self._fetched(
-                self.folder / f"{repository}-r{version}.tgz", None, lambda: address
-            )
+            return self._fetched(archive, None, lambda: address)
         except ArcbiasError as error:
             hint = (
                 f". Is {name} a treebank of release {version}?" if "says 404" in str(error) else ""
@@ -114,9 +145,11 @@ class _Store:
 
     def _fetched(self, archive: Path, known: str | None, address: Callable[[], str]) -> Source:
         """Where no sum is `known`, the first download's is recorded, and binds later ones."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        created(self.folder.parent)
+        archive.parent.mkdir(parents=True, exist_ok=True)
+        mark_used(archive)
         record = archive.with_name(f"{archive.name}.sha256")
-        with FileLock(self.folder / f".{archive.name}.lock"):
+        with locked(archive.with_name(f".{archive.name}.lock")):
             recorded = re.match("[0-9a-f]{64}", record.read_text()) if record.exists() else None
             expected = known or (recorded[0] if recorded else None)
             if expected and (
@@ -136,13 +169,16 @@ class _Store:
 
     def _downloaded(self, archive: Path, address: str, expected: str | None, remedy: str) -> Source:
         # This process holds the lock, so whatever is here was left by one that was killed.
-        scratch = self.folder / f".{archive.name}.part"
+        scratch = archive.with_name(f".{archive.name}.part")
         scratch.mkdir(exist_ok=True)
         draft = scratch / archive.name
         try:
             with draft.open("wb") as file, show_progress(f"Downloading {archive.name}") as show:
-                transfer(address, file, show)
-            with _blaming(without_password(address)):
+                try:
+                    transfer(address, file, show)
+                except ArcbiasError as error:
+                    raise ArcbiasError(f"{error}. {_WAYS_ROUND}") from None
+            with _blaming(without_secrets(address)):
                 refuse_web_page(draft)
                 digest = file_digest(draft)
                 if expected and digest != expected:

@@ -5,26 +5,26 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from arcbias.comparison.figures import ALL, COMMON
+from arcbias.comparison.figures import COMMON
 from arcbias.comparison.treebanks import STATUSES
 from arcbias.errors import ArcbiasError
 from arcbias.measures.bins import UNBINNED
+from arcbias.measures.scores import FULL_LABELS
 from arcbias.report.charts import joined_points, layered, level, series
 from arcbias.report.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.report.paper.distributions import bin_axis
 from arcbias.report.run import ARTIFICIAL_WARNING, Focus, Run
 from arcbias.report.text import paragraph, text_table
-from arcbias.runtime.folder import REPORT
+from arcbias.runtime.manifest import REPORT
 
 COMPARISON = "compare"
-_SUBSETS = {ALL: "overall", COMMON: "in common"}
 _SIDES = ("first", "second")
 _MOST_MOVES = 15
 _LEAST_MOVE = 0.01
-_BOTH_WAYS = "Overall, each run has its own treebanks. In common, both have only those they share."
+_IN_COMMON = "On the treebanks that have results in both runs."
 
 
-def warnings(settings: pl.DataFrame) -> list[str]:
+def _warnings(settings: pl.DataFrame) -> list[str]:
     return [
         f"{key} differs: {first}, then {second}. That can move the figures as much as the data"
         for key, first, second in settings.iter_rows()
@@ -33,7 +33,7 @@ def warnings(settings: pl.DataFrame) -> list[str]:
 
 def summarise(run: Run) -> str:
     head = [ARTIFICIAL_WARNING] if run.is_artificial else []
-    head += [*_runs(run), *(f"WARNING: {each}" for each in warnings(run.table("settings")))]
+    head += [*_runs(run), *(f"WARNING: {each}" for each in _warnings(run.table("settings")))]
     parts = ["\n".join(map(paragraph, head)), _headline(run)]
     for block in (block for section in _sections(run) for block in section.blocks):
         if isinstance(block, Table):
@@ -66,7 +66,8 @@ def _runs(run: Run) -> list[str]:
 
 def _headline(run: Run) -> str:
     statuses = run.table("treebanks")["status"].to_list()
-    return "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in STATUSES)
+    shown = (each for each in STATUSES if each != "failed" or each in statuses)
+    return "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
 
 
 def _sections(run: Run) -> Iterator[Section]:
@@ -96,17 +97,25 @@ def _treebanks(run: Run) -> Block:
 
 
 def _means(run: Run, measure: str, title: str, style: str) -> Table | Missing:
-    rows = run.table("means").filter(pl.col("bin").fill_null(UNBINNED) == UNBINNED, measure=measure)
+    is_unbinned = pl.col("bin").fill_null(UNBINNED) == UNBINNED
+    rows = run.table("means").filter(is_unbinned, measure=measure, subset=COMMON)
     if not rows["change"].count():
         return Missing(title, "no algorithm has one in both runs")
-    rows = rows.select(_subset(), "algorithm", _treebank_counts(), *_SIDES, "change")
-    return Table(title, _BOTH_WAYS, rows, {**dict.fromkeys(_SIDES, style), "change": f"+z{style}"})
+    rows = rows.select("algorithm", _treebank_counts(), *_SIDES, "change")
+    return Table(
+        f"{title}, on the treebanks in common",
+        "",
+        rows,
+        {**dict.fromkeys(_SIDES, style), "change": f"+z{style}"},
+    )
 
 
 def _scores(run: Run) -> list[Block]:
     blocks: list[Block] = [
         _means(run, name, f"Mean {name.upper()}", ".2f") for name in ("uas", "las")
     ]
+    if "las" not in run.table("means")["measure"] and FULL_LABELS in run.table("means")["measure"]:
+        blocks[-1] = _means(run, FULL_LABELS, "Mean LAS with whole labels", ".2f")
     moved = run.table("scores").filter(pl.col("uas_change").abs() >= _LEAST_MOVE)
     if len(moved):
         rows = (
@@ -122,24 +131,26 @@ def _scores(run: Run) -> list[Block]:
 
 def _correlations(run: Run) -> list[Block]:
     title = "r between δUAS and EMD"
-    rows = run.table("correlations").filter(pl.col("r_change").count().over("group") > 0)
+    rows = (
+        run.table("correlations")
+        .filter(subset=COMMON)
+        .filter(pl.col("r_change").count().over("group") > 0)
+    )
     if rows.is_empty():
         return [Missing(title, "no group has one in both runs")]
-    caption = f"Below zero, a closer fit goes with better parsing. {_BOTH_WAYS}"
+    caption = f"Below zero, a closer fit goes with better parsing. {_IN_COMMON}"
     blocks: list[Block] = [Figure("correlations", title, caption, _chart(rows))]
     for (group,), of_group in rows.group_by("group", maintain_order=True):
-        table = of_group.select(
-            _subset(), "bin", _treebank_counts(), _headed("r"), change="r_change"
-        )
+        table = of_group.select("bin", _treebank_counts(), _headed("r"), change="r_change")
         formats = {"r first": "z.3f", "r second": "z.3f", "change": "+z.3f"}
-        blocks.append(Table(f"{title}, {group} algorithms", "", table, formats))
+        blocks.append(Table(f"{title}, {group} algorithms", _IN_COMMON, table, formats))
     return blocks
 
 
 def _chart(rows: pl.DataFrame) -> alt.FacetChart:
     binned = rows.filter(pl.col("bin") != UNBINNED)
     points = pl.concat(
-        binned.select(_subset(), "group", "bin", r=f"r_{side}", run=pl.lit(side)) for side in _SIDES
+        binned.select("group", "bin", r=f"r_{side}", run=pl.lit(side)) for side in _SIDES
     )
     tooltip = [alt.Tooltip("run:N"), alt.Tooltip("bin:N"), alt.Tooltip("r:Q", format=".3f")]
     lines = joined_points(
@@ -147,12 +158,7 @@ def _chart(rows: pl.DataFrame) -> alt.FacetChart:
     )
     return layered(level(y=0), lines, data=points, width=370, height=180).facet(
         column=alt.Column("group:N", sort=rows["group"].unique(maintain_order=True).to_list()),
-        row=alt.Row("subset:N", sort=list(_SUBSETS.values())),
     )
-
-
-def _subset() -> pl.Expr:
-    return pl.col("subset").replace(_SUBSETS)
 
 
 def _headed(name: str, heading: str | None = None) -> pl.Expr:

@@ -7,30 +7,34 @@ from importlib.metadata import version
 import vl_convert
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from arcbias.cache.entries import is_whole, publishing
+from arcbias.cache.home import cache_home
 from arcbias.report.charts import specification
 from arcbias.report.page import Page
 from arcbias.report.text import cells
-from arcbias.runtime.folder import FIGURES, REPORT
-from arcbias.storage import cache_home, is_whole, publishing
+from arcbias.runtime.manifest import FIGURES, REPORT
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def render(page: Page) -> dict[str, bytes]:
-    """The page and its figures, by their names in a run folder."""
+def render(page: Page, view: str | None = None) -> dict[str, bytes]:
+    """The page and then its figures, by their names in a run folder. Each name ends in `view`."""
+    ending = f"-{view}" if view else ""
     files, charts = {}, {}
     for figure in page.figures:
         charts[figure.name] = specification(figure.chart, page.warning)
         svg = vl_convert.vegalite_to_svg(charts[figure.name], allowed_base_urls=[])
         svg = _NOT_IN_XML.sub("", svg)
-        files[f"{FIGURES}/{figure.name}.svg"] = svg.encode()
-        files[f"{FIGURES}/{figure.name}.pdf"] = vl_convert.svg_to_pdf(svg)
+        files[f"{FIGURES}/{figure.name}{ending}.svg"] = svg.encode()
+        files[f"{FIGURES}/{figure.name}{ending}.pdf"] = vl_convert.svg_to_pdf(svg)
     html = (
         _environment()
         .get_template("page.html")
-        .render(page=page, charts=charts, files=files, vega=_vega() if charts else "")
+        .render(
+            page=page, charts=charts, files=files, ending=ending, vega=_vega() if charts else ""
+        )
     )
-    return {REPORT: html.encode(), **files}
+    return {REPORT.replace(".", f"{ending}."): html.encode(), **files}
 
 
 def _environment() -> Environment:

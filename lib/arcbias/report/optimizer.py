@@ -13,7 +13,7 @@ from arcbias.report.page import Figure, Page, Points, Section, Table
 from arcbias.report.provenance import method_section
 from arcbias.report.run import Focus, Run
 from arcbias.report.text import paragraph, text_table
-from arcbias.runtime.folder import REPORT
+from arcbias.runtime.manifest import REPORT
 from arcbias.studies.models import MODEL
 from arcbias.studies.optimizer.job import PHASES
 from arcbias.studies.optimizer.outcome import MALTPARSER_FILES, SELECTION, SETTINGS_FILE, TEST

@@ -21,7 +21,8 @@ def skipped_section(run: Run, analyses: Mapping[str, str] | None = None) -> Sect
         .select("treebank", "status", "left out of", "reason")
     )
     blocks: list[Block] = [
-        Table("Treebanks left out", "", skipped) if len(skipped) else "No treebank was left out."
+        Table("Treebanks left out", "", skipped) if len(skipped) else "No treebank was left out.",
+        *run.on_delexicalised(),
     ]
     if len(broken := run.table("broken")):
         shown = broken.head(_MOST_BROKEN_SHOWN)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arcbias.errors import unknown
-from arcbias.outputs import writing
+from arcbias.outputs import HTML, Destination
 from arcbias.report import arcs, comparison, optimizer
 from arcbias.report.experiments import (
     homogeneity,
@@ -19,7 +19,7 @@ from arcbias.report.html import render
 from arcbias.report.page import Page
 from arcbias.report.paper import sections, summary
 from arcbias.report.run import Focus, Run
-from arcbias.runtime.folder import REPORT, RunFolder
+from arcbias.runtime.folder import RunFolder
 
 
 class _Reporter(NamedTuple):
@@ -50,18 +50,22 @@ def summarise(folder: Path) -> str:
     return _reporter(run).summary(run)
 
 
-def write_report(folder: Path, focus: Focus | None = None, out: Path | None = None) -> Path:
+def write_report(
+    folder: Path, focus: Focus | None = None, out: Path | None = None, force: bool = False
+) -> Path:
     """Put the page and its figures in the run folder, or the page alone at `out`."""
-    run = Run(folder)
-    files = render(_reporter(run).page(run, focus or Focus()))
-    if out and out.resolve() != (folder / REPORT).resolve():
-        with writing(out) as draft:
-            draft.write_bytes(files[REPORT])
+    run, focus = Run(folder), focus or Focus()
+    elsewhere = Destination(out, run.files, force).holding(HTML)
+    files = render(_reporter(run).page(run, focus), focus.view)
+    page = next(iter(files))
+    if out and out.resolve() != (folder / page).resolve():
+        with elsewhere.writing() as draft:
+            draft.write_bytes(files[page])
         return out
     target = RunFolder(folder)
     with target.writing():
-        target.attach(files, made_from=run.manifest)
-    return folder / REPORT
+        target.attach(files, run.manifest, focus.view)
+    return folder / page
 
 
 def _reporter(run: Run) -> _Reporter:

@@ -1,6 +1,7 @@
 """A finished run, as a report reads it."""
 
 from typing import NamedTuple
+from urllib.parse import quote
 
 from arcbias.errors import counted
 from arcbias.runtime.finished import FinishedRun
@@ -14,6 +15,11 @@ class Focus(NamedTuple):
     bin: str | None = None
     treebank: str | None = None
 
+    @property
+    def view(self) -> str | None:
+        """What the names of its files end with, so that they replace no other view's."""
+        return "-".join(quote(part, safe="") for part in (self.treebank, self.bin) if part) or None
+
 
 class Run(FinishedRun):
     @property
@@ -23,6 +29,21 @@ class Run(FinishedRun):
         origin = f" (release {', '.join(releases)})" if releases else ""
         kind = "artificial treebank" if self.is_artificial else "treebank"
         return counted(len(self.manifest["inputs"]), kind) + ("" if self.is_artificial else origin)
+
+    @property
+    def delexicalised(self) -> list[str]:
+        """The treebanks most of whose word forms are withheld."""
+        splits = self.table("splits").filter("delexicalised")
+        return splits["treebank"].unique(maintain_order=True).to_list()
+
+    def on_delexicalised(self) -> list[str]:
+        """What a summary or a page has to say of those, if there are any."""
+        if not (names := self.delexicalised):
+            return []
+        return [
+            f"Delexicalised: {', '.join(names)}. Most word forms there are withheld and stand as _,"
+            " so a parser goes by the tags alone, and scores lower than it would on the text."
+        ]
 
     def ending(self) -> str:
         """The lines that close a summary."""

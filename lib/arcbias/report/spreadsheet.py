@@ -3,7 +3,8 @@
 import polars as pl
 
 _FORMULA = r"(?s)^(['\s]*[=+\-@].|'*[\t\r])"
-"""A lone sign is no formula. Text that looks guarded is guarded again, so that it can be undone."""
+"""A lone sign or a row of dashes is no formula. Text that looks guarded is guarded again, so that
+the guard can be undone."""
 
 
 def as_cells(table: pl.LazyFrame) -> pl.LazyFrame:
@@ -23,4 +24,5 @@ def without_lists(table: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _guarded(text: pl.Expr) -> pl.Expr:
-    return text.str.replace(_FORMULA, "'${1}")
+    guarded = text.str.replace(_FORMULA, "'${1}")
+    return pl.when(text.str.contains("^-+$")).then(text).otherwise(guarded)

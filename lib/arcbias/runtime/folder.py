@@ -1,80 +1,35 @@
-"""The run folder: Parquet tables, and a manifest that lists them.
+"""Write a run folder. A file is arcbias's own if the manifest has the hash that it still has."""
 
-arcbias replaces or removes a file only if the manifest lists it with the hash that it still has.
-"""
-
-import json
-import re
 import shutil
-from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from os import PathLike
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Any
 from uuid import uuid4
 
 import polars as pl
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
-from arcbias.errors import ArcbiasError, unknown
+from arcbias.errors import ArcbiasError
+from arcbias.outputs import check_replaceable
 from arcbias.runtime.inputs import scan_file
-from arcbias.storage import file_digest, parquet_metadata, replacing, revealing_full_disk
+from arcbias.runtime.manifest import (
+    MANIFEST,
+    Listed,
+    files_by_table,
+    is_of_report,
+    is_unchanged,
+    own_manifest,
+    read_manifest,
+    table_file,
+    table_metadata,
+    tables_digest,
+    write_manifest,
+)
+from arcbias.storage import file_digest, locked, restrict, revealing_full_disk
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-REPORT = "report.html"
-FIGURES = "figures"
-_FORMAT = "arcbias run"
-_PIECE = "name"
-"""The key in a piece's path. Were it `treebank`, Arrow would refuse the column of that name."""
-
-
-def table_file(table: str, treebank: str | None = None) -> str:
-    """Where a table lies in a run folder, or one treebank's piece of it."""
-    if treebank is None:
-        return f"{table}.parquet"
-    return f"{table}/{_PIECE}={escaped(treebank)}/{table}.parquet"
-
-
-def escaped(treebank: str) -> str:
-    """A name that is one part of a path."""
-    return re.sub(r"[%=/\\]", lambda match: f"%{ord(match[0]):02X}", treebank)
-
-
-def scan(run: str | PathLike[str], table: str) -> pl.LazyFrame:
-    """One of the tables of a run folder, to be queried lazily.
-
-    Where each treebank has a file, a filter on `treebank` opens no others.
-    """
-    folder = Path(run).expanduser()
-    return scan_table(folder, read_manifest(folder), table)
-
-
-def scan_table(folder: Path, manifest: Mapping[str, Any], table: str) -> pl.LazyFrame:
-    if table not in manifest["tables"]:
-        raise unknown("table", table, manifest["tables"])
-    files = [folder / name for name in _files_by_table(manifest["files"])[table]]
-    for file in files:
-        if not file.is_file():
-            raise ArcbiasError(f"{file} is missing; run the job again to restore it")
-    # Polars would take an = further up the path for a column too.
-    if files == [folder / table_file(table)] or "=" in str(folder.absolute()):
-        return scan_file(files)
-    schema = {name: getattr(pl, dtype) for name, dtype in manifest["tables"][table].items()}
-    pieces = pl.scan_parquet(
-        files, glob=False, schema=schema, hive_partitioning=True, hive_schema={_PIECE: pl.String}
-    )
-    return pieces.drop("treebank").rename({_PIECE: "treebank"}).select(*schema)
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """The manifest of a finished run."""
-    manifest = _own_manifest(folder)
-    if manifest is None:
-        raise ArcbiasError(f"{folder} is not a run folder: it has no {MANIFEST} from arcbias")
-    if not manifest["complete"]:
-        raise ArcbiasError(f"the run in {folder} was stopped as it was stored; run it again")
-    return manifest
+_REMEDY = "move it, or choose another --out"
 
 
 def store_table(table: pl.LazyFrame, file: Path, metadata: dict[str, str]) -> str:
@@ -96,25 +51,6 @@ def store_tables(
     }
 
 
-def table_metadata(provenance: Mapping[str, Any]) -> dict[str, str]:
-    return parquet_metadata({"format_version": FORMAT_VERSION, **provenance})
-
-
-def earlier_job(folder: Path) -> dict[str, Any]:
-    """The keys of the job whose run a folder holds. Empty if it holds none."""
-    return dict((_own_manifest(folder) or {}).get("job", {}))
-
-
-def has_report(folder: Path) -> bool:
-    """Whether a run went on to its very end."""
-    manifest = _own_manifest(folder)
-    if manifest is None or not manifest["complete"]:
-        return False
-    return (
-        any(entry["path"] == REPORT for entry in manifest["files"]) and (folder / REPORT).exists()
-    )
-
-
 class RunFolder:
     """Where one run writes. Files gather in `staging`, and `commit` puts them in place."""
 
@@ -122,150 +58,143 @@ class RunFolder:
         self.path = path.absolute()
         self.staging = self.path / ".arcbias-staging" / uuid4().hex
         """It has a name of its own, as a killed run's workers may go on writing for a while."""
-        self._digests: dict[tuple[Path, int, int], str] = {}
 
-    def check(
-        self, names: Iterable[str], ignoring: Container[dict[str, str]] = ()
-    ) -> list[dict[str, str]]:
+    def check_use(self, study: str, inputs: Sequence[Path] = ()) -> None:
+        """Refuse if it holds another study's results, or some that this run is to read."""
+        manifest = own_manifest(self.path)
+        if (earlier := manifest.get("job", {}).get("study", study)) != study:
+            raise ArcbiasError(
+                f"{self.path} holds the results of {earlier}, which those of {study} would replace;"
+                " choose another --out"
+            )
+        for entry in manifest.get("files", []):
+            if (file := self.path / entry["path"]).exists():
+                check_replaceable(file, True, _REMEDY, inputs)
+
+    def check(self, names: Iterable[str], ignoring: Container[Listed] = ()) -> list[Listed]:
         """Refuse if writing these files would destroy another's. Gives the earlier run's files."""
-        manifest = _own_manifest(self.path)
-        listed = manifest["files"] if manifest else []
-        own = [entry for entry in listed if entry not in ignoring and self._is_unchanged(entry)]
+        manifest = own_manifest(self.path)
+        listed = (entry for entry in manifest.get("files", []) if entry not in ignoring)
+        own = [entry for entry in listed if is_unchanged(self.path, entry)]
         replaceable = {entry["path"] for entry in own} | ({MANIFEST} if manifest else set())
         for name in (MANIFEST, *names):
             target = self.path / name
-            obstacles = [folder for folder in target.parents if folder.is_file()]
-            if name not in replaceable and (target.exists() or target.is_symlink()):
-                obstacles.append(target)
-            if obstacles:
-                raise ArcbiasError(
-                    f"{obstacles[0]} is in the way, and is not as arcbias left it;"
-                    " move it, or choose another --out"
-                )
+            for folder in filter(Path.is_file, target.parents):
+                check_replaceable(folder, False, _REMEDY)
+            if target.exists() or target.is_symlink():
+                check_replaceable(target, name in replaceable, _REMEDY)
         return own
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Keep other runs out, and provide an empty `staging`."""
         self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.path / ".arcbias-lock").acquire(blocking=False)
-        except Timeout:
-            raise ArcbiasError(f"another run is writing to {self.path}") from None
-        with lock:
-            shutil.rmtree(self.staging.parent, ignore_errors=True)
-            self.staging.mkdir(parents=True)
+        with ExitStack() as stack:
             try:
-                yield
-            finally:
-                shutil.rmtree(self.staging.parent, ignore_errors=True)
+                stack.enter_context(locked(self.path / ".arcbias-lock", wait=False))
+            except Timeout:
+                raise ArcbiasError(f"another run is writing to {self.path}") from None
+            shutil.rmtree(self.staging.parent, ignore_errors=True)
+            stack.callback(shutil.rmtree, self.staging.parent, ignore_errors=True)
+            self.staging.mkdir(0o700, parents=True)
+            yield
 
     def holds(self, plan: str) -> bool:
         """Whether it has the tables of the plan with this digest, all as they were left."""
-        manifest = _own_manifest(self.path) or {}
-        return manifest.get("plan") == plan and all(map(self._is_unchanged, manifest["files"]))
+        manifest = own_manifest(self.path)
+        return manifest.get("plan") == plan and all(
+            is_unchanged(self.path, entry) for entry in manifest["files"]
+        )
 
     def is_edited(self, name: str) -> bool:
-        entries = (_own_manifest(self.path) or {}).get("files", [])
+        entries = own_manifest(self.path).get("files", [])
         versions = [entry for entry in entries if entry["path"] == name]
         is_there = bool(versions) and (self.path / name).is_file()
-        return is_there and not any(map(self._is_unchanged, versions))
+        return is_there and not any(is_unchanged(self.path, entry) for entry in versions)
 
     def adopt(self, name: str, details: Mapping[str, Any]) -> None:
         """Let a later run replace an edited file, since `details` now keeps what it says."""
-        manifest = _own_manifest(self.path) or {}
+        manifest = own_manifest(self.path)
         files = [entry for entry in manifest["files"] if entry["path"] != name]
         files.append({"path": name, "sha256": file_digest(self.path / name)})
-        self._write_manifest({**manifest, **details, "plan": None, "files": files})
+        write_manifest(self.path, {**manifest, **details, "plan": None, "files": files})
 
     def amend(self, details: Mapping[str, Any]) -> None:
         """Record another run that came to the same tables."""
-        self._write_manifest({**read_manifest(self.path), **details})
+        write_manifest(self.path, {**read_manifest(self.path), **details})
+
+    def move_aside(self) -> Path:
+        """Move the run's own files to a new folder beside this one, and give its name."""
+        here = self.path.resolve()
+        names = (here.with_name(f"{here.name}.{number}") for number in count(1))
+        aside = next(name for name in names if not name.exists() and not name.is_symlink())
+        aside.mkdir()
+        shutil.copymode(here, aside)
+        shutil.copy2(here / MANIFEST, aside)
+        for entry in self.check(()):
+            (aside / entry["path"]).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(here / entry["path"], aside / entry["path"])
+            self._remove(entry)
+        (here / MANIFEST).unlink()
+        return aside
+
+    def restrict(self, sources: Sequence[Path], ignoring: Path | None = None) -> None:
+        """Make the staged files no more open than those that they were made from."""
+        if files := [file for file in self.staging.rglob("*") if file.is_file()]:
+            restrict(files[0], sources, ignoring)
+        for file in files[1:]:
+            restrict(file, files[:1])
 
     def commit(self, digests: Mapping[str, str], details: Mapping[str, Any]) -> None:
         """Swap the earlier run's files for the staged ones. Meanwhile the folder does not open."""
         old = self.check(digests)
         new = [{"path": name, "sha256": digest} for name, digest in digests.items()]
         schemas = {
-            table: scan_file(self.staging / files[0]).collect_schema()
-            for table, files in _files_by_table(new).items()
+            table: scan_file(self.staging / entries[0]["path"]).collect_schema()
+            for table, entries in files_by_table(new).items()
         }
         tables = {
             table: {name: str(dtype) for name, dtype in schema.items()}
             for table, schema in schemas.items()
         }
-        self._write_manifest({"complete": False, "job": details.get("job", {}), "files": old + new})
+        origin = {key: details[key] for key in ("job", "place") if key in details}
+        write_manifest(self.path, {"complete": False, **origin, "files": old + new})
         self._swap(old, new)
-        self._write_manifest({"complete": True, **details, "tables": tables, "files": new})
+        write_manifest(self.path, {"complete": True, **details, "tables": tables, "files": new})
 
-    def attach(self, contents: Mapping[str, bytes], made_from: Mapping[str, Any]) -> None:
-        """Put a report's files in a finished run, in place of the earlier report's."""
+    def attach(
+        self, contents: Mapping[str, bytes], made_from: Mapping[str, Any], view: str | None = None
+    ) -> None:
+        """Put a report's files in a finished run, in place of earlier ones of the same view."""
         manifest = read_manifest(self.path)
-        results = _result_entries(manifest["files"])
-        if _table_entries(results) != _table_entries(made_from["files"]):
+        if tables_digest(manifest) != tables_digest(made_from):
             raise ArcbiasError(f"another run replaced the tables in {self.path}; try again")
-        old = self.check(contents, ignoring=results)
+        kept = [
+            each for each in manifest["files"] if not is_of_report(each) or each.get("view") != view
+        ]
+        old = self.check(contents, ignoring=kept)
         new = []
         for name, content in contents.items():
             (self.staging / name).parent.mkdir(exist_ok=True)
             (self.staging / name).write_bytes(content)
-            new.append({"path": name, "sha256": file_digest(self.staging / name)})
-        self._write_manifest({**manifest, "plan": None, "files": results + old + new})
+            entry = {"path": name, "sha256": file_digest(self.staging / name)}
+            new.append(entry | ({"view": view} if view else {}))
+        self.restrict([self.path / entry["path"] for entry in kept if not is_of_report(entry)])
+        write_manifest(self.path, {**manifest, "plan": None, "files": kept + old + new})
         self._swap(old, new)
-        self._write_manifest({**manifest, "files": results + new})
+        write_manifest(self.path, {**manifest, "files": kept + new})
 
-    def _swap(self, old: Iterable[Mapping[str, str]], new: Iterable[Mapping[str, str]]) -> None:
+    def _swap(self, old: Iterable[Listed], new: Sequence[Listed]) -> None:
+        for entry in new:
+            restrict(self.staging / entry["path"], [self.path / entry["path"]])
         for entry in old:
-            (self.path / entry["path"]).unlink(missing_ok=True)
-            with suppress(OSError):
-                for folder in PurePosixPath(entry["path"]).parents[:-1]:
-                    (self.path / folder).rmdir()
+            self._remove(entry)
         for entry in new:
             (self.path / entry["path"]).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(self.staging / entry["path"], self.path / entry["path"])
 
-    def _is_unchanged(self, entry: Mapping[str, str]) -> bool:
-        name = PurePosixPath(entry["path"])
-        file = self.path / name
-        inside = not name.is_absolute() and ".." not in name.parts
-        if not inside or not file.is_file():
-            return False
-        status = file.stat()
-        if (key := (file, status.st_size, status.st_ctime_ns)) not in self._digests:
-            self._digests[key] = file_digest(file)
-        return self._digests[key] == entry["sha256"]
-
-    def _write_manifest(self, content: Mapping[str, Any]) -> None:
-        manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **content}
-        with replacing(self.path / MANIFEST) as draft:
-            draft.write_text(json.dumps(manifest, indent=2) + "\n")
-
-
-def _result_entries(entries: Iterable[dict[str, str]]) -> list[dict[str, str]]:
-    return [entry for entry in entries if entry["path"].split("/")[0] not in (REPORT, FIGURES)]
-
-
-def _table_entries(entries: Iterable[dict[str, str]]) -> list[dict[str, str]]:
-    return [entry for entry in entries if entry["path"].endswith(".parquet")]
-
-
-def _files_by_table(entries: Iterable[dict[str, str]]) -> dict[str, list[str]]:
-    tables: dict[str, list[str]] = {}
-    for entry in _table_entries(entries):
-        tables.setdefault(PurePosixPath(entry["path"]).stem, []).append(entry["path"])
-    return tables
-
-
-def _own_manifest(folder: Path) -> dict[str, Any] | None:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError):
-        return None
-    if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
-        return None
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise ArcbiasError(
-            f"{folder} has format {manifest['format_version']}, and this arcbias reads up to"
-            f" {FORMAT_VERSION}; upgrade arcbias"
-        )
-    return manifest
+    def _remove(self, entry: Listed) -> None:
+        (self.path / entry["path"]).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in PurePosixPath(entry["path"]).parents[:-1]:
+                (self.path / folder).rmdir()

@@ -21,6 +21,8 @@ class SourceFile:
 
     @classmethod
     def of(cls, path: Path) -> Self:
+        if path.exists() and not path.is_file():
+            raise TreebankError(path, None, "is a pipe or a device, and workers need a file")
         try:
             return cls(path.absolute(), file_digest(path))
         except OSError as error:

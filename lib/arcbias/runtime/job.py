@@ -1,19 +1,23 @@
 """Job files: TOML that says which study to run, on what, and with which settings."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StrictBool, StrictInt, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, StrictBool, StrictInt, model_validator
 
 from arcbias.errors import ArcbiasError, unknown
 from arcbias.releases.addresses import Download
 from arcbias.releases.catalogue import names_release
 from arcbias.settings import Settings, TypedFloat, assign, read_toml
+from arcbias.storage import public_name
 from arcbias.transitions.algorithm import FILE_SUFFIX
 from arcbias.treebank.text import DEFAULT_ENCODING, check_encoding
 
 Count = Annotated[StrictInt, Field(ge=0)]
+Place = Annotated[str, PlainSerializer(public_name, when_used="json")]
+"""A path, of which the results keep nothing that could name the user."""
 
 
 class Artificial(Settings):
@@ -28,7 +32,7 @@ class Job(Settings):
     """The keys that every study has."""
 
     study: str
-    treebanks: str | None = None
+    treebanks: Place | None = None
     artificial: Artificial | None = None
     only: list[str] = Field(default_factory=list)
     encoding: Annotated[str, AfterValidator(check_encoding)] = DEFAULT_ENCODING
@@ -85,6 +89,15 @@ def read_job(
         assign(values, key, text)
     given = {key: value for key, value in flags.items() if value is not None}
     return _with_release_as_text(values) | given
+
+
+def files_named(value: Any) -> list[Path]:
+    """Every file that a job's keys name."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [file for item in items for file in files_named(item)]
+    # Path.is_file raises on text that is too long for a file's name.
+    return [Path(value)] if isinstance(value, str) and os.path.isfile(value) else []  # noqa: PTH113
 
 
 def _beside(file: Path, path: str) -> str:

@@ -9,10 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from arcbias.errors import ArcbiasError, unknown
-from arcbias.runtime.folder import read_manifest, scan_table
-from arcbias.runtime.inputs import scan_file
+from arcbias.runtime.finished import FinishedRun, scan
 from arcbias.runtime.job import jobs_folder
-from arcbias.treebank.layout import select_names
+from arcbias.treebank.names import select_names
 
 Tables = Mapping[str, pl.LazyFrame]
 
@@ -24,23 +23,20 @@ _BARE_GROUP = re.compile(
 """`group` is a keyword of SQL, and a column of most tables."""
 
 
-def open_tables(source: Path, only: Sequence[str] = ()) -> Tables:
-    """With `only`, each table that has the column `treebank` keeps just those."""
+def open_tables(source: Path, only: Sequence[str] = ()) -> tuple[Tables, list[Path]]:
+    """The tables, and their files. With `only`, those with a column `treebank` keep just these."""
     if source.is_file():
-        tables = {"arcs": scan_file(source)}
-        try:
-            tables["arcs"].collect_schema()
-        except pl.exceptions.PolarsError:
-            raise ArcbiasError(
-                f"{source} is neither a run folder nor a Parquet file; `arcbias arcs` makes one"
-                " from a treebank"
-            ) from None
-    else:
-        manifest = read_manifest(source)
-        tables = {name: scan_table(source, manifest, name) for name in sorted(manifest["tables"])}
+        return _of_treebanks({"arcs": scan(source)}, only), [source]
+    run = FinishedRun(source)
+    tables = {name: run.scan(name) for name in sorted(run.manifest["tables"])}
+    return _of_treebanks(tables, only), run.files
+
+
+def _of_treebanks(tables: Tables, only: Sequence[str]) -> Tables:
     if not only:
         return tables
-    known = tables.get("splits", tables["arcs"]).select("treebank").unique().collect().to_series()
+    listing = next(tables[name] for name in ("splits", "treebanks", "arcs") if name in tables)
+    known = listing.select("treebank").unique().collect().to_series()
     chosen = pl.col("treebank").is_in(select_names(sorted(known), only))
     return {
         name: table.filter(chosen) if "treebank" in table.collect_schema() else table

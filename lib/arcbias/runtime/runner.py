@@ -10,7 +10,7 @@ from typing import Literal, TypeVar, cast
 from distributed import KilledWorker
 
 from arcbias.costs import GIB
-from arcbias.errors import ArcbiasError, counted
+from arcbias.errors import ArcbiasError, cause_of, counted
 from arcbias.progress import show_progress
 from arcbias.runtime.tasks import Cache, Task, chain_seconds, with_needs
 from arcbias.runtime.workers import Call, Workers
@@ -134,8 +134,7 @@ def _attempt(task: Task, *earlier_failures: str | None) -> str | None:
         # That is no fault of this treebank, and the other tasks would fail too.
         if is_disk_full(error):
             raise
-        cause = error if isinstance(error, ArcbiasError) else f"{type(error).__name__}: {error}"
-        return f"{task.label}: {cause}"
+        return f"{task.label}: {cause_of(error)}"
     return None
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,28 +14,25 @@ from typing import Any, NamedTuple, Protocol
 
 import polars as pl
 
-from arcbias.errors import ArcbiasError
+from arcbias.cache.home import created
+from arcbias.errors import ArcbiasError, counted
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local
 from arcbias.runtime.estimate import Estimate, estimate
-from arcbias.runtime.folder import (
-    REPORT,
-    RunFolder,
-    store_table,
-    store_tables,
-    table_file,
-    table_metadata,
-)
+from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.job import Job
+from arcbias.runtime.manifest import REPORT, own_manifest, place_digest, table_file, table_metadata
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Cache, Task, with_needs
-from arcbias.runtime.versions import versions
+from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import started
 from arcbias.storage import file_digest, is_disk_full
 
 FAILED = "failed"
 """A treebank's `role` in an outline, and its `status` in the table `skipped`."""
 _MOST_WORKERS_IN_PREVIEW = 4
+
+log = logging.getLogger(__name__)
 
 
 class Sequel(Enum):
@@ -105,8 +103,8 @@ class Preview(NamedTuple):
 def run_study(study: Study, out: Path, cache: Path, cluster: Cluster) -> None:
     """Do a study's tasks, and store its tables in `out`, unless it has just those already."""
     folder, cache = RunFolder(out), cache.absolute()
-    folder.check([*study.file_names(), REPORT])
-    cache.mkdir(parents=True, exist_ok=True)
+    _check(study, folder)
+    created(cache)
     began = now()
     workers = started(cluster, [cache, folder.staging], study.needs)
     with (
@@ -127,18 +125,28 @@ def run_study(study: Study, out: Path, cache: Path, cluster: Cluster) -> None:
             # Why something failed is in no fingerprint, so such a run is always stored anew.
             is_sound = not runner.counts()["failed"] and FAILED not in plan.outline["role"]
             times = {"started": began, "finished": now(), "tasks": runner.counts()}
-            return {**times, "plan": digest if is_sound else None, **provenance}
+            place = place_digest(study.job.treebanks)
+            return {**times, "plan": digest if is_sound else None, "place": place, **provenance}
 
         if digest and details()["plan"] and folder.holds(digest):
             folder.amend(details())
         else:
-            files = _stage(study.results(runner), folder.staging, provenance, runner)
-            folder.commit(files, details())
+            results = study.results(runner)
+            files = _stage(results, folder.staging, provenance, runner)
+            folder.restrict([file for task in with_needs(plan.tasks) for file in task.files], cache)
+            manifest = {**details(), "failed": failed_in(results.tables["skipped"])}
+            _spare_earlier_results(folder, manifest)
+            folder.commit(files, manifest)
+
+
+def failed_in(skipped: pl.DataFrame | pl.LazyFrame) -> list[str]:
+    """The treebanks that failed, by a run's table `skipped`."""
+    return sorted(set(skipped.lazy().filter(status=FAILED).collect()["treebank"]))
 
 
 def preview_study(study: Study, out: Path, cache: Path, cluster: Cluster) -> Preview:
     """Say what a run would do. The treebanks are read on this machine, and nothing is kept."""
-    RunFolder(out).check([*study.file_names(), REPORT])
+    _check(study, RunFolder(out))
     here = cluster if isinstance(cluster, Local) else Local()
     here = here.model_copy(
         update={"workers": min(here.slots, Local().slots, _MOST_WORKERS_IN_PREVIEW)}
@@ -178,6 +186,38 @@ def explaining_full_disk(*folders: Path) -> Iterator[None]:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _check(study: Study, folder: RunFolder) -> None:
+    refuse_edited_code()
+    folder.check_use(study.job.study)
+    folder.check([*study.file_names(), REPORT])
+
+
+def _spare_earlier_results(folder: RunFolder, new: Mapping[str, Any]) -> None:
+    """New results take the place only of those for the same treebanks.
+
+    A treebank is the same if it has the same files, or if it was edited where it lies.
+    """
+    earlier = own_manifest(folder.path)
+    before, after = (
+        {
+            name: sorted(files.values())
+            for name, files in run.get("inputs", {}).items()
+            if name not in run.get("failed", ())
+        }
+        for run in (earlier, new)
+    )
+    if before and not after:
+        raise ArcbiasError(f"every treebank failed, so {folder.path} stays as it was")
+    is_same_place = earlier.get("place") == new["place"]
+    if others := [
+        name
+        for name, files in before.items()
+        if files not in after.values() and not (is_same_place and name in after)
+    ]:
+        which = others[0] if len(others) == 1 else counted(len(others), "treebank")
+        log.info("Moved the earlier results, for %s, to %s", which, folder.move_aside())
 
 
 def _plan_digest(plan: Plan, provenance: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """A task is a pure function of its inputs, which leaves files in a folder named after them.
 
-Resuming a run, and running on a new release, both follow from that.
+Its inputs include its resolved settings and the code. Resuming a run, and running on a new release,
+both follow from that.
 """
 
 import hashlib
@@ -17,16 +18,18 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
+from arcbias.cache.entries import is_whole, publishing
 from arcbias.costs import Cost
+from arcbias.errors import ArcbiasError
 from arcbias.runtime.inputs import scan_file
-from arcbias.storage import is_whole, parquet_metadata, publishing, revealing_full_disk
+from arcbias.runtime.versions import computing_code
+from arcbias.storage import parquet_metadata, restrict, revealing_full_disk
 
 
 class Recipe(NamedTuple):
-    """A kind of task. Raise its version with any change that alters the files that it gives."""
+    """A kind of task."""
 
     name: str
-    version: int
     function: Callable[..., None]
     """Takes an `Output`, and then the task's arguments."""
 
@@ -56,7 +59,12 @@ class Task:
 
     @cached_property
     def needs(self) -> list["Task"]:
-        return list(_tasks_in(self.arguments))
+        return [each for each in _leaves(self.arguments) if isinstance(each, Task)]
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that it reads, apart from the files of the tasks that it needs."""
+        return [each.path for each in _leaves(self.arguments) if hasattr(each, "path")]
 
     def scan(self, name: str) -> pl.LazyFrame:
         """One of the tables that it wrote."""
@@ -66,9 +74,12 @@ class Task:
         return is_whole(self.folder)
 
     def execute(self) -> None:
+        provenance = _identity(self.recipe, self.arguments)
+        if _key(provenance) != self.fingerprint:
+            raise ArcbiasError("this worker has other code than the run; start both again")
         with publishing(self.folder) as draft, revealing_full_disk(draft):
-            provenance = _identity(self.recipe, self.arguments)
             self.recipe.function(Output(draft, provenance), **self.arguments)
+            restrict(draft, [*self.files, *(need.folder for need in self.needs)])
 
     def refresh(self) -> None:
         """NFS remembers that a name was missing, until the folder that holds it is opened."""
@@ -85,16 +96,16 @@ class Cache:
     scratch: Path | None = None
 
     def task(self, recipe: Recipe, label: str, cost: Cost, /, **arguments: Any) -> Task:
-        key = hashlib.sha256(json.dumps(_identity(recipe, arguments)).encode()).hexdigest()[:32]
+        key = _key(_identity(recipe, arguments))
         folder = self.folder / "tasks" / recipe.name / key
         if self.scratch and not is_whole(folder):
             folder = self.scratch / key
         return Task(recipe, arguments, key, folder, label, cost)
 
 
-def recipe(name: str, version: int) -> Callable[[Callable[..., None]], Recipe]:
+def recipe(name: str) -> Callable[[Callable[..., None]], Recipe]:
     """Declare a function as a kind of task."""
-    return lambda function: Recipe(name, version, function)
+    return lambda function: Recipe(name, function)
 
 
 def with_needs(tasks: Iterable[Task]) -> list[Task]:
@@ -123,22 +134,29 @@ def chain_seconds(tasks: Sequence[Task]) -> dict[str, float]:
     return chains
 
 
-def generator_for(*identity: str | int) -> np.random.Generator:
-    """Random numbers that depend on what they are for, and not on which worker asks, or when."""
-    return np.random.default_rng(list(hashlib.sha256(json.dumps(identity).encode()).digest()))
+def generator_for(*identity: Any) -> np.random.Generator:
+    """Random numbers that depend on what they are for: on a seed and the content of the data.
+
+    They must never depend on a name, on the code, or on which worker asks.
+    """
+    text = json.dumps(_describe(identity))
+    return np.random.default_rng(list(hashlib.sha256(text.encode()).digest()))
+
+
+def _key(identity: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 
 def _identity(recipe: Recipe, arguments: Mapping[str, Any]) -> dict[str, Any]:
     inputs = _describe(dict(sorted(arguments.items())))
-    return {"task": recipe.name, "version": recipe.version, "inputs": inputs}
+    return {"task": recipe.name, "code": computing_code(), "inputs": inputs}
 
 
 def _describe(value: Any) -> Any:
     if hasattr(value, "fingerprint"):
         return value.fingerprint
     if isinstance(value, BaseModel):
-        # Leaving defaults out keeps the cache valid when a model gains an option.
-        return value.model_dump(mode="json", exclude_defaults=True)
+        return value.model_dump(mode="json")
     if isinstance(value, Mapping):
         return {key: _describe(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -146,9 +164,9 @@ def _describe(value: Any) -> Any:
     return value
 
 
-def _tasks_in(value: Any) -> Iterator[Task]:
-    if isinstance(value, Task):
-        yield value
-    elif isinstance(value, Mapping | list | tuple):
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _tasks_in(item)
+            yield from _leaves(item)
+    else:
+        yield value

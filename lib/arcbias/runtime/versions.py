@@ -1,27 +1,37 @@
 """The versions that a result depends on."""
 
-import hashlib
 import platform
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
+from arcbias.errors import ArcbiasError
+from arcbias.source import IMPORTED, digests_on_disk
 from arcbias.version import __version__
 
-_LIBRARIES = ("polars", "numpy", "scipy", "numba", "dask", "distributed")
-_SOURCES = (".py", ".tsv", ".html", ".css", ".js")
+_COMPUTING = ("polars", "numpy", "scipy", "numba")
+_SCHEDULING = ("dask", "distributed")
 
 
 @cache
 def versions() -> dict[str, str]:
-    """`source` is a hash of arcbias's own files, which tells two checkouts of a version apart."""
-    digest = hashlib.sha256()
-    for file in sorted(Path(__file__).parents[1].rglob("*")):
-        if file.suffix in _SOURCES:
-            digest.update(file.read_bytes())
+    """`source` is a hash of arcbias's own files."""
     return {
         "arcbias": __version__,
-        "source": digest.hexdigest()[:12],
+        "source": IMPORTED.whole,
         "python": platform.python_version(),
-        **{name: version(name) for name in _LIBRARIES},
+        **{name: version(name) for name in (*_COMPUTING, *_SCHEDULING)},
     }
+
+
+@cache
+def computing_code() -> dict[str, str]:
+    """All the code that can change what a task gives."""
+    return {"arcbias": IMPORTED.computing, **{name: versions()[name] for name in _COMPUTING}}
+
+
+def refuse_edited_code() -> None:
+    """Modules load when they are first used, so after an edit a process has some of each."""
+    if digests_on_disk().computing != IMPORTED.computing:
+        raise ArcbiasError(
+            "arcbias's own files have changed since it was imported; start Python again"
+        )

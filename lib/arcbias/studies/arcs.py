@@ -29,7 +29,7 @@ class ArcsStudy:
         return corpus_files(self._source.treebanks)
 
     def plan(self, runner: Runner) -> Plan:
-        self._corpora = read_corpora(self._source.treebanks, self.job, runner)
+        self._corpora = read_corpora(self._source.treebanks, self.job, runner, for_parser=False)
         outline = [
             {
                 "treebank": corpus.name,

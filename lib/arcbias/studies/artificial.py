@@ -17,7 +17,7 @@ ARTIFICIAL = "artificial"
 _SENTENCES_PER_SECOND = 5000
 
 
-@recipe("generate", version=1)
+@recipe("generate")
 def generate(out: Output, seed: tuple[int, str], trees: dict[str, int]) -> None:
     generator = random.Random(generator_for(*seed).bytes(16))
     language = Language.drawn(generator)

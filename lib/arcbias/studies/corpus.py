@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +21,8 @@ from arcbias.runtime.job import Job
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Output, Task, recipe
 from arcbias.studies.artificial import generated, planned_treebanks
+from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.treebank.fitness import unfit_sentences, without_unfit
 from arcbias.treebank.layout import Treebank
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
@@ -32,16 +35,22 @@ _GZIP_RATIO = 6
 log = logging.getLogger(__name__)
 
 
-@recipe("read", version=4)
-def read_split(out: Output, files: Sequence[SourceFile], encoding: str, skip_broken: bool) -> None:
-    arcs, broken = read_files([file.path for file in files], encoding, skip_broken)
+@recipe("read")
+def read_split(
+    out: Output, files: Sequence[SourceFile], encoding: str, skip_broken: bool, skip_unfit: bool
+) -> None:
+    loaded = read_files([file.path for file in files], encoding, skip_broken)
+    arcs, broken = without_unfit(loaded) if skip_unfit else loaded
     for file in files:
         if SourceFile.of(file.path) != file:
             raise TreebankError(file.path, None, "changed while it was being read")
     out.write("broken", broken)
-    longest = arcs.row(arcs["sentence_length"].arg_max() or 0, named=True)
-    place = f"{longest['file']}:{longest['line']}"
-    write_split(out, arcs, skipped_sentences=len(broken), longest_at=place)
+    word = pl.struct("id", "form", "head", "deprel").hash().alias("tree")
+    out.write(
+        "trees", arcs.group_by("sentence").agg(word.bitwise_xor()).select("tree").sort("tree")
+    )
+    unfit = (f"{file}:{line}: {cause}" for _, file, line, cause in unfit_sentences(arcs).rows())
+    write_split(out, arcs, skipped_sentences=len(broken), unfit=next(unfit, None))
 
 
 def write_split(out: Output, arcs: pl.DataFrame, **facts: object) -> None:
@@ -51,6 +60,7 @@ def write_split(out: Output, arcs: pl.DataFrame, **facts: object) -> None:
         "sentences": arcs["sentence"].n_unique(),
         "words": len(arcs),
         "size": Size.of(arcs),
+        "delexicalised": arcs.select(IS_DELEXICALISED).item(),
         "longest": arcs["sentence_length"].max(),
         "digests": {name: column_digest(arcs[name]) for name in HASHED},
     }
@@ -65,15 +75,22 @@ class Split:
     sentences: int
     words: int
     size: Size
+    delexicalised: bool
     longest: int
     digests: dict[str, str]
     skipped_sentences: int = 0
-    longest_at: str = ""
+    unfit: str | None = None
+    """The first sentence that no parser can take, and why."""
 
     @classmethod
     def of(cls, task: Task) -> Self:
         summary = json.loads((task.folder / "summary.json").read_text())
         return cls(task, **{**summary, "size": Size(*summary["size"])})
+
+    @cached_property
+    def trees(self) -> pl.Series:
+        """A hash of each sentence with its tree."""
+        return self.task.scan("trees").collect().to_series()
 
     def lengths(self) -> Integers:
         firsts = self.task.scan("arcs").filter(id=1).select("sentence_length")
@@ -105,6 +122,13 @@ class Corpus:
         )
 
 
+def check_fit(treebank: str, *splits: Split) -> None:
+    """Refuse splits that a parser cannot be trained or scored on."""
+    for split in splits:
+        if split.unfit:
+            raise ArcbiasError(f"{treebank}: {split.unfit}")
+
+
 def source_of(job: Job, cache: Path) -> Source:
     """The treebanks that a job names, downloaded and unpacked if need be."""
     if job.artificial:
@@ -124,12 +148,14 @@ def needs_of(source: Source, parser: Parser | None = None) -> Needs:
     return Needs(files, (parser.check,) if parser else ())
 
 
-def read_corpora(treebanks: Sequence[Treebank], job: Job, runner: Runner) -> list[Corpus]:
+def read_corpora(
+    treebanks: Sequence[Treebank], job: Job, runner: Runner, for_parser: bool
+) -> list[Corpus]:
     """Read every split. A treebank that fails does not stop the others."""
     if job.artificial:
         treebanks = generated(treebanks, job.artificial, job.seed, runner)
     corpora = [Corpus(treebank) for treebank in treebanks]
-    tasks = [_reading_tasks(corpus, job, runner) for corpus in corpora]
+    tasks = [_reading_tasks(corpus, job, runner, for_parser) for corpus in corpora]
     runner.run("Reading", (task for splits in tasks for task in splits.values()))
     for corpus, splits in zip(corpora, tasks, strict=True):
         corpus.failure = corpus.failure or runner.failure(splits.values())
@@ -141,7 +167,7 @@ def read_corpora(treebanks: Sequence[Treebank], job: Job, runner: Runner) -> lis
     return corpora
 
 
-def _reading_tasks(corpus: Corpus, job: Job, runner: Runner) -> dict[str, Task]:
+def _reading_tasks(corpus: Corpus, job: Job, runner: Runner, for_parser: bool) -> dict[str, Task]:
     try:
         splits = {
             name: [SourceFile.of(path) for path in paths]
@@ -160,6 +186,7 @@ def _reading_tasks(corpus: Corpus, job: Job, runner: Runner) -> dict[str, Task]:
             files=files,
             encoding=job.encoding,
             skip_broken=job.skip_broken,
+            skip_unfit=job.skip_broken and for_parser,
         )
         for name, files in splits.items()
     }

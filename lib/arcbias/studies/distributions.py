@@ -37,30 +37,34 @@ SETTINGS = pl.Schema(
 _WORDS_PER_SECOND = 2e6
 
 
-@recipe("walk", version=1)
-def walk(
-    out: Output, algorithm: Algorithm, words: Columns, repetitions: int, seed: tuple[int, str, str]
-) -> None:
+@recipe("walk")
+def walk(out: Output, algorithm: Algorithm, words: Columns, repetitions: int, seed: int) -> None:
     """One random tree for each sentence that falls in a bin, in each repetition."""
     lengths = words.read().filter(pl.col("sentence_length") <= LONGEST_BINNED, id=1)[
         "sentence_length"
     ]
     counts = pl.concat(
-        count_arcs(algorithm.rules, lengths, generator_for(*seed, repetition)).with_columns(
-            repetition=repetition
-        )
+        count_arcs(
+            algorithm.rules, lengths, generator_for(seed, words, *_moves(algorithm), repetition)
+        ).with_columns(repetition=repetition)
         for repetition in range(repetitions)
     )
     out.write("counts", counts)
 
 
-@recipe("expect", version=2)
-def expect(out: Output, algorithm: Algorithm, seed: tuple[int, str]) -> None:
+@recipe("expect")
+def expect(out: Output, algorithm: Algorithm, seed: int) -> None:
     """The expected arcs of every length that falls in a bin. All treebanks share them."""
-    out.write("counts", expected_counts(algorithm, BINS[UNBINNED], generator_for(*seed)))
+    generator = generator_for(seed, *_moves(algorithm))
+    out.write("counts", expected_counts(algorithm, BINS[UNBINNED], generator))
 
 
-@recipe("distributions", version=2)
+def _moves(walker: Algorithm) -> tuple[object, ...]:
+    """The settings that decide which moves it has."""
+    return walker.system, walker.root, walker.allow_reduce, walker.allow_shift
+
+
+@recipe("distributions")
 def compare_distributions(
     out: Output, gold: Columns, walks: Sequence[tuple[str, bool, Task]], estimator: Estimator
 ) -> None:
@@ -126,7 +130,7 @@ class Walks:
         if self.estimator == "limit":
             cost = Cost(1 if has_exact_counts(walker, LONGEST_BINNED) else 30)
             label = f"expected arcs of {name}"
-            return self.cache.task(expect, label, cost, algorithm=walker, seed=(self.seed, name))
+            return self.cache.task(expect, label, cost, algorithm=walker, seed=self.seed)
         return self.cache.task(
             walk,
             f"walk {name} on {treebank}",
@@ -134,7 +138,7 @@ class Walks:
             algorithm=walker,
             words=test.columns("id", "sentence_length"),
             repetitions=self.repetitions,
-            seed=(self.seed, treebank, name),
+            seed=self.seed,
         )
 
 

@@ -12,8 +12,12 @@ from arcbias.settings import one_of
 from arcbias.studies.distributions import OBSERVED
 from arcbias.transitions.algorithm import Algorithm
 
+_MOST_ALGORITHMS = 100
+
 
 def _runnable(algorithms: list[Algorithm], info: ValidationInfo) -> list[Algorithm]:
+    if len(algorithms) > _MOST_ALGORITHMS:
+        raise ArcbiasError(f"there are {len(algorithms):,}; the limit is {_MOST_ALGORITHMS}")
     for name, uses in Counter(algorithm.name for algorithm in algorithms).items():
         if uses > 1:
             raise ArcbiasError(f"{name!r} is named twice")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from arcbias.costs import Cost
+from arcbias.outputs import Destination
 from arcbias.parsing.interface import Parser
 from arcbias.parsing.model import join_models, open_model, train_model
 from arcbias.parsing.registry import parser_for
@@ -17,21 +18,21 @@ from arcbias.transitions.algorithm import Algorithm
 MODEL = "model"
 
 
-@recipe("model", version=1)
+@recipe("model")
 def make_model(
     out: Output, parser: Parser, algorithm: Algorithm, words: Selection, seed: int
 ) -> None:
-    train_model(parser, words.read(), algorithm, seed, out.folder / MODEL)
+    train_model(parser, words.read(), algorithm, seed, Destination(out.folder / MODEL))
 
 
-@recipe("apply", version=1)
+@recipe("apply")
 def apply_model(out: Output, model: Task, words: Selection) -> None:
     with open_model(model.folder / MODEL) as opened:
         parsed = opened.parse(words.read())
     out.write("predictions", parsed.select("sentence", "id", "pred_head", "pred_deprel"))
 
 
-@recipe("join", version=1)
+@recipe("join")
 def join(out: Output, general: Task, specialists: Sequence[tuple[Context, Task]]) -> None:
     files = [(context, task.folder / MODEL) for context, task in specialists]
     join_models(general.folder / MODEL, files, out.folder / MODEL)
@@ -56,7 +57,7 @@ class Models:
             self._parser.training_cost(self.algorithm, training.size),
             parser=self._parser,
             algorithm=self.algorithm,
-            words=training.select("id", *self.algorithm.columns(), "head", "deprel"),
+            words=training.select("id", "upos", *self.algorithm.columns(), "head", "deprel"),
             seed=self.trials.seed,
         )
 
@@ -72,7 +73,7 @@ class Models:
             f"parse {self.treebank} with {self.algorithm.name}",
             cost._replace(memory=max(cost.memory, model.cost.memory / 2)),
             model=model,
-            words=test.select("id", "form", self.algorithm.tags, *self.algorithm.columns()),
+            words=test.select("id", "form", "upos", self.algorithm.tags, *self.algorithm.columns()),
         )
 
 

@@ -1,31 +1,32 @@
-"""The tasks that train a parser and parse with it."""
+"""The tasks that train a parser and parse with it. A parse keeps all its roots, as in the paper."""
+
+import json
 
 import polars as pl
 
 from arcbias.parsing.interface import Parser
-from arcbias.parsing.limits import check_input
+from arcbias.parsing.limits import check_input, check_tags, tags_in
 from arcbias.runtime.inputs import Columns
 from arcbias.runtime.tasks import Cache, Output, Task, generator_for, recipe
 from arcbias.studies.corpus import Split
 from arcbias.transitions.algorithm import Algorithm
 from arcbias.treebank.arcs import displacement
 
-
-@recipe("train", version=1)
-def train(
-    out: Output,
-    parser: Parser,
-    algorithm: Algorithm,
-    words: Columns,
-    seed: tuple[int | str, ...] = (),
-) -> None:
-    parser.train(words.read(), algorithm, out.folder / "model", generator_for(*seed))
+_TAGS = "tags.json"
 
 
-@recipe("parse", version=1)
+@recipe("train")
+def train(out: Output, parser: Parser, algorithm: Algorithm, words: Columns, seed: int) -> None:
+    training = words.read()
+    parser.train(training, algorithm, out.folder / "model", generator_for(seed))
+    (out.folder / _TAGS).write_text(json.dumps(tags_in(training, training.columns)))
+
+
+@recipe("parse")
 def parse(out: Output, parser: Parser, model: Task, words: Columns) -> None:
     unparsed = words.read()
     check_input(unparsed, unparsed.columns)
+    check_tags(unparsed, json.loads((model.folder / _TAGS).read_bytes()))
     predictions = parser.parse(
         unparsed, model.arguments["algorithm"], model.folder / "model"
     ).select(
@@ -48,7 +49,6 @@ def train_and_parse(
 ) -> Task:
     """The task that gives the `predictions` for `test` of a parser trained on `training`."""
     columns = ("id", *algorithm.columns())
-    seeding = {"seed": (seed, treebank, algorithm.name)} if parser.is_seeded else {}
     model = cache.task(
         train,
         f"train {algorithm.name} on {treebank}",
@@ -56,7 +56,7 @@ def train_and_parse(
         parser=parser,
         algorithm=algorithm.anonymous(),
         words=training.columns(*columns, "head", "deprel"),
-        **seeding,
+        seed=seed if parser.is_seeded else 0,
     )
     return cache.task(
         parse,

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arcbias.errors import ArcbiasError, unknown
+from arcbias.errors import unknown
 from arcbias.runtime.job import Job
 from arcbias.runtime.study import Study, explaining_full_disk
 from arcbias.studies.arcs import ArcsStudy
@@ -59,7 +59,5 @@ def job_for(values: Mapping[str, Any]) -> Job:
 
 def study_for(job: Job, cache: Path) -> Study:
     """A release that the job names is fetched into `cache`."""
-    if cache.is_file():
-        raise ArcbiasError(f"{cache} is a file, and the cache must be a folder")
     with explaining_full_disk(cache):
         return STUDIES[job.study].study(job, cache)

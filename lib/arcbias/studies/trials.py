@@ -15,8 +15,9 @@ from arcbias.jit import Flags
 from arcbias.measures.evaluation import PRESETS, under_preset
 from arcbias.measures.tallies import tally
 from arcbias.parsing.interface import Parser, Size
-from arcbias.parsing.limits import check_input
+from arcbias.parsing.limits import check_input, check_tags, tags_in
 from arcbias.parsing.registry import parser_for
+from arcbias.parsing.roots import Roots, with_single_roots
 from arcbias.runtime.inputs import Columns
 from arcbias.runtime.tasks import Cache, Output, Task, generator_for, recipe
 from arcbias.studies.corpus import Split
@@ -34,6 +35,10 @@ class Selection:
     @property
     def fingerprint(self) -> object:
         return [self.columns.fingerprint, self.chosen and hashlib.sha256(self.chosen).hexdigest()]
+
+    @property
+    def path(self) -> Path:
+        return self.columns.path
 
     def read(self) -> pl.DataFrame:
         """With each word's `sentence`, as the split numbers it."""
@@ -61,7 +66,7 @@ class Sample(NamedTuple):
         return Selection(self.split.columns(*dict.fromkeys(names)), bits)
 
 
-@recipe("trial", version=1)
+@recipe("trial")
 def try_out(
     out: Output,
     parser: Parser,
@@ -70,15 +75,19 @@ def try_out(
     test: Selection,
     preset: str,
     seed: int,
+    as_model: bool,
 ) -> None:
     """The model is not kept: a search makes hundreds."""
-    gold = test.read()
+    words, gold = training.read(), test.read()
     unparsed = gold.drop("head", "deprel")
     check_input(unparsed, algorithm.columns())
+    check_tags(unparsed, tags_in(words, algorithm.columns()))
     with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
         model = Path(scratch) / "model"
-        parser.train(training.read(), algorithm, model, generator_for(seed))
+        parser.train(words, algorithm, model, generator_for(seed))
         parsed = gold.hstack(parser.parse(unparsed, algorithm, model))
+    if as_model and (roots := Roots.of(words)).are_single:
+        parsed = with_single_roots(parsed, roots)
     out.write("tallies", tally(under_preset(parsed, preset)))
 
 
@@ -90,10 +99,12 @@ class Trials:
     parser: Parser
     preset: str
     seed: int
+    as_model: bool = False
+    """Whether to score what a model file would give, with one root, and not the raw parse."""
 
     def task(self, label: str, algorithm: Algorithm, training: Sample, test: Sample) -> Task:
         """It gives the table `tallies`."""
-        columns = ("id", *algorithm.columns(), "head", "deprel")
+        columns = ("id", *["upos"] * self.as_model, *algorithm.columns(), "head", "deprel")
         forms = () if PRESETS[self.preset].counts_punctuation else ("form",)
         parser = parser_for(algorithm, self.parser)
         return self.cache.task(
@@ -106,6 +117,7 @@ class Trials:
             test=test.select(*columns, *forms),
             preset=self.preset,
             seed=self.seed if parser.is_seeded else 0,
+            as_model=self.as_model,
         )
 
 

@@ -115,6 +115,12 @@ class Algorithm(Settings):
         read = {atom.column for feature in self.feature_model() for atom in feature}
         return tuple(name for name in ATTRIBUTES if name in read)
 
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        """Every setting, with the default features written out."""
+        features = self.feature_texts() if self.has_transitions else []
+        return self.model_dump(mode="json") | {"features": features}
+
     def anonymous(self) -> Self:
         """Without the name and group, which change nothing that it computes."""
         preset = self.named(self.system)

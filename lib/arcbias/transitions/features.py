@@ -21,6 +21,7 @@ RELATIONS = ("arc", "distance")
 """Of two words: the direction of the arc between them so far, and how far apart they are."""
 DISTANCES = (0, 1, 2, 3, 4, 5, 7, 10)
 """Where each of the ranges starts that `distance` tells apart."""
+_MOST_CALLS = 100
 _CALL = re.compile(r"(\w+)\((.+)\)")
 _START = re.compile(r"([a-z]+)([0-9]{1,2})")
 
@@ -91,6 +92,11 @@ def tidy(text: str) -> str:
 
 def parse_feature(text: str, origins: Mapping[str, Origin]) -> Feature:
     """Read one feature of a system whose addresses start from `origins`."""
+    if text.count("(") > _MOST_CALLS:
+        raise ArcbiasError(
+            f"the feature {text[:40]}... has {text.count('('):,} attributes and steps; the limit is"
+            f" {_MOST_CALLS}"
+        )
     try:
         atoms = tuple(_parse_atom(atom, origins) for atom in tidy(text).split("+"))
         if len(atoms) > 1 and any(atom.attribute == SPLIT for atom in atoms):

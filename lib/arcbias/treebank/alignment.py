@@ -5,8 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.errors import ArcbiasError
+from arcbias.errors import ArcbiasError, TreebankError
 from arcbias.treebank.reader import Loaded, read_files
+
+_GOLD_ALONE = "--skip-broken leaves out only sentences that are broken in the gold file"
 
 
 def read_aligned(
@@ -14,15 +16,17 @@ def read_aligned(
 ) -> tuple[list[pl.DataFrame], int]:
     """The gold arcs with each `pred_head` and `pred_deprel`, and the number of sentences skipped.
 
-    Where the files have as many sentences, one that is broken in any is skipped in all.
+    Only a sentence that is broken in the gold file is skipped. To skip one that a parser has
+    broken would reward it for failing.
     """
     files = [read_files([path], encoding, skip_broken) for path in (gold, *predictions)]
     tables = [file.arcs for file in files]
     blocks = [_blocks(file) for file in files]
     if len({len(block) for block in blocks}) == 1:
-        sound = pl.select(
-            pl.all_horizontal(block.is_not_null().alias(str(n)) for n, block in enumerate(blocks))
-        ).to_series()
+        sound = blocks[0].is_not_null()
+        for path, file, block in zip(predictions, files[1:], blocks[1:], strict=True):
+            for _, line, cause in file.broken.filter(sound.filter(block.is_null())).iter_rows():
+                raise TreebankError(path, line, f"{cause}; {_GOLD_ALONE}")
         tables = [
             table.filter(pl.col("sentence").is_in(block.filter(sound).implode()))
             for table, block in zip(tables, blocks, strict=True)

@@ -40,6 +40,10 @@ def sentence_offsets(words: pl.DataFrame) -> Offsets:
     return np.append(starts, len(words)).astype(np.int64)
 
 
+IS_DELEXICALISED = (pl.col("form") == "_").mean() > 0.5
+"""Where a licence withholds the text, forms are `_`, and a parser has only the tags to go by."""
+
+
 def arc_table(table: LineTable, file: str | None) -> pl.DataFrame:
     """The arc table of a line table that has no faults."""
     words = table.words.with_columns(pl.col("line", "head").cast(pl.Int32), id="position")

@@ -1,13 +1,15 @@
 """List all that is wrong at a path, where reading would stop at the first fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from arcbias.errors import TreebankError
 from arcbias.treebank.faults import find_faults
-from arcbias.treebank.layout import find_treebanks
+from arcbias.treebank.layout import every_file, find_treebanks, select_treebanks
 from arcbias.treebank.lines import line_tables
+from arcbias.treebank.reader import read_files
 from arcbias.treebank.text import read_text
 
 
@@ -20,19 +22,24 @@ class Verdict(NamedTuple):
     """Whether it reads once its broken sentences are skipped."""
 
 
-def check_path(path: Path, encoding: str) -> Iterator[Verdict]:
-    """Check a file, a treebank or a release."""
+def check_path(path: Path, encoding: str, only: Sequence[str] = ()) -> Iterator[Verdict]:
+    """Check a file, a treebank or a release. A folder's files are checked even if it is refused."""
     try:
         treebanks = find_treebanks(path)
     except TreebankError as error:
         yield Verdict([error])
+        with suppress(TreebankError):
+            yield from (check_file(file, encoding) for file in every_file(path))
         return
-    for treebank in treebanks:
+    for treebank in select_treebanks(treebanks, only) if only else treebanks:
+        verdicts = [check_file(file, encoding) for file in treebank.files]
         try:
-            treebank.splits()
+            for files in treebank.splits().values():
+                if len(files) > 1 and not any(verdict.faults for verdict in verdicts):
+                    read_files(files, encoding, skip_broken=False)
         except TreebankError as error:
             yield Verdict([error])
-        yield from (check_file(file, encoding) for file in treebank.files)
+        yield from verdicts
 
 
 def check_file(path: Path, encoding: str) -> Verdict:

@@ -7,6 +7,7 @@ pay for the repairs.
 import polars as pl
 
 _BOM = "\ufeff"
+_HIDDEN_SPACE = "\x1f"
 _CELL = r"[^\t ](?:[^\t]*[^\t ])?"
 _FORM = r'(?:"|"?[^\t "](?:[^\t]*[^\t ])?)'
 _MISC = r"[^\t #](?:[^\t#]*[^\t #])?"
@@ -78,7 +79,8 @@ def _unquote(text: pl.Series, separator: str) -> pl.Series:
 def _part_joined_lines(lines: pl.DataFrame) -> pl.DataFrame:
     """Where a file had no final newline, `cat` put the next file's first line behind its last."""
     last_line = r"^([0-9][^\t]*(?:\t[^\t]*){8}\t(?:_|[^\t=]+=[^\t]*?))"
-    comment = rf"^([0-9].*\t(?:[_*]|[^\t=]+=[^\t]*?)){_BOM}?(#.*)$"
+    # A # can stand in a cell too, as in `Translit=#ab`, and a range is never a last line.
+    comment = rf"^([1-9][0-9.]*\t(?:.*\t)?(?:[_*]|[^\t=]+=[^\t#]+?)){_BOM}?(#(?: |\w+ ?=).*)$"
     token = rf"{last_line}{_BOM}?({_FIRST_TOKEN}(?:\t[^\t]*){{9}})$"
     sentence_follows = pl.col("following").str.contains(rf"^(?:#|{_FIRST_TOKEN}\t)")
     parted = (
@@ -100,13 +102,20 @@ def _trim(lines: pl.DataFrame) -> pl.DataFrame:
         .then(_text.str.replace_all(" +", "\t"))
         .otherwise(_text.str.replace_all(" *\t *", "\t"))
     )
+    # spaCy makes a word of a second space. Its form and lemma are no padding, and are set aside.
+    spaces = _text.str.extract(r"^[0-9]+\t +\t(?: +\t)?", 0)
+    hidden = spaces.str.replace_all(" ", _HIDDEN_SPACE) + _text.str.strip_prefix(spaces)
     return (
-        lines.with_columns(_text.str.strip_chars(f" \xa0\x1a{_BOM}"))
+        lines.with_columns(text=pl.coalesce(hidden, _text), has_spaces=spaces.is_not_null())
+        .with_columns(_text.str.strip_chars(f" \xa0\x1a{_BOM}"))
         .with_columns(spaced=_text.str.contains(r"^[^\t#]+ [^\t]+$"))
         .with_columns(text=separated)
         .with_columns(_text.str.strip_chars_end("\t "), cells=_width(_text))
         # Twice, since neighbouring empty cells share a tab.
         .with_columns(_fill_empty_cells(_fill_empty_cells(_text)), filled=_width(_text))
+        .with_columns(
+            pl.when("has_spaces").then(_text.str.replace_all(_HIDDEN_SPACE, " ")).otherwise(_text)
+        )
         .select("line", "text", "filled", "cells", "spaced")
     )
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from arcbias.treebank.faults import SHORTEST_PLACEHOLDER, find_faults, is_placeholder
+from arcbias.treebank.fitness import too_long
 from arcbias.treebank.lines import (
     DECLARATION,
     FIELDS,
@@ -30,7 +32,9 @@ class Document(NamedTuple):
 
     @property
     def has_trees(self) -> bool:
-        return bool((self.words["head"].cast(pl.String).fill_null("_") != "_").any())
+        words = self.words.with_columns(pl.col("head").cast(pl.String).fill_null("_"))
+        is_chain = is_placeholder(pl.col("id")).all() & (pl.max("id") >= SHORTEST_PLACEHOLDER)
+        return not words.select((pl.col("head") == "_").all() | is_chain).item()
 
 
 def read_document(path: Path, encoding: str, skip_broken: bool) -> Document:
@@ -49,13 +53,32 @@ def read_any_document(path: Path, encoding: str, skip_broken: bool) -> Document:
 
 
 def _checked(tables: Iterable[LineTable], path: Path, skip_broken: bool, parsed: bool) -> Document:
-    checked = [sound_part(table, path, skip_broken, parsed) for table in tables]
+    checked = [sound_part(table, _faults(table, parsed), path, skip_broken) for table in tables]
     words = pl.concat(table.words for table, _ in checked).select(
         "line", *FIELDS[1:], id="position", sentence=(pl.col("position") == 1).cum_sum() - 1
     )
     broken = pl.concat(broken for _, broken in checked)
     refuse_if_all_broken(words, broken, path)
     return Document([table for table, _ in checked], words, broken)
+
+
+def _faults(table: LineTable, parsed: bool) -> pl.DataFrame:
+    sentences = table.words.group_by("sentence").agg(pl.first("line"), length=pl.len())
+    overlong = sentences.select("line", "sentence", cause=too_long(pl.col("length"))).drop_nulls()
+    return pl.concat([find_faults(table, parsed), overlong]).sort("line", maintain_order=True)
+
+
+def without_graphs(document: Document) -> Document:
+    """Without DEPS and empty nodes, which describe the old trees and not a parser's new ones."""
+    parts = []
+    for part in document.parts:
+        lines = part.lines.filter(kind != Kind.EMPTY_NODE)
+        if "deps" in part.columns:
+            before = rf"^((?:[^\t]*\t){{{part.columns.index('deps')}}})[^\t]*"
+            blanked = pl.when(is_token).then(_text.str.replace(before, "${1}_")).otherwise(_text)
+            lines = lines.with_columns(blanked)
+        parts.append(part._replace(lines=lines))
+    return document._replace(parts=parts)
 
 
 def with_fields(document: Document, fields: Mapping[str, pl.Series]) -> Iterator[str]:

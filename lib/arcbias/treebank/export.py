@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 import pyarrow.parquet as pq
 
-from arcbias.errors import ArcbiasError
-from arcbias.storage import PROVENANCE_KEY, file_digest, parquet_metadata, replacing
+from arcbias.outputs import Destination
+from arcbias.storage import PROVENANCE_KEY, file_digest, parquet_metadata
 from arcbias.treebank.layout import Treebank
 from arcbias.treebank.reader import NAMED_ARC_SCHEMA, read_treebanks
 
@@ -23,17 +23,13 @@ class Exported(NamedTuple):
 
 
 def export_arcs(
-    treebanks: Sequence[Treebank], out: Path, encoding: str, skip_broken: bool
+    treebanks: Sequence[Treebank], out: Destination, encoding: str, skip_broken: bool
 ) -> Exported:
     """Write a split at a time, so that a release need not fit in memory. A fault leaves no file."""
-    if (out.exists() or out.is_symlink()) and not _is_export(out):
-        raise ArcbiasError(
-            f"{out} exists, and `arcbias arcs` did not write it; choose another --out"
-        )
     schema = pl.DataFrame(schema=NAMED_ARC_SCHEMA).to_arrow().schema
     sentences = words = skipped = 0
     with (
-        replacing(out) as draft,
+        out.writing(has_mark=_is_export) as draft,
         pq.ParquetWriter(draft, schema, compression="zstd", store_schema=False) as writer,
     ):
         for arcs, broken in read_treebanks(treebanks, encoding, skip_broken):
@@ -43,7 +39,7 @@ def export_arcs(
             skipped += len(broken)
         inputs: dict[str, dict[str, str]] = {}
         for treebank in treebanks:
-            digests = {file.name: file_digest(file) for file in treebank.files}
+            digests = {file.name: file_digest(file) for file in treebank.files if file.is_file()}
             name = "/".join(filter(None, (treebank.release, treebank.name)))
             inputs.setdefault(name, {}).update(digests)
         provenance = {

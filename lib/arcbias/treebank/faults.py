@@ -9,6 +9,7 @@ from arcbias.treebank.trees import cycle_starts
 
 _LOOKS_LIKE_A_DATE = r"^(?:[0-9]+[-/. ]+\w\w+|[0-9]+/[0-9]|\w{3}[-/. ]+[0-9]+)(?:[-/. ]+[0-9]+)?$"
 _LONGEST_QUOTATION = 40
+SHORTEST_PLACEHOLDER = 3
 
 _sentence, _position, _width = pl.col("sentence"), pl.col("position"), pl.col("width")
 _first_of_sentence = _sentence.ne_missing(_sentence.shift())
@@ -40,7 +41,28 @@ def find_faults(table: LineTable, parsed: bool = True) -> pl.DataFrame:
         faults.append(
             _head_faults(words.hstack(table.words.select("line", "sentence", "position", "head")))
         )
+        faults.append(_placeholder_faults(table))
     return pl.concat(faults).sort("line", maintain_order=True)
+
+
+def is_placeholder(position: pl.Expr) -> pl.Expr:
+    """Without its parser, Stanza gives each word the one before it for a head, and no label."""
+    return (pl.col("deprel") == "_") & (pl.col("head") == (position - 1).cast(pl.String))
+
+
+def _placeholder_faults(table: LineTable) -> pl.DataFrame:
+    """Among trees that have no labels at all, a chain of words may well be meant."""
+    words = table.words.select("line", "sentence", "position", "head", "deprel")
+    is_blank = words["deprel"] == "_"
+    if "deprel" not in table.columns or not is_blank.any():
+        words = words.clear()
+    is_chain = is_placeholder(_position).all().over("sentence")
+    is_suspect = is_chain & (is_chain.all() | pl.lit(not is_blank.all()))
+    cause = "each head is the word before, and each label is _: the text is not parsed"
+    return _report(
+        words.filter(is_suspect, pl.len().over("sentence") >= SHORTEST_PLACEHOLDER),
+        (_position == 1, pl.lit(cause)),
+    )
 
 
 def _report(rows: pl.DataFrame, *rules: tuple[pl.Expr, pl.Expr]) -> pl.DataFrame:

@@ -1,15 +1,17 @@
-"""Find the treebanks at a path: a file, a treebank's folder, or a folder of those."""
+"""Find the treebanks at a path: a file, a treebank's folder, or a folder of those.
 
-import logging
+Every treebank file in a folder is read once, or the folder is refused.
+"""
+
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arcbias.errors import TreebankError, unknown
-from arcbias.treebank.names import release_version, treebank_name
+from arcbias.errors import TreebankError
+from arcbias.treebank.names import release_version, select_names, treebank_name
 
 SPLITS = ("train", "dev", "test")
 UNSPLIT = "all"
@@ -22,13 +24,18 @@ _SPLIT = re.compile(
     r"(?P<part>[-_. 0-9].*)?",
     re.IGNORECASE,
 )
-_LOOKED_FOR = (
+LOOKED_FOR = (
     "looked for .conllu, .conllup, .conll and .conllx files, plain or gzipped, such as"
     " train.conllu or UD_English-EWT/en_ewt-ud-train.conllu"
 )
+_VERSION = re.compile(
+    r"(?<![a-z])(?:(?:v|ver|version|rev)[-_. ]?[0-9]|(?:old|new|copy|final|bak|backup|orig)\b)",
+    re.IGNORECASE,
+)
+"""What tells versions of a file apart, and not the parts of a split."""
+_NOT_DATA = ("not-to-release", "__MACOSX")
 _DEEPEST_FOLDER = 2
-
-log = logging.getLogger(__name__)
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Treebank:
     def splits(self) -> dict[str, list[Path]]:
         """The files of each split, in name order. Raises TreebankError if they are ambiguous."""
         if not self.files:
-            raise TreebankError(self.folder, None, f"no treebank files; {_LOOKED_FOR}")
+            raise TreebankError(self.folder, None, f"no treebank files; {LOOKED_FOR}")
         splits: dict[str, list[Path]] = {split: [] for split in (*SPLITS, UNSPLIT)}
         for file in self.files:
             splits[_split_of(file)].append(file)
@@ -58,11 +65,19 @@ class Treebank:
                 raise TreebankError(self.folder, None, cause)
         return {split: files for split, files in splits.items() if files}
 
+    def training_files(self) -> list[Path]:
+        """Its training split or, if no file's name gives a split, all its files."""
+        splits = self.splits()
+        if not (files := splits.get("train") or splits.get(UNSPLIT)):
+            cause = "has no training split; name the file to train on"
+            raise TreebankError(self.folder, None, cause)
+        return files
+
 
 def find_treebanks(path: Path) -> list[Treebank]:
     """The treebanks at a path, by name. Raises TreebankError if there are none."""
     if not path.exists():
-        raise TreebankError(path, None, f"no such file or folder; {_LOOKED_FOR}")
+        raise TreebankError(path, None, f"no such file or folder; {LOOKED_FOR}")
     if not path.is_dir():
         return [_lone_file(path)]
     found: dict[str, Treebank] = {}
@@ -71,23 +86,52 @@ def find_treebanks(path: Path) -> list[Treebank]:
             cause = f"{twin.folder} and {treebank.folder} are both {treebank.name}; name only one"
             raise TreebankError(path, None, cause)
     if not any(treebank.files for treebank in found.values()):
-        raise TreebankError(path, None, f"no treebanks in this folder; {_LOOKED_FOR}")
+        raise TreebankError(path, None, f"no treebanks in this folder; {LOOKED_FOR}")
+    read = {file for treebank in found.values() for file in treebank.files}
+    if strays := [file for file in every_file(path) if file not in read]:
+        cause = (
+            f"cannot tell which treebank and split {_listed(strays, path)} would belong to, beside"
+            f" {_listed(sorted(read), path)}. Move or rename the strays, or name what is to be read"
+        )
+        raise TreebankError(path, None, cause)
     return [found[name] for name in sorted(found)]
 
 
-def training_files(path: Path, or_any: bool = False) -> list[Path]:
-    """A file itself, or the training split of the one treebank in a folder.
+def every_file(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """The treebank files in a folder, at any depth."""
+    files, folders = _contents(folder)
+    yield from files
+    above |= {folder.resolve()}
+    for inner in folders:
+        if inner.resolve() not in above:
+            yield from every_file(inner, above)
 
-    With `or_any`, a treebank that has none gives its first other split.
+
+def joined(treebanks: Iterable[Treebank]) -> list[Treebank]:
+    """The treebanks of several paths, with each file once, and with namesakes told apart.
+
+    Those of one name get their folders' names for releases, unless they have different ones.
     """
-    if not path.is_dir():
-        return [path]
-    treebank, *others = find_treebanks(path)
-    if others:
-        raise TreebankError(path, None, f"holds {1 + len(others)} treebanks; name one of them")
-    if "train" not in (splits := treebank.splits()) and not or_any:
-        raise TreebankError(path, None, "has no training split; name the file to train on")
-    return next(iter(splits.values()))
+    by_folder: dict[tuple[Path, str], Treebank] = {}
+    seen: set[Path] = set()
+    for treebank in treebanks:
+        files = tuple(file for file in treebank.files if file.resolve() not in seen)
+        seen.update(file.resolve() for file in files)
+        key = treebank.folder.resolve(), treebank.name
+        if key in by_folder:
+            by_folder[key] = replace(by_folder[key], files=by_folder[key].files + files)
+        elif files or not treebank.files:
+            by_folder[key] = replace(treebank, files=files)
+    unique = list(by_folder.values())
+    return [_told_apart(each, [t for t in unique if t.name == each.name]) for each in unique]
+
+
+def training_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file itself, and what each folder has to train on, with no file twice."""
+    files = (
+        file for path in paths for file in (_training_split(path) if path.is_dir() else [path])
+    )
+    return list({file.resolve(): file for file in files}.values())
 
 
 def select_treebanks(treebanks: Sequence[Treebank], names: Iterable[str]) -> list[Treebank]:
@@ -95,27 +139,36 @@ def select_treebanks(treebanks: Sequence[Treebank], names: Iterable[str]) -> lis
     return [treebank for treebank in treebanks if treebank.name in chosen]
 
 
-def select_names(known: Sequence[str], names: Iterable[str]) -> list[str]:
-    """Those meant by `names`, which may be old ones, start with `UD_`, or differ in case."""
-    chosen = set()
-    for name in names:
-        spellings = [name, treebank_name(f"UD_{name.removeprefix('UD_')}")]
-        matches = [each for each in known if each in spellings] or [
-            each for each in known if each.lower() == spellings[1].lower()
-        ]
-        if not matches:
-            raise unknown("treebank", name, known)
-        chosen.update(matches)
-    return [each for each in known if each in chosen]
+def _training_split(folder: Path) -> list[Path]:
+    treebank, *others = find_treebanks(folder)
+    if others:
+        raise TreebankError(folder, None, f"holds {1 + len(others)} treebanks; name one of them")
+    return treebank.training_files()
 
 
-def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:
+def _told_apart(treebank: Treebank, namesakes: Sequence[Treebank]) -> Treebank:
+    releases = [each.release for each in namesakes]
+    if len(namesakes) == 1 or (treebank.release and releases.count(treebank.release) == 1):
+        return treebank
+    parents = [_absolute(each.folder).parent for each in namesakes]
+    own = _absolute(treebank.folder)
+    own = own.parent if parents.count(own.parent) == 1 else own
+    return replace(treebank, release=own.relative_to(os.path.commonpath(parents)).as_posix())
+
+
+def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Its treebank files and its folders, less what UD itself does not release."""
     try:
         entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
     except OSError as error:
         raise TreebankError(folder, None, f"cannot be read: {error.strerror}") from None
     files = [entry for entry in entries if _SUFFIX.search(entry.name) and not entry.is_dir()]
-    folders = [entry for entry in entries if entry.is_dir() and entry.name != "not-to-release"]
+    folders = [each for each in entries if each.is_dir() and each.name not in _NOT_DATA]
+    return [file for file in files if "-ud-sample" not in file.name], folders
+
+
+def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:
+    files, folders = _contents(folder)
     here = _absolute(folder)
     holds_ud_folders = any(entry.name.startswith("UD_") for entry in folders)
     is_treebank = here.name.startswith("UD_") or any(_split_of(file) != UNSPLIT for file in files)
@@ -127,7 +180,6 @@ def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:
             for treebank in _search(entry, inner_release, depth - 1)
         ]
         if below or not files:
-            _mention_unread(files)
             return below
     return _treebanks_in(folder, files, release or release_version(here.parent))
 
@@ -138,8 +190,6 @@ def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[
     for file in files:
         if match := _SPLIT.fullmatch(_stem(file)):
             by_prefix[match["prefix"] or ""].append(file)
-    if by_prefix:
-        _mention_unread(file for file in files if _split_of(file) == UNSPLIT)
     name = treebank_name(_absolute(folder).name)
     if len(by_prefix) <= 1:
         return [Treebank(name, release, folder, tuple(next(iter(by_prefix.values()), files)))]
@@ -163,8 +213,10 @@ def _are_parts(files: list[Path], split: str) -> bool:
     stems = [_stem(file) for file in files]
     if len(set(stems)) < len(stems):
         return False
-    matches = map(_SPLIT.fullmatch, stems)
-    return split == UNSPLIT or (split == "train" and all(m and m["part"] for m in matches))
+    parts = (match and match["part"] for match in map(_SPLIT.fullmatch, stems))
+    return split == UNSPLIT or (
+        split == "train" and all(part and not _VERSION.search(part) for part in parts)
+    )
 
 
 def _split_of(file: Path) -> str:
@@ -181,7 +233,6 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _mention_unread(files: Iterable[Path]) -> None:
-    for file in files:
-        if "-ud-sample" not in file.name:
-            log.warning("%s is not read: it is no treebank's train, dev or test file", file)
+def _listed(files: Sequence[Path], folder: Path) -> str:
+    names = ", ".join(str(file.relative_to(folder)) for file in files[:_MOST_NAMED])
+    return names + (f" and {len(files) - _MOST_NAMED:,} more" if len(files) > _MOST_NAMED else "")

@@ -100,9 +100,16 @@ def _declarations(
 
 def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:
     """Where most lines have another number of columns, the format is at fault and not a line."""
-    tokens = lines.select("line", "kind", "width", "declared").filter(
+    tokens = lines.select("line", "kind", "width", "declared", "spaced").filter(
         is_token, pl.col("declared").is_null()
     )
+    is_prose = pl.col("spaced") | (pl.col("width") == 1)
+    if len(tokens) and tokens.select((is_prose & (kind == Kind.UNKNOWN)).mean() > 0.5).item():
+        cause = (
+            "this is plain text, and not CoNLL-U, which has a numbered line for each word. Split it"
+            " into words and tag it first, with a tool such as UDPipe or Stanza"
+        )
+        raise TreebankError(path, tokens["line"][0], cause)
     widths = tokens["width"].mode()
     if widths.is_empty() or widths.is_in(STANDARD_WIDTHS).any():
         return

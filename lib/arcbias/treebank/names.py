@@ -2,9 +2,12 @@
 
 import csv
 import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+
+from arcbias.errors import ArcbiasError, unknown
 
 _RELEASE = re.compile(r"(?:ud-treebanks-v|[rv])?(\d+\.\d+)")
 _GIT_REFERENCE = re.compile(r"^(UD_.+)-(?:r\d+\.\d+|master|main|dev)$")
@@ -14,7 +17,9 @@ _GIT_REFERENCE = re.compile(r"^(UD_.+)-(?:r\d+\.\d+|master|main|dev)$")
 def treebank_name(folder_name: str) -> str:
     """A folder's name without `UD_`. An old UD name becomes today's."""
     folder_name = _GIT_REFERENCE.sub(r"\1", folder_name)
-    return _renamed().get(folder_name, folder_name).removeprefix("UD_")
+    while folder_name in _renamed():
+        folder_name = _renamed()[folder_name]
+    return folder_name.removeprefix("UD_")
 
 
 def release_version(folder: Path) -> str | None:
@@ -23,12 +28,31 @@ def release_version(folder: Path) -> str | None:
     return match[1] if match else None
 
 
+def select_names(known: Sequence[str], names: Iterable[str]) -> list[str]:
+    """Those meant by `names`, which may be old ones, start with `UD_`, or differ in case."""
+    chosen = set()
+    for name in names:
+        spellings = [name, treebank_name(f"UD_{name.removeprefix('UD_')}")]
+        matches = [each for each in known if each in spellings] or [
+            each for each in known if each.lower() == spellings[1].lower()
+        ]
+        if not matches:
+            raise unknown("treebank", name, known)
+        chosen.update(matches)
+    return [each for each in known if each in chosen]
+
+
+def one_name(known: Sequence[str], name: str) -> str:
+    """The one treebank that `name` means. A language will do if it has only one."""
+    same = [each for each in known if each.lower() == name.lower()]
+    of_language = [each for each in known if each.partition("-")[0].lower() == name.lower()]
+    matches = [name] if name in known else same or of_language or select_names(known, [name])
+    if len(matches) > 1:
+        raise ArcbiasError(f"{name!r} could be any of {', '.join(matches)}; name one")
+    return matches[0]
+
+
 @cache
 def _renamed() -> dict[str, str]:
     table = files(__package__).joinpath("renamed.tsv").read_text("utf-8").splitlines()
-    return {
-        old: row["name_today"]
-        for row in csv.DictReader(table, delimiter="\t")
-        for old in (row["name_in_2.1"], row["in_between"])
-        if old
-    }
+    return {row["old"]: row["new"] for row in csv.DictReader(table, delimiter="\t")}

@@ -17,6 +17,7 @@ from arcbias.treebank.text import DEFAULT_ENCODING, read_text
 
 _NAMING_COLUMNS = ("release", "treebank", "language", "split")
 NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(_NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
+_FEWEST_COPIED = 3
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,10 @@ def naming_columns(treebank: Treebank, split: str) -> list[pl.Expr]:
 
 def read_files(files: Sequence[Path], encoding: str, skip_broken: bool) -> Loaded:
     """Read the parts of one split. Sentences are numbered through all of them."""
-    return _joined(read_lines(read_text(file, encoding), file, skip_broken) for file in files)
+    parts = [read_lines(read_text(file, encoding), file, skip_broken) for file in files]
+    if len(parts) > 1:
+        _refuse_copies(files, [part.arcs for part in parts])
+    return _joined(parts)
 
 
 def read_lines(pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool) -> Loaded:
@@ -83,10 +87,9 @@ def read_lines(pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: b
 
 
 def sound_part(
-    table: LineTable, path: Path | None, skip_broken: bool, parsed: bool = True
+    table: LineTable, faults: pl.DataFrame, path: Path | None, skip_broken: bool
 ) -> tuple[LineTable, pl.DataFrame]:
     """A line table without its broken sentences, and the `file`, `line` and `cause` of each."""
-    faults = find_faults(table, parsed)
     if not faults.is_empty():
         if not skip_broken:
             raise TreebankError(path, faults["line"][0], faults["cause"][0])
@@ -107,8 +110,32 @@ def refuse_if_all_broken(words: pl.DataFrame, broken: pl.DataFrame, path: Path |
         raise TreebankError(path, line, f"{cause}; every sentence is broken")
 
 
+def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None:
+    """Two versions of one text, joined as if they were its parts, would count it twice."""
+    word = pl.when(form="_").then("upos").otherwise("form")
+    sentences = pl.concat(
+        part.group_by("sentence")
+        .agg(text=pl.struct("id", word).hash().bitwise_xor(), words=pl.len())
+        .unique("text")
+        .select("text", "words", part=number, total=pl.sum("words"))
+        for number, part in enumerate(parts)
+    )
+    earlier = sentences.unique("text", keep="first", maintain_order=True)
+    copies = (
+        sentences.join(earlier, "text", suffix="_earlier")
+        .filter(pl.col("part") != pl.col("part_earlier"))
+        .group_by("part_earlier", "part")
+        .agg(pl.len(), pl.sum("words"), smaller=pl.min_horizontal("total", "total_earlier").first())
+        .filter(pl.col("len") >= _FEWEST_COPIED, 2 * pl.col("words") > pl.col("smaller"))
+        .sort("part")
+    )
+    for first, second, shared, *_ in copies.iter_rows():
+        cause = f"repeats {shared:,} sentences of {files[first].name}; keep only one of the two"
+        raise TreebankError(files[second], None, cause)
+
+
 def _load(table: LineTable, path: Path | None, skip_broken: bool) -> Loaded:
-    table, broken = sound_part(table, path, skip_broken)
+    table, broken = sound_part(table, find_faults(table), path, skip_broken)
     return Loaded(arc_table(table, path.name if path else None), broken)
 
 

@@ -25,20 +25,24 @@ _COUNTED = {
 
 
 class Reading(Settings):
-    """The defaults are the paper reading: the one that fits the published tables best."""
+    """The defaults are the matched reading, which counts the same arcs on both sides.
 
-    random_arcs: RandomArcs = "built"
+    Under it, a treebank of a system's own random trees is at a distance of 0 from that system.
+    """
+
+    random_arcs: RandomArcs = "words"
     """Of a random tree: arcs between words, those and root arcs, or unattached words as well."""
     observed_arcs: ObservedArcs = "words"
     """Of a treebank: arcs between words, or root arcs as well."""
-    covington_shift: StrictBool = True
+    covington_shift: StrictBool = False
     """Whether the Covington systems may Shift in a random walk. The parser is not affected."""
     uas: UasOf = "treebank"
     """Whether a bin's EMD is set against the UAS of the whole test set, or of that bin."""
 
     @property
     def name(self) -> str:
-        return "paper" if self == Reading() else "custom"
+        named = {"matched": Reading(), "paper": PaperReading()}
+        return next((name for name, each in named.items() if dict(each) == dict(self)), "custom")
 
     def columns(self) -> dict[str, str | bool]:
         """The settings, under the names that tables give them."""
@@ -64,11 +68,18 @@ class Reading(Settings):
         return Algorithm(**kept, allow_shift=algorithm.allow_shift or may_shift)
 
 
-def every_reading() -> list[Reading]:
+class PaperReading(Reading):
+    """The defaults are the paper reading: the one that fits the published tables best."""
+
+    random_arcs: RandomArcs = "built"
+    covington_shift: StrictBool = True
+
+
+def every_reading() -> list[PaperReading]:
     """All combinations of the settings, the paper reading first."""
     choices = (get_args(RandomArcs), get_args(ObservedArcs), (True, False), get_args(UasOf))
     return [
-        Reading(**dict(zip(Reading.model_fields, values, strict=True)))
+        PaperReading(**dict(zip(Reading.model_fields, values, strict=True)))
         for values in product(*choices)
     ]
 

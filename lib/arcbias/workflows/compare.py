@@ -1,26 +1,33 @@
 """Compare two runs, and store the result as a run folder of its own."""
 
-import logging
 from pathlib import Path
 
 from arcbias.comparison.figures import compare_figures
 from arcbias.comparison.settings import compare_settings
 from arcbias.comparison.treebanks import compare_treebanks
 from arcbias.errors import ArcbiasError
-from arcbias.report.comparison import COMPARISON, warnings
+from arcbias.report.comparison import COMPARISON
 from arcbias.report.registry import write_report
 from arcbias.report.run import Run
-from arcbias.report.text import printable
-from arcbias.runtime.folder import RunFolder, earlier_job, store_tables
+from arcbias.runtime.folder import RunFolder, store_tables
+from arcbias.runtime.manifest import has_report, own_manifest, tables_digest
 from arcbias.runtime.study import explaining_full_disk, now
 from arcbias.runtime.versions import versions
-
-log = logging.getLogger(__name__)
+from arcbias.storage import public_name
 
 
 def comparison_folder(first: Path, second: Path) -> Path:
     first, second = first.resolve(), second.resolve()
     return second.parent / f"{first.name}-vs-{second.name}"
+
+
+def is_compared(first: Path, second: Path) -> bool:
+    """Whether the comparison beside two runs is that of the tables which they have now."""
+    out = comparison_folder(first, second)
+    compared = [run.get("tables") for run in own_manifest(out).get("runs", [])]
+    return has_report(out) and compared == [
+        tables_digest(own_manifest(run)) for run in (first, second)
+    ]
 
 
 def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
@@ -31,14 +38,19 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
     treebanks = compare_treebanks(*runs)
     tables = {"treebanks": treebanks, "settings": compare_settings(*runs)}
     if all(run.job["study"] == "paper" for run in runs):
-        renamed = treebanks.filter(status="renamed").select("earlier_name", "treebank")
+        renamed = treebanks.select("earlier_name", "treebank").drop_nulls()
         tables |= compare_figures(*runs, dict(renamed.iter_rows()))
-    for warning in warnings(tables["settings"]):
-        log.warning("%s", printable(warning))
     provenance = {
         "job": {"study": COMPARISON},
         "data": "artificial" if any(run.is_artificial for run in runs) else "real",
-        "runs": [{"folder": str(run.folder), "data": run.data} for run in runs],
+        "runs": [
+            {
+                "folder": public_name(run.folder),
+                "data": run.data,
+                "tables": tables_digest(run.manifest),
+            }
+            for run in runs
+        ],
         "versions": versions(),
     }
     folder = RunFolder(out)
@@ -54,7 +66,4 @@ def _check(runs: tuple[Run, Run], out: Path) -> None:
     for run in runs:
         if run.job["study"] == COMPARISON:
             raise ArcbiasError(f"{run.folder} is itself a comparison; name two runs")
-    if earlier_job(out).get("study") not in (None, COMPARISON):
-        raise ArcbiasError(
-            f"{out} holds a run, which the comparison would replace; choose another --out"
-        )
+    RunFolder(out).check_use(COMPARISON)

@@ -3,7 +3,8 @@
 import logging
 from pathlib import Path
 
-from arcbias.runtime.folder import RunFolder, earlier_job
+from arcbias.runtime.folder import RunFolder
+from arcbias.runtime.manifest import own_manifest, place_digest
 from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
 from arcbias.studies.optimizer.outcome import SETTINGS_FILE
 from arcbias.transitions.algorithm import Algorithm
@@ -13,8 +14,9 @@ log = logging.getLogger(__name__)
 
 def with_edits(job: OptimizeJob, out: Path) -> OptimizeJob:
     """An edit counts from the end of the phase that the search stopped after, in all later runs."""
-    values = earlier_job(out)
-    if values.get("study") != OPTIMIZE or values["treebanks"] != job.treebanks:
+    manifest = own_manifest(out)
+    values = manifest.get("job", {})
+    if values.get("study") != OPTIMIZE or manifest.get("place") != place_digest(job.treebanks):
         return job
     earlier, folder = OptimizeJob.checked(values), RunFolder(out)
     edits = earlier.edits

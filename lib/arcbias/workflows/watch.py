@@ -1,31 +1,37 @@
-"""Keep a folder of runs up to date with UD's releases."""
+"""Keep a folder of runs up to date with UD's releases, or with a folder of treebanks."""
 
 import logging
 import re
+import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
-from arcbias.errors import unknown
-from arcbias.releases.catalogue import Version, listed_releases
+from arcbias.errors import ArcbiasError, unknown
+from arcbias.releases.catalogue import Version, listed_releases, names_release
 from arcbias.report.registry import summarise
 from arcbias.runtime.clusters.settings import Cluster
-from arcbias.runtime.folder import has_report
 from arcbias.runtime.job import Job
-from arcbias.studies.registry import study_for
-from arcbias.workflows.compare import compare_runs, comparison_folder
+from arcbias.runtime.manifest import has_report, own_manifest
+from arcbias.storage import file_digest, locked
+from arcbias.studies.corpus import source_of
+from arcbias.workflows.compare import compare_runs, is_compared
 from arcbias.workflows.run import has_failures, run_and_report
 
-_RUN_FOLDER = re.compile(r"ud-(\d{1,3}\.\d{1,3})", re.ASCII)
+_RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
+_SECONDS_OF_A_LONG_WATCH = 12 * 3600
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Watch:
-    """All that it knows is which of the run folders in `out` have a report."""
+    """All that it knows is in the run folders under `out`."""
 
     job: Job
     out: Path
@@ -37,41 +43,79 @@ class Watch:
         """Gives the summary of each run and comparison that it makes."""
         first = Version.parse(since) if since else None
         self.out.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.out / ".arcbias-watch").acquire(blocking=False)
-        except Timeout:
-            return
-        with lock:
-            for version in self._due(first):
-                yield from self._complete(version)
+        with ExitStack() as stack:
+            if not self._has_lock(stack):
+                return
+            name = self.job.treebanks
+            is_own = name and (Path(name).exists() or not names_release(name))
+            if is_own and first:
+                raise ArcbiasError(f"--since is for UD's releases, and this job watches {name}")
+            runs = self._runs_of_folder() if is_own else self._runs_of_releases(first)
+            for folder, job in runs.items():
+                if job and (not has_report(folder) or has_failures(folder)):
+                    yield from self._run(job, folder)
+            for earlier, later in pairwise(filter(has_report, runs)):
+                if not is_compared(earlier, later):
+                    yield "\n" + summarise(compare_runs(earlier, later))
 
-    def _due(self, first: Version | None) -> list[Version]:
-        """From the newest finished run on, whose comparison may be missing."""
+    def _has_lock(self, stack: ExitStack) -> bool:
+        file = self.out / ".arcbias-watch"
+        began = file.stat().st_mtime if file.exists() else time.time()
+        try:
+            stack.enter_context(locked(file, wait=False))
+        except Timeout:
+            if time.time() - began > _SECONDS_OF_A_LONG_WATCH:
+                raise ArcbiasError(
+                    f"another watch has held the lock {file} since"
+                    f" {datetime.fromtimestamp(began):%Y-%m-%d %H:%M}. If it is stuck, end it"
+                ) from None
+            return False
+        file.touch()
+        return True
+
+    def _run(self, job: Job, folder: Path) -> Iterator[str]:
+        """A release that cannot be had does not keep the next one from being run."""
+        log.info("Running %s", folder.name.replace("ud-", "release "))
+        try:
+            run_and_report(job, folder, self.cache, self.cluster)
+        except ArcbiasError as error:
+            log.error("%s", error)
+            self.had_failures = True
+        else:
+            self.had_failures |= has_failures(folder)
+            yield summarise(folder)
+
+    def _runs_of_releases(self, first: Version | None) -> dict[Path, Job | None]:
+        """Each run's folder, oldest first, with its job if the watch has to see it finished."""
         listed = list(listed_releases(self.job.download))
         if first and first not in listed:
             raise unknown("release", str(first), map(str, listed))
-        first = first or max(self._finished(), default=listed[-1])
-        return [version for version in listed if version >= first]
-
-    def _complete(self, version: Version) -> Iterator[str]:
-        folder = self._folder(version)
-        if is_new := not has_report(folder):
-            log.info("Running release %s", version)
-            job = self.job.model_copy(update={"treebanks": str(version), "artificial": None})
-            run_and_report(study_for(job, self.cache), folder, self.cache, self.cluster)
-            self.had_failures |= has_failures(folder)
-            yield summarise(folder)
-        if before := max((each for each in self._finished() if each < version), default=None):
-            earlier = self._folder(before)
-            if is_new or not has_report(comparison_folder(earlier, folder)):
-                yield "\n" + summarise(compare_runs(earlier, folder))
-
-    def _finished(self) -> list[Version]:
-        return [
-            Version.parse(match[1])
+        # A comparison remembers a run whose own folder has been removed.
+        seen = {
+            Version.parse(number)
             for folder in self.out.iterdir()
-            if (match := _RUN_FOLDER.fullmatch(folder.name)) and has_report(folder)
-        ]
+            if re.fullmatch(f"{_RELEASE}(?:-vs-{_RELEASE})?", folder.name)
+            for number in re.findall(_RELEASE, folder.name)
+        }
+        first = first or min(seen, default=listed[-1])
+        return {
+            self.out / f"ud-{version}": (
+                self.job.model_copy(update={"treebanks": str(version), "artificial": None})
+                if version >= first and version in listed
+                else None
+            )
+            for version in sorted({*listed, *seen})
+        }
 
-    def _folder(self, version: Version) -> Path:
-        return self.out / f"ud-{version}"
+    def _runs_of_folder(self) -> dict[Path, Job | None]:
+        """The same for the user's own treebanks, which get a new run when a file has changed."""
+        matches = (re.fullmatch("run-([0-9]+)", folder.name) for folder in self.out.iterdir())
+        numbers = sorted(int(match[1]) for match in matches if match) or [1]
+        inputs = {
+            treebank.name: {file.name: file_digest(file) for file in treebank.files}
+            for treebank in source_of(self.job, self.cache).treebanks
+        }
+        if own_manifest(self.out / f"run-{numbers[-1]}").get("inputs", inputs) != inputs:
+            numbers.append(numbers[-1] + 1)
+        folders = [self.out / f"run-{number}" for number in numbers]
+        return {**dict.fromkeys(folders), folders[-1]: self.job}

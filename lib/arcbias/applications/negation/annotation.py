@@ -25,6 +25,10 @@ class Text(Protocol):
         """The shipped rules that suit its format."""
 
     @property
+    def kind(self) -> str:
+        """Its format, as a file's name would promise it."""
+
+    @property
     def words(self) -> pl.DataFrame:
         """`line`, `id`, `form`, and those of CoNLL-U's other columns that it has."""
 

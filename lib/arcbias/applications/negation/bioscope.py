@@ -14,6 +14,8 @@ from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.negation.markup import Sentence, Span, marked_up, read_markup
 from arcbias.applications.negation.tagging import token_spans
 from arcbias.errors import TreebankError, counted
+from arcbias.outputs import XML
+from arcbias.treebank.fitness import LONGEST_SENTENCE
 
 Tokens = Sequence[tuple[int, int]]
 
@@ -26,18 +28,25 @@ class BioScope:
     pieces: list[str | Sentence]
     skipped: int = 0
     rules: str = "bioscope"
+    kind: str = XML
 
     @classmethod
     def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
         text = cls(path, read_markup(path, encoding))
         if not text._sentences:
             raise TreebankError(path, None, "no text in <sentence> elements, as BioScope's XML has")
+        if skip_broken and (
+            overlong := [each for _, each in text._sentences if len(each) > LONGEST_SENTENCE]
+        ):
+            # Their text stays in the file, and gets no negations.
+            return cls(path, text.pieces, len(overlong))
         return text
 
     @cached_property
     def _sentences(self) -> list[tuple[Sentence, Tokens]]:
         sentences = (piece for piece in self.pieces if isinstance(piece, Sentence))
-        return [(each, token_spans(each.text)) for each in sentences if each.text.strip()]
+        split = [(each, token_spans(each.text)) for each in sentences if each.text.strip()]
+        return [pair for pair in split if not self.skipped or len(pair[1]) <= LONGEST_SENTENCE]
 
     @property
     def words(self) -> pl.DataFrame:
@@ -73,10 +82,11 @@ class BioScope:
     def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
         """The markup of speculation stays."""
         found, changed = zip(self._sentences, annotation, strict=True), 0
+        read = {id(sentence) for sentence, _ in self._sentences}
         for piece in self.pieces:
             if isinstance(piece, str):
                 yield piece
-            elif not piece.text.strip():
+            elif id(piece) not in read:
                 yield from marked_up(piece.text, piece.spans)
             else:
                 (_, tokens), negations = next(found)

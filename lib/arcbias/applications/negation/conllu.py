@@ -15,7 +15,8 @@ import polars as pl
 
 from arcbias.applications.negation.annotation import Annotation, Negation
 from arcbias.errors import TreebankError
-from arcbias.treebank.document import Document, read_any_document, with_fields
+from arcbias.outputs import CONLL
+from arcbias.treebank.document import Document, read_any_document, with_fields, without_graphs
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
@@ -26,6 +27,7 @@ class Conllu:
     path: Path
     document: Document
     rules: str = "starsem"
+    kind: str = CONLL
 
     @classmethod
     def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
@@ -58,7 +60,8 @@ class Conllu:
         rows = self.words.select("sentence", "id", "form", "misc").iter_rows()
         cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
         fields = {"misc": pl.Series(cells)} | {name: parsed[name] for name in ("head", "deprel")}
-        return with_fields(self.document, fields)
+        document = self.document if "deps" in parsed else without_graphs(self.document)
+        return with_fields(document, fields)
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

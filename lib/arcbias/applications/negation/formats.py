@@ -1,17 +1,20 @@
 """Tell the input's format, and show negations in the two ways that need none."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
 
+from arcbias.applications.languages import is_in
 from arcbias.applications.negation.annotation import Annotation, Negation, Text
 from arcbias.applications.negation.bioscope import BioScope
 from arcbias.applications.negation.conllu import Conllu
 from arcbias.applications.negation.starsem import StarSem, is_starsem
 from arcbias.applications.negation.tagging import require_nltk
-from arcbias.errors import TreebankError
+from arcbias.errors import ArcbiasError, TreebankError
 from arcbias.report.text import printable
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.text import opened, read_text
@@ -25,8 +28,29 @@ _MARKS = {False: ("<{}>", "*{}*"), True: ("\x1b[1;31m{}\x1b[0m", "\x1b[4m{}\x1b[
 
 
 def read_input(path: Path, encoding: str, skip_broken: bool) -> Text:
-    if path.exists() and not path.is_file():
-        raise TreebankError(path, None, "is a folder or a pipe, and should be a file")
+    if not path.exists() or path.is_file() or path.is_dir():
+        return _read_file(path, encoding, skip_broken)
+    # Telling the format takes a look at the start, and a pipe can be read only once.
+    with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
+        (copy := Path(scratch) / path.name).write_bytes(path.read_bytes())
+        try:
+            return replace(_read_file(copy, encoding, skip_broken), path=path)
+        except TreebankError as error:
+            raise TreebankError(path, error.line, error.cause) from None
+
+
+def default_rules(text: Text) -> str:
+    """The shipped rules for the text's format. All of them are for English."""
+    if is_in("english", text.words) is False:
+        raise ArcbiasError(
+            "the shipped rules are for English, and the text's function words show another"
+            f" language. Pass --rules with a file of your own, or with {text.rules} to use it all"
+            " the same"
+        )
+    return text.rules
+
+
+def _read_file(path: Path, encoding: str, skip_broken: bool) -> BioScope | StarSem | Conllu:
     with opened(path) as stream:
         is_xml = stream.read(1024).lstrip(_BEFORE_ANY_TEXT).startswith(b"<")
     if is_xml:

@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
-from arcbias.applications.patterns import ANY_WORD, Patterns, Texts
+from arcbias.applications.patterns import ANY_WORD, Patterns, Words
+from arcbias.applications.rule_files import RuleFile
 from arcbias.applications.words import key_of
 from arcbias.errors import ArcbiasError
 from arcbias.settings import Settings
@@ -24,7 +25,7 @@ class Conventions(Settings):
 
 
 class CueRule(Settings):
-    words: Texts
+    words: Words
     """Each is a word or a phrase, in which `...` stands for any words."""
     when: Patterns = ANY_WORD
     unless: Patterns = Field(default_factory=list)
@@ -39,8 +40,8 @@ class CueRule(Settings):
 
 
 class AffixRule(Settings):
-    prefix: Texts = Field(default_factory=list)
-    suffix: Texts = Field(default_factory=list)
+    prefix: Words = Field(default_factory=list)
+    suffix: Words = Field(default_factory=list)
     when: Patterns = ANY_WORD
     unless: Patterns = Field(default_factory=list)
 
@@ -76,7 +77,7 @@ class EventRule(_ForCues):
     along: Patterns = Field(default_factory=list)
 
 
-class NegationRules(Settings):
+class NegationRules(RuleFile):
     conventions: Conventions = Conventions()
     cues: list[CueRule] = Field(min_length=1)
     affixes: list[AffixRule] = Field(default_factory=list)

@@ -17,6 +17,7 @@ _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
 def find_negations(words: pl.DataFrame, rules: NegationRules) -> Annotation:
+    rules.check_labels(words)
     found = []
     for line, sentence in zip(words.filter(id=1)["line"], sentences_of(words), strict=True):
         if len(cues := list(find_cues(sentence, rules))) > _MOST_CUES:

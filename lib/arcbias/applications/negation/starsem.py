@@ -15,6 +15,7 @@ import polars as pl
 from arcbias.applications.negation.annotation import Annotation, Negation
 from arcbias.errors import TreebankError, counted
 from arcbias.treebank.dialects import QUOTED, csv_cell, is_blank
+from arcbias.treebank.fitness import LONGEST_SENTENCE
 from arcbias.treebank.text import read_text
 
 _FIXED = 7
@@ -63,6 +64,7 @@ class StarSem:
     sentences: list[list[_Row]]
     skipped: int
     rules: str = "starsem"
+    kind: str = "*SEM columns"
 
     @classmethod
     def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
@@ -121,6 +123,11 @@ def _starts_anew(row: _Row, last: _Row) -> bool:
 
 
 def _faults(rows: list[_Row]) -> Iterator[tuple[int, str]]:
+    if len(rows) > LONGEST_SENTENCE:
+        yield (
+            rows[0].line,
+            f"the sentence has {len(rows):,} words; the limit is {LONGEST_SENTENCE:,}",
+        )
     width = len(rows[0].cells)
     for place, (line, cells) in enumerate(rows):
         rest = cells[_FIXED:]

@@ -10,17 +10,19 @@ import polars as pl
 
 from arcbias.applications.negation.penn import lower_case, with_both_tags
 from arcbias.applications.negation.tagging import train_tagger
+from arcbias.cache.home import cache_home
 from arcbias.costs import Cost
 from arcbias.errors import ArcbiasError
+from arcbias.outputs import Destination
 from arcbias.parsing.interface import Parser
 from arcbias.parsing.model import train_model
 from arcbias.parsing.registry import DEFAULT_PARSER, parser_named
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Output, Recipe, recipe
-from arcbias.storage import cache_home
 from arcbias.transitions.algorithm import Algorithm
+from arcbias.treebank.fitness import read_training
 from arcbias.treebank.layout import training_files
-from arcbias.treebank.reader import read_files, warn_of_skipped
+from arcbias.treebank.reader import warn_of_skipped
 from arcbias.treebank.text import DEFAULT_ENCODING
 
 _FILE = "model"
@@ -43,7 +45,7 @@ class Trainer:
         return self._trained(_parser, parser=parser, algorithm=algorithm, tags=tags)
 
     def _trained(self, kind: Recipe, **arguments: Any) -> Path:
-        files = [SourceFile.of(file) for file in training_files(self.treebank)]
+        files = [SourceFile.of(file) for file in training_files([self.treebank])]
         task = Cache(cache_home()).task(
             kind, kind.name, Cost(0), files=files, skip_broken=self.skip_broken, **arguments
         )
@@ -53,12 +55,12 @@ class Trainer:
         return task.folder / _FILE
 
 
-@recipe("tagger", version=1)
+@recipe("tagger")
 def _tagger(out: Output, files: Sequence[SourceFile], skip_broken: bool) -> None:
     train_tagger(_tagged_words(files, ["xpos"], skip_broken), out.folder / _FILE)
 
 
-@recipe("parser", version=1)
+@recipe("parser")
 def _parser(
     out: Output,
     files: Sequence[SourceFile],
@@ -68,13 +70,13 @@ def _parser(
     tags: Sequence[str],
 ) -> None:
     words = lower_case(with_both_tags(_tagged_words(files, tags, skip_broken), tags))
-    train_model(parser, words, algorithm, 0, out.folder / _FILE)
+    train_model(parser, words, algorithm, 0, Destination(out.folder / _FILE))
 
 
 def _tagged_words(
     files: Sequence[SourceFile], tags: Sequence[str], skip_broken: bool
 ) -> pl.DataFrame:
-    words, broken = read_files([file.path for file in files], DEFAULT_ENCODING, skip_broken)
+    words, broken = read_training([file.path for file in files], DEFAULT_ENCODING, skip_broken)
     warn_of_skipped(files[0].path, len(broken))
     for name in tags:
         if (words[name].fill_null("_") == "_").all():

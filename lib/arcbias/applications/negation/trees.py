@@ -24,6 +24,9 @@ def with_trees(words: pl.DataFrame, model: Path | None, trainer: Trainer | None)
         (pl.col(name).fill_null("_") if name in words else pl.lit("_")).alias(name)
         for name in _FIELDS
     )
+    if model or trainer:
+        # The enhanced graphs belong to the trees that are being replaced.
+        words = words.drop("deps", strict=False)
     if model:
         return words.with_columns(_arcs(with_both_tags(words, _given_tags(words)), model))
     if trainer:

@@ -90,6 +90,7 @@ def read_parsed(path: Path, encoding: str, skip_broken: bool) -> Document:
 
 
 def simplify(document: Document, rules: SimplificationRules) -> Iterator[Simplified]:
+    rules.check_labels(document.words)
     for words, (comments, rows) in zip(
         sentences_of(document.words), _blocks(document), strict=True
     ):

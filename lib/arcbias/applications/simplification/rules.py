@@ -5,13 +5,13 @@ from typing import Annotated
 import polars as pl
 from pydantic import Field, StringConstraints
 
+from arcbias.applications.languages import is_in
 from arcbias.applications.patterns import Patterns, Texts
-from arcbias.applications.rule_files import load_rules
+from arcbias.applications.rule_files import RuleFile
 from arcbias.errors import ArcbiasError
 from arcbias.settings import Settings
 
 SHIPPED = ("spanish", "english")
-_FUNCTION_TAGS = ("ADP", "DET", "CCONJ", "CONJ", "PRON")
 
 Form = Annotated[str, StringConstraints(pattern=r"^\S+$")]
 TwoForms = Annotated[str, StringConstraints(pattern=r"^\S+ \S+$")]
@@ -23,7 +23,7 @@ class Spelling(Settings):
     becomes: Form
 
 
-class SimplificationRules(Settings):
+class SimplificationRules(RuleFile):
     prune: Patterns
     keep: Patterns = Field(default_factory=list)
     set_off: Patterns = Field(default_factory=list)
@@ -38,13 +38,11 @@ class SimplificationRules(Settings):
 
 
 def language_of(words: pl.DataFrame) -> str:
-    """The shipped rules that list most of a text's function words."""
-    forms = words.filter(pl.col("upos").is_in(_FUNCTION_TAGS))["form"].str.to_lowercase()
+    """The shipped rules that are for a text's language."""
     for name in SHIPPED:
-        listed = load_rules(SimplificationRules, name, SHIPPED).function_words
-        if forms.is_in(listed).sum() > 0.7 * len(forms):
+        if is_in(name, words):
             return name
     raise ArcbiasError(
-        "the text's function words, by their UPOS, do not show it to be Spanish or English:"
+        "the text's function words do not show it to be Spanish or English:"
         f" pass --rules with {', '.join(SHIPPED)} or a file"
     )

@@ -21,7 +21,6 @@ from arcbias.transitions.derivation import derive
 from arcbias.transitions.state import ROOT
 
 _VERSION = "1"
-"""Raise it with any change that alters a parse."""
 _SECONDS_PER_LOOK = 4e-7
 """To learn from one feature at one move. Parsing takes a fifth of that."""
 _BYTES_PER_WORD = 450
@@ -31,7 +30,7 @@ _BYTES_PER_WORD = 450
 class BuiltinParser:
     name: str = "builtin"
     version: str = _VERSION
-    fingerprint: str = f"builtin {_VERSION}"
+    fingerprint: str = "builtin"
     is_seeded: bool = True
 
     def check(self) -> None:
@@ -73,3 +72,6 @@ class BuiltinParser:
         names = pl.concat([pl.Series([root_label]), vocabularies["deprel"]])
         predictions = pl.DataFrame({"pred_head": heads, "pred_deprel": names.gather(labels + 1)})
         return without_dummy_root(predictions, words["id"], algorithm)
+
+    def vocabularies(self, model: Path) -> dict[str, list[str]]:
+        return {name: values.to_list() for name, values in load(model).vocabularies.items()}

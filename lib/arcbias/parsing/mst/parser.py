@@ -20,7 +20,7 @@ from arcbias.parsing.mst.perceptron import BITS, Floats, bits_of, new_perceptron
 from arcbias.transitions.algorithm import MST, Algorithm
 
 _VERSION = "1"
-"""Raise it with any change that alters a parse. A change to the features outdates old models."""
+"""A change to the features would outdate the models that users have stored."""
 _PASSES = 8
 _SECONDS_PER_WORD = 1e-5
 """In one pass, for sentences of usual length."""
@@ -32,7 +32,7 @@ _STAGES = ("heads", "labels")
 class MstParser:
     name: str = MST
     version: str = _VERSION
-    fingerprint: str = f"{MST} {_VERSION}"
+    fingerprint: str = MST
     is_seeded: bool = True
 
     def check(self) -> None:
@@ -65,6 +65,9 @@ class MstParser:
         heads = find_heads(arc_features(words, algorithm), of_heads)
         labels = find_labels(label_features(words, algorithm, heads), len(names), of_labels)
         return pl.DataFrame({"pred_head": heads, "pred_deprel": names.gather(labels)})
+
+    def vocabularies(self, model: Path) -> dict[str, list[str]]:
+        return {"deprel": _load(model)[0].to_list()}
 
 
 def _save(labels: pl.Series, tables: list[Floats], file: Path) -> None:

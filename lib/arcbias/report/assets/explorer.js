@@ -36,6 +36,7 @@ window.addEventListener("DOMContentLoaded", () => {
         parts.push(`${observed}% of their arcs and ${inherent}% of the algorithm's span more than ${data.reach} words, and are not drawn.`);
       }
     }
+    if (data.delexicalised.includes(name)) parts.push("Its word forms are withheld, so its parsers are delexicalised.");
     if (reasons.has(name)) parts.push(`It is left out of the correlations: ${reasons.get(name)}.`);
     return parts.join(" ");
   }

@@ -14,8 +14,8 @@ from arcbias.report.page import Block, Figure, Page, Section, Table
 from arcbias.report.provenance import method_section, skipped_section
 from arcbias.report.run import ARTIFICIAL_WARNING, Focus, Run
 from arcbias.report.text import paragraph, text_table
-from arcbias.runtime.folder import REPORT
-from arcbias.treebank.layout import select_names
+from arcbias.runtime.manifest import REPORT
+from arcbias.treebank.names import one_name
 
 _MOST_PANELS = 12
 _NO_TREEBANK = "No treebank took part, so this run has no finding."
@@ -30,8 +30,9 @@ class View:
         self.algorithms = [algorithm["name"] for algorithm in run.job["algorithms"]]
         self.treebanks = run.table("scores")["treebank"].unique(maintain_order=True).to_list()
         self.shown = self.treebanks[:_MOST_PANELS]
+        self.is_on_one = bool(focus.treebank)
         if focus.treebank:
-            self.shown = select_names(self.treebanks, [focus.treebank])
+            self.shown = [one_name(self.treebanks, focus.treebank)]
         if focus.bin and "bin" not in run.job:
             raise ArcbiasError(f"{run.job['study']} has no figure for a bin")
         if focus.bin and focus.bin not in BINS:
@@ -50,6 +51,10 @@ class View:
 
     def in_panels(self, table: str) -> pl.DataFrame:
         return self.table(table).filter(pl.col("treebank").is_in(self.shown))
+
+    def in_focus(self, table: str) -> pl.DataFrame:
+        """For a figure that pools treebanks: all of them, unless one was asked for."""
+        return self.in_panels(table) if self.is_on_one else self.table(table)
 
     def says(self, measure: str, effect: str, style: str = "+z.2f") -> str:
         """A finding's mean, with its interval if it has one."""
@@ -72,6 +77,7 @@ class Story(NamedTuple):
         if view.treebanks:
             findings = _findings(view)
             parts.append(f"{paragraph(findings.caption)}\n{text_table(findings.rows, _FORMATS)}")
+        parts += map(paragraph, run.on_delexicalised())
         if len(skipped):
             parts.append(f"Left out\n{text_table(skipped)}")
         ending = f"Page: {run.folder / REPORT}\n{run.ending()}"

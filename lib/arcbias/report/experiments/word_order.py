@@ -26,15 +26,16 @@ def _headline(view: View) -> str:
 
 
 def _blocks(view: View) -> list[Block]:
-    scores = means(view.table("scores"), ["order", "algorithm"], "uas")
+    scores = means(view.in_focus("scores"), ["order", "algorithm"], "uas")
     # An algorithm may be named "order".
     uas = scores.rename({"order": ""}).pivot("algorithm", index="")
-    bins = means(view.table("correlations"), ["group", "bin"], "r", "r_within").drop_nulls("r")
+    bins = means(view.in_focus("correlations"), ["group", "bin"], "r", "r_within").drop_nulls("r")
     bins = bins.sort(pl.col("group") != "projective", pl.col("bin").cast(pl.Enum(list(BINS))))
     caption = (
         "An order that follows from the tree gives some of it away, and a random one hides it."
     )
     return [
+        *([f"This section is on {view.shown[0]} alone."] if view.is_on_one else []),
         _scatter(view),
         Table("Mean UAS", caption, uas, dict.fromkeys(view.algorithms, ".2f")),
         Table("Mean r in every bin", "", bins, {"r": "z.2f", "r_within": "z.2f"}),
@@ -43,7 +44,9 @@ def _blocks(view: View) -> list[Block]:
 
 def _scatter(view: View) -> Figure | Missing:
     title = "δUAS against EMD, as the order changes"
-    rows = view.table("emd").filter(pl.col("algorithm").n_unique().over("group") > 1, bin=view.bin)
+    rows = view.in_focus("emd").filter(
+        pl.col("algorithm").n_unique().over("group") > 1, bin=view.bin
+    )
     if rows.is_empty():
         return Missing(
             title, f"it takes two algorithms of a group, and sentences of {view.bin} words"
@@ -75,8 +78,7 @@ STORY = Story(
     "If a fit between an algorithm's bias and a treebank helps, then changing the fit should change"
     " the accuracy. Here the words are reordered while the trees stay, and the parsers are trained"
     " again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within also"
-    " takes each algorithm's mean out, and is the test: the claim makes it negative. It"
-    " depends on how the random arcs are counted: try --set reading.random_arcs=words too.",
+    " takes each algorithm's mean out, and is the test: the claim makes it negative.",
     _headline,
     _blocks,
 )

@@ -167,7 +167,7 @@ def pair_scatter(results: Results) -> Figure | Missing:
 
 def pairs_by_bin(results: Results) -> Figure | Missing:
     title = "Figure 8. The same correlation for every pair of algorithms and every bin"
-    table = results.table("pairwise").filter(pl.col("bin") != UNBINNED)
+    table = results.of_some_pairs("pairwise").filter(pl.col("bin") != UNBINNED)
     if not table["r"].count():
         return Missing(title, _no_pairs(results) or table["note"][0])
     rows = table.select(pair_name(), "bin", "r", floored("p"), size=pl.col("r").abs())
@@ -180,7 +180,7 @@ def pairs_by_bin(results: Results) -> Figure | Missing:
         joined_points(base.encode(y=p_axis("p", "p")), marks) + level(y=SIGNIFICANCE),
     )
     chart = alt.hconcat(*(panel.properties(width=390, height=220) for panel in panels), data=rows)
-    caption = f"The size of r between ΔUAS and ΔEMD, and its p. {P_AXIS}"
+    caption = f"The size of r between ΔUAS and ΔEMD, and its p. {P_AXIS}{results.on_pairs}"
     return Figure("figure-8", title, caption, chart)
 
 

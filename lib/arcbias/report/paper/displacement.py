@@ -63,14 +63,14 @@ def by_displacement(results: Results, group: str) -> Figure | Missing:
     )
     if job.controls:
         caption += f" The control, {', '.join(job.controls)}, has no transitions."
-    tests = results.table("displacement_tests").filter(
+    tests = results.of_some_pairs("displacement_tests").filter(
         _IS_PLOTTED, pl.col("first").is_in(algorithms)
     )
     if tests["p"].count():
         panels += [_tests(tests, "p", "p, unpaired"), _tests(tests, "p_paired", "p, paired")]
         caption += (
             " Below are the paper's t-test between two algorithms, and the test that pairs them by"
-            f" treebank. {P_AXIS}"
+            f" treebank. {P_AXIS}{results.on_pairs}"
         )
     else:
         caption += " The t-tests could not be computed: they need two algorithms and two treebanks."

@@ -34,6 +34,7 @@ def explorer(results: Results) -> Widget | Missing:
         "groups": [algorithm.group for algorithm in results.job.walkers],
         "start": {"treebank": results.treebank or results.measured[0], "bin": results.bin},
         "chosen": results.chosen,
+        "delexicalised": results.run.delexicalised,
         "skipped": results.table("skipped").select("treebank", "reason").rows(),
         "uasOf": "this bin" if results.job.reading.uas == "bin" else "the whole test split",
         "sentences": dense(results.table("bins"), axes, ["sentences"])[..., 0].tolist(),

@@ -15,6 +15,11 @@ _IS_SIGNIFICANT = (pl.col("p_holm") < SIGNIFICANCE).fill_null(False)
 SUPPORTS = (_IS_SIGNIFICANT & (pl.col("r_within") < 0)).fill_null(False)
 CONTRADICTS = (_IS_SIGNIFICANT & (pl.col("r_within") > 0)).fill_null(False)
 _CLAIM = "an algorithm parses better when its bias fits the treebank"
+_READINGS = {
+    "paper": "our reconstruction of the paper's reading",
+    "matched": "the matched reading, which compares like with like",
+    "custom": "this run's reading",
+}
 
 
 class Verdict(Enum):
@@ -43,24 +48,39 @@ def readings_in_favour(results: Results, group: str) -> tuple[int, int]:
 
 
 def headline(results: Results) -> str:
-    table = results.table("correlations")
-    verdicts = {group: verdict(table.filter(group=group)) for group in results.job.groups}
-    tested = {group: found for group, found in verdicts.items() if found is not Verdict.UNTESTED}
-    if not tested:
+    """What the run's own reading gives, and beside it the paper reading or the matched one."""
+    own = results.table("correlations")
+    if not (tested := _tested(own)):
         return f"This run cannot say whether {_CLAIM}."
     kind = "artificial treebank" if results.run.is_artificial else "treebank"
-    scope = f"On these {counted(len(results.chosen), kind)}"
-    found = set(tested.values())
+    name = results.job.reading.name
+    other = "paper" if name == "matched" else "matched"
+    theirs = results.table("readings").filter(reading=other)
+    return (
+        f"On these {counted(len(results.chosen), kind)}, under {_READINGS[name]},"
+        f" {_outcome(tested)}{_figures(own, results)}. Under {_READINGS[other]},"
+        f" {_outcome(_tested(theirs), 'a fit helps')}{_figures(theirs, results)}."
+    )
+
+
+def _tested(table: pl.DataFrame) -> set[Verdict]:
+    return {verdict(bins) for bins in table.partition_by("group")} - {Verdict.UNTESTED}
+
+
+def _outcome(found: set[Verdict], doubted: str = _CLAIM) -> str:
     if found == {Verdict.HOLDS}:
-        shares = [readings_in_favour(results, group) for group in tested]
-        is_fragile = any(holding <= total / 2 for holding, total in shares)
-        caveat = ", but that depends on how the arcs are counted" if is_fragile else ""
-        return f"{scope}, {_CLAIM}{caveat}."
-    if found == {Verdict.NO_EVIDENCE}:
-        return f"{scope}, there is no firm evidence that {_CLAIM}."
+        return _CLAIM
     if found == {Verdict.REVERSED}:
-        return f"{scope}, an algorithm parses worse, not better, when its bias fits the treebank."
-    return f"{scope}, the evidence that {_CLAIM} is mixed."
+        return "an algorithm parses worse, not better, when its bias fits the treebank"
+    if found <= {Verdict.NO_EVIDENCE}:
+        return f"there is no firm evidence that {doubted}"
+    return f"the evidence that {doubted} is mixed"
+
+
+def _figures(table: pl.DataFrame, results: Results) -> str:
+    rows = table.filter(bin=results.bin).drop_nulls("r").select("group", "r").rows()
+    figures = " and ".join(f"{r:+z.2f} {group}" for group, r in rows)
+    return figures and f" (at {results.bin} words, r is {figures})"
 
 
 def group_findings(results: Results) -> list[tuple[str, str]]:

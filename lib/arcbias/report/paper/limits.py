@@ -131,6 +131,7 @@ def _data(results: Results) -> str:
     notes = {
         f"{on_dev} of the {len(results.chosen)} were trained on their dev split.": on_dev,
         f"{counted(failed, 'treebank')} failed.": failed,
+        "".join(results.run.on_delexicalised()): results.run.delexicalised,
         f"{counted(broken, 'broken sentence')} had to be skipped.": broken,
         "The paper reading was chosen for its fit on UD 2.1, so that release cannot confirm it.": (
             is_circular and results.job.reading.name == "paper"

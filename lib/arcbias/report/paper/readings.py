@@ -33,8 +33,8 @@ def readings_grid(results: Results, group: str) -> Figure | Missing:
             "{}{} · {} · {} · {}",
             pl.when(is_own)
             .then(pl.lit("this run: "))
-            .when(reading="paper")
-            .then(pl.lit("paper: "))
+            .when(pl.col("reading") != "custom")
+            .then(pl.col("reading") + ": ")
             .otherwise(pl.lit("")),
             "reading_random_arcs",
             "reading_observed_arcs",

@@ -1,6 +1,7 @@
 """A run of the paper's study, and the views of it that its texts and figures share."""
 
 from functools import cached_property
+from itertools import combinations
 
 import polars as pl
 
@@ -10,11 +11,13 @@ from arcbias.measures.correlations import FEWEST_TO_RESAMPLE
 from arcbias.report.run import Focus, Run
 from arcbias.studies.paper.job import NO_PARSER, PaperJob
 from arcbias.studies.paper.points import points
-from arcbias.treebank.layout import select_names
+from arcbias.treebank.names import one_name
 
 SIGNIFICANCE = 0.05
 PLOTTED_DISPLACEMENTS = 15
 TOO_FEW = f"could not be computed: that takes {FEWEST_TO_RESAMPLE} treebanks"
+_MOST_PAIRS = 10
+"""Of one group. Their number grows as the square of the algorithms'."""
 _PAPERS_BIN, _PAPERS_TREEBANK = "10-12", "German-GSD"
 
 
@@ -52,6 +55,25 @@ class Results:
             bin=self.bin,
         ).drop_nulls(["emd", "delta_uas"])
 
+    def of_some_pairs(self, table: str) -> pl.DataFrame:
+        """The rows of as many pairs of algorithms as a figure has room for."""
+        return self.table(table).filter(
+            pl.concat_list("first", "second").is_in(list(map(list, self._shown_pairs)))
+        )
+
+    @property
+    def on_pairs(self) -> str:
+        """What a caption adds if not every pair is shown."""
+        left = len(self.job.pairs) + len(self.job.control_pairs) - len(self._shown_pairs)
+        return f" The run's tables have {counted(left, 'more pair')}." if left else ""
+
+    @cached_property
+    def _shown_pairs(self) -> list[tuple[str, str]]:
+        by_group = (list(combinations(names, 2)) for names in self.job.groups.values())
+        return [
+            pair for pairs in (*by_group, self.job.control_pairs) for pair in pairs[:_MOST_PAIRS]
+        ]
+
     def mean_scores(self) -> pl.DataFrame:
         scores = self.table("scores").group_by("algorithm", "group", maintain_order=True)
         return scores.agg(UAS=pl.col("uas").mean(), LAS=pl.col("las").mean())
@@ -85,7 +107,7 @@ class Results:
 
     def _treebank(self, wanted: str | None) -> str | None:
         if wanted is not None:
-            return select_names(self.measured, [wanted])[0]
+            return one_name(self.measured, wanted)
         filled = self.table("bins").filter(pl.col("arcs") > 0, bin=self.bin)
         names = filled.sort("sentences", descending=True, maintain_order=True)["treebank"].to_list()
         return _PAPERS_TREEBANK if _PAPERS_TREEBANK in names else next(iter(names), None)

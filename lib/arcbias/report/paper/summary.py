@@ -18,7 +18,7 @@ from arcbias.report.paper.published import (
 from arcbias.report.paper.results import PLOTTED_DISPLACEMENTS, SIGNIFICANCE, Results
 from arcbias.report.run import ARTIFICIAL_WARNING, Focus, Run
 from arcbias.report.text import paragraph, text_table
-from arcbias.runtime.folder import REPORT
+from arcbias.runtime.manifest import REPORT
 
 
 def summarise(run: Run) -> str:
@@ -45,7 +45,7 @@ class _Summary:
             settings = ", ".join(
                 f"{key}={str(value).lower()}" for key, value in self.job["reading"].items()
             )
-            yield f"Reading: {self.manifest['reading']} ({settings})"
+            yield f"Reading: {self.results.job.reading.name} ({settings})"
             repeated = f", {counted(self.job['repetitions'], 'repetition')}"
             detail = repeated if self.job["estimator"] == "sampled" else ""
             yield f"Estimator: {self.job['estimator']}{detail}, seed {self.job['seed']}"
@@ -63,6 +63,7 @@ class _Summary:
             yield paragraph(f"{role} ({len(names)}): {', '.join(names)}")
         if "dev" in trained_on.values():
             yield "* trained on its dev split"
+        yield from map(paragraph, self.run.on_delexicalised())
         if broken := self.manifest["skipped_sentences"]:
             yield f"Skipped {counted(broken, 'broken sentence')}: see the table `broken`"
 
@@ -87,22 +88,25 @@ class _Summary:
             yield text_table(self.results.mean_scores(), {"UAS": ".2f", "LAS": ".2f"})
 
     def first_analysis(self) -> Iterator[str]:
-        tests = self.table("displacement_tests")
+        tests = self.results.of_some_pairs("displacement_tests")
         if tests.is_empty():
             return
         tests = tests.filter(pl.col("displacement").abs() <= PLOTTED_DISPLACEMENTS).drop_nulls("p")
         if tests.is_empty():
             yield "No t-tests by displacement: they need scores from at least 2 treebanks"
             return
-        differs = pl.format("{} of {}", (pl.col("p") < SIGNIFICANCE).sum(), pl.len())
-        counts = tests.group_by("first", "second", "measure", maintain_order=True).agg(
-            differs=differs
-        )
-        yield (
+        differs = {
+            name: pl.format("{} of {}", (p < SIGNIFICANCE).sum(), p.count())
+            for name, p in {"paired": pl.col("p_paired"), "unpaired": pl.col("p")}.items()
+        }
+        yield paragraph(
             f"Displacements from -{PLOTTED_DISPLACEMENTS} to {PLOTTED_DISPLACEMENTS} at which two"
-            f" algorithms differ (t-test over treebanks, p < {SIGNIFICANCE})"
+            f" algorithms differ (p < {SIGNIFICANCE}), by the t-test that is paired by treebank,"
+            f" and by the paper's unpaired one.{self.results.on_pairs}"
         )
-        yield text_table(counts.pivot("measure", values="differs"))
+        yield text_table(
+            tests.group_by("first", "second", "measure", maintain_order=True).agg(**differs)
+        )
 
     def correlations(self, group: str) -> Iterator[str]:
         ours = self.table("correlations").filter(group=group)

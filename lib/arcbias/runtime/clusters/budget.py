@@ -6,16 +6,17 @@ to all, and they take a task out of the scheduler's queue, which is what puts th
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
 from distributed import get_worker
 from distributed.system import MEMORY_LIMIT
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from arcbias.costs import MIB
+from arcbias.storage import locked
 
 IDLE_WORKER = 450 * MIB
 """What a worker takes with its libraries and kernels loaded, and a small task under way."""
@@ -37,16 +38,13 @@ class Budget(NamedTuple):
             return
         ledger = self.ledger or Path(get_worker().local_directory)
         size = self.size or (get_worker().memory_manager.memory_limit or MEMORY_LIMIT) - IDLE_WORKER
-        claim = FileLock(ledger / f"{int(need)}-{uuid4().hex}.claim")
-        # Claims wait in line at this door, or small ones would keep a large one out for ever.
-        with FileLock(ledger / "door"):
-            while (claimed := _claimed(ledger)) and claimed + need > size:
-                time.sleep(_SECONDS_BETWEEN_LOOKS)
-            claim.acquire()
-        try:
+        with ExitStack() as claim:
+            # Claims wait in line at this door, or small ones would keep a large one out for ever.
+            with locked(ledger / "door"):
+                while (claimed := _claimed(ledger)) and claimed + need > size:
+                    time.sleep(_SECONDS_BETWEEN_LOOKS)
+                claim.enter_context(locked(ledger / f"{int(need)}-{uuid4().hex}.claim"))
             yield
-        finally:
-            claim.release()
 
 
 def left_for_tasks(memory: int, workers: int) -> int:
@@ -57,7 +55,7 @@ def _claimed(ledger: Path) -> int:
     total = 0
     for file in ledger.glob("*.claim"):
         try:
-            with FileLock(file, blocking=False):
+            with locked(file, wait=False):
                 pass
             file.unlink(missing_ok=True)
         except Timeout:

@@ -1,4 +1,4 @@
-"""Start Dask on this machine, reachable from this machine only."""
+"""Start Dask on this machine, reachable only from here, and only with the run's own key."""
 
 import logging
 import os
@@ -21,6 +21,7 @@ from arcbias.runtime.clusters.connection import (
     Connection,
     scratch_folder,
 )
+from arcbias.runtime.clusters.keys import run_security
 from arcbias.runtime.clusters.settings import Local
 
 
@@ -30,7 +31,7 @@ def connect(settings: Local) -> Iterator[Connection]:
     environment = {**dask.config.get(variable), **dict.fromkeys(THREAD_VARIABLES, "1")}
     with (
         _environment_restored(),
-        scratch_folder(Path(tempfile.gettempdir()) / "arcbias-scratch") as scratch,
+        scratch_folder(Path(tempfile.gettempdir()) / f"arcbias-scratch-{os.getuid()}") as scratch,
         dask.config.set(
             {**DASK_SETTINGS, variable: environment, "temporary-directory": str(scratch)}
         ),
@@ -38,6 +39,7 @@ def connect(settings: Local) -> Iterator[Connection]:
             n_workers=settings.slots,
             threads_per_worker=1,
             host=LOOPBACK,
+            security=run_security(),
             dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             # The nanny would not count Java, and the budget does.

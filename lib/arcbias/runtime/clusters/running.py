@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def connect(settings: Running) -> Iterator[Connection]:
-    address = settings.address
-    if not address.startswith("tls://") and not is_loopback(get_address_host(address)):
+    address = _with_scheme(settings)
+    if address.startswith("tcp://") and not is_loopback(get_address_host(address)):
         log.warning("%s has no TLS: whoever reaches it can run code as its owner", address)
     try:
         client = Client(
@@ -36,6 +36,20 @@ def connect(settings: Running) -> Iterator[Connection]:
         if not client.nthreads():
             log.info("Waiting for the scheduler at %s to get a worker", address)
         yield Connection(client, Budget(), partial(_supervise, client, address))
+
+
+def _with_scheme(settings: Running) -> str:
+    address = settings.address
+    if "://" in address:
+        return address
+    if settings.tls_ca_file or settings.tls_cert:
+        return f"tls://{address}"
+    if not is_loopback(get_address_host(address)):
+        raise ArcbiasError(
+            f"{address} is on another machine, and without TLS your data and code would travel in"
+            f" the open. Write tls://{address} or, if you trust the network, tcp://{address}"
+        )
+    return f"tcp://{address}"
 
 
 def _supervise(client: Client, address: str) -> None:

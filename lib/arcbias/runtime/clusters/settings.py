@@ -14,6 +14,9 @@ from arcbias.errors import ArcbiasError, unknown
 from arcbias.settings import Settings, read_toml
 
 _MEMORY_PER_WORKER = 2 * GIB
+_MOST_LOCAL_WORKERS = max(16, 4 * int(CPU_COUNT))
+"""Each is a process of some 450 MiB, and more than one for each core gains nothing."""
+_MOST_JOBS = 1000
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
 
@@ -58,7 +61,7 @@ class Local(Settings):
     """Single-threaded worker processes on this machine."""
 
     kind: Literal["local"] = "local"
-    workers: Positive | None = None
+    workers: Annotated[Positive, Field(le=_MOST_LOCAL_WORKERS)] | None = None
     memory: Memory = MEMORY_LIMIT
     """For all workers together."""
 
@@ -72,7 +75,7 @@ class Slurm(Settings):
     """One worker in each job: with more, dask-jobqueue does not replace a job that has ended."""
 
     kind: Literal["slurm"] = "slurm"
-    workers: Positive = 16
+    workers: Annotated[Positive, Field(le=_MOST_JOBS)] = 16
     cores: Positive = 1
     memory: Memory = 16 * GIB
     """For each job."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import dask
 from dask_jobqueue.slurm import SLURMCluster
-from distributed import Client, Security
+from distributed import Client
 
 from arcbias.costs import MIB
 from arcbias.errors import ArcbiasError
@@ -25,6 +25,7 @@ from arcbias.runtime.clusters.connection import (
     is_loopback,
     scratch_folder,
 )
+from arcbias.runtime.clusters.keys import run_security
 from arcbias.runtime.clusters.settings import Slurm
 from arcbias.runtime.clusters.slurm_jobs import Supervisor, WorkerJob
 
@@ -45,7 +46,7 @@ def connect(settings: Slurm, shared: Path) -> Iterator[Connection]:
         try:
             cluster = SLURMCluster(
                 job_cls=WorkerJob,
-                security=_keys_in(scratch),
+                security=run_security(scratch),
                 scheduler_options={
                     **network,
                     "dashboard": False,
@@ -67,20 +68,6 @@ def connect(settings: Slurm, shared: Path) -> Iterator[Connection]:
             )
             budget = Budget(left_for_tasks(settings.memory, 1))
             yield Connection(client, budget, Supervisor(cluster, adaptive, scratch).look)
-
-
-def _keys_in(folder: Path) -> Security:
-    """A certificate for this run alone, which both ends ask for. The folder is private."""
-    fresh = Security.temporary().get_tls_config_for_role("worker")
-    cert, key = folder / "cert.pem", folder / "key.pem"
-    cert.write_text(fresh["cert"])
-    key.write_text(fresh["key"])
-    files = {
-        f"tls_{role}_{kind}": str(file)
-        for role in ("client", "scheduler", "worker")
-        for kind, file in {"cert": cert, "key": key}.items()
-    }
-    return Security(require_encryption=True, tls_ca_file=str(cert), **files)
 
 
 def _job_options(settings: Slurm, scratch: Path) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """Follow a run's SLURM jobs.
 
 dask-jobqueue replaces a job whose worker it has seen. It waits for ever for one that `sbatch`
-refused, that died or was cancelled before its worker connected, or that can never start.
+refused, that died or was cancelled before its worker connected, or that can never start. It
+gives a replacement the old worker's name, so jobs are followed by their ids.
 """
 
 import logging
+import os
 import re
 import shlex
 import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,16 +20,20 @@ from distributed.deploy.spec import ProcessInterface
 
 from arcbias.errors import ArcbiasError
 
-_SECONDS_BETWEEN_LOOKS = 5
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 45
+"""Seconds between two questions to the controller, which all of a cluster's users share."""
 _STRIKES = 3
 """How many jobs in a row may fail to start, once one has worked."""
 _LINES_OF_LOG = 12
 _WAITING = ("PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "SUSPENDED")
 _HOPELESS = re.compile(
-    r"Partition(TimeLimit|NodeLimit|Config)|BadConstraints|Invalid(Account|QOS)|.*PerJob"
-    r"|.*NotAllowed|MaxMemPerLimit|launch failed.*"
+    r"Partition(TimeLimit|Config)|BadConstraints|Invalid(Account|QOS)|.*PerJob|.*Max.*PerNode"
+    r"|QOSMin|.*NotAllowed|MaxMemPerLimit|DependencyNeverSatisfied|ReservationDeleted|launch failed"
 )
-"""The reasons for which a job waits until someone changes it or the cluster."""
+"""The reasons for which a job waits until someone changes it or the cluster.
+
+PartitionNodeLimit is not one: it can mean that nodes are down for now.
+"""
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +42,9 @@ class WorkerJob(SLURMJob):  # type: ignore[misc]
     """Keeps what `sbatch` said if it refused, and quotes the paths of the keys."""
 
     refusal: str | None = None
+    has_connected = False
+    where: tuple[str, ...] = ()
+    """The option that leads `squeue` and `scancel` to its cluster, if that is another."""
 
     def __init__(
         self, *arguments: Any, security: Security, worker_extra_args: list[str], **options: Any
@@ -55,6 +63,12 @@ class WorkerJob(SLURMJob):  # type: ignore[misc]
             self.refusal = str(error).rpartition("stderr:")[2].strip()
             await ProcessInterface.start(self)
 
+    def _job_id_from_submit_output(self, out: str) -> str:
+        if match := re.search(r"[0-9](?: on cluster |;)(\S+)", out):
+            self.where = (f"--clusters={match[1]}",)
+        self.cancel_command = shlex.join([*_unfiltered("scancel"), *self.where])
+        return str(super()._job_id_from_submit_output(out))
+
     async def close(self) -> None:
         # dask-jobqueue leaves the status at running, which the cluster trips over as it closes.
         await super().close()
@@ -71,28 +85,26 @@ class Supervisor:
 
     def __init__(self, cluster: SLURMCluster, adaptive: Adaptive, logs: Path) -> None:
         self._cluster, self._adaptive, self._logs = cluster, adaptive, logs
-        self._next_look = time.monotonic() + 2
-        self._connected: set[str] = set()
+        self._awaited: set[WorkerJob] = set()
+        self._pause, self._next_look = _SHORTEST_PAUSE, 0.0
         self._strikes_left = 1
         self._said: set[str] = set()
 
     def look(self) -> None:
-        if new := self._cluster.observed - self._connected:
-            self._connected |= new
-            self._strikes_left = _STRIKES
-        if time.monotonic() < self._next_look:
+        jobs, observed = dict(self._cluster.workers), self._cluster.observed
+        for name, job in jobs.items():
+            if name in observed and not job.has_connected:
+                job.has_connected, self._strikes_left = True, _STRIKES
+        awaited = {name: job for name, job in jobs.items() if not job.has_connected}
+        if not self._is_time_to_ask(set(awaited.values())):
             return
-        self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
-        jobs = dict(self._cluster.workers)
-        awaited = {name: job for name, job in jobs.items() if name not in self._connected}
-        if not awaited:
-            return
-        states, failures, ended = self._states(), [], []
+        states, failures, ended = _states(self._awaited), [], []
         for name, job in awaited.items():
-            state = (states or {}).get(job.job_id, _State("GONE", "None"))
+            state = (states or {}).get((job.where, job.job_id), _State("GONE", "None"))
             if job.refusal:
                 failures.append(f"sbatch refused the job:\n{job.refusal}")
             elif states is None:
+                self._say_once(logging.WARNING, "squeue does not answer; still waiting for workers")
                 continue
             elif state.name == "PENDING" and _HOPELESS.match(state.reason):
                 failures.append(f"SLURM cannot start job {job.job_id}: {state.reason}")
@@ -112,16 +124,19 @@ class Supervisor:
             self._say_once(logging.WARNING, f"going on with fewer workers, as {failures[0]}")
         self._cluster.sync(self._cluster.scale_down, ended)
 
-    def _states(self) -> dict[str, _State] | None:
-        """By job. None if SLURM does not answer, which on a busy cluster passes."""
-        command = ["squeue", "--noheader", "--states=all", "--format=%i|%T|%r"]
-        with suppress(OSError, subprocess.SubprocessError):
-            lines = subprocess.check_output(
-                [*command, f"--name={self._cluster.job_name}"], text=True, timeout=30
-            )
-            rows = (line.split("|", 2) for line in lines.splitlines())
-            return {job: _State(*state) for job, *state in rows}
-        return None
+    def _is_time_to_ask(self, awaited: set[WorkerJob]) -> bool:
+        """Soon after a job has been submitted, and then ever more seldom."""
+        now = time.monotonic()
+        if awaited - self._awaited:
+            self._pause = _SHORTEST_PAUSE
+            soon = now + self._pause
+            self._next_look = min(self._next_look, soon) if self._next_look > now else soon
+        self._awaited = awaited
+        if not awaited or now < self._next_look:
+            return False
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        self._next_look = now + self._pause
+        return True
 
     def _death(self, job: str, state: _State) -> str:
         ending = f"SLURM job {job} ended before its worker started: {state.name} ({state.reason})"
@@ -135,3 +150,29 @@ class Supervisor:
         if (kind := re.sub(r"\d", "", message)) not in self._said:
             self._said.add(kind)
             log.log(level, "%s", message)
+
+
+def _states(jobs: set[WorkerJob]) -> dict[tuple[tuple[str, ...], str], _State] | None:
+    """By cluster and id. None if SLURM does not answer, which on a busy cluster passes."""
+    submitted = [job for job in jobs if not job.refusal]
+    states: dict[tuple[tuple[str, ...], str], _State] = {}
+    for where in {job.where for job in submitted}:
+        ids = ",".join(job.job_id for job in submitted if job.where == where)
+        # With several ids and no user, squeue would load every job of the cluster.
+        which = [*where, "--all", "--states=all", f"--user={os.getuid()}", f"--jobs={ids}"]
+        command = [*_unfiltered("squeue"), *which, "--noheader", "--format=%i|%T|%r"]
+        try:
+            answer = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        except (OSError, subprocess.SubprocessError):
+            return None
+        if answer.returncode and "Invalid job id" not in answer.stderr:
+            return None
+        rows = (line.split("|", 2) for line in answer.stdout.splitlines() if "|" in line)
+        states |= {(where, job): _State(*state) for job, *state in rows}
+    return states
+
+
+def _unfiltered(program: str) -> list[str]:
+    """Variables such as SQUEUE_PARTITION would hide the run's jobs from the program."""
+    hiding = [f"-u{name}" for name in os.environ if name.startswith(f"{program.upper()}_")]
+    return ["env", *hiding, program] if hiding else [program]

@@ -11,13 +11,12 @@ import polars as pl
 
 from arcbias.errors import ArcbiasError, counted
 from arcbias.measures.intervals import findings
-from arcbias.parsing.limits import check_length
 from arcbias.parsing.registry import parser_named
-from arcbias.runtime.folder import escaped, table_file
+from arcbias.runtime.manifest import escaped, table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.study import FAILED, Plan, Results, Sequel
 from arcbias.runtime.tasks import Cache, Task
-from arcbias.studies.corpus import Corpus, needs_of, read_corpora, source_of
+from arcbias.studies.corpus import Corpus, Split, check_fit, needs_of, read_corpora, source_of
 from arcbias.studies.corpus_tables import (
     corpus_files,
     corpus_provenance,
@@ -27,6 +26,7 @@ from arcbias.studies.corpus_tables import (
 from arcbias.studies.experiments.job import ExperimentJob
 from arcbias.studies.experiments.subject import Columns, Outcome, Rounds, Subject, TooSmallError
 from arcbias.studies.models import MODEL
+from arcbias.studies.overlap import overlapping
 from arcbias.studies.trials import Trials
 
 _EFFECTS: Columns = {"measure": str, "effect": str, "value": float}
@@ -78,9 +78,11 @@ class ExperimentStudy:
         return [*corpus_files(treebanks), *tables, *models]
 
     def plan(self, runner: Runner) -> Plan:
-        self._corpora = read_corpora(self._source.treebanks, self.job, runner)
-        for corpus in self._corpora:
-            self._enrol(corpus, runner.cache)
+        self._corpora = read_corpora(self._source.treebanks, self.job, runner, for_parser=True)
+        usable = {each.name: splits for each in self._corpora if (splits := self._splits_of(each))}
+        self._skipped |= {name: (_EXCLUDED, why) for name, why in overlapping(usable).items()}
+        for name, splits in usable.items():
+            self._enrol(name, splits[0], splits[-1], runner.cache)
         tasks = self._advance(runner)
         if not tasks and self._skipped:
             name, (_, reason) = next(iter(self._skipped.items()))
@@ -123,7 +125,8 @@ class ExperimentStudy:
     def _trained_on(self, corpus: Corpus) -> str | None:
         return next((name for name in self.job.train_splits if name in corpus.splits), None)
 
-    def _enrol(self, corpus: Corpus, cache: Cache) -> None:
+    def _splits_of(self, corpus: Corpus) -> list[Split]:
+        """The one to train on, and the one to score on if that is another. Empty if left out."""
         job, trained_on = self.job, self._trained_on(corpus)
         scored_on = "test" if self._experiment.needs_test else trained_on
         if corpus.failure:
@@ -133,11 +136,14 @@ class ExperimentStudy:
         elif scored_on not in corpus.splits:
             self._skipped[corpus.name] = _EXCLUDED, "no test split"
         else:
-            splits = corpus.splits[trained_on], corpus.splits[scored_on]
-            for seed in range(job.seed, job.seed + job.seeds):
-                trials = Trials(cache, self._parser, job.preset, seed)
-                rounds = self._conduct(Subject(corpus.name, *splits, trials))
-                self._courses.append(_Course(corpus.name, seed, rounds))
+            return [corpus.splits[name] for name in dict.fromkeys((trained_on, scored_on))]
+        return []
+
+    def _enrol(self, name: str, training: Split, test: Split, cache: Cache) -> None:
+        for seed in range(self.job.seed, self.job.seed + self.job.seeds):
+            trials = Trials(cache, self._parser, self.job.preset, seed)
+            rounds = self._conduct(Subject(name, training, test, trials))
+            self._courses.append(_Course(name, seed, rounds))
 
     def _conduct(self, subject: Subject) -> Rounds[Outcome]:
         if subject.training.words < self.job.min_train_words:
@@ -145,8 +151,7 @@ class ExperimentStudy:
                 f"{counted(subject.training.words, 'training word')}, and it needs"
                 f" {self.job.min_train_words:,} (min_train_words)"
             )
-        for split in (subject.training, subject.test):
-            check_length(split.longest, f"{subject.name}: the sentence at {split.longest_at}")
+        check_fit(subject.name, subject.training, subject.test)
         return (yield from self._experiment.conduct(subject, self.job))
 
     def _advance(self, runner: Runner) -> list[Task]:

@@ -70,7 +70,7 @@ class Subject:
         return self.training.lengths()
 
     def generator(self, purpose: str) -> np.random.Generator:
-        return generator_for(self.trials.seed, self.name, purpose)
+        return generator_for(self.trials.seed, self.training.columns("head"), purpose)
 
     def shuffled(self, purpose: str) -> Offsets:
         return self.generator(purpose).permutation(self.training.sentences)

@@ -63,14 +63,14 @@ class WordOrderJob(ExperimentJob):
         return algorithms
 
 
-@recipe("reorder", version=1)
-def reorder(out: Output, words: Columns, order: str, seed: tuple[int | str, ...]) -> None:
-    write_split(out, reordered(words.read(), order, generator_for(*seed)))
+@recipe("reorder")
+def reorder(out: Output, words: Columns, order: str, seed: int) -> None:
+    write_split(out, reordered(words.read(), order, generator_for(seed, words.digests["head"])))
 
 
 def conduct(subject: Subject, job: WordOrderJob) -> Rounds[Outcome]:
     tasks = {
-        order: [_reordering(subject, name, order) for name in ("training", "test")]
+        order: [_reordering(subject, split, order) for split in (subject.training, subject.test)]
         for order in job.orders[1:]
     }
     yield [task for both in tasks.values() for task in both]
@@ -102,15 +102,14 @@ def conduct(subject: Subject, job: WordOrderJob) -> Rounds[Outcome]:
     return Outcome(tables, _effects(correlations.filter(bin=job.bin), scores))
 
 
-def _reordering(subject: Subject, name: str, order: str) -> Task:
-    split: Split = getattr(subject, name)
+def _reordering(subject: Subject, split: Split, order: str) -> Task:
     return subject.trials.cache.task(
         reorder,
         f"reorder {subject.name}: {order}",
         Cost(0.05 + split.words / _WORDS_PER_SECOND, split.words * _BYTES_PER_WORD),
         words=split.columns(*HASHED),
         order=order,
-        seed=(subject.trials.seed, subject.name, name) if "random" in order else (),
+        seed=subject.trials.seed if "random" in order else 0,
     )
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from arcbias.errors import ArcbiasError
 from arcbias.measures.tallies import MEASURES
 from arcbias.parsing.registry import DEFAULT_PARSER
-from arcbias.runtime.job import Job
+from arcbias.runtime.job import Job, Place
 from arcbias.settings import one_of
 from arcbias.studies.keys import ParserName, PresetName
 from arcbias.transitions.algorithm import MST, Algorithm
@@ -24,7 +24,7 @@ _BUDGET = re.compile(r"(\d{1,9})|(\d{1,9}(?:\.\d+)?) *(s|m|min|h)", re.ASCII)
 class OptimizeJob(Job):
     """`treebanks` names the training data: a file, or one treebank."""
 
-    test: str | None = None
+    test: Place | None = None
     parser: ParserName = DEFAULT_PARSER
     objective: Annotated[str, one_of("objective", MEASURES)] = "las"
     preset: PresetName = "ud"

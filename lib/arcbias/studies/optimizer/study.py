@@ -10,7 +10,7 @@ import polars as pl
 from arcbias.errors import ArcbiasError, counted
 from arcbias.measures.tallies import title_of
 from arcbias.parsing.registry import parser_named
-from arcbias.runtime.folder import table_file
+from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.study import Plan, Results, Sequel
 from arcbias.studies.corpus import needs_of, read_corpora
@@ -54,7 +54,7 @@ class OptimizeStudy:
 
     def plan(self, runner: Runner) -> Plan:
         """Only the reading: each trial depends on those before it."""
-        (self._corpus,) = read_corpora(self._source.treebanks, self.job, runner)
+        (self._corpus,) = read_corpora(self._source.treebanks, self.job, runner, for_parser=True)
         check_corpus(self._corpus)
         training = self._training = self._corpus.splits["train"]
         words = training.columns("id", "head", "deprel", "is_nonprojective", *COLUMNS).read()
@@ -133,7 +133,7 @@ class OptimizeStudy:
         return models["optimised"].folder / MODEL, parsed
 
     def _trials(self, runner: Runner) -> Trials:
-        return Trials(runner.cache, self._parser, self.job.preset, self.job.seed)
+        return Trials(runner.cache, self._parser, self.job.preset, self.job.seed, as_model=True)
 
 
 def _default_for(survey: Survey) -> Algorithm:

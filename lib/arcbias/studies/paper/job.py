@@ -13,7 +13,7 @@ from arcbias.settings import one_of
 from arcbias.studies.distributions import Estimator
 from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms
 from arcbias.transitions.algorithm import Algorithm
-from arcbias.walks.reading import Reading
+from arcbias.walks.reading import PaperReading
 
 Analysis = Literal["displacement", "distributions"]
 
@@ -35,7 +35,7 @@ class PaperJob(Job):
     train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
     estimator: Estimator = "sampled"
     repetitions: Annotated[StrictInt, Field(ge=1, le=1000)] = 10
-    reading: Reading = Reading()
+    reading: PaperReading = PaperReading()
 
     @property
     def walkers(self) -> list[Algorithm]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from arcbias.costs import Cost
 from arcbias.errors import ArcbiasError, counted
 from arcbias.parsing.interface import Parser
-from arcbias.parsing.limits import check_length
 from arcbias.parsing.registry import parser_for
 from arcbias.runtime.tasks import Cache, Task
-from arcbias.studies.corpus import Corpus, Split
+from arcbias.studies.corpus import Corpus, Split, check_fit
 from arcbias.studies.distributions import Walks
+from arcbias.studies.overlap import overlapping
 from arcbias.studies.paper.job import Analysis, PaperJob
 from arcbias.studies.paper.tasks import score
 from arcbias.studies.parses import train_and_parse
@@ -49,19 +49,43 @@ class Entry:
         self.excluded.update(dict.fromkeys(analyses, reason))
 
 
-def plan_entry(corpus: Corpus, job: PaperJob, parser: Parser | None, cache: Cache) -> Entry:
-    """Decide what becomes of a treebank that has been read."""
+def plan_entries(
+    corpora: Sequence[Corpus], job: PaperJob, parser: Parser | None, cache: Cache
+) -> list[Entry]:
+    """Decide what becomes of each treebank that has been read."""
+    entries = [_entry_for(corpus, job, is_parsed=parser is not None) for corpus in corpora]
+    reasons = overlapping(
+        {
+            entry.name: [*([entry.training] if parser else []), entry.corpus.splits["test"]]
+            for entry in entries
+            if not entry.failure and not entry.excluded
+        }
+    )
+    for entry in entries:
+        if entry.name in reasons:
+            entry.exclude(job.analyses, reasons[entry.name])
+    return [
+        entry if entry.failure or entry.excluded else _with_tasks(entry, job, parser, cache)
+        for entry in entries
+    ]
+
+
+def _entry_for(corpus: Corpus, job: PaperJob, is_parsed: bool) -> Entry:
     entry = Entry(corpus, failure=corpus.failure)
     if corpus.failure:
         return entry
     if "test" not in corpus.splits:
         entry.exclude(job.analyses, "no test split")
-        return entry
-    if parser:
+    elif is_parsed:
         entry.trained_on = next((name for name in job.train_splits if name in corpus.splits), None)
         if entry.trained_on is None:
             entry.exclude(job.analyses, f"no {' or '.join(job.train_splits)} split")
-            return entry
+    return entry
+
+
+def _with_tasks(entry: Entry, job: PaperJob, parser: Parser | None, cache: Cache) -> Entry:
+    corpus = entry.corpus
+    if parser and entry.trained_on:
         if "distributions" in job.analyses and (
             shortfall := _shortfall(corpus, entry.trained_on, job)
         ):
@@ -105,8 +129,7 @@ def _shortfall(corpus: Corpus, trained_on: str, job: PaperJob) -> str:
 
 def _plan_parsing(entry: Entry, job: PaperJob, parser: Parser, cache: Cache) -> None:
     training, test = entry.training, entry.corpus.splits["test"]
-    for split in (training, test):
-        check_length(split.longest, f"{entry.name}: the sentence at {split.longest_at}")
+    check_fit(entry.name, training, test)
     entry.parses = {
         algorithm.name: train_and_parse(
             cache, parser_for(algorithm, parser), algorithm, entry.name, training, test, job.seed
@@ -120,5 +143,5 @@ def _plan_parsing(entry: Entry, job: PaperJob, parser: Parser, cache: Cache) -> 
         gold=test.columns("id", "head", "deprel", "sentence_length"),
         parses=entry.parses,
         groups=list(job.groups.values()),
-        seed=(job.seed, entry.name),
+        seed=job.seed,
     )

@@ -12,7 +12,9 @@ _TYPES: dict[str, pl.DataType] = {
         ("sentence", "id", "pred_head", "displacement", "pred_displacement"), pl.Int32()
     ),
     **dict.fromkeys(("sentences", "arcs", "gold", "predicted", "correct"), pl.Int64()),
-    **dict.fromkeys(("uas", "las", "delta_uas_se", "precision", "recall"), pl.Float64()),
+    **dict.fromkeys(
+        ("uas", "las", "las_full_labels", "delta_uas_se", "precision", "recall"), pl.Float64()
+    ),
     **dict.fromkeys(("probability", "emd", "emd_se"), pl.Float64()),
     **dict.fromkeys(("mean_distance", "head_final", "nonprojective"), pl.Float64()),
 }
@@ -21,8 +23,8 @@ PREDICTIONS = _schema(
     "treebank split algorithm parser sentence id pred_head pred_deprel pred_displacement"
 )
 PER_TREEBANK = {
-    "scores": _schema("treebank algorithm uas las delta_uas_se"),
-    "bin_scores": _schema("treebank bin algorithm uas las delta_uas_se"),
+    "scores": _schema("treebank algorithm uas las las_full_labels delta_uas_se"),
+    "bin_scores": _schema("treebank bin algorithm uas las las_full_labels delta_uas_se"),
     "displacement_scores": _schema(
         "treebank algorithm displacement gold predicted correct precision recall"
     ),

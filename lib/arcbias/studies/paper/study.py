@@ -5,14 +5,14 @@ from pathlib import Path
 import polars as pl
 
 from arcbias.parsing.registry import parser_named
-from arcbias.runtime.folder import table_file
+from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.study import FAILED, LargeTable, Plan, Results
 from arcbias.studies.corpus import needs_of, read_corpora, source_of
 from arcbias.studies.corpus_tables import corpus_files, corpus_provenance, corpus_results
 from arcbias.studies.paper import schemas
 from arcbias.studies.paper.job import NO_PARSER, PaperJob
-from arcbias.studies.paper.plan import Entry, plan_entry, warn_if_idle
+from arcbias.studies.paper.plan import Entry, plan_entries, warn_if_idle
 from arcbias.studies.paper.tables import TABLES, predictions, skipped, study_tables
 
 
@@ -32,10 +32,8 @@ class PaperStudy:
         return [*corpus_files(self._treebanks), *map(table_file, (*TABLES, "predictions")), *pieces]
 
     def plan(self, runner: Runner) -> Plan:
-        corpora = read_corpora(self._treebanks, self.job, runner)
-        self._entries = [
-            plan_entry(corpus, self.job, self._parser, runner.cache) for corpus in corpora
-        ]
+        corpora = read_corpora(self._treebanks, self.job, runner, for_parser=bool(self._parser))
+        self._entries = plan_entries(corpora, self.job, self._parser, runner.cache)
         warn_if_idle(self._entries)
         tasks = [task for entry in self._entries for task in entry.tasks]
         outline = pl.DataFrame(map(self._outline, self._entries), infer_schema_length=None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from arcbias.measures.scores import delta_uas
+from arcbias.measures.scores import FULL_LABELS, delta_uas
 from arcbias.measures.significance import displacement_tests
 from arcbias.runtime.study import FAILED
 from arcbias.runtime.tasks import Task
@@ -69,6 +69,7 @@ def _score_tables(entries: Sequence[Entry], job: PaperJob) -> dict[str, pl.DataF
     groups = {algorithm.name: algorithm.group for algorithm in job.algorithms}
     parsers = dict.fromkeys(job.controls, MST)
     trained_on = {entry.name: entry.trained_on for entry in entries}
+    delexicalised = [each.name for each in entries if each.scores and each.training.delexicalised]
     labels = {
         "group": pl.col("algorithm").replace_strict(groups, return_dtype=pl.String),
         "parser": pl.col("algorithm").replace_strict(parsers, default=pl.lit(job.parser)),
@@ -96,12 +97,15 @@ def _score_tables(entries: Sequence[Entry], job: PaperJob) -> dict[str, pl.DataF
             "las",
             "delta_uas",
             "delta_uas_se",
+            FULL_LABELS,
+            delexicalised=pl.col("treebank").is_in(delexicalised),
         ),
         "bin_scores": _gather("bin_scores", tasks)
         .collect()
         .rechunk()
         .with_columns(**labels)
-        .with_columns(delta_uas=delta_uas("treebank", "bin", "group")),
+        .with_columns(delta_uas=delta_uas("treebank", "bin", "group"))
+        .select(pl.exclude(FULL_LABELS), FULL_LABELS),
         "displacement_scores": by_displacement.with_columns(**labels),
         "displacement_tests": displacement_tests(
             by_displacement, [*job.pairs, *job.control_pairs]

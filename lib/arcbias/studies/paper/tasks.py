@@ -11,13 +11,13 @@ from arcbias.runtime.tasks import Output, Task, generator_for, recipe
 from arcbias.studies.distributions import labelled
 
 
-@recipe("score", version=3)
+@recipe("score")
 def score(
     out: Output,
     gold: Columns,
     parses: Mapping[str, Task],
     groups: Sequence[Sequence[str]],
-    seed: tuple[int, str],
+    seed: int,
 ) -> None:
     words = gold.read()
     parsed = {
@@ -29,7 +29,7 @@ def score(
         return pl.concat(labelled(measure(both), algorithm=name) for name, both in parsed.items())
 
     heads = {name: both["pred_head"] for name, both in parsed.items()}
-    errors = standard_errors(words, heads, groups, generator_for(*seed))
+    errors = standard_errors(words, heads, groups, generator_for(seed, gold))
     overall = measured(attachment_scores).with_columns(bin=pl.lit(None, pl.String))
     for table, scores in {"scores": overall, "bin_scores": measured(scores_by_bin)}.items():
         out.write(

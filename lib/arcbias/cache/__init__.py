@@ -1,0 +1,1 @@
+"""The cache: all that arcbias keeps only in order to save time."""
