@@ -57,7 +57,7 @@ TESTED_BELOW = {
 
 
 def ask(source, name):
-    with answer(query_text(name), open_tables(Path(source))) as result:
+    with answer(query_text(name), open_tables(Path(source))[0]) as result:
         return result.collect()
 
 

@@ -13,8 +13,8 @@ _FUNCTION_TAGS = {
     "xpos": ("IN", "DT", "CC", "PRP", "PRP$", "TO"),
 }
 """UD's, and the Penn Treebank's."""
-_UNLISTED = 0.08
-"""Names, typing errors and rare words. Galician has over twice as many that are not Spanish."""
+_UNLISTED = 0.05
+"""In UD's English and Spanish it is under 1%. Galician comes nearest to Spanish, at 13%."""
 _LEAST_SHARE_OF_ALL_WORDS = 0.15
 _FEWEST_UNTAGGED = 30
 
@@ -28,7 +28,7 @@ def is_in(language: str, words: pl.DataFrame) -> bool | None:
         listed = _listed(language, forms)
         return listed > 0.6 * len(forms) and len(forms) - listed <= 1 + _UNLISTED * len(forms)
     forms = words["form"].filter(words["form"].str.contains(r"\p{L}"))
-    if len(forms) < _FEWEST_UNTAGGED:
+    if has_upos or len(forms) < _FEWEST_UNTAGGED:
         return None
     return _listed(language, forms) > _LEAST_SHARE_OF_ALL_WORDS * len(forms)
 

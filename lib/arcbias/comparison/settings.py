@@ -24,6 +24,11 @@ def compare_settings(first: FinishedRun, second: FinishedRun) -> pl.DataFrame:
 
 def _settings(run: FinishedRun) -> Iterator[tuple[str, str]]:
     yield "data", run.manifest["data"]
+    versions = run.manifest["versions"]
+    yield (
+        "arcbias",
+        f"{versions['arcbias']} ({versions.get('computing_source', versions['source'])})",
+    )
     for key, value in run.job.items():
         if key == "parser":
             yield key, f"{value} {run.manifest['parser_version'] or ''}".strip()

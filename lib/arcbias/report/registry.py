@@ -55,6 +55,7 @@ def write_report(
 ) -> Path:
     """Put the page and its figures in the run folder, or the page alone at `out`."""
     run, focus = Run(folder), focus or Focus()
+    run.verify()
     elsewhere = Destination(out, run.files, force).holding(HTML)
     files = render(_reporter(run).page(run, focus), focus.view)
     page = next(iter(files))

@@ -14,7 +14,7 @@ FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 FIGURES = "figures"
-PIECE = "name"
+_PIECE = "name"
 """The key in a piece's path. Were it `treebank`, Arrow would refuse the column of that name."""
 _FORMAT = "arcbias run"
 _MANIFEST_ALONE = ("inputs", "archives", "trained_on")
@@ -29,7 +29,7 @@ def table_file(table: str, treebank: str | None = None) -> str:
     """Where a table lies in a run folder, or one treebank's piece of it."""
     if treebank is None:
         return f"{table}.parquet"
-    return f"{table}/{PIECE}={escaped(treebank)}/{table}.parquet"
+    return f"{table}/{_PIECE}={escaped(treebank)}/{table}.parquet"
 
 
 def escaped(treebank: str) -> str:

@@ -26,16 +26,18 @@ _BARE_GROUP = re.compile(
 def open_tables(source: Path, only: Sequence[str] = ()) -> tuple[Tables, list[Path]]:
     """The tables, and their files. With `only`, those with a column `treebank` keep just these."""
     if source.is_file():
-        return _of_treebanks({"arcs": scan(source)}, only), [source]
+        return _of_treebanks({"arcs": (arcs := scan(source))}, arcs, only), [source]
     run = FinishedRun(source)
     tables = {name: run.scan(name) for name in sorted(run.manifest["tables"])}
-    return _of_treebanks(tables, only), run.files
+    listing = tables.get(
+        "treebanks", pl.LazyFrame({"treebank": list(run.manifest.get("inputs", ()))})
+    )
+    return _of_treebanks(tables, listing, only), run.files
 
 
-def _of_treebanks(tables: Tables, only: Sequence[str]) -> Tables:
+def _of_treebanks(tables: Tables, listing: pl.LazyFrame, only: Sequence[str]) -> Tables:
     if not only:
         return tables
-    listing = next(tables[name] for name in ("splits", "treebanks", "arcs") if name in tables)
     known = listing.select("treebank").unique().collect().to_series()
     chosen = pl.col("treebank").is_in(select_names(sorted(known), only))
     return {

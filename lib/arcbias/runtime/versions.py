@@ -14,10 +14,11 @@ _SCHEDULING = ("dask", "distributed")
 
 @cache
 def versions() -> dict[str, str]:
-    """`source` is a hash of arcbias's own files."""
+    """`source` is a hash of arcbias's files, and `computing_source` of those behind the tables."""
     return {
         "arcbias": __version__,
         "source": IMPORTED.whole,
+        "computing_source": IMPORTED.computing,
         "python": platform.python_version(),
         **{name: version(name) for name in (*_COMPUTING, *_SCHEDULING)},
     }

@@ -64,6 +64,7 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
 
 def _check(runs: tuple[Run, Run], out: Path) -> None:
     for run in runs:
+        run.verify()
         if run.job["study"] == COMPARISON:
             raise ArcbiasError(f"{run.folder} is itself a comparison; name two runs")
     RunFolder(out).check_use(COMPARISON)

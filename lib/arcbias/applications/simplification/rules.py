@@ -40,9 +40,9 @@ class SimplificationRules(RuleFile):
 def language_of(words: pl.DataFrame) -> str:
     """The shipped rules that are for a text's language."""
     for name in SHIPPED:
-        if is_in(name, words):
+        if (words["upos"] != "_").any() and is_in(name, words):
             return name
     raise ArcbiasError(
-        "the text's function words do not show it to be Spanish or English:"
+        "the text's function words, by their UPOS, do not show it to be Spanish or English:"
         f" pass --rules with {', '.join(SHIPPED)} or a file"
     )
