@@ -4,6 +4,7 @@ import hashlib
 import io
 import tarfile
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -27,6 +28,9 @@ def packed(folder, name=None):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        if self.server.faults:
+            self.send_error(self.server.faults.pop())
+            return
         if (content := self.server.files.get(self.path)) is None:
             self.send_error(404)
             return
@@ -34,6 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.tells_length:
             self.send_header("Content-Length", str(len(content)))
         self.end_headers()
+        for byte in content[:20] if self.server.trickles else ():
+            self.wfile.write(bytes([byte]))
+            time.sleep(0.1)
         is_cut = self.server.cuts and not self.path.endswith(".html")
         self.wfile.write(content[: len(content) // 2] if is_cut else content)
 
@@ -42,7 +49,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Mirror(ThreadingHTTPServer):
-    cuts, tells_length = False, True
+    cuts, trickles, tells_length = False, False, True
+    faults = ()
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

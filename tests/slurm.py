@@ -33,6 +33,7 @@ SlurmdParameters=config_overrides
 KillWait=5
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=32000
 PartitionName=main Nodes=localhost Default=YES MaxTime=1-00:00:00 State=UP
+PartitionName=hidden Nodes=localhost Hidden=YES State=UP
 """
 
 

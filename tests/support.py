@@ -156,12 +156,15 @@ def crossings(heads):
     ]
 
 
-def made_up_text(seed, size):
+def made_up_text(seed, size, one_root=False):
     """Random trees whose tags and labels say something about their arcs."""
     generator = random.Random(seed)
     text = ""
     for number in range(size):
         heads = projective_heads(generator.randint(1, 13), generator.randint)
+        if one_root:
+            first = heads.index(0) + 1
+            heads = [head or first * (word != first) for word, head in enumerate(heads, 1)]
         tags = [
             TAGS[(head > word) + 2 * (abs(head - word) > 1)] if head else "PROPN"
             for word, head in enumerate(heads, 1)

@@ -79,7 +79,9 @@ def test_every_recipe_is_tested_and_states_its_conventions():
 
 @pytest.mark.parametrize("name", ON_TWO_SENTENCES)
 def test_on_two_sentences(exported, name):
-    found = ask(exported(write(Path("test.conllu"), SHORT + LONG)), name).drop("treebank")
+    found = ask(exported(write(Path("test.conllu"), SHORT + LONG)), name).drop(
+        "treebank", "release"
+    )
     assert found.rows() == [pytest.approx(row) for row in ON_TWO_SENTENCES[name]]
 
 
@@ -99,6 +101,21 @@ def test_release_changes(exported):
     assert ask(exported(old, new), "release-changes").rows() == [
         ("Aa-One", "2.9", "2.10", 3, 13, 1, 1, 0, 0, 0)
     ]
+
+
+@pytest.mark.parametrize("folders", [("2.17", "my-copy"), ("mine", "2.17"), ("b/ud", "a/ud")])
+@pytest.mark.parametrize("inner", ["", "UD_Aa-One"])
+def test_recipes_keep_releases_apart_whatever_their_names(exported, folders, inner):
+    texts = (LONG + SHORT, LONG.replace("7\tamod", "12\txcomp") + SHORT)
+    for folder, text in zip(folders, texts, strict=True):
+        write(Path(folder, "UD_Aa-One/xx-ud-test.conllu"), text)
+    paths = [Path(folder, inner) for folder in folders]
+    alone = {name: ask(exported(paths[0]), name) for name in ON_TWO_SENTENCES}
+    changes = ask(exported(*paths), "release-changes")
+    assert changes["old", "new", "heads_changed"].rows() == [(*folders, 1)]
+    for name, expected in alone.items():
+        found = ask("arcs.parquet", name).filter(release=folders[0])
+        assert found.drop("release").equals(expected.drop("release")), name
 
 
 def test_the_recipes_on_parses(study):

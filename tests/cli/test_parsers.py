@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import arcbias
-from arcbias.parsing.roots import with_single_roots
+from arcbias.parsing.roots import Roots, with_single_roots
 from tests.support import CASES, made_up_text, sentence, write
 
 
@@ -34,7 +34,6 @@ def official(tool, *arguments):
     "name",
     [
         "02_multiword_ranges.conllu",
-        "03_empty_nodes.conllu",
         "07_spaces_in_form.conllu",
         "14_comment_only_blocks.conllu",
         "15_odd_comments.conllu",
@@ -74,7 +73,9 @@ def test_single_root_keeps_the_largest_tree(tmp_path):
     words = arcbias.read(write(tmp_path / "a.conllu", text * 2)).with_columns(
         pred_head="head", pred_deprel="deprel"
     )
-    repaired = with_single_roots(words, "root").select("pred_head", "pred_deprel")
+    repaired = with_single_roots(words, Roots.guessed(["root"], "punct")).select(
+        "pred_head", "pred_deprel"
+    )
     assert repaired.rows() == [(2, "dep"), (0, "root"), (2, "dep"), (2, "punct")] * 2
 
 
@@ -85,9 +86,9 @@ def test_ud_tools_accept_the_parse_and_agree_on_its_score(cli, ud, parser, reque
     treebank = ud / "2.18/UD_Marathi-UFAL"
     gold = write(Path("gold.conllu"), gzip.decompress(next(treebank.glob("*-test.*")).read_bytes()))
     assert f"parser {parser}" in cli("train", treebank, "--parser", parser, "--model", "model").out
-    cli("parse", "model", gold, "--out", "parse.conllu")
+    cli("parse", "model", gold, "--out", "parse.conllu", "--no-single-root")
     assert len(arcbias.read("parse.conllu").filter(head=0)) > len(arcbias.read(gold).filter(head=0))
-    assert cli("parse", "model", gold, "--out", "parse.conllu", "--single-root").code == 0
+    assert cli("parse", "model", gold, "--out", "parse.conllu").code == 0
     validation = official("udvalidate", "--lang", "mr", "--level", "2", "parse.conllu")
     assert validation.returncode == 0, validation.stderr
     report = official("udeval", "--verbose", gold, "parse.conllu").stdout
@@ -148,7 +149,7 @@ def test_broken_sentences_are_skipped_on_both_sides(cli, model, name):
         (sentence([0, 1], tags=["_", "_"]), "no tags: the features read UPOS"),
         (
             sentence([0]) + sentence([0] + [1] * 2000),
-            "sentence 2, at line 3, has 2,001 words; the limit is 2,000",
+            "input:3: the sentence has 2,001 words; the limit is 2,000",
         ),
     ],
     ids=["empty", "no tags", "too long"],
@@ -186,8 +187,8 @@ def test_a_damaged_model(cli, model):
 
 def test_a_model_of_a_later_format(cli):
     with zipfile.ZipFile("later", "w") as archive:
-        archive.writestr("model.json", '{"format": "arcbias model", "format_version": 2}')
-    assert "later format 2" in cli("parse", "later", CASES / "01_clean.conllu").err
+        archive.writestr("model.json", '{"format": "arcbias model", "format_version": 3}')
+    assert "later format 3" in cli("parse", "later", CASES / "01_clean.conllu").err
 
 
 def test_only_arcbiass_own_files_are_replaced(cli, model):

@@ -1,6 +1,7 @@
 import csv
 import io
 import shutil
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -19,7 +20,7 @@ def rows(result):
     return list(csv.reader(io.StringIO(result.out, newline="")))
 
 
-def test_a_table_csv_and_parquet(cli, study):
+def test_a_table_csv_and_parquet(cli, study, monkeypatch):
     query = "SELECT treebank, uas FROM scores WHERE algorithm = 'covington' AND treebank LIKE 'A%'"
     expected = table("scores", study).filter(algorithm="covington")["treebank", "uas"][2:4]
     assert cli("sql", study, query).out.split()[:4] == [
@@ -33,6 +34,10 @@ def test_a_table_csv_and_parquet(cli, study):
     assert cli("sql", study, query, "--format", "csv").out == Path("a.CSV").read_text()
     assert rows(cli("sql", study, f"{query} AND uas < 0", "--format", "csv")) == [expected.columns]
 
+    assert len(cli("sql", study, "SELECT id FROM arcs").out.splitlines()) == 1 + len(
+        table("arcs", study)
+    )
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     many = cli("sql", study, "SELECT id FROM arcs")
     assert (len(many.out.splitlines()), "first 1,000 rows" in many.err) == (1001, True)
     assert cli("sql", study, query, "--out", "a.xlsx").code == 2
@@ -82,7 +87,7 @@ def test_every_column_can_be_named_without_quotes(cli, study):
 
 
 def test_text_stays_text(cli):
-    forms = ["=1+1", "+a", "-2+3", "@SUM(A1)", "'=x", "-", "a=b", "'tis", 'a,"b', "\x1b[2J"]
+    forms = ["=1+1", "+a", "-2+3", "@SUM(A1)", "'=x", "--", "a=b", "'tis", 'a,"b', "\x1b[2J"]
     write(Path("a.conllu"), sentence([0] + [1] * 9, forms))
     cli("arcs", "a.conllu", "--out", "a.parquet")
     query = 'SELECT form AS "=A1", displacement FROM arcs'

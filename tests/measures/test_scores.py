@@ -42,7 +42,7 @@ def test_scores_agree_with_the_official_scorer(tmp_path):
     official = udeval.evaluate(
         *(udeval.load_conllu(io.StringIO(text), "-", options) for text in (gold, predicted))
     )
-    uas, las = attachment_scores(side_by_side(tmp_path, gold, predicted)).row(0)
+    uas, las, _ = attachment_scores(side_by_side(tmp_path, gold, predicted)).row(0)
     assert 0 < las < uas < 100
     assert (uas, las) == pytest.approx((100 * official["UAS"].f1, 100 * official["LAS"].f1))
 

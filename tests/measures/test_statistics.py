@@ -6,6 +6,7 @@ from scipy import stats
 from arcbias.measures.bootstrap import delta_uas_errors
 from arcbias.measures.correlations import correlations, pearson
 from arcbias.measures.grid import Grid, grids
+from arcbias.measures.intervals import findings
 from arcbias.measures.noise import noise_shares
 from arcbias.measures.resampling import bootstrap_interval, holm, permutation_p, within_correlation
 from arcbias.measures.rivals import RIVALS, rivals
@@ -165,3 +166,13 @@ def test_the_noise_share_is_the_planted_one():
     points = grid(uas, uas - uas.mean(axis=1, keepdims=True), error=np.sqrt(2 / 3))
     assert noise_shares({"4-6": points}).row(0) == pytest.approx((1 / 8, 1 / 4), rel=0.05)
     assert noise_shares({"4-6": points.of(["0000"])}).row(0) == (None, None)
+
+
+def test_a_correlations_interval_stays_between_minus_one_and_one():
+    effects = pl.DataFrame({"treebank": ["a", "b"], "seed": 0, "effect": "e", "value": [0.3, 0.5]})
+    ends = {
+        measure: findings(effects.with_columns(measure=pl.lit(measure)))["low", "high"].row(0)
+        for measure in ("r_within", "UAS")
+    }
+    assert ends["UAS"] == pytest.approx((-0.87, 1.67), abs=0.01)
+    assert ends["r_within"] == (ends["UAS"][0], 1)

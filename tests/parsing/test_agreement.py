@@ -23,8 +23,11 @@ def both_parses(ud, maltparser, treebank, algorithm, folder):
 
 @pytest.mark.parametrize(("treebank", "algorithm", "split", "uas", "las"), REFERENCE)
 def test_default_features(ud, maltparser, tmp_path, treebank, algorithm, split, uas, las):
-    theirs, ours = both_parses(ud, maltparser, treebank, Algorithm.named(algorithm), tmp_path)
-    assert attachment_scores(theirs).row(0) == pytest.approx((uas, las), abs=0.02)
+    its_own = Algorithm.named(algorithm).changed(root_label="ROOT")
+    theirs, ours = both_parses(ud, maltparser, treebank, its_own, tmp_path)
+    assert attachment_scores(theirs)["uas", "las_full_labels"].row(0) == pytest.approx(
+        (uas, las), abs=0.02
+    )
     assert (ours["pred_head"] == theirs["pred_head"]).mean() >= 0.98
 
 

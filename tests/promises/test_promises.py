@@ -1,9 +1,12 @@
 """What was written against a release, or stored with one, works in every later one."""
 
+import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias.applications.negation.rules import NegationRules
@@ -12,8 +15,9 @@ from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.runtime.clusters.settings import cluster_named
 from arcbias.runtime.job import read_job
 from arcbias.settings import read_toml
+from arcbias.storage import file_digest
 from arcbias.studies.registry import job_for
-from tests.support import ROOT
+from tests.support import ROOT, TWO, all_tables, manifest, write
 
 RELEASED = ROOT / "tests/data/released"
 
@@ -40,8 +44,34 @@ def test_a_run_opens_whole(cli, stored, study):
 
 def test_models_parse_as_they_did(cli, stored):
     for model in files("models/*.model"):
-        assert cli("parse", model, "models/input.conllu", "--out", "parsed.conllu").code == 0
-        assert Path("parsed.conllu").read_text() == model.with_suffix(".conllu").read_text()
+        raw = cli("parse", model, "models/input.conllu", "--no-single-root")
+        assert raw.out == model.with_suffix(".conllu").read_text()
+        cli("parse", model, "models/input.conllu", "--out", "parsed.conllu")
+        roots = arcbias.read("parsed.conllu").filter(
+            (pl.col("head") == 0) | (pl.col("deprel") == "root")
+        )
+        assert len(roots) == raw.out.count("\n\n")
+
+
+def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
+    """A run of today is put back into that format, in which `las` compared whole labels."""
+    for file in release.rglob("*-test.conllu"):
+        write(file, file.read_text().replace("\tnoun\t", "\tnoun:sub\t"))
+    run(*TWO)
+    today, content = all_tables(), manifest()
+    assert (today["scores"]["las"] > today["scores"]["las_full_labels"]).all()
+    for entry in content["files"]:
+        old = pl.read_parquet(file := Path("out/paper", entry["path"]), hive_partitioning=False)
+        old = old.with_columns(las="las_full_labels") if "las" in old else old
+        old = old.with_columns(pl.col("^reading$").replace("matched", "custom"))
+        old.drop("las_full_labels", "delexicalised", strict=False).write_parquet(file)
+        entry["sha256"] = file_digest(file)
+    content["job"]["treebanks"] = str(release)
+    write(Path("out/paper/manifest.json"), json.dumps(content | {"format_version": 1}))
+    for name, table in all_tables().items():
+        assert_frame_equal(table, today[name])
+    assert str(release) not in Path(cli("report", "out/paper").out.strip()).read_text("utf-8")
+    assert manifest()["format_version"] == 1
 
 
 def test_settings_are_read(stored):

@@ -3,6 +3,7 @@
 import io
 import tarfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -104,14 +105,14 @@ def test_what_was_kept_is_mended(fetch, mirror, release, tmp_path):
     mirror.requests.clear()
     assert (fetch("2.99"), file.read_bytes(), mirror.requests) == (NAMES, whole, [])
     write(file, "")
-    write(tmp_path / "cache/releases/ud-treebanks-v2.99.tgz", "cut")
+    write(next(tmp_path.glob("cache/releases/*/*.tgz")), "cut")
     assert (fetch("2.99"), file.read_bytes()) == (NAMES, whole)
 
 
 def test_a_recorded_sum_binds_later_downloads(fetch, mirror, release, tmp_path):
     mirror.publish("2.99", release)
     fetch("2.99")
-    (tmp_path / "cache/releases/ud-treebanks-v2.99.tgz").unlink()
+    next(tmp_path.glob("cache/releases/*/*.tgz")).unlink()
     next((tmp_path / "cache").rglob("*.conllu")).unlink()
     mirror.publish("2.99", release / "UD_Alpha-One")
     with pytest.raises(ArcbiasError, match=r"wrong checksum.*remove .*\.sha256"):
@@ -154,6 +155,52 @@ def test_the_page(fetch, mirror):
 def test_no_server_and_no_password_in_the_message(fetch):
     with pytest.raises(ArcbiasError, match=r"could not get http://127\.0\.0\.1:\d+/: no answer"):
         fetch("latest", page=f"http://me:secret@127.0.0.1:{free_port()}/")
+
+
+def test_no_token_in_the_message_which_says_what_else_to_do(fetch, mirror):
+    with pytest.raises(ArcbiasError, match=r"404.*--treebanks.*--only") as refusal:
+        fetch("2.1", release=mirror.addresses["release"] + "?private_token=secret")
+    assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_a_passing_fault_is_tried_again(fetch, mirror, release, status):
+    mirror.publish("2.99", release)
+    mirror.faults = [status]
+    assert fetch("2.99") == NAMES
+
+
+def test_a_trickle_is_given_up(fetch, mirror, release, monkeypatch):
+    monkeypatch.setattr("arcbias.releases.transfer.IN_SECONDS", 0.5)
+    mirror.publish("2.99", release)
+    mirror.trickles = True
+    with pytest.raises(ArcbiasError, match="too slow"):
+        fetch("2.99")
+
+
+def test_each_mirror_has_its_own_copy_and_a_sum_must_apply(fetch, mirror, release):
+    mirror.publish("2.99", release)
+    mirror.files["/other/2.99"] = packed(release / "UD_Beta-Two")
+    other = mirror.addresses["page"].replace("download.html", "other/{version}")
+    assert (fetch("2.99"), fetch("2.99", release=other)) == (NAMES, ["Beta-Two"])
+    with pytest.raises(ArcbiasError, match="which it cannot check"):
+        fetch("2.1", ["English-EWT"], sha256="0" * 64)
+
+
+def test_latest_resumes_with_its_own_release_and_no_network(run, mirror, release, monkeypatch):
+    def latest():
+        return run("--parser", "none", *mirror.options, treebanks="latest")
+
+    mirror.publish("2.98", release)
+    with monkeypatch.context() as patch:
+        patch.setattr("arcbias.workflows.run.run_study", Mock(side_effect=ArcbiasError("stopped")))
+        assert latest().code == 1
+    mirror.publish("2.99", release)
+    mirror.requests.clear()
+    assert (latest().code, manifest()["releases"], mirror.requests) == (0, ["2.98"], [])
+    assert (latest().code, manifest()["releases"]) == (0, ["2.99"])
+    mirror.files.clear()
+    assert "Staying with release 2.99" in latest().err
 
 
 def test_2_10_is_not_2_1_in_toml(tmp_path):

@@ -73,8 +73,17 @@ def test_report_again_with_another_focus(study, cli):
     assert "choose from: 1-3, 4-6" in cli("report", "copy", "--bin", "4-7").err
     assert "unknown treebank 'Zz'" in cli("report", "copy", "--treebank", "Zz").err
     assert "not a run folder" in cli("report", ".").err
-    assert cli("report", "copy", "--bin", "4-6", "--treebank", HOSTILE[1]).code == 0
-    drawn = "".join(ElementTree.parse("copy/figures/figure-3.svg").getroot().itertext())
+    assert "could be any of Aa-One, Aa-Two" in cli("report", "copy", "--treebank", "Aa").err
+    assert "would hold HTML" in cli("report", "copy", "--out", "x.pdf").err
+    before = {
+        file: file.read_bytes()
+        for file in (Path("copy/report.html"), *Path("copy/figures").iterdir())
+    }
+    page = Path(cli("report", "copy", "--bin", "4-6", "--treebank", HOSTILE[1]).out.strip())
+    assert {file: file.read_bytes() for file in before} == before
+    assert "at 4-6 words" in page.read_text("utf-8")
+    (figure,) = Path("copy/figures").glob("figure-3-*-4-6.svg")
+    drawn = "".join(ElementTree.parse(figure).getroot().itertext())
     assert f"{HOSTILE[1]}, sentences of 4-6 words" in drawn
 
 
@@ -143,11 +152,12 @@ def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason)
 @pytest.mark.parametrize(
     ("projective", "others", "readings", "words"),
     [
-        (-1, -1, True, "better when its bias fits the treebank."),
-        (-1, -1, False, "depends on how the arcs are counted."),
+        (-1, -1, True, "like with like, an algorithm parses better when its bias fits"),
+        (-1, -1, False, "reading, an algorithm parses better when its bias fits"),
+        (-1, -1, False, "like with like, there is no firm evidence"),
         (0, 0, True, "there is no firm evidence that"),
-        (1, 1, True, "worse, not better, when its bias fits the treebank."),
-        (-1, 0, True, "is mixed."),
+        (1, 1, True, "worse, not better, when its bias fits the treebank"),
+        (-1, 0, True, "is mixed"),
     ],
 )
 def test_the_headline_follows_the_tables(study, projective, others, readings, words):

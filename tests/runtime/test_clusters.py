@@ -3,18 +3,22 @@
 import os
 import pickle
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from pathlib import Path
+from unittest.mock import Mock
 
 import polars as pl
 import psutil
 import pytest
-from distributed import LocalCluster, Security, get_client
+from cryptography import x509
+from distributed import Client, LocalCluster, Security, get_client
 
 from arcbias.costs import GIB, Cost
 from arcbias.errors import ArcbiasError
 from arcbias.runtime.clusters import local, running
 from arcbias.runtime.clusters.checks import Needs, check_workers, expectations
+from arcbias.runtime.clusters.keys import run_security
 from arcbias.runtime.clusters.settings import Local, Running, Slurm, cluster_named
 from arcbias.runtime.tasks import Recipe
 from tests.processes import free_port, listening_addresses
@@ -75,6 +79,28 @@ def test_local_workers_have_one_thread_and_listen_on_loopback_only():
         assert connection.client.submit(pl.thread_pool_size).result() == 1
         assert listening_addresses(psutil.Process(), *psutil.Process().children()) == {"127.0.0.1"}
     assert dict(os.environ) == before
+
+
+def test_a_local_cluster_admits_nobody_without_its_key():
+    with local.connect(Local(workers=1)) as connection:
+        client = connection.client
+        (worker,) = client.scheduler_info()["workers"].values()
+        assert worker["nanny"].startswith("tls://")
+        place = client.scheduler.address.removeprefix("tls://")
+        for scheme, security in {"tcp": None, "tls": Security.temporary()}.items():
+            with pytest.raises((OSError, TimeoutError)):
+                Client(f"{scheme}://{place}", security=security, timeout=1, set_as_default=False)
+
+
+def test_the_certificate_is_valid_on_a_clock_that_lags():
+    certificate = x509.load_pem_x509_certificate(run_security().tls_ca_file.encode())
+    assert certificate.not_valid_before_utc < datetime.now(UTC) - timedelta(hours=24)
+
+
+def test_a_remote_scheduler_takes_tls_or_a_typed_tcp(run, monkeypatch):
+    monkeypatch.setattr(running, "Client", Mock(side_effect=OSError("not dialled")))
+    assert "Write tls://elsewhere.invalid:8786" in run("--cluster", "elsewhere.invalid:8786").err
+    assert "not dialled" in run("--cluster", "tcp://elsewhere.invalid:8786").err
 
 
 def test_the_longest_chain_starts_first(scheduler, tmp_path):

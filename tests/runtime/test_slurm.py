@@ -73,6 +73,35 @@ def test_a_job_cancelled_in_the_queue_is_replaced_and_kill_leaves_none(cli, slur
     assert not slurm.jobs()
 
 
+@pytest.mark.parametrize("fate", ["refused", "cancelled"])
+def test_a_replacement_is_followed_like_the_first_job(cli, slurm, maltparser, release, fate):
+    with on_slurm(release, "--parser", "maltparser", *cluster()) as client:
+        (job,) = wait_for(lambda: slurm.jobs("RUNNING"))
+        frozen_training(wait_for(lambda: slurm.process_of(job)))
+        state = {"refused": "DRAIN", "cancelled": "DOWN"}[fate]
+        slurm("scontrol", "update", "PartitionName=main", f"State={state}")
+        try:
+            slurm("scancel", job)
+            if fate == "refused":
+                assert client.wait(120) == 1
+                assert "sbatch refused the job" in client.stderr.read()
+                return
+            slurm("scancel", *wait_for(lambda: slurm.jobs("PENDING")))
+        finally:
+            slurm("scontrol", "update", "PartitionName=main", "State=UP")
+        assert client.wait(180) == 0, client.stderr.read()
+
+
+def test_a_waiting_job_is_found_whatever_its_name_and_the_users_filters(run, slurm, monkeypatch):
+    monkeypatch.setenv("SQUEUE_PARTITION", "main")
+    monkeypatch.setenv("SCANCEL_PARTITION", "main")
+    directives = ["--job-name=mine", "--begin=now+4"]
+    result = run("--parser", "none", *cluster(partition="hidden", directives=directives))
+    assert (result.code, "Waiting in SLURM's queue" in result.err) == (0, True), result.err
+    monkeypatch.delenv("SQUEUE_PARTITION")
+    assert not slurm.jobs()
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

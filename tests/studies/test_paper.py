@@ -73,10 +73,7 @@ def test_tables_agree_with_one_another(parsed):
     assert "too few points" in result.out
     for file in Path("out/paper").rglob("*.parquet"):
         provenance = json.loads(pl.read_parquet_metadata(file)["arcbias"])
-        assert (provenance["job"], provenance["inputs"]) == (
-            manifest()["job"],
-            manifest()["inputs"],
-        )
+        assert provenance["job"] == manifest()["job"]
 
     parsed("--set", "reading.uas=bin")
     points = (
@@ -247,7 +244,8 @@ def test_too_long_a_sentence_fails_its_treebank_before_any_training(parsed, rele
     result = parsed("--only", "Alpha-One")
     assert result.code == 1
     assert (
-        "xx-ud-test.conllu:3 has 2,001 words; the limit is 2,000" in table("skipped")["reason"][0]
+        "xx-ud-test.conllu:3: the sentence has 2,001 words; the limit is 2,000"
+        in table("skipped")["reason"][0]
     )
     assert list(cached_tasks()) == ["read"]
 

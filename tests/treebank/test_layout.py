@@ -81,11 +81,31 @@ def test_rival_files_are_not_joined(tmp_path, names):
         arcbias.read(lay_out(tmp_path, *names))
 
 
-def test_a_file_that_is_not_read_is_mentioned(tmp_path, caplog):
-    assert list(found(lay_out(tmp_path / "mine", "test.conllu", "extra.conllu"))["mine"]) == [
-        "test"
-    ]
-    assert "extra.conllu is not read" in caplog.text
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("test.conllu", "extra.conllu"),
+        ("test.conllu", "a/test.conllu", "b/test.conllu"),
+        ("UD_A/test.conllu", "notes.conllu"),
+        ("a/test.conllu", "b/c/d/e/test.conllu"),
+    ],
+)
+def test_no_file_is_passed_over(tmp_path, names):
+    with pytest.raises(arcbias.TreebankError, match="cannot tell which treebank") as refusal:
+        find_treebanks(lay_out(tmp_path / "mine", *names))
+    assert all(name in str(refusal.value) for name in names)
+
+
+@pytest.mark.parametrize(
+    ("old", "today"),
+    [
+        ("Czech", "Czech-PDTC"),
+        ("Kurmanji", "Northern_Kurdish-Kurmanji"),
+        ("Egyptian-UJaen", "Egyptian-PC"),
+    ],
+)
+def test_every_rename_is_followed(tmp_path, old, today):
+    assert list(found(lay_out(tmp_path, f"UD_{old}/test.conllu"))) == [today]
 
 
 def test_two_releases_at_once_are_refused(tmp_path):

@@ -7,8 +7,8 @@ import arcbias
 from arcbias.transitions.algorithm import Algorithm
 from arcbias.transitions.registry import SYSTEMS
 from arcbias.walks.counts import count_table
-from arcbias.walks.sampling import count_arcs, credit_arcs
-from tests.support import reference
+from arcbias.walks.sampling import count_arcs, credit_arcs, random_heads
+from tests.support import reference, sentence, write
 
 EXACT = (
     reference("inherent")
@@ -66,10 +66,10 @@ def test_walks_agree_with_the_exact_counts(system, allow_shift, count):
 @pytest.mark.parametrize(
     ("options", "shift", "kinds"),
     [
-        ({}, True, ["word", "root"]),
-        ({"random_arcs": "words"}, True, ["word"]),
-        ({"random_arcs": "all"}, True, ["word", "root", "unattached"]),
-        ({"covington_shift": False}, False, ["word", "root"]),
+        ({}, False, ["word"]),
+        ({"covington_shift": True}, True, ["word"]),
+        ({"random_arcs": "all"}, False, ["word", "root", "unattached"]),
+        ({"random_arcs": "built", "covington_shift": True}, True, ["word", "root"]),
     ],
 )
 def test_inherent_follows_the_reading(options, shift, kinds):
@@ -92,8 +92,24 @@ def test_inherent_says_when_it_samples(system, length):
 
 
 def test_the_root_on_the_right_of_one_word():
-    assert arcbias.inherent("arc-eager", 1, root="right")["displacement"].to_list() == [1]
+    assert arcbias.inherent("arc-eager", 1, root="right", random_arcs="built")[
+        "displacement"
+    ].to_list() == [1]
     assert arcbias.inherent("arc-eager", 1, root="none").is_empty()
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_treebank_of_a_systems_own_trees_fits_it(tmp_path, system):
+    rules, generator = Algorithm.named(system).rules, np.random.default_rng(1)
+    trees = (np.maximum(random_heads(rules, 12, generator), 0).tolist() for _ in range(20_000))
+    arcs = arcbias.read(write(tmp_path / "own.conllu", "".join(map(sentence, trees))))
+    observed = arcs.filter(pl.col("head") != 0).group_by("displacement").len("probability")
+    assert arcbias.emd(observed, arcbias.inherent(system, 12)) < 0.05
+
+
+def test_one_sample_is_one_tree():
+    shares = arcbias.inherent("swap-eager", 4, samples=1, random_arcs="all")["probability"]
+    assert set(4 * shares) <= {1, 2, 3, 4}
 
 
 def test_inherent_is_seeded():
@@ -115,6 +131,7 @@ def test_one_word_has_no_arcs_between_words():
         ({"length": 2.5}, "length must be"),
         ({"algorithm": "planar", "root": "none"}, "planar has no option allow_root"),
         ({"samples": 0}, "samples must be"),
+        ({"samples": 10**12}, "samples must be"),
         ({"random_arcs": "some"}, "'built', 'words' or 'all'"),
     ],
 )

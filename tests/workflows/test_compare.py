@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -83,12 +84,27 @@ def test_another_parser_or_reading_is_warned_of(run, cli):
     run(*TWO, "--out", "one")
     run(*TWO, "--out", "two", "--parser", "none", "--set", "reading.observed_arcs=all")
     result = cli("compare", "one", "two")
-    for said in (result.err, result.out):
-        assert "parser differs: builtin 1, then none" in said
-        assert "reading.observed_arcs differs: words, then all" in said
+    assert "parser differs: builtin 1, then none" in result.out
+    assert "reading.observed_arcs differs: words, then all" in result.out
+    assert result.err == ""
     assert "Mean UAS: no algorithm has one in both runs" in result.out
     page = Path("one-vs-two/report.html").read_text("utf-8")
     assert "The runs differ in parser, reading.observed_arcs" in page
+
+
+def test_a_failed_treebank_is_named_and_moves_no_mean(run, cli, release):
+    run(*TWO, "--out", "one")
+    write(release / "UD_Beta-Two/xx-ud-test.conllu", "1\tbroken\n")
+    run(*TWO, "--out", "two")
+    said = cli("compare", "one", "two").out
+    assert "1 failed" in said
+    assert re.search(r"Beta-Two +failed .*in the second run", said)
+    assert re.findall(r"arc-eager .* (\S+)\n", said) == ["+0.00", "+0.00", "+0.000"]
+    means = table("means", "one-vs-two").filter(measure="uas")
+    assert means["subset", "change"].unique().sort("subset").rows() == [
+        ("all", None),
+        ("common", 0),
+    ]
 
 
 def test_runs_of_arcs_alone_and_mistakes(cli, release, scheduler):
@@ -98,7 +114,7 @@ def test_runs_of_arcs_alone_and_mistakes(cli, release, scheduler):
     for arguments, message in [
         (["nowhere"], "nowhere is not a run folder"),
         (["out/arcs-vs-arcs"], "is itself a comparison"),
-        (["out/arcs", "--out", "out/arcs"], "holds a run"),
+        (["out/arcs", "--out", "out/arcs"], "holds the results of arcs"),
     ]:
         result = cli("compare", "out/arcs", *arguments)
         assert (result.code, message in result.err) == (1, True)

@@ -1,5 +1,6 @@
 """`arcbias watch`, and the schedules that start it."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,9 @@ import pytest
 from filelock import FileLock
 
 from arcbias.cache.home import cache_home
-from tests.support import ROOT, manifest, table, write
+from arcbias.errors import TreebankError
+from arcbias.runtime.inputs import SourceFile
+from tests.support import ROOT, made_up_text, manifest, write
 
 CLONE = "/home/me/arcbias"
 
@@ -62,18 +65,56 @@ def test_a_release_that_failed_is_tried_again(watch, mirror, release):
     assert "release 2.99" in watch().out
 
 
-def test_a_broken_treebank_is_reported_once(watch, mirror, release):
-    write(release / "UD_Beta-Two/xx-ud-test.conllu", "1\tbroken\n")
+def test_a_failure_is_tried_again_for_as_long_as_it_lasts(watch, mirror, release, monkeypatch):
+    mirror.publish("2.98", release)
+    watch()
     mirror.publish("2.99", release)
-    assert watch().code == 1
-    assert table("skipped", "runs/ud-2.99")["treebank"].to_list() == ["Beta-Two"]
+    readable = SourceFile.of
+
+    def failing(path):
+        if "Beta" in str(path):
+            raise TreebankError(path, None, "the disk hiccupped")
+        return readable(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SourceFile, "of", failing)
+        first, second = watch(), watch()
+    assert (first.code, second.code, "1 failed" in first.out) == (1, 1, True)
+    mended = watch()
+    assert (mended.code, "3 unchanged" in mended.out) == (0, True)
     assert watch() == (0, "", "")
+
+
+def test_a_missing_release_stops_no_later_one_and_a_removed_run_is_made_again(
+    watch, mirror, release
+):
+    for version in ("9.1", "9.2", "9.3"):
+        mirror.publish(version, release)
+    archive = mirror.files.pop(mirror.path_of("9.2"))
+    assert watch("--since", "9.1").code == 1
+    assert folders() == ["ud-9.1", "ud-9.1-vs-ud-9.3", "ud-9.3"]
+    mirror.files[mirror.path_of("9.2")] = archive
+    shutil.rmtree("runs/ud-9.1")
+    assert watch().code == 0
+    assert {"ud-9.1", "ud-9.2", "ud-9.2-vs-ud-9.3"} <= set(folders())
+
+
+def test_a_folder_is_run_when_it_has_changed(watch, mirror, release):
+    own = ["--set", f"treebanks={release}"]
+    assert "3 treebanks" in watch(*own).out
+    assert watch(*own) == (0, "", "")
+    write(release / "UD_Beta-Two/xx-ud-test.conllu", made_up_text("edited", 9))
+    assert "1 changed" in watch(*own).out
+    assert (folders(), mirror.requests) == (["run-1", "run-1-vs-run-2", "run-2"], [])
 
 
 def test_a_second_watch_leaves_the_work_to_the_first(watch, mirror, release):
     mirror.publish("2.99", release)
     with FileLock("runs/.arcbias-watch"):
         assert watch() == (0, "", "")
+        os.utime("runs/.arcbias-watch", (0, 10**9))
+        for result in (watch(), watch()):
+            assert (result.code, "has held the lock" in result.err) == (1, True)
     assert (folders(), mirror.requests) == ([], [])
 
 

@@ -51,11 +51,20 @@ def created(cache: Path) -> Path:
 def using(cache: Path) -> Iterator[None]:
     """Until the block ends, pruning spares whatever has been used since it began."""
     with ExitStack() as stack:
+        if not cache.exists():
+            stack.callback(_remove_if_empty, cache)
         for folder in {created(cache).absolute(), cache_home()}:
             lease = folder / LEASES / uuid4().hex
             stack.callback(lease.unlink, missing_ok=True)
             stack.enter_context(locked(lease))
         yield
+
+
+def _remove_if_empty(cache: Path) -> None:
+    """A job that was refused leaves nothing behind."""
+    with suppress(OSError):
+        (cache / LEASES).rmdir()
+        cache.rmdir()
 
 
 def mark_used(entry: Path) -> None:

@@ -31,9 +31,10 @@ def rivals(bins: Mapping[str, Grid], profiles: pl.DataFrame, seed: int) -> pl.Da
     """
     rows = []
     for name, points in bins.items():
-        known = profiles.filter(bin=name).drop_nulls(RIVALS).sort("treebank")
+        known = profiles.filter(bin=name).drop_nulls(RIVALS)
         grid = points.whole().of(known["treebank"])
-        values = known.filter(pl.col("treebank").is_in(grid.treebanks.tolist())).select(RIVALS)
+        order = pl.DataFrame({"treebank": grid.treebanks.tolist()}, {"treebank": pl.String})
+        values = order.join(known, "treebank", maintain_order="left").select(RIVALS)
         rows += [{"bin": name, **row} for row in _explanations(grid, values.to_numpy(), seed)]
     return pl.DataFrame(rows, _SCHEMA).fill_nan(None)
 

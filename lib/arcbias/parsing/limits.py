@@ -13,6 +13,10 @@ MOST_CLASSES = 5000
 """Moves with their labels, and with the marks of pseudo-projective parsing."""
 _TAGS = ("upos", "xpos")
 _FEW_TAGS = 2
+_UD_TAGS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"),
+    *("PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
 
 
 def check_lengths(words: pl.DataFrame) -> None:
@@ -50,9 +54,13 @@ def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]
 def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> None:
     """A few unseen tags do no harm. Another tag set is as bad as none."""
     for name in (name for name in _TAGS if name in known):
-        tags = words[name].str.normalize()
-        unseen = tags.filter(~tags.is_in(pl.Series(list(known[name])).str.normalize().implode()))
-        if len(unseen) > max(_FEW_TAGS, len(words) / 2):
+        tags, learnt = words[name].str.normalize(), pl.Series(list(known[name])).str.normalize()
+        unseen = tags.filter(~tags.is_in(learnt.implode()))
+        # A small treebank may lack many of UD's tags, and have the same tag set all the same.
+        is_ud = learnt.is_in(_UD_TAGS).all()
+        foreign = unseen.filter(~unseen.is_in(_UD_TAGS)) if is_ud else unseen
+        too_many = max(_FEW_TAGS, len(words) * (0.25 if is_ud else 0.5))
+        if len(foreign) > too_many or len(unseen) > max(_FEW_TAGS, 0.9 * len(words)):
             commonest = (
                 unseen.value_counts(name="n")
                 .sort("n", name, descending=[True, False])[name]

@@ -28,6 +28,8 @@ from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
 
 HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
+_SHORTEST_UNIQUE = 4
+"""A shorter sentence, such as `Thank you .`, recurs by chance."""
 _BYTES_PER_SECOND = 25e6
 _MEMORY_PER_BYTE = 4
 _GZIP_RATIO = 6
@@ -46,9 +48,8 @@ def read_split(
             raise TreebankError(file.path, None, "changed while it was being read")
     out.write("broken", broken)
     word = pl.struct("id", "form", "head", "deprel").hash().alias("tree")
-    out.write(
-        "trees", arcs.group_by("sentence").agg(word.bitwise_xor()).select("tree").sort("tree")
-    )
+    trees = arcs.filter(pl.col("sentence_length") >= _SHORTEST_UNIQUE).group_by("sentence")
+    out.write("trees", trees.agg(word.bitwise_xor()).select("tree").sort("tree"))
     unfit = (f"{file}:{line}: {cause}" for _, file, line, cause in unfit_sentences(arcs).rows())
     write_split(out, arcs, skipped_sentences=len(broken), unfit=next(unfit, None))
 
@@ -89,7 +90,7 @@ class Split:
 
     @cached_property
     def trees(self) -> pl.Series:
-        """A hash of each sentence with its tree."""
+        """A hash of each sentence with its tree, but for the shortest."""
         return self.task.scan("trees").collect().to_series()
 
     def lengths(self) -> Integers:

@@ -26,9 +26,9 @@ def make_model(
 
 
 @recipe("apply")
-def apply_model(out: Output, model: Task, words: Selection) -> None:
+def apply_model(out: Output, model: Task, words: Selection, as_model: bool) -> None:
     with open_model(model.folder / MODEL) as opened:
-        parsed = opened.parse(words.read())
+        parsed = opened.parse(words.read(), single_root=None if as_model else False)
     out.write("predictions", parsed.select("sentence", "id", "pred_head", "pred_deprel"))
 
 
@@ -74,6 +74,7 @@ class Models:
             cost._replace(memory=max(cost.memory, model.cost.memory / 2)),
             model=model,
             words=test.select("id", "form", "upos", self.algorithm.tags, *self.algorithm.columns()),
+            as_model=self.trials.as_model,
         )
 
 

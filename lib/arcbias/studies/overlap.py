@@ -14,10 +14,11 @@ _SHARED_BY_A_COPY = 0.9
 def seen_in_training(training: Split, test: Split) -> str | None:
     """Why the test split cannot measure a parser trained on the other, if it cannot."""
     seen = _among(test.trees, training.trees)
-    if seen <= _MOST_SEEN_IN_TRAINING * test.sentences:
+    if seen <= _MOST_SEEN_IN_TRAINING * len(test.trees):
         return None
     return (
-        f"{seen:,} of the {counted(test.sentences, 'test sentence')} are in the training data too"
+        f"{seen:,} of the {counted(len(test.trees), 'test sentence')} of four words or more are in"
+        " the training data too"
     )
 
 
@@ -40,8 +41,8 @@ def overlapping(treebanks: Mapping[str, Sequence[Split]]) -> dict[str, str]:
 
 
 def _is_copy(first: Split, second: Split) -> bool:
-    needed = _SHARED_BY_A_COPY * max(first.sentences, second.sentences)
-    return min(first.sentences, second.sentences) >= needed and all(
+    needed = _SHARED_BY_A_COPY * max(len(first.trees), len(second.trees), 1)
+    return min(len(first.trees), len(second.trees)) >= needed and all(
         _among(one.trees, other.trees) >= needed
         for one, other in ((first, second), (second, first))
     )

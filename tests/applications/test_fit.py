@@ -1,0 +1,112 @@
+"""Rules refuse a text that they were not written for, and stay right on trees that are."""
+
+from pathlib import Path
+
+import pytest
+
+from arcbias.applications.patterns import Pattern
+from arcbias.applications.words import Word
+from tests.support import command, sentence, ud_file, write
+
+
+def tree(text):
+    """Words as `form/TAG/head/label`."""
+    forms, tags, heads, labels = zip(*(word.split("/") for word in text.split()), strict=True)
+    return write(Path("input.conllu"), sentence(list(map(int, heads)), forms, tags, labels))
+
+
+NOT_ALWAYS = (
+    "She/PRON/5/nsubj does/AUX/5/aux not/PART/5/advmod always/ADV/5/advmod agree/VERB/0/root"
+)
+
+
+@pytest.mark.parametrize(
+    ("words", "rules"),
+    [
+        (NOT_ALWAYS, "english"),
+        ("Nobody/PRON/3/nsubj always/ADV/3/advmod agrees/VERB/0/root", "english"),
+        ("No/ADV/3/advmod siempre/ADV/3/advmod viene/VERB/0/root", "spanish"),
+    ],
+)
+def test_an_adverb_under_a_negation_stays(cli, words, rules):
+    forms = " ".join(word.split("/")[0] for word in words.split())
+    assert cli("simplify", tree(words), "--rules", rules).out == forms + "\n"
+
+
+def test_neither_nor_takes_in_both_conjuncts(cli):
+    text = tree(
+        "Neither/CCONJ/3/cc:preconj the/DET/3/det manager/NOUN/7/nsubj nor/CCONJ/6/cc the/DET/6/det"
+        " owner/NOUN/3/conj answered/VERB/0/root"
+    )
+    found = cli("negation", text, "--format", "text").out
+    assert found == "1: <Neither> [the manager <nor> the owner *answered*]\n"
+
+
+@pytest.mark.parametrize("arguments", [["negation"], ["simplify"], ["simplify", "--rules=english"]])
+def test_labels_of_another_scheme(cli, arguments):
+    said = cli(*arguments, tree(NOT_ALWAYS.replace("5/advmod", "5/neg", 1))).err
+    assert "the trees have others: neg" in said
+
+
+@pytest.mark.parametrize(
+    ("application", "treebank", "rules"),
+    [
+        ("negation", "Spanish-AnCora", "starsem"),
+        ("negation", "German-GSD", "starsem"),
+        ("simplify", "Galician-TreeGal", "spanish"),
+        ("simplify", "Catalan-AnCora", "spanish"),
+    ],
+)
+def test_another_language_is_refused_unless_the_rules_are_named(
+    cli, ud, application, treebank, rules
+):
+    file = ud_file(ud, treebank, "test")
+    assert "function words" in cli(application, file).err
+    assert cli(application, file, "--rules", rules).code == 0
+
+
+def test_one_spanish_sentence_is_enough(cli):
+    text = tree("No/ADV/2/advmod vino/VERB/0/root a/ADP/5/case la/DET/5/det fiesta/NOUN/2/obl")
+    assert "the shipped rules are for English" in cli("negation", text).err
+
+
+def test_negation_reads_a_pipe_and_keeps_to_the_outputs_name(cli):
+    text = tree(NOT_ALWAYS)
+    assert command("negation", "-", input=text.read_text()).stdout == cli("negation", text).out
+    assert "would hold CoNLL, and its name says XML" in cli("negation", text, "--out", "x.xml").err
+
+
+@pytest.mark.parametrize("words", ["no, jamás", "no,jamás"])
+def test_a_list_inside_one_pair_of_quotes(cli, words):
+    write(Path("rules.toml"), f'[[cues]]\nwords = ["{words}"]\n[[scopes]]')
+    said = cli("negation", tree(NOT_ALWAYS), "--rules", "rules.toml").err
+    assert 'quotes of its own: ["no", "jamás"]' in said
+
+
+def flat(forms):
+    words = []
+    words += [
+        Word(index, form, "_", "X", "_", "_", "dep", words) for index, form in enumerate(forms)
+    ]
+    return words
+
+
+def test_nested_patterns_look_at_each_word_once():
+    class Counted(str):
+        looks = 0
+
+        def __hash__(self):
+            Counted.looks += 1
+            return super().__hash__()
+
+    pattern = {"form": "never"}
+    for _ in range(6):
+        pattern = {"earlier": {"later": pattern}}
+    words = flat([Counted("w")] * 200)
+    assert not any(map(Pattern.checked(pattern).matches, words))
+    assert Counted.looks == len(words)
+
+
+def test_many_stars_do_not_backtrack():
+    pattern = Pattern.checked({"word": "*a" * 30 + "*[b?"})
+    assert list(map(pattern.matches, flat(["a" * 200, "a" * 30 + "[b?"]))) == [False, True]

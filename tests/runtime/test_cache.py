@@ -1,0 +1,135 @@
+"""The cache changes nothing but time."""
+
+import errno
+import fcntl
+import os
+import shutil
+import stat
+import time
+from pathlib import Path
+
+import pytest
+
+from arcbias.cache.home import cache_home, using
+from arcbias.cache.pruning import entries_of
+from arcbias.costs import Cost
+from arcbias.runtime.tasks import Cache
+from tests.processes import in_background
+from tests.runtime.probes import TIMED
+from tests.support import NO_SIZE_RULE, ROOT, TWO, all_tables, assert_same_tables, manifest, write
+
+DAY = 24 * 3600
+
+
+def test_any_flipped_bit_or_swapped_file_is_computed_again(run):
+    run(*TWO)
+    tables, tasks = all_tables(), sorted(Path("cache/tasks").glob("*/[!.]*"))
+    for number, task in enumerate(tasks):
+        files = sorted(task.iterdir())
+        content = bytearray((file := files[number % len(files)]).read_bytes())
+        content[len(content) // 2] ^= 1
+        file.write_bytes(content)
+    run(*TWO, "--out", "flipped")
+    assert manifest("flipped")["tasks"]["computed"] == len(tasks)
+    first, second = sorted(Path("cache/tasks/score").glob("[!.]*"))[:2]
+    first.rename("held"), second.rename(first), Path("held").rename(second)
+    run(*TWO, "--out", "swapped")
+    assert manifest("swapped")["tasks"]["computed"] == 2
+    for folder in ("flipped", "swapped"):
+        assert_same_tables(all_tables(folder), tables)
+
+
+def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
+    """The edits are to packages with no kernels, so that nothing is compiled again."""
+    for name in ("lib", "jobs"):
+        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+
+    def edited(file, old, new):
+        text = Path("lib/arcbias", file).read_text()
+        assert old in text
+        write(Path("lib/arcbias", file), text.replace(old, new))
+        places = ["--treebanks", release / "UD_Alpha-One", "--cache", "cache", "--workers", "1"]
+        own = os.environ | {"PYTHONPATH": str(Path("lib").absolute())}
+        with in_background("run", "paper", *places, *NO_SIZE_RULE, *TWO, env=own) as process:
+            assert process.wait(300) == 0, process.stderr.read()
+        return manifest()["tasks"], all_tables()["scores"]["uas"]
+
+    _, before = edited("report/text.py", "_WIDTH = 100", "_WIDTH = 100")
+    tasks, _ = edited("report/text.py", "_WIDTH = 100", "_WIDTH = 90")
+    assert tasks["computed"] == 0
+    tasks, after = edited(
+        "studies/paper/tasks.py", "gold.read()", "gold.read().with_columns(head=0)"
+    )
+    assert (tasks["cached"], after.equals(before)) == (0, False)
+
+
+def test_code_that_was_edited_after_the_import_is_refused(run, monkeypatch):
+    from arcbias.runtime import versions
+
+    monkeypatch.setattr(
+        versions, "digests_on_disk", lambda: versions.IMPORTED._replace(computing="")
+    )
+    assert "start Python again" in run().err
+
+
+def test_the_cache_and_the_run_are_no_more_open_than_the_treebank(run, release):
+    for file in release.rglob("*.conllu"):
+        file.chmod(0o600)
+    run(*TWO)
+    private = [Path("cache"), *Path("cache/tasks").glob("*/[!.]*"), *Path("out").rglob("*.parquet")]
+    assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in private} == {0}
+
+
+def stocked(folder, *ages):
+    tasks = [Cache(folder).task(TIMED, "", Cost(0), name=age) for age in ages]
+    for task, age in zip(tasks, ages, strict=True):
+        task.execute()
+        os.utime(task.folder, (time.time() - age * DAY,) * 2)
+    return tasks
+
+
+def left(tasks):
+    return [task.arguments["name"] for task in tasks if task.folder.exists()]
+
+
+def test_listing_and_pruning(cli):
+    tasks = stocked(Path("cache"), 1, 2, 10, 40)
+    mine = write(Path("cache/tasks/timed/notes.txt"), "mine")
+    assert ["tasks/timed", "4"] in [
+        line.split()[:2] for line in cli("cache", "--cache", "cache").out.splitlines()
+    ]
+
+    def after(*options):
+        assert cli("cache", "prune", "--cache", "cache", *options).code == 0
+        return left(tasks)
+
+    assert after() == [1, 2, 10]
+    assert after("--kind", "releases") == after("--older-than", "2w") == [1, 2, 10]
+    assert after("--older-than", "5d") == [1, 2]
+    assert after("--max-size", str(entries_of(Path("cache"))[-1].size)) == [1]
+    assert (after("--kind", "tasks"), mine.exists()) == ([], True)
+    assert cli("cache", "prune", "--max-size", "lots").code == 2
+    assert "choose from" in cli("cache", "prune", "--cache", "cache", "--kind", "task").err
+
+
+def test_pruning_spares_what_a_running_job_has_used(cli):
+    tasks = stocked(Path("cache"), 40, 50)
+    with using(Path("cache")):
+        assert tasks[0].is_done()
+        assert (
+            "a running job is using" in cli("cache", "prune", "--cache=cache", "--max-size=0").out
+        )
+        assert left(tasks) == [40]
+    cli("cache", "prune", "--cache=cache", "--max-size=0")
+    assert left(tasks) == []
+
+
+@pytest.mark.parametrize("number", [524, errno.ENOSYS, errno.ENOLCK])
+def test_a_file_system_with_no_locks_is_named(cli, release, monkeypatch, number):
+    def refuse(*arguments):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    said = cli("run", "arcs", "--treebanks", release).err
+    assert f"the file system of {cache_home()}" in said
+    assert "has no locks" in said
