@@ -29,9 +29,10 @@ from arcbias.runtime.clusters.settings import Local
 def connect(settings: Local) -> Iterator[Connection]:
     variable = "distributed.nanny.pre-spawn-environ"
     environment = {**dask.config.get(variable), **dict.fromkeys(THREAD_VARIABLES, "1")}
+    user = os.getuid() if os.name == "posix" else "own"
     with (
         _environment_restored(),
-        scratch_folder(Path(tempfile.gettempdir()) / f"arcbias-scratch-{os.getuid()}") as scratch,
+        scratch_folder(Path(tempfile.gettempdir()) / f"arcbias-scratch-{user}") as scratch,
         dask.config.set(
             {**DASK_SETTINGS, variable: environment, "temporary-directory": str(scratch)}
         ),
