@@ -14,7 +14,8 @@ from arcbias.walks.sampling import count_arcs
 
 LONGEST_SENTENCE = 1000
 _USUAL_TREES, _MOST_TREES = 100_000, 10_000_000
-_USUAL_MOVES, _MOST_MOVES = 200_000_000, 4_000_000_000
+_USUAL_WORK, _MOST_WORK = 100_000_000, 1_000_000_000
+"""About ten seconds, and two minutes."""
 
 
 def inherent(
@@ -36,8 +37,8 @@ def inherent(
     has no rows.
 
     The column `method` says whether it is `exact`, as for the four systems with a recurrence up to
-    200 words, or `sampled`, from `samples` random trees. By default those are 100,000, or fewer
-    where that would take more than some seconds.
+    200 words, or `sampled`, from `samples` random trees. By default those are 100,000, but
+    fewer for `covington-np` in a long sentence.
     """
     if not isinstance(length, Integral) or not 1 <= length <= LONGEST_SENTENCE:
         raise ArcbiasError(f"length must be from 1 to {LONGEST_SENTENCE} words, not {length!r}")
@@ -45,9 +46,9 @@ def inherent(
     options = {"root": root, "allow_reduce": allow_reduce}
     given = {key: value for key, value in options.items() if value is not None}
     walker = reading.walker(Algorithm.named(str(algorithm)).changed(**given))
-    moves = int(length) ** (2 if SYSTEMS[walker.system].scans and not walker.allow_shift else 1)
-    most = min(_MOST_TREES, _MOST_MOVES // moves)
-    samples = min(_USUAL_TREES, _USUAL_MOVES // moves) if samples is None else samples
+    work = _work(walker, int(length))
+    most = min(_MOST_TREES, _MOST_WORK // work)
+    samples = min(_USUAL_TREES, _USUAL_WORK // work) if samples is None else samples
     if not isinstance(samples, Integral) or not 1 <= samples <= most:
         raise ArcbiasError(
             f"samples must be a whole number from 1 to {most:,} here, not {samples!r}"
@@ -65,3 +66,10 @@ def inherent(
         .select("displacement", probability=pl.col("count") / pl.col("count").sum())
         .with_columns(method=pl.lit(method))
     )
+
+
+def _work(walker: Algorithm, length: int) -> int:
+    """Of one tree, in words. A walk that compares each word with all before it takes longer."""
+    system = SYSTEMS[walker.system]
+    looks_back = system.scans and not system.projective and not walker.allow_shift
+    return length * (1 + length // 50 * looks_back)

@@ -45,31 +45,12 @@ STEPS: dict[Phase, list[Step]] = {
         Step("lifting scheme", schemes, "crossing arcs", rivals=True),
     ],
     "features": [
-        Step("tags to the left", window("{tag}", "left"), rivals=True),
-        Step("tags to the right", window("{tag}", "right"), rivals=True),
-        Step("forms to the left", window("form", "left"), rivals=True),
-        Step("forms to the right", window("form", "right"), rivals=True),
-        Step("fewer relations and conjunctions", removals),
-        Step(
-            "tags of dependents",
-            additions(
-                "{tag}(ldep({a})) {tag}(rdep({a})) {tag}(ldep({b})) {tag}(rdep({b}))"
-                " {tag}(head({a}))"
-            ),
-        ),
-        Step(
-            "tags of neighbours",
-            additions("{tag}(pred({a})) {tag}(succ({a})) {tag}(pred({b})) {tag}(succ({b}))"),
-        ),
-        Step(
-            "forms of neighbours",
-            additions("form(pred({a})) form(succ({a})) form(pred({b})) form(succ({b}))"),
-        ),
+        # By what a trial gains on average, so that a small budget is spent well.
+        Step("morphology", position_by_position("split(feats(_))")),
         Step("the other tags", position_by_position("{other}(_)")),
         Step("lemmas", position_by_position("lemma(_)")),
-        Step("morphology", position_by_position("split(feats(_))")),
-        Step("forms with tags", forms_with_tags),
-        # The next four are not MaltOptimizer's.
+        Step("tags to the right", window("{tag}", "right"), rivals=True),
+        Step("forms to the left", window("form", "left"), rivals=True),
         Step(
             "forms of dependents",
             additions(
@@ -77,7 +58,27 @@ STEPS: dict[Phase, list[Step]] = {
                 " form(ldep({b}))+{tag}({a})+{tag}({b}) form(ldep({a}))+{tag}({a})+{tag}({b})"
             ),
         ),
-        Step("distance", additions("distance({a},{b}) distance({a},{b})+{tag}({a})+{tag}({b})")),
+        Step(
+            "forms of neighbours",
+            additions("form(pred({a})) form(succ({a})) form(pred({b})) form(succ({b}))"),
+        ),
+        Step(
+            "tags of dependents",
+            additions(
+                "{tag}(ldep({a})) {tag}(rdep({a})) {tag}(ldep({b})) {tag}(rdep({b}))"
+                " {tag}(head({a}))"
+            ),
+        ),
+        Step("tags to the left", window("{tag}", "left"), rivals=True),
+        Step("forms with tags", forms_with_tags),
+        Step("fewer relations and conjunctions", removals),
+        Step(
+            "both targets with a dependent",
+            additions(
+                "{tag}({a})+{tag}({b})+deprel(ldep({a})) {tag}({a})+{tag}({b})+deprel(rdep({a}))"
+                " {tag}({a})+{tag}({b})+deprel(ldep({b})) {tag}({a})+{tag}({b})+deprel(rdep({b}))"
+            ),
+        ),
         Step(
             "both targets together",
             additions(
@@ -86,12 +87,11 @@ STEPS: dict[Phase, list[Step]] = {
             ),
         ),
         Step(
-            "both targets with a dependent",
-            additions(
-                "{tag}({a})+{tag}({b})+deprel(ldep({a})) {tag}({a})+{tag}({b})+deprel(rdep({a}))"
-                " {tag}({a})+{tag}({b})+deprel(ldep({b})) {tag}({a})+{tag}({b})+deprel(rdep({b}))"
-            ),
+            "tags of neighbours",
+            additions("{tag}(pred({a})) {tag}(succ({a})) {tag}(pred({b})) {tag}(succ({b}))"),
         ),
+        Step("distance", additions("distance({a},{b}) distance({a},{b})+{tag}({a})+{tag}({b})")),
+        Step("forms to the right", window("form", "right"), rivals=True),
         Step("cost of an error", values("c", 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), rivals=True),
     ],
 }
