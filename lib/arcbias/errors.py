@@ -40,8 +40,16 @@ def cause_of(error: Exception) -> str:
     return str(error) if isinstance(error, ArcbiasError) else f"{type(error).__name__}: {error}"
 
 
+def public_address(address: str) -> str:
+    """With no password and no query, even if their characters were not escaped."""
+    scheme, _, rest = address.partition("//")
+    place = re.split("[?#]", rest)[0]
+    # After a ?, an @ may as well end a password as belong to the query.
+    return f"{scheme}//{'...' if '@' in rest[len(place) :] else place.rpartition('@')[2]}"
+
+
 def without_secrets(text: str) -> str:
-    """An address, or a message that quotes one, with no password and no query."""
+    """A message that may quote an address, with no password and no query."""
     return re.sub(r"(/[^\s?#]*)[?#][^\s'\"]*", r"\1", re.sub(r"//[^?]*@", "//", text))
 
 

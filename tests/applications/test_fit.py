@@ -40,6 +40,11 @@ def test_neither_nor_takes_in_both_conjuncts(cli):
     )
     found = cli("negation", text, "--format", "text").out
     assert found == "1: <Neither> [the manager <nor> the owner *answered*]\n"
+    text = tree(
+        "Neither/CCONJ/2/cc:preconj Ann/PROPN/7/nsubj ,/PUNCT/4/punct Bo/PROPN/2/conj"
+        " nor/CCONJ/6/cc Cy/PROPN/2/conj came/VERB/0/root"
+    )
+    assert "[Ann] , [Bo <nor> Cy *came*]" in cli("negation", text, "--format", "text").out
 
 
 @pytest.mark.parametrize("arguments", [["negation"], ["simplify"], ["simplify", "--rules=english"]])

@@ -1,6 +1,8 @@
 """Input that could pass for something else, and ordinary input that must not be refused."""
 
+import bz2
 import json
+import lzma
 import shutil
 import zipfile
 from pathlib import Path
@@ -178,6 +180,20 @@ def test_check_checks_every_file_of_a_folder_that_is_refused(cli):
     said = cli("check", "data").out
     assert "bad.conllu:1: cycle" in said
     assert said.endswith("2 faults in 4 files\n")
+
+
+def test_no_file_is_passed_over_for_its_name_or_compression(cli):
+    for number, (name, pack) in enumerate(
+        {
+            "a.conllu.bz2": bz2.compress,
+            "b.conllu.xz": lzma.compress,
+            "c-ud-sample.conllu": bytes,
+        }.items()
+    ):
+        write(Path("data", name), pack(made_up_text(number, 10).encode()))
+    assert len(cli("heads", "data").out.splitlines()) == 30
+    write(Path("data/b.conllu.xz"), Path("data/b.conllu.xz").read_bytes()[:-20])
+    assert "xz stream ends early" in cli("heads", "data").err
 
 
 def test_archives_and_only(cli, release):

@@ -87,6 +87,12 @@ def test_our_own_parse_is_no_output_while_it_is_the_input(cli):
     assert "is an input" in cli("heads", "p.conllu", "--out", "p.conllu").err
 
 
+def test_a_file_of_settings_is_an_input_too(cli):
+    settings = write(Path("mine.toml"), 'system = "planar"')
+    said = cli("train", "in.conllu", "--algorithm", settings, "--model", settings, "--force").err
+    assert "is an input" in said
+
+
 def test_receipts_outlive_the_cache(cli, monkeypatch, tmp_path):
     cli(*WRITERS["heads"], "heads")
     monkeypatch.setenv("ARCBIAS_CACHE", str(tmp_path / "another"))

@@ -40,6 +40,9 @@ def test_a_table_csv_and_parquet(cli, study, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     many = cli("sql", study, "SELECT id FROM arcs")
     assert (len(many.out.splitlines()), "first 1,000 rows" in many.err) == (1001, True)
+    assert cli("sql", study, query, "--format", "csv", "--out", "a.csv.gz").code == 0
+    assert_frame_equal(pl.read_csv("a.csv.gz"), expected)
+    assert "its name says" in cli("sql", study, query, "--format=csv", "--out=b.parquet").err
     assert cli("sql", study, query, "--out", "a.xlsx").code == 2
     assert cli("sql", study, query, "--format", "parquet").code == 2
     write(Path("mine.csv"), "mine")

@@ -157,9 +157,10 @@ def test_no_server_and_no_password_in_the_message(fetch):
         fetch("latest", page=f"http://me:secret@127.0.0.1:{free_port()}/")
 
 
-def test_no_token_in_the_message_which_says_what_else_to_do(fetch, mirror):
+@pytest.mark.parametrize("query", ["?token=secret", "?a=b c&token=secret", "?to=a@b&token=secret"])
+def test_no_token_in_the_message_which_says_what_else_to_do(fetch, mirror, query):
     with pytest.raises(ArcbiasError, match=r"404.*--treebanks.*--only") as refusal:
-        fetch("2.1", release=mirror.addresses["release"] + "?private_token=secret")
+        fetch("2.1", release=mirror.addresses["release"] + query)
     assert "secret" not in str(refusal.value)
 
 

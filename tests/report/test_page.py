@@ -152,9 +152,9 @@ def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason)
 @pytest.mark.parametrize(
     ("projective", "others", "readings", "words"),
     [
-        (-1, -1, True, "like with like, an algorithm parses better when its bias fits"),
-        (-1, -1, False, "reading, an algorithm parses better when its bias fits"),
-        (-1, -1, False, "like with like, there is no firm evidence"),
+        (-1, -1, True, "matched reading, an algorithm parses better when its bias fits"),
+        (-1, -1, False, "paper reading, an algorithm parses better when its bias fits"),
+        (-1, -1, False, "matched reading, there is no firm evidence"),
         (0, 0, True, "there is no firm evidence that"),
         (1, 1, True, "worse, not better, when its bias fits the treebank"),
         (-1, 0, True, "is mixed"),

@@ -5,6 +5,8 @@ import fcntl
 import os
 import shutil
 import stat
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,6 +15,7 @@ import pytest
 from arcbias.cache.home import cache_home, using
 from arcbias.cache.pruning import entries_of
 from arcbias.costs import Cost
+from arcbias.runtime import versions
 from arcbias.runtime.tasks import Cache
 from tests.processes import in_background
 from tests.runtime.probes import TIMED
@@ -64,8 +67,6 @@ def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
 
 
 def test_code_that_was_edited_after_the_import_is_refused(run, monkeypatch):
-    from arcbias.runtime import versions
-
     monkeypatch.setattr(
         versions, "digests_on_disk", lambda: versions.IMPORTED._replace(computing="")
     )
@@ -133,3 +134,12 @@ def test_a_file_system_with_no_locks_is_named(cli, release, monkeypatch, number)
     said = cli("run", "arcs", "--treebanks", release).err
     assert f"the file system of {cache_home()}" in said
     assert "has no locks" in said
+
+
+def test_each_kind_of_cpu_has_its_own_kernels():
+    code = "from arcbias import jit; print(jit._kernel_folder())"
+    folders = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | cpu)
+        for cpu in ({}, {"NUMBA_CPU_NAME": "generic"})
+    }
+    assert len(folders) == 2

@@ -27,10 +27,11 @@ def test_results_for_other_treebanks_are_moved_aside(run, release):
     assert "paper.2" in run(*TWO, treebanks=copy).err
 
 
-def test_a_run_in_which_all_fails_replaces_nothing(run):
+@pytest.mark.parametrize("change", ["encoding=utf-16", 'train_splits=["dev"]'])
+def test_a_run_with_no_results_replaces_nothing(run, change):
     run(*TWO)
     before = manifest()
-    result = run(*TWO, "--encoding", "utf-16")
+    result = run(*TWO, "--set", change)
     assert (result.code, "stays as it was" in result.err) == (1, True)
     assert manifest() == before
     assert len(table("scores")) == 6
@@ -59,7 +60,7 @@ def test_no_result_holds_a_path_and_the_inputs_stand_once(cli, release, schedule
     where = ["--cluster", scheduler, "--cache", home / "cache"]
     assert cli("run", "arcs", "--treebanks", data, "--out", home / "run", *where).code == 1
     assert cli("compare", home / "run", home / "run", "--out", home / "both").code == 0
-    assert "UD_Beta-Two/xx-ud-test.conllu:1" in table("skipped", home / "run")["reason"].item()
+    assert "test: xx-ud-test.conllu:1" in table("skipped", home / "run")["reason"].item()
     for file in (each for name in ("run", "both") for each in (home / name).rglob("*.*")):
         text = file.read_bytes().decode(errors="replace")
         if file.suffix == ".parquet":

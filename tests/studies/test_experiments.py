@@ -10,6 +10,8 @@ from scipy import stats
 
 import arcbias
 from arcbias.measures.intervals import findings
+from arcbias.report.experiments import word_order
+from arcbias.report.run import Focus, Run
 from tests.report.browser import opened
 from tests.support import (
     HOSTILE,
@@ -248,6 +250,15 @@ def test_n_version_keeps_a_specialist_that_wins_and_parse_uses_it(experiment, cl
     parsed = cli("parse", "out/n-version/models/Aa-One.model", split("test"))
     assert parsed.out == split("test").read_text()
     assert "with 1 specialist" in parsed.err
+
+
+def test_word_order_shows_the_treebank_that_is_asked_for(experiment, cli):
+    for name in ("train", "test"):
+        write(split(name).parents[1] / f"UD_Zz-Two/{name}.conllu", made_up_text(name, 150))
+    experiment("word-order", "bin=1-99")
+    page = word_order.STORY.page(Run(Path("out/word-order")), Focus(treebank="Zz"))
+    (scatter,) = (figure for figure in page.figures if figure.name == "scatter")
+    assert set(scatter.chart.data["treebank"]) == {"Zz-Two"}
 
 
 def test_word_order_correlates_within_one_treebank(experiment):

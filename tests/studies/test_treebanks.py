@@ -71,3 +71,14 @@ def test_las_is_that_of_score(cli, run, release):
     stored = table("scores").filter(algorithm="arc-eager")["las", "las_full_labels"].row(0)
     assert stored == pytest.approx(scores)
     assert stored[0] > stored[1]
+
+
+def test_the_summary_leads_with_the_paired_test_and_shows_only_some_pairs(run):
+    algorithms = ", ".join(
+        f'{{name = "a{n}", system = "arc-eager", c = 0.0{n}}}' for n in range(1, 7)
+    )
+    said = run("--set", f"algorithms=[{algorithms}]", "--set", 'analyses=["displacement"]').out
+    rows = [line.split() for line in said.splitlines()]
+    assert ["first", "second", "measure", "paired", "unpaired"] in rows
+    assert sum("precision" in row for row in rows) == 10
+    assert "5 more pairs" in " ".join(said.split())

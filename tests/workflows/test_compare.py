@@ -78,6 +78,7 @@ def test_added_renamed_and_changed(run, cli, release):
     assert table("scores", "moved").filter(treebank="Alpha-New")["las_change"].max() < 0
     assert HOSTILE[1] not in Path("moved/report.html").read_text("utf-8")
     assert "Alpha-New" in cli("sql", "moved", "SELECT * FROM treebanks").out
+    assert "moved.1" in cli("compare", "two", "one", "--out", "moved").err
 
 
 def test_another_parser_or_reading_is_warned_of(run, cli):

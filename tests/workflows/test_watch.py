@@ -108,6 +108,12 @@ def test_a_folder_is_run_when_it_has_changed(watch, mirror, release):
     assert (folders(), mirror.requests) == (["run-1", "run-1-vs-run-2", "run-2"], [])
 
 
+def test_files_that_a_run_could_not_use_are_no_change(watch, release):
+    write(release / "UD_Beta-Two/xx-ud-test2.conllu", made_up_text("rival", 9))
+    assert [watch("--set", f"treebanks={release}").code for _ in range(2)] == [1, 1]
+    assert folders() == ["run-1"]
+
+
 def test_a_second_watch_leaves_the_work_to_the_first(watch, mirror, release):
     mirror.publish("2.99", release)
     with FileLock("runs/.arcbias-watch"):

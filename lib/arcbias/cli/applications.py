@@ -80,12 +80,12 @@ def negation(
     from arcbias.applications.negation.trees import with_trees
     from arcbias.applications.rule_files import load_rules
     from arcbias.cache.home import cache_home, using
-    from arcbias.outputs import Destination
+    from arcbias.outputs import PARQUET, TEXT, Destination
 
     text = formats.read_input(path, encoding, skip_broken)
     inputs = [Path(each) for each in (path, model, train, rules) if each]
-    target = Destination(out, inputs, force)
-    target = target if form else target.holding(text.kind)
+    kind = {"parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
+    target = Destination(out, inputs, force).holding(kind)
     gold = text.annotation() if evaluate else None
     words = text.words
     if predicted:
@@ -139,7 +139,7 @@ def simplify(
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
     target = Destination(out, [path, *([Path(rules)] if rules else [])], force)
-    target = target if form else target.holding(CONLL if is_conllu else TEXT)
+    target.holding(CONLL if is_conllu else TEXT)
     parsed = document.read_parsed(path, encoding, skip_broken)
     name = rules or language_of(parsed.words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))

@@ -19,6 +19,15 @@ def _input_path(text: str) -> Path:
     return Path("/dev/stdin" if text == "-" else text)
 
 
+def output_option(meaning: str) -> Any:
+    """A file to write, where `-` is standard output."""
+    return Option(help=meaning, metavar="FILE", parser=_output_path)
+
+
+def _output_path(text: str) -> Path:
+    return Path("/dev/stdout" if text == "-" else text)
+
+
 def format_option(meaning: str, *names: str) -> Any:
     def checked(name: str) -> str:
         if name.lower() not in names:
@@ -31,14 +40,7 @@ def format_option(meaning: str, *names: str) -> Any:
 Paths = Annotated[
     list[Path], input_argument("Files, treebank folders, releases or archives.", "PATH...")
 ]
-Out = Annotated[
-    Path | None,
-    Option(
-        help="The file to write. Default: standard output.",
-        metavar="FILE",
-        parser=lambda text: Path("/dev/stdout" if text == "-" else text),
-    ),
-]
+Out = Annotated[Path | None, output_option("The file to write. Default: standard output.")]
 Force = Annotated[
     bool, Option("--force", help="Replace the output file even if arcbias did not write it.")
 ]

@@ -16,6 +16,7 @@ from arcbias.cli.options import (
     comma_separated,
     input_argument,
     keys_and_values,
+    output_option,
 )
 from arcbias.errors import ArcbiasError, counted, skipped_note
 
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def train(
     treebanks: Annotated[list[Path], input_argument("Files, or a treebank's folder.", "TRAIN...")],
-    model: Annotated[Path, Option(help="The model file to write.", metavar="FILE")],
+    model: Annotated[Path, output_option("The model file to write.")],
     algorithm: Annotated[
         str | None,
         Option(
@@ -69,7 +70,8 @@ def train(
     trainer = parser_for(chosen, parser_named(parser))
     files = training_files(map(unpacked, treebanks))
     own = [file for file in files if any(map(file.is_relative_to, treebanks))]
-    target = Destination(model, [*treebanks, *own], force)
+    settings = [Path(algorithm).expanduser()] if algorithm else []
+    target = Destination(model, [*treebanks, *own, *settings], force).holding("a model")
     words, broken = read_training(files, encoding, skip_broken)
     train_model(trainer, words, chosen, seed, target)
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"

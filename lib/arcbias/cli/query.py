@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from arcbias.cli.options import Force, Only, format_option, treebank_names
+from arcbias.cli.options import Force, Only, format_option, output_option, treebank_names
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,9 +28,7 @@ def sql(
         Argument(help="Polars SQL, a file of it, or the name of a recipe.", metavar="[QUERY]"),
     ] = None,
     only: Only = None,
-    out: Annotated[
-        Path | None, Option(help="Write to a .csv or .parquet file.", metavar="FILE")
-    ] = None,
+    out: Annotated[Path | None, output_option("Write to a .csv or .parquet file.")] = None,
     kind: Annotated[
         str | None,
         format_option("Default: by the name of --out, or else a table.", "table", "csv", "parquet"),
@@ -45,7 +43,7 @@ def sql(
     if kind == "parquet" and not out:
         raise BadParameter("Parquet needs --out FILE", param_hint="--format")
 
-    from arcbias.outputs import Destination
+    from arcbias.outputs import CSV, PARQUET, TEXT, Destination
     from arcbias.report.text import paragraph
     from arcbias.runtime.job import files_named
     from arcbias.runtime.query import answer, describe, open_tables, query_text, recipes
@@ -55,7 +53,9 @@ def sql(
         print(describe(tables), paragraph(f"Recipes: {', '.join(recipes())}"), sep="\n\n")
         return
     with answer(query_text(query), tables) as result:
-        _write(result, kind or "table", Destination(out, [*files, *files_named(query)], force))
+        target = Destination(out, [*files, *files_named(query)], force)
+        target.holding({"csv": CSV, "parquet": PARQUET}.get(kind or "", TEXT))
+        _write(result, kind or "table", target)
 
 
 def report(
@@ -69,7 +69,7 @@ def report(
     ] = None,
     out: Annotated[
         Path | None,
-        Option(help="Write just the page, here, and leave the run as it is.", metavar="FILE"),
+        output_option("Write just the page, here, and leave the run as it is."),
     ] = None,
     force: Force = False,
 ) -> None:
@@ -101,7 +101,12 @@ def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
     else:
         with out.writing() as draft:
             if kind == "csv":
-                as_cells(result).sink_csv(draft)
+                is_gzipped = out.path.suffix.lower() == ".gz"
+                as_cells(result).sink_csv(
+                    draft,
+                    compression="gzip" if is_gzipped else "uncompressed",
+                    check_extension=False,
+                )
             else:
                 result.sink_parquet(draft)
 

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arcbias.cli.options import Encoding, Force, Only, Out, Paths, SkipBroken, treebank_names
+from arcbias.cli.options import (
+    Encoding,
+    Force,
+    Only,
+    Out,
+    Paths,
+    SkipBroken,
+    output_option,
+    treebank_names,
+)
 from arcbias.errors import counted, skipped_note
 
 if TYPE_CHECKING:
@@ -18,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def arcs(
     paths: Paths,
-    out: Annotated[Path, typer.Option(help="The Parquet file to write.", metavar="FILE")],
+    out: Annotated[Path, output_option("The Parquet file to write.")],
     only: Only = None,
     force: Force = False,
     encoding: Encoding = "utf-8",

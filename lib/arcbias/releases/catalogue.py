@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Self
 
-from arcbias.errors import ArcbiasError, unknown, without_secrets
+from arcbias.errors import ArcbiasError, public_address, unknown
 from arcbias.releases.addresses import Download
 from arcbias.releases.transfer import transfer
 
@@ -65,7 +65,7 @@ def listed_releases(addresses: Download) -> dict[Version, Release]:
     found = _LISTED.findall(" ".join(html.unescape(text).split()))
     if not found:
         raise ArcbiasError(
-            f"found no release on the page {without_secrets(addresses.page)}; its wording may"
+            f"found no release on the page {public_address(addresses.page)}; its wording may"
             f" have changed. Name a release, such as {max(known_releases())}, or an archive on disk"
         )
     return dict(sorted((Version.parse(version), Release(handle)) for version, handle in found))

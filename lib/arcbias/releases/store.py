@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from arcbias.cache.entries import is_whole, publishing
 from arcbias.cache.home import cache_home, created, mark_used
-from arcbias.errors import ArcbiasError, without_secrets
+from arcbias.errors import ArcbiasError, public_address
 from arcbias.progress import show_progress
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.archives import archive_stem, is_archive, refuse_web_page, unpack
@@ -178,7 +178,7 @@ class _Store:
                     transfer(address, file, show)
                 except ArcbiasError as error:
                     raise ArcbiasError(f"{error}. {_WAYS_ROUND}") from None
-            with _blaming(without_secrets(address)):
+            with _blaming(public_address(address)):
                 refuse_web_page(draft)
                 digest = file_digest(draft)
                 if expected and digest != expected:

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from threading import Thread
 from typing import BinaryIO
 
-from arcbias.errors import ArcbiasError, without_secrets
+from arcbias.errors import ArcbiasError, public_address, without_secrets
 
 LEAST_BYTES, IN_SECONDS = 30_000, 30
 """A transfer that is slower than this is given up."""
@@ -63,7 +63,7 @@ def transfer(
         _follow(going, show)
     except (RequestException, TimeoutError) as error:
         cause = without_secrets(_cause(error))
-        raise ArcbiasError(f"could not get {without_secrets(address)}: {cause}") from None
+        raise ArcbiasError(f"could not get {public_address(address)}: {cause}") from None
     finally:
         going.is_given_up = True
     show(1, f"{going.size / 1e6:,.1f} MB")

@@ -8,7 +8,7 @@ import polars as pl
 
 from arcbias.errors import ArcbiasError, unknown
 from arcbias.runtime.inputs import scan_file
-from arcbias.runtime.manifest import files_by_table, read_manifest
+from arcbias.runtime.manifest import MANIFEST, files_by_table, read_manifest
 from arcbias.runtime.migrations import from_format_1
 from arcbias.runtime.stored import stored_table, verified
 
@@ -26,8 +26,10 @@ class FinishedRun:
 
     @property
     def files(self) -> list[Path]:
-        """Those of its tables."""
-        return [self.folder / entry["path"] for entry in self._entries]
+        """Its manifest, and the files of its tables."""
+        return [
+            self.folder / name for name in (MANIFEST, *(each["path"] for each in self._entries))
+        ]
 
     def verify(self) -> None:
         """Refuse now, and not when it is read, if any table has changed."""

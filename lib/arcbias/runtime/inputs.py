@@ -57,3 +57,12 @@ def column_digest(column: pl.Series) -> str:
 def scan_file(path: Path | list[Path]) -> pl.LazyFrame:
     """Scan Parquet at a path that means just what it says, `*`, `[` and `=` included."""
     return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
+def without_paths(message: pl.Expr) -> pl.Expr:
+    """Of each path that leaves the working folder, only the last part stays.
+
+    One that stands before a colon, as the place of a fault does, may have spaces in it.
+    """
+    place = message.str.replace_all(r"(^|: )(?:\.\.)?/[^:\n]*/([^:/\n]*:)", "${1}${2}")
+    return place.str.replace_all(r"""(^|[\s'"(=:])(?:\.\.)?/(?:[^\s/]+/)+""", "${1}")

@@ -1,7 +1,8 @@
 """Read the tables of an earlier format as today's. The files stay as they are.
 
 In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
-nothing marked a delexicalised treebank, and a correlation's interval could go beyond 1.
+nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
+of a failure could hold a path.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import polars as pl
 from arcbias.measures.bins import binned
 from arcbias.measures.intervals import within_range
 from arcbias.measures.scores import BOTH_LAS, FULL_LABELS
+from arcbias.runtime.inputs import without_paths
 from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.walks.reading import Reading
 
@@ -22,6 +24,8 @@ def from_format_1(study: str, name: str, stored: Stored) -> pl.LazyFrame:
     table = stored(name)
     if name == "splits":
         return _marked(table, "split", stored)
+    if name == "skipped":
+        return table.with_columns(without_paths(pl.col("reason")))
     if name == "findings":
         return table.with_columns(within_range())
     if study == "paper" and name == "scores":

@@ -38,6 +38,8 @@ def open_tables(source: Path, only: Sequence[str] = ()) -> tuple[Tables, list[Pa
 def _of_treebanks(tables: Tables, listing: pl.LazyFrame, only: Sequence[str]) -> Tables:
     if not only:
         return tables
+    if "treebank" not in listing.collect_schema():
+        raise ArcbiasError("--only needs a column `treebank`, and this table has none")
     known = listing.select("treebank").unique().collect().to_series()
     chosen = pl.col("treebank").is_in(select_names(sorted(known), only))
     return {

@@ -5,7 +5,7 @@ import json
 import logging
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from enum import Enum, auto
 from functools import partial
@@ -19,6 +19,7 @@ from arcbias.errors import ArcbiasError, counted
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local
 from arcbias.runtime.estimate import Estimate, estimate
+from arcbias.runtime.finished import scan
 from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.job import Job
 from arcbias.runtime.manifest import REPORT, own_manifest, place_digest, table_file, table_metadata
@@ -30,6 +31,8 @@ from arcbias.storage import file_digest, is_disk_full
 
 FAILED = "failed"
 """A treebank's `role` in an outline, and its `status` in the table `skipped`."""
+LEFT_OUT = "left out"
+"""What the `role` of a treebank that gets no results starts with."""
 _MOST_WORKERS_IN_PREVIEW = 4
 
 log = logging.getLogger(__name__)
@@ -134,7 +137,9 @@ def run_study(study: Study, out: Path, cache: Path, cluster: Cluster) -> None:
             results = study.results(runner)
             files = _stage(results, folder.staging, provenance, runner)
             folder.restrict([file for task in with_needs(plan.tasks) for file in task.files], cache)
-            manifest = {**details(), "failed": failed_in(results.tables["skipped"])}
+            idle = plan.outline.filter(pl.col("role").str.starts_with(LEFT_OUT))["treebank"]
+            left_out = sorted({*idle, *failed_in(results.tables["skipped"])})
+            manifest = {**details(), "left_out": left_out}
             _spare_earlier_results(folder, manifest)
             folder.commit(files, manifest)
 
@@ -200,16 +205,21 @@ def _spare_earlier_results(folder: RunFolder, new: Mapping[str, Any]) -> None:
     A treebank is the same if it has the same files, or if it was edited where it lies.
     """
     earlier = own_manifest(folder.path)
+    if "inputs" in earlier and "left_out" not in earlier:
+        with suppress(ArcbiasError):
+            earlier["left_out"] = failed_in(scan(folder.path, "skipped"))
     before, after = (
         {
             name: sorted(files.values())
             for name, files in run.get("inputs", {}).items()
-            if name not in run.get("failed", ())
+            if name not in run.get("left_out", ())
         }
         for run in (earlier, new)
     )
     if before and not after:
-        raise ArcbiasError(f"every treebank failed, so {folder.path} stays as it was")
+        raise ArcbiasError(
+            f"every treebank failed or was left out, so {folder.path} stays as it was"
+        )
     is_same_place = earlier.get("place") == new["place"]
     if others := [
         name

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from arcbias.releases.store import Source
+from arcbias.runtime.inputs import without_paths
 from arcbias.runtime.job import Job
 from arcbias.runtime.manifest import table_file
 from arcbias.runtime.study import LargeTable, Results
@@ -38,21 +39,13 @@ def corpus_results(corpora: Sequence[Corpus], skipped: pl.DataFrame) -> Results:
     """The results that a study adds its own to."""
     tables = {"splits": _splits_table(corpora), "broken": _broken_table(corpora)}
     arcs = {corpus.name: corpus.arcs() for corpus in corpora if corpus.splits}
-    tables["skipped"] = skipped.with_columns(reason=_without_paths(pl.col("reason"), corpora))
+    tables["skipped"] = skipped.with_columns(without_paths(pl.col("reason")))
     return Results(tables, {"arcs": LargeTable(NAMED_ARC_SCHEMA, arcs)})
 
 
 def skipped_table(rows: Sequence[tuple[str, str, str, str]]) -> pl.DataFrame:
     columns = dict.fromkeys(("treebank", "analysis", "status", "reason"), pl.String)
     return pl.DataFrame(rows, columns, orient="row")
-
-
-def _without_paths(message: pl.Expr, corpora: Sequence[Corpus]) -> pl.Expr:
-    """Only the last part of an absolute path stays. A treebank's own may have spaces in it."""
-    parents = {str(corpus.treebank.folder.absolute().parent) + "/" for corpus in corpora} - {"//"}
-    for parent in sorted(parents, key=len, reverse=True):
-        message = message.str.replace_all(parent, "", literal=True)
-    return message.str.replace_all(r"""(^|[\s'"(=:])/(?:[^\s/]+/)+""", "${1}")
 
 
 def _splits_table(corpora: Sequence[Corpus]) -> pl.DataFrame:

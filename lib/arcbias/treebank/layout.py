@@ -17,7 +17,7 @@ SPLITS = ("train", "dev", "test")
 UNSPLIT = "all"
 """The split of a file whose name gives none."""
 
-_SUFFIX = re.compile(r"\.conll[ux]?p?(?:\.txt)?(?:\.gz)?$", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.conll[ux]?p?(?:\.txt)?(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
 _SPLIT = re.compile(
     r"(?:(?P<prefix>.*)[-_. ])?"
     r"(?:(?P<train>train(?:ing)?)|(?P<dev>dev(?:el|elopment)?|val(?:id|idation)?)|(?P<test>test))"
@@ -25,7 +25,7 @@ _SPLIT = re.compile(
     re.IGNORECASE,
 )
 LOOKED_FOR = (
-    "looked for .conllu, .conllup, .conll and .conllx files, plain or gzipped, such as"
+    "looked for .conllu, .conllup, .conll and .conllx files, plain or compressed, such as"
     " train.conllu or UD_English-EWT/en_ewt-ud-train.conllu"
 )
 _VERSION = re.compile(
@@ -150,10 +150,14 @@ def _told_apart(treebank: Treebank, namesakes: Sequence[Treebank]) -> Treebank:
     releases = [each.release for each in namesakes]
     if len(namesakes) == 1 or (treebank.release and releases.count(treebank.release) == 1):
         return treebank
-    parents = [_absolute(each.folder).parent for each in namesakes]
+    folders = [_absolute(each.folder) for each in namesakes]
     own = _absolute(treebank.folder)
-    own = own.parent if parents.count(own.parent) == 1 else own
-    return replace(treebank, release=own.relative_to(os.path.commonpath(parents)).as_posix())
+    if len({folder.parent for folder in folders}) == len(folders):
+        folders, own = [folder.parent for folder in folders], own.parent
+    # As little of the path as will do, since the rest may name the user.
+    ends = (own.parts[-size:] for size in range(1, len(own.parts) + 1))
+    unique = (end for end in ends if sum(each.parts[-len(end) :] == end for each in folders) == 1)
+    return replace(treebank, release="/".join(next(unique, own.parts[-1:])))
 
 
 def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -164,7 +168,8 @@ def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
         raise TreebankError(folder, None, f"cannot be read: {error.strerror}") from None
     files = [entry for entry in entries if _SUFFIX.search(entry.name) and not entry.is_dir()]
     folders = [each for each in entries if each.is_dir() and each.name not in _NOT_DATA]
-    return [file for file in files if "-ud-sample" not in file.name], folders
+    is_ud = _absolute(folder).name.startswith("UD_")
+    return [file for file in files if not (is_ud and "-ud-sample" in file.name)], folders
 
 
 def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:

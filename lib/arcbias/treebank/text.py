@@ -1,12 +1,15 @@
 """From a file to its lines of text."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
 import polars as pl
 
@@ -18,7 +21,12 @@ PIECE_BYTES = 1 << 24
 """A file is read in pieces of about this size, so that the memory for the work is used again."""
 
 _BLOCK_CHARACTERS = 1 << 16
-_GZIP_MAGIC = b"\x1f\x8b"
+_COMPRESSIONS: dict[bytes, tuple[str, Callable[[IO[bytes]], Any]]] = {
+    b"\x1f\x8b": ("gzip", gzip.open),
+    b"BZh": ("bzip2", bz2.open),
+    b"\xfd7zXZ": ("xz", lzma.open),
+}
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _NAME_THE_ENCODING = "name the file's encoding with --encoding (such as cp1252 or utf-16)"
 
 
@@ -34,7 +42,7 @@ def check_encoding(encoding: str) -> str:
 
 
 def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
-    """The `line` (from 1) and `text` of a plain or gzipped file, in pieces of whole sentences."""
+    """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
     line, piece = 1, io.BytesIO()
     for block in chain(_blocks(path, check_encoding(encoding)), [""]):
         try:
@@ -65,17 +73,25 @@ def _blocks(path: Path, encoding: str) -> Iterator[str]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[gzip.GzipFile | io.BufferedReader]:
-    """The bytes of a plain or gzipped file."""
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of a plain or compressed file."""
+    name = "its"
     try:
         with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MAGIC else file
+            start = file.peek(8)
+            if start.startswith(_ZSTANDARD):
+                raise TreebankError(path, None, "is compressed with zstd; unpack it first")
+            kinds = (each for magic, each in _COMPRESSIONS.items() if start.startswith(magic))
+            name, decompress = next(kinds, (name, lambda plain: plain))
+            yield decompress(file)
     except EOFError:
-        raise TreebankError(path, None, "gzip stream ends early: the file is cut short") from None
-    except (gzip.BadGzipFile, zlib.error) as error:
-        raise TreebankError(path, None, f"gzip stream is damaged ({error})") from None
-    except OSError as error:
-        raise TreebankError(path, None, f"cannot be read: {error.strerror}") from None
+        raise TreebankError(
+            path, None, f"{name} stream ends early: the file is cut short"
+        ) from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise TreebankError(path, None, f"cannot be read: {error.strerror}") from None
+        raise TreebankError(path, None, f"{name} stream is damaged ({error})") from None
 
 
 def _through_blank_line(lines: Iterator[str]) -> Iterator[str]:

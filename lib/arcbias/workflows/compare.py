@@ -1,5 +1,6 @@
 """Compare two runs, and store the result as a run folder of its own."""
 
+import logging
 from pathlib import Path
 
 from arcbias.comparison.figures import compare_figures
@@ -14,6 +15,8 @@ from arcbias.runtime.manifest import has_report, own_manifest, tables_digest
 from arcbias.runtime.study import explaining_full_disk, now
 from arcbias.runtime.versions import versions
 from arcbias.storage import public_name
+
+log = logging.getLogger(__name__)
 
 
 def comparison_folder(first: Path, second: Path) -> Path:
@@ -57,6 +60,9 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
     with explaining_full_disk(out):
         with folder.writing():
             files = store_tables(tables, folder.staging, provenance)
+            earlier = [run["folder"] for run in own_manifest(out).get("runs", [])]
+            if [Path(name).name for name in earlier] not in ([], [run.folder.name for run in runs]):
+                log.info("Moved the comparison of %s and %s to %s", *earlier, folder.move_aside())
             folder.commit(files, {**provenance, "finished": now()})
         write_report(out)
     return out

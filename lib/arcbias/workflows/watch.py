@@ -1,6 +1,7 @@
 """Keep a folder of runs up to date with UD's releases, or with a folder of treebanks."""
 
 import logging
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -16,14 +17,16 @@ from arcbias.errors import ArcbiasError, unknown
 from arcbias.releases.catalogue import Version, listed_releases, names_release
 from arcbias.report.registry import summarise
 from arcbias.runtime.clusters.settings import Cluster
-from arcbias.runtime.job import Job
-from arcbias.runtime.manifest import has_report, own_manifest
-from arcbias.storage import file_digest, locked
+from arcbias.runtime.job import Job, files_named
+from arcbias.runtime.manifest import has_report
+from arcbias.storage import file_digest, locked, replacing
 from arcbias.studies.corpus import source_of
 from arcbias.workflows.compare import compare_runs, is_compared
 from arcbias.workflows.run import has_failures, run_and_report
 
 _RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
+_WATCHED = ".arcbias-watched"
+"""In a run's folder, the hashes of all the files that were watched, used or not."""
 _SECONDS_OF_A_LONG_WATCH = 12 * 3600
 
 log = logging.getLogger(__name__)
@@ -111,11 +114,14 @@ class Watch:
         """The same for the user's own treebanks, which get a new run when a file has changed."""
         matches = (re.fullmatch("run-([0-9]+)", folder.name) for folder in self.out.iterdir())
         numbers = sorted(int(match[1]) for match in matches if match) or [1]
-        inputs = {
-            treebank.name: {file.name: file_digest(file) for file in treebank.files}
-            for treebank in source_of(self.job, self.cache).treebanks
-        }
-        if own_manifest(self.out / f"run-{numbers[-1]}").get("inputs", inputs) != inputs:
+        treebanks = source_of(self.job, self.cache).treebanks
+        files = [*(file for each in treebanks for file in each.files), *files_named(dict(self.job))]
+        state = "".join(f"{file_digest(file)} {file.name}\n" for file in files)
+        state += "".join(f"{each.name}\n" for each in treebanks)
+        record = self.out / f"run-{numbers[-1]}" / _WATCHED
+        if record.exists() and record.read_bytes() != os.fsencode(state):
             numbers.append(numbers[-1] + 1)
+        with replacing(self.out / f"run-{numbers[-1]}" / _WATCHED) as draft:
+            draft.write_bytes(os.fsencode(state))
         folders = [self.out / f"run-{number}" for number in numbers]
         return {**dict.fromkeys(folders), folders[-1]: self.job}

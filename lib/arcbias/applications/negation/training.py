@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ class Trainer:
     skip_broken: bool
 
     def tagger(self) -> Path:
-        return self._trained(_tagger)
+        return self._trained(_tagger, nltk=version("nltk"))
 
     def parser(self, tags: Sequence[str]) -> Path:
         """It reads forms in lower case, and only these columns of `tags`."""
@@ -56,7 +57,8 @@ class Trainer:
 
 
 @recipe("tagger")
-def _tagger(out: Output, files: Sequence[SourceFile], skip_broken: bool) -> None:
+def _tagger(out: Output, files: Sequence[SourceFile], skip_broken: bool, nltk: str) -> None:
+    """The version of NLTK is an argument so that it is in the task's key."""
     train_tagger(_tagged_words(files, ["xpos"], skip_broken), out.folder / _FILE)
 
 

@@ -16,10 +16,15 @@ SUPPORTS = (_IS_SIGNIFICANT & (pl.col("r_within") < 0)).fill_null(False)
 CONTRADICTS = (_IS_SIGNIFICANT & (pl.col("r_within") > 0)).fill_null(False)
 _CLAIM = "an algorithm parses better when its bias fits the treebank"
 _READINGS = {
-    "paper": "our reconstruction of the paper's reading",
-    "matched": "the matched reading, which compares like with like",
+    "paper": "the paper reading",
+    "matched": "the matched reading",
     "custom": "this run's reading",
 }
+ON_READINGS = (
+    "A reading says which arcs are counted. The paper reading is our reconstruction of the paper's,"
+    " and counts root arcs in the random trees alone. The matched reading counts the same arcs on"
+    " both sides."
+)
 
 
 class Verdict(Enum):
@@ -58,8 +63,9 @@ def headline(results: Results) -> str:
     theirs = results.table("readings").filter(reading=other)
     return (
         f"On these {counted(len(results.chosen), kind)}, under {_READINGS[name]},"
-        f" {_outcome(tested)}{_figures(own, results)}. Under {_READINGS[other]},"
-        f" {_outcome(_tested(theirs), 'a fit helps')}{_figures(theirs, results)}."
+        f" {_outcome(tested)}{_figures(own, results, f'r at {results.bin} words: ')}. Under"
+        f" {_READINGS[other]}, {_outcome(_tested(theirs), 'a fit helps')}"
+        f"{_figures(theirs, results)}."
     )
 
 
@@ -77,10 +83,10 @@ def _outcome(found: set[Verdict], doubted: str = _CLAIM) -> str:
     return f"the evidence that {doubted} is mixed"
 
 
-def _figures(table: pl.DataFrame, results: Results) -> str:
+def _figures(table: pl.DataFrame, results: Results, opening: str = "") -> str:
     rows = table.filter(bin=results.bin).drop_nulls("r").select("group", "r").rows()
-    figures = " and ".join(f"{r:+z.2f} {group}" for group, r in rows)
-    return figures and f" (at {results.bin} words, r is {figures})"
+    figures = ", ".join(f"{r:+z.2f} {group}" for group, r in rows)
+    return figures and f" ({opening}{figures})"
 
 
 def group_findings(results: Results) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from arcbias.report.page import Block, Page, Points, Section, Table
 from arcbias.report.paper import correlations, distributions, readings, robustness
 from arcbias.report.paper.displacement import by_displacement
 from arcbias.report.paper.explorer import explorer
-from arcbias.report.paper.finding import group_findings, headline
+from arcbias.report.paper.finding import ON_READINGS, group_findings, headline
 from arcbias.report.paper.limits import limits
 from arcbias.report.paper.published import TABLE_NUMBERS
 from arcbias.report.paper.results import Results
@@ -28,7 +28,7 @@ def page(run: Run, focus: Focus) -> Page:
     groups = list(TABLE_NUMBERS)
     plotted = groups if results.job.walkers else [CONTROL]
     finding: list[Block] = [
-        _TERMS,
+        f"{_TERMS} {ON_READINGS}",
         Points(group_findings(results)),
         *correlations.overview(results),
     ]

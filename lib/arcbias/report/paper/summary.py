@@ -7,7 +7,7 @@ import polars as pl
 
 from arcbias.errors import counted
 from arcbias.measures.bins import UNBINNED
-from arcbias.report.paper.finding import group_findings, headline
+from arcbias.report.paper.finding import ON_READINGS, group_findings, headline
 from arcbias.report.paper.published import (
     BY_TREEBANK,
     CITATION,
@@ -140,6 +140,7 @@ class _Summary:
     def finding(self) -> Iterator[str]:
         if not self.table("correlations").is_empty():
             yield paragraph(headline(self.results))
+            yield paragraph(f"  {ON_READINGS}")
             for title, text in group_findings(self.results):
                 yield paragraph(f"  {title}: {text}")
 

@@ -14,7 +14,7 @@ from arcbias.measures.intervals import findings
 from arcbias.parsing.registry import parser_named
 from arcbias.runtime.manifest import escaped, table_file
 from arcbias.runtime.runner import Runner
-from arcbias.runtime.study import FAILED, Plan, Results, Sequel
+from arcbias.runtime.study import FAILED, LEFT_OUT, Plan, Results, Sequel
 from arcbias.runtime.tasks import Cache, Task
 from arcbias.studies.corpus import Corpus, Split, check_fit, needs_of, read_corpora, source_of
 from arcbias.studies.corpus_tables import (
@@ -180,7 +180,7 @@ class ExperimentStudy:
             "treebank": corpus.name,
             "trained on": trained_on,
             "train words": corpus.splits[trained_on].words if trained_on else None,
-            "role": f"left out: {reason}" if status == _EXCLUDED else status,
+            "role": f"{LEFT_OUT}: {reason}" if status == _EXCLUDED else status,
         }
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from arcbias.parsing.registry import parser_named
 from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
-from arcbias.runtime.study import FAILED, LargeTable, Plan, Results
+from arcbias.runtime.study import FAILED, LEFT_OUT, LargeTable, Plan, Results
 from arcbias.studies.corpus import needs_of, read_corpora, source_of
 from arcbias.studies.corpus_tables import corpus_files, corpus_provenance, corpus_results
 from arcbias.studies.paper import schemas
@@ -69,7 +69,7 @@ class PaperStudy:
         elif entry.scores:
             role = "parsed; in the correlations" if entry.distributions else "parsed"
         elif entry.excluded:
-            role = f"left out: {next(iter(entry.excluded.values()))}"
+            role = f"{LEFT_OUT}: {next(iter(entry.excluded.values()))}"
         else:
             role = "distributions"
         return {
