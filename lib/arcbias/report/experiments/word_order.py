@@ -78,7 +78,9 @@ STORY = Story(
     "If a fit between an algorithm's bias and a treebank helps, then changing the fit should change"
     " the accuracy. Here the words are reordered while the trees stay, and the parsers are trained"
     " again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within also"
-    " takes each algorithm's mean out, and is the test: the claim makes it negative.",
+    " takes each algorithm's mean out, and is the test: the claim makes it negative. Its"
+    " sign can turn on a single order, or on which arcs are counted, so try the job keys orders and"
+    " reading before you rely on it.",
     _headline,
     _blocks,
 )
