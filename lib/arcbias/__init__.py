@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arcbias.runtime.finished import scan
     from arcbias.treebank.exchange import from_conllu, to_conllu
     from arcbias.treebank.reader import read
+    from arcbias.treebank.writer import write
     from arcbias.walks.inherent import inherent
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "read",
     "scan",
     "to_conllu",
+    "write",
 ]
 
 _MODULES = {
@@ -37,6 +39,7 @@ _MODULES = {
     "read": "treebank.reader",
     "scan": "runtime.finished",
     "to_conllu": "treebank.exchange",
+    "write": "treebank.writer",
 }
 
 

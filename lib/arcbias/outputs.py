@@ -34,7 +34,7 @@ _PROMISES = {
     **{f".{name}": name.upper() for name in ("docx", "json", "pdf", "png", "svg", "tex", "xlsx")},
 }
 """What a file's name says that it holds."""
-_OR_FORCE = "choose another name, or pass --force to replace it"
+_OR_FORCE = "choose another name, or pass --force (in Python, force=True) to replace it"
 
 
 def check_replaceable(file: Path, is_ours: bool, remedy: str, inputs: Iterable[Path] = ()) -> None:

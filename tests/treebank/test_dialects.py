@@ -71,7 +71,8 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_reads_as_the_clean_file(read, name):
-    assert_frame_equal(read(VARIANTS[name]).drop("line"), read(CLEAN).drop("line"))
+    of_plus = ["comments", "multiword_token", "declared_columns", "other_cells"] * ("Plus" in name)
+    assert_frame_equal(*(read(text).drop("line", *of_plus) for text in (VARIANTS[name], CLEAN)))
 
 
 @pytest.mark.parametrize("cut", [1, 2], ids=["no blank line", "no newline"])

@@ -140,15 +140,13 @@ def simplify(
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
     target = Destination(out, [path, *([Path(rules)] if rules else [])], force)
     target.holding(CONLL if is_conllu else TEXT)
-    parsed = document.read_parsed(path, encoding, skip_broken)
-    name = rules or language_of(parsed.words)
+    words, broken = document.read_parsed(path, encoding, skip_broken)
+    name = rules or language_of(words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
-    shown = document.Simplified.conllu if is_conllu else document.Simplified.text
     tally = document.Tally()
-    target.write_text(
-        shown(tally.count(each), show_removed) for each in document.simplify(parsed, chosen)
-    )
-    target.report(f"{name}: {tally}{skipped_note(len(parsed.broken))}")
+    shown = document.as_conllu if is_conllu else document.as_lines
+    target.write_text(shown(map(tally.count, document.simplify(words, chosen)), show_removed))
+    target.report(f"{name}: {tally}{skipped_note(len(broken))}")
 
 
 def rules(

@@ -58,7 +58,7 @@ def train(
     from arcbias.releases.store import unpacked
     from arcbias.settings import parse_value
     from arcbias.transitions.algorithm import MST, Algorithm
-    from arcbias.treebank.fitness import read_training
+    from arcbias.treebank.fitness import read_fit
     from arcbias.treebank.layout import training_files
 
     changes = {key: parse_value(text) for key, text in keys_and_values(assignments)}
@@ -72,7 +72,7 @@ def train(
     own = [file for file in files if any(map(file.is_relative_to, treebanks))]
     settings = [Path(algorithm).expanduser()] if algorithm else []
     target = Destination(model, [*treebanks, *own, *settings], force).holding("a model")
-    words, broken = read_training(files, encoding, skip_broken)
+    words, broken = read_fit(files, encoding, skip_broken)
     train_model(trainer, words, chosen, seed, target)
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
     target.report(
@@ -100,17 +100,15 @@ def parse(
     """Parse a file. Its old trees and enhanced graphs go, and all else stays as it is."""
     from arcbias.outputs import CONLL, Destination
     from arcbias.parsing.model import open_model
-    from arcbias.treebank.document import read_document, with_fields, without_graphs
+    from arcbias.treebank.fitness import read_fit
+    from arcbias.treebank.writer import as_text
 
     target = Destination(out, [model, text], force).holding(CONLL)
     with open_model(model) as opened:
-        document = read_document(text, encoding, skip_broken)
-        parsed = opened.parse(document.words, single_root)
-    arcs = {"head": parsed["pred_head"], "deprel": parsed["pred_deprel"]}
-    target.write_text(with_fields(without_graphs(document), arcs))
-    size = (
-        f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(document.broken))}"
-    )
+        words, broken = read_fit([text], encoding, skip_broken, trees=False)
+        parsed = opened.parse(words, single_root)
+    target.write_text(as_text(parsed))
+    size = f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(broken))}"
     helped = f" with {counted(len(opened.specialists), 'specialist')}" * bool(opened.specialists)
     log.info("%s%s, parser %s: %s", opened.algorithm.name, helped, opened.parser.name, size)
 

@@ -23,6 +23,7 @@ from arcbias.parsing.registry import PARSERS
 from arcbias.parsing.roots import Roots, with_single_roots
 from arcbias.parsing.specialists import Context, in_sentences_with, overruled
 from arcbias.transitions.algorithm import MST, Algorithm
+from arcbias.treebank.arcs import with_new_trees
 from arcbias.version import __version__
 
 FORMAT_VERSION = 2
@@ -43,6 +44,11 @@ class Model(NamedTuple):
     """Where two have a say on a word, the later one has the last."""
 
     def parse(self, words: pl.DataFrame, single_root: bool | None = None) -> pl.DataFrame:
+        """An arc table like `words`, whose heads and labels are the model's."""
+        predicted = self.predict(words, single_root)
+        return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
+
+    def predict(self, words: pl.DataFrame, single_root: bool | None = None) -> pl.DataFrame:
         """The words, with `pred_head` and `pred_deprel`. By default, with roots as in training."""
         check_input(words, self.algorithm.columns())
         check_tags(words, self.tags)

@@ -2,7 +2,7 @@
 
 In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
 nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
-of a failure could hold a path.
+of a failure could hold a path. Its arc table had the words alone.
 """
 
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from arcbias.measures.intervals import within_range
 from arcbias.measures.scores import BOTH_LAS, FULL_LABELS
 from arcbias.runtime.inputs import without_paths
 from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.treebank.extras import EXTRAS
 from arcbias.walks.reading import Reading
 
 Stored = Callable[[str], pl.LazyFrame]
@@ -22,6 +23,8 @@ Stored = Callable[[str], pl.LazyFrame]
 
 def from_format_1(study: str, name: str, stored: Stored) -> pl.LazyFrame:
     table = stored(name)
+    if name == "arcs":
+        return table.with_columns(**dict.fromkeys(EXTRAS, pl.lit(None, pl.String)))
     if name == "splits":
         return _marked(table, "split", stored)
     if name == "skipped":

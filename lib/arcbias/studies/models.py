@@ -28,7 +28,7 @@ def make_model(
 @recipe("apply")
 def apply_model(out: Output, model: Task, words: Selection, as_model: bool) -> None:
     with open_model(model.folder / MODEL) as opened:
-        parsed = opened.parse(words.read(), single_root=None if as_model else False)
+        parsed = opened.predict(words.read(), single_root=None if as_model else False)
     out.write("predictions", parsed.select("sentence", "id", "pred_head", "pred_deprel"))
 
 

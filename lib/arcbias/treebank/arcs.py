@@ -1,11 +1,14 @@
 """The arc table: a row for each word, with its arc and its place in the tree."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
 from arcbias.jit import Offsets
+from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, kind
-from arcbias.treebank.trees import measure_shape
+from arcbias.treebank.trees import Shape, measure_shape
 
 ARC_SCHEMA = pl.Schema(
     {
@@ -24,9 +27,18 @@ ARC_SCHEMA = pl.Schema(
         "depth": pl.Int32(),
         "subtree_size": pl.Int32(),
         "is_nonprojective": pl.Boolean(),
+        **dict.fromkeys(EXTRAS, pl.String()),
     }
 )
-_SENT_ID = r"^#\s*sent_id(?:\s*=\s*|\s+)"
+SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"
+_NEED_HEADS = (
+    "head",
+    "head_upos",
+    "displacement",
+    "distance",
+    "displacement_no_punct",
+    *Shape._fields,
+)
 
 
 def displacement(head: str = "head") -> pl.Expr:
@@ -44,9 +56,14 @@ IS_DELEXICALISED = (pl.col("form") == "_").mean() > 0.5
 """Where a licence withholds the text, forms are `_`, and a parser has only the tags to go by."""
 
 
-def arc_table(table: LineTable, file: str | None) -> pl.DataFrame:
-    """The arc table of a line table that has no faults."""
-    words = table.words.with_columns(pl.col("line", "head").cast(pl.Int32), id="position")
+def arc_table(
+    table: LineTable, extras: Mapping[str, pl.Series | pl.Expr], file: str | None, has_trees: bool
+) -> pl.DataFrame:
+    """The arc table of a line table that has no faults. Without trees, its heads are null."""
+    head = (pl.col("head") if has_trees else pl.lit(None)).cast(pl.Int32)
+    words = table.words.with_columns(
+        pl.col("line").cast(pl.Int32), id="position", head=head, **extras
+    )
     starts = words.filter(id=1)["sentence"]
     names = _sentence_ids(table.lines, starts)
     arcs = with_tree_columns(words)
@@ -56,6 +73,9 @@ def arc_table(table: LineTable, file: str | None) -> pl.DataFrame:
 
 def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     """All that follows from `id`, `head`, `deprel` and `upos`."""
+    if words["head"].has_nulls():
+        blank = (pl.lit(None, ARC_SCHEMA[name]).alias(name) for name in _NEED_HEADS)
+        return with_tree_columns(words.with_columns(head=pl.lit(0, pl.Int32))).with_columns(blank)
     offsets = sentence_offsets(words)
     heads = words["head"].to_numpy(writable=True)
     lengths = np.diff(offsets).astype(np.int32)
@@ -81,12 +101,24 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def with_new_trees(words: pl.DataFrame, heads: pl.Series, labels: pl.Series) -> pl.DataFrame:
+    """The arc table of a parse. DEPS and empty nodes describe the old trees, and go with them."""
+    return with_tree_columns(
+        words.with_columns(
+            head=heads.cast(pl.Int32),
+            deprel=labels,
+            deps=pl.lit("_"),
+            empty_nodes=pl.lit(None, pl.String),
+        )
+    )
+
+
 def _sentence_ids(lines: pl.DataFrame, sentences: pl.Series) -> pl.Series:
     named = (
         lines.select("sentence", "kind", "text")
         .filter(kind == Kind.COMMENT)
-        .filter(pl.col("text").str.contains(_SENT_ID))
-        .select("sentence", sent_id=pl.col("text").str.replace(_SENT_ID, "").replace("", None))
+        .filter(pl.col("text").str.contains(SENT_ID))
+        .select("sentence", sent_id=pl.col("text").str.replace(SENT_ID, "").replace("", None))
         .unique("sentence", keep="last")
     )
     return sentences.to_frame().join(named, "sentence", "left", maintain_order="left")["sent_id"]

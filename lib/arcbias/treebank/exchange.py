@@ -7,10 +7,11 @@ import conllu
 import polars as pl
 from conllu.serializer import serialize_field
 
-from arcbias.errors import ArcbiasError, TreebankError
+from arcbias.errors import TreebankError
+from arcbias.treebank.checked import checked
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import read_lines
-from arcbias.treebank.writer import word_line
+from arcbias.treebank.writer import token_lines, with_sent_ids
 
 
 def from_conllu(token_lists: Iterable[conllu.TokenList]) -> pl.DataFrame:
@@ -22,8 +23,8 @@ def from_conllu(token_lists: Iterable[conllu.TokenList]) -> pl.DataFrame:
     starts = []
     for tokens in [token_lists] if isinstance(token_lists, conllu.TokenList) else token_lists:
         starts.append(len(text) + 1)
-        if sent_id := tokens.metadata.get("sent_id"):
-            text.append(f"# sent_id = {sent_id}")
+        for key, value in tokens.metadata.items():
+            text += (f"# {key}" if value is None else f"# {key} = {value}").splitlines()[:1]
         for token in tokens:
             text.append("\t".join(serialize_field(token.get(name)) for name in FIELDS))
         text.append("")
@@ -39,22 +40,20 @@ def from_conllu(token_lists: Iterable[conllu.TokenList]) -> pl.DataFrame:
 def to_conllu(frame: pl.DataFrame | pl.LazyFrame) -> conllu.SentenceList:
     """The sentences of an arc table, as the conllu package's token lists.
 
-    They have the words and `sent_id`. Ranges, empty nodes and other comments are not in the table.
+    They have the comments, multiword tokens and empty nodes too, but no columns of CoNLL-U Plus.
     """
-    words = frame.lazy().collect()
-    if missing := [name for name in ("sentence", "id", "head") if name not in words.columns]:
-        raise ArcbiasError(f"not an arc table: it has no column {', '.join(missing)}")
-    naming = ("release", "treebank", "split", "file", "sentence")
-    sent_id = pl.col("sent_id").first() if "sent_id" in words.columns else None
-    sentences = words.group_by(
-        [name for name in naming if name in words.columns], maintain_order=True
-    ).agg(sent_id=sent_id, text=word_line(words).sort_by("id").str.join("\n"))
+    words = with_sent_ids(checked(frame))
+    sentences = words.group_by(number=(pl.col("id") == 1).cum_sum(), maintain_order=True).agg(
+        pl.col("comments").str.join("\n"), text=token_lines(words).str.join("\n")
+    )
     token_lists = conllu.SentenceList()
-    for name, text in sentences.select("sent_id", "text").iter_rows():
+    for _, comments, text in sentences.iter_rows():
         # The package splits a line at two spaces as well as at a tab, so it gets each cell apart.
         tokens = conllu.TokenList([_token(line) for line in text.split("\n")])
-        if name is not None:
-            tokens.metadata["sent_id"] = name
+        # Only the comments after the last blank line are the sentence's own.
+        for line in filter(None, comments.rpartition("\n\n")[2].split("\n")):
+            tokens.metadata.update(conllu.parser.parse_comment_line(line))
+        tokens.metadata.pop("global.columns", None)
         token_lists.append(tokens)
     return token_lists
 

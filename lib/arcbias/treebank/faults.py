@@ -9,7 +9,7 @@ from arcbias.treebank.trees import cycle_starts
 
 _LOOKS_LIKE_A_DATE = r"^(?:[0-9]+[-/. ]+\w\w+|[0-9]+/[0-9]|\w{3}[-/. ]+[0-9]+)(?:[-/. ]+[0-9]+)?$"
 _LONGEST_QUOTATION = 40
-SHORTEST_PLACEHOLDER = 3
+_SHORTEST_PLACEHOLDER = 3
 
 _sentence, _position, _width = pl.col("sentence"), pl.col("position"), pl.col("width")
 _first_of_sentence = _sentence.ne_missing(_sentence.shift())
@@ -45,7 +45,13 @@ def find_faults(table: LineTable, parsed: bool = True) -> pl.DataFrame:
     return pl.concat(faults).sort("line", maintain_order=True)
 
 
-def is_placeholder(position: pl.Expr) -> pl.Expr:
+def has_trees(words: pl.DataFrame) -> bool:
+    """Whether the words of a line table have been parsed, well or badly."""
+    is_chain = _is_placeholder(_position).all() & (_position.max() >= _SHORTEST_PLACEHOLDER)
+    return not words.select((pl.col("head") == "_").all() | is_chain).item()
+
+
+def _is_placeholder(position: pl.Expr) -> pl.Expr:
     """Without its parser, Stanza gives each word the one before it for a head, and no label."""
     return (pl.col("deprel") == "_") & (pl.col("head") == (position - 1).cast(pl.String))
 
@@ -56,11 +62,11 @@ def _placeholder_faults(table: LineTable) -> pl.DataFrame:
     is_blank = words["deprel"] == "_"
     if "deprel" not in table.columns or not is_blank.any():
         words = words.clear()
-    is_chain = is_placeholder(_position).all().over("sentence")
+    is_chain = _is_placeholder(_position).all().over("sentence")
     is_suspect = is_chain & (is_chain.all() | pl.lit(not is_blank.all()))
     cause = "each head is the word before, and each label is _: the text is not parsed"
     return _report(
-        words.filter(is_suspect, pl.len().over("sentence") >= SHORTEST_PLACEHOLDER),
+        words.filter(is_suspect, pl.len().over("sentence") >= _SHORTEST_PLACEHOLDER),
         (_position == 1, pl.lit(cause)),
     )
 

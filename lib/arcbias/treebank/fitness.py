@@ -1,4 +1,4 @@
-"""Sentences that are sound trees, and that no parser can take all the same."""
+"""Sentences that are sound, and that no parser can take all the same."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,27 +13,22 @@ LONGEST_SENTENCE = 2000
 _UNLABELLED = "the label is _, though other words have labels; label this sentence or leave it out"
 
 
-def too_long(length: pl.Expr) -> pl.Expr:
-    """What is wrong with a sentence of this length, or null."""
-    words = length.cast(pl.String).str.replace(r"([0-9]{3})$", ",$1")
-    cause = pl.format(f"the sentence has {{}} words; the limit is {LONGEST_SENTENCE:,}", words)
-    return pl.when(length > LONGEST_SENTENCE).then(cause)
-
-
-def unfit_sentences(arcs: pl.DataFrame) -> pl.DataFrame:
+def unfit_sentences(arcs: pl.DataFrame, for_training: bool = True) -> pl.DataFrame:
     """The `sentence`, `file`, `line` and `cause` of each. Data with no labels at all is fit."""
-    is_blank = pl.col("deprel") == "_"
+    length, is_blank = pl.col("sentence_length"), pl.col("deprel") == "_"
+    words = length.cast(pl.String).str.replace(r"([0-9]{3})$", ",$1")
+    too_long = pl.format(f"the sentence has {{}} words; the limit is {LONGEST_SENTENCE:,}", words)
+    cause = pl.when(length > LONGEST_SENTENCE).then(too_long).otherwise(pl.lit(_UNLABELLED))
     return (
-        arcs.filter((pl.col("sentence_length") > LONGEST_SENTENCE) | is_blank & ~is_blank.all())
+        arcs.filter((length > LONGEST_SENTENCE) | (is_blank & ~is_blank.all() & for_training))
         .unique("sentence", keep="first", maintain_order=True)
-        .select("sentence", "file", "line", cause=too_long(pl.col("sentence_length")))
-        .with_columns(pl.col("cause").fill_null(_UNLABELLED))
+        .select("sentence", "file", "line", cause=cause)
     )
 
 
-def without_unfit(loaded: Loaded) -> Loaded:
+def without_unfit(loaded: Loaded, for_training: bool = True) -> Loaded:
     """They count as broken, and the other sentences are numbered again."""
-    unfit = unfit_sentences(loaded.arcs)
+    unfit = unfit_sentences(loaded.arcs, for_training)
     arcs = loaded.arcs.filter(~pl.col("sentence").is_in(unfit["sentence"].implode()))
     if arcs.is_empty():
         _, file, line, cause = unfit.row(0)
@@ -42,11 +37,13 @@ def without_unfit(loaded: Loaded) -> Loaded:
     return Loaded(arcs.with_columns(numbers), pl.concat([loaded.broken, unfit.drop("sentence")]))
 
 
-def read_training(files: Sequence[Path], encoding: str, skip_broken: bool) -> Loaded:
-    """Trees for a parser to learn from."""
-    loaded = read_files(files, encoding, skip_broken)
+def read_fit(
+    files: Sequence[Path], encoding: str, skip_broken: bool, trees: bool | None = True
+) -> Loaded:
+    """Trees for a parser to learn from or, unless `trees` is True, text to be worked on."""
+    loaded = read_files(files, encoding, skip_broken, trees)
     if skip_broken:
-        return without_unfit(loaded)
-    for _, name, line, cause in unfit_sentences(loaded.arcs).iter_rows():
+        return without_unfit(loaded, for_training=bool(trees))
+    for _, name, line, cause in unfit_sentences(loaded.arcs, bool(trees)).iter_rows():
         raise TreebankError(next(file for file in files if file.name == name), line, cause)
     return loaded

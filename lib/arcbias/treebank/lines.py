@@ -49,6 +49,8 @@ class LineTable(NamedTuple):
     words: pl.DataFrame
     columns: Sequence[str]
     """The names of the lines' cells, in lower case."""
+    declaration: str | None
+    """Those names as `global.columns` gave them, if it did."""
 
 
 def line_tables(
@@ -60,19 +62,30 @@ def line_tables(
     TreebankError if the file as a whole is no treebank.
     """
     has_sentences = False
-    for lines, declared in _parts_by_columns(map(tidy, pieces), path, required):
+    for lines, declaration in _parts_by_columns(map(tidy, pieces), path, required):
+        declared = declared_names(declaration) if declaration else None
         lines = _number_sentences(_classify(_identify(lines, declared)))
         if not has_sentences and lines["sentence"].is_not_null().any():
             _refuse_foreign_format(lines, path)
             has_sentences = True
-        yield LineTable(lines, _split_words(lines, declared or FIELDS), declared or FIELDS)
+        columns = declared or FIELDS
+        yield LineTable(lines, _split_words(lines, columns), columns, declaration)
     if not has_sentences:
         raise TreebankError(path, None, "no sentences")
 
 
+def declared_names(declaration: str) -> list[str]:
+    """What `global.columns` names, as the FIELDS are spelt. Other repeats are numbered."""
+    names = [_OLD_NAMES.get(name, name) for name in declaration.lower().split()]
+    return [
+        f"{name} {place}" if name in names[:place] and name not in FIELDS else name
+        for place, name in enumerate(names)
+    ]
+
+
 def _parts_by_columns(
     pieces: Iterable[pl.DataFrame], path: Path | None, required: Sequence[str]
-) -> Iterator[tuple[pl.DataFrame, list[str] | None]]:
+) -> Iterator[tuple[pl.DataFrame, str | None]]:
     declared = None
     for lines in pieces:
         start = 0
@@ -85,17 +98,17 @@ def _parts_by_columns(
 
 def _declarations(
     lines: pl.DataFrame, path: Path | None, required: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, str]]:
     """The row of each `global.columns`, and the columns that it names."""
     comments = lines["text"].str.starts_with("#").arg_true()
     for row in comments.filter(lines["text"].gather(comments).str.contains(DECLARATION)):
         line, text = lines["line"][row], lines["text"][row]
-        names = [_OLD_NAMES.get(name, name) for name in text.partition("=")[2].lower().split()]
+        names = declared_names(declaration := " ".join(text.partition("=")[2].split()))
         if missing := [name.upper() for name in required if name not in names]:
             raise TreebankError(path, line, f"global.columns has no {' and no '.join(missing)}")
         if twice := [name.upper() for name in FIELDS if names.count(name) > 1]:
             raise TreebankError(path, line, f"global.columns names {twice[0]} twice")
-        yield row, names
+        yield row, declaration
 
 
 def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:

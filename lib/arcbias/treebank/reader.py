@@ -10,13 +10,14 @@ import polars as pl
 
 from arcbias.errors import TreebankError, counted
 from arcbias.treebank.arcs import ARC_SCHEMA, arc_table
-from arcbias.treebank.faults import find_faults
+from arcbias.treebank.extras import extra_columns
+from arcbias.treebank.faults import find_faults, has_trees
 from arcbias.treebank.layout import Treebank, find_treebanks
-from arcbias.treebank.lines import DECLARATION, LineTable, line_tables
+from arcbias.treebank.lines import LineTable, line_tables
 from arcbias.treebank.text import DEFAULT_ENCODING, read_text
 
-_NAMING_COLUMNS = ("release", "treebank", "language", "split")
-NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(_NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
+NAMING_COLUMNS = ("release", "treebank", "language", "split")
+NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
 _FEWEST_COPIED = 3
 
 log = logging.getLogger(__name__)
@@ -30,19 +31,26 @@ class Loaded(NamedTuple):
 
 
 def read(
-    path: str | PathLike[str], *, encoding: str = DEFAULT_ENCODING, skip_broken: bool = False
+    path: str | PathLike[str],
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    skip_broken: bool = False,
+    trees: bool = True,
 ) -> pl.DataFrame:
-    """Read CoNLL-U, CoNLL-U Plus or CoNLL-X, plain or gzipped, as a table with a row per word.
+    """Read CoNLL-U, CoNLL-U Plus or CoNLL-X, compressed or not, as a table with a row per word.
 
     `path` is a file, a treebank's folder, or a release. A folder's table starts with the columns
     `release`, `treebank`, `language` and `split`. A broken sentence raises TreebankError, unless
     `skip_broken` is set: then it is left out, and a logged warning gives the count.
+
+    `trees=False` reads text that has not been parsed. Whatever its HEAD column holds, `head` and
+    all that follows from it are then null.
     """
     path = Path(path).expanduser()
     if path.is_dir():
-        parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken))
+        parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken, trees))
     else:
-        parts = [read_files([path], encoding, skip_broken)]
+        parts = [read_files([path], encoding, skip_broken, trees)]
     warn_of_skipped(path, sum(len(part.broken) for part in parts))
     return pl.concat(part.arcs for part in parts)
 
@@ -53,12 +61,12 @@ def warn_of_skipped(source: object, sentences: int) -> None:
 
 
 def read_treebanks(
-    treebanks: Sequence[Treebank], encoding: str, skip_broken: bool
+    treebanks: Sequence[Treebank], encoding: str, skip_broken: bool, trees: bool = True
 ) -> Iterator[Loaded]:
     """Each split of each treebank in turn, with the columns that name it."""
     for treebank in treebanks:
         for split, files in treebank.splits().items():
-            arcs, broken = read_files(files, encoding, skip_broken)
+            arcs, broken = read_files(files, encoding, skip_broken, trees)
             yield Loaded(arcs.select(*naming_columns(treebank, split), pl.all()), broken)
 
 
@@ -67,26 +75,59 @@ def naming_columns(treebank: Treebank, split: str) -> list[pl.Expr]:
     names = (treebank.release, treebank.name, treebank.language, split)
     return [
         pl.lit(name, pl.String).alias(column)
-        for column, name in zip(_NAMING_COLUMNS, names, strict=True)
+        for column, name in zip(NAMING_COLUMNS, names, strict=True)
     ]
 
 
-def read_files(files: Sequence[Path], encoding: str, skip_broken: bool) -> Loaded:
-    """Read the parts of one split. Sentences are numbered through all of them."""
-    parts = [read_lines(read_text(file, encoding), file, skip_broken) for file in files]
+def read_files(
+    files: Sequence[Path], encoding: str, skip_broken: bool, trees: bool | None = True
+) -> Loaded:
+    """Read the parts of one split. Sentences are numbered through all of them.
+
+    With `trees=None`, a file's trees are read and checked if it has any.
+    """
+    parts = [read_lines(read_text(file, encoding), file, skip_broken, trees) for file in files]
     if len(parts) > 1:
         _refuse_copies(files, [part.arcs for part in parts])
     return _joined(parts)
 
 
-def read_lines(pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool) -> Loaded:
+def read_lines(
+    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: bool | None = True
+) -> Loaded:
     """Check the numbered lines of one file, and give their arcs."""
-    loaded = _joined(_load(table, path, skip_broken) for table in line_tables(pieces, path))
-    refuse_if_all_broken(*loaded, path)
-    return loaded
+    tables: Iterable[LineTable] = line_tables(pieces, path, ("id", "head") if trees else ("id",))
+    if trees is None:
+        tables = list(tables)
+        trees = has_trees(pl.concat(table.words for table in tables))
+    parts, waiting = [], None
+    for table in tables:
+        sound, broken = _sound_part(table, find_faults(table, trees), path, skip_broken)
+        extras, left_over = extra_columns(sound)
+        arcs = arc_table(sound, extras, path.name if path else None, trees)
+        # Comments at the end of one piece of the file belong above the first word of the next.
+        if waiting and len(arcs):
+            arcs, waiting = _with_comments(arcs, "comments", 0, waiting), None
+        waiting = "\n".join(filter(None, (waiting, left_over)))
+        parts.append(Loaded(arcs, broken))
+    arcs, broken = _joined(parts)
+    if arcs.is_empty():
+        _, line, cause = broken.row(0)
+        raise TreebankError(path, line, f"{cause}; every sentence is broken")
+    if waiting:
+        arcs = _with_comments(arcs, "closing_comments", len(arcs) - 1, waiting)
+    return Loaded(arcs, broken)
 
 
-def sound_part(
+def _with_comments(arcs: pl.DataFrame, column: str, row: int, comments: str) -> pl.DataFrame:
+    """With these before the comments that one cell has."""
+    more = pl.concat_str(pl.lit(comments), column, separator="\n", ignore_nulls=True)
+    return arcs.with_columns(
+        pl.when(pl.int_range(pl.len()) == row).then(more).otherwise(column).alias(column)
+    )
+
+
+def _sound_part(
     table: LineTable, faults: pl.DataFrame, path: Path | None, skip_broken: bool
 ) -> tuple[LineTable, pl.DataFrame]:
     """A line table without its broken sentences, and the `file`, `line` and `cause` of each."""
@@ -94,20 +135,13 @@ def sound_part(
         if not skip_broken:
             raise TreebankError(path, faults["line"][0], faults["cause"][0])
         sound = ~pl.col("sentence").is_in(faults["sentence"].implode()).fill_null(False)
-        lines = table.lines.filter(sound | pl.col("text").str.contains(DECLARATION))
-        table = table._replace(lines=lines, words=table.words.filter(sound))
+        table = table._replace(lines=table.lines.filter(sound), words=table.words.filter(sound))
     broken = faults.unique("sentence", keep="first", maintain_order=True).select(
         file=pl.lit(path and path.name, pl.String),
         line=pl.col("line").cast(pl.Int32),
         cause="cause",
     )
     return table, broken
-
-
-def refuse_if_all_broken(words: pl.DataFrame, broken: pl.DataFrame, path: Path | None) -> None:
-    if words.is_empty():
-        _, line, cause = broken.row(0)
-        raise TreebankError(path, line, f"{cause}; every sentence is broken")
 
 
 def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None:
@@ -132,11 +166,6 @@ def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None
     for first, second, shared, *_ in copies.iter_rows():
         cause = f"repeats {shared:,} sentences of {files[first].name}; keep only one of the two"
         raise TreebankError(files[second], None, cause)
-
-
-def _load(table: LineTable, path: Path | None, skip_broken: bool) -> Loaded:
-    table, broken = sound_part(table, find_faults(table), path, skip_broken)
-    return Loaded(arc_table(table, path.name if path else None), broken)
 
 
 def _joined(parts: Iterable[Loaded]) -> Loaded:

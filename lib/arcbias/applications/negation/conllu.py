@@ -6,7 +6,6 @@ A number is a negation of the sentence. After a colon comes the part of the word
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
@@ -16,7 +15,8 @@ import polars as pl
 from arcbias.applications.negation.annotation import Annotation, Negation
 from arcbias.errors import TreebankError
 from arcbias.outputs import CONLL
-from arcbias.treebank.document import Document, read_any_document, with_fields, without_graphs
+from arcbias.treebank.fitness import read_fit
+from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
@@ -25,22 +25,15 @@ _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
 @dataclass(frozen=True)
 class Conllu:
     path: Path
-    document: Document
+    words: pl.DataFrame
+    skipped: int
     rules: str = "starsem"
     kind: str = CONLL
 
     @classmethod
     def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
-        return cls(path, read_any_document(path, encoding, skip_broken))
-
-    @cached_property
-    def words(self) -> pl.DataFrame:
-        words = self.document.words
-        return words if self.document.has_trees else words.drop("head", "deprel")
-
-    @property
-    def skipped(self) -> int:
-        return len(self.document.broken)
+        words, broken = read_fit([path], encoding, skip_broken, trees=None)
+        return cls(path, words, len(broken))
 
     def annotation(self) -> Annotation:
         found: list[dict[int, list[dict[int, str]]]] = []
@@ -59,9 +52,7 @@ class Conllu:
     def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
         rows = self.words.select("sentence", "id", "form", "misc").iter_rows()
         cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
-        fields = {"misc": pl.Series(cells)} | {name: parsed[name] for name in ("head", "deprel")}
-        document = self.document if "deps" in parsed else without_graphs(self.document)
-        return with_fields(document, fields)
+        return as_text(parsed.with_columns(misc=pl.Series(cells)))
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

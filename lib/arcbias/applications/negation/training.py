@@ -21,7 +21,7 @@ from arcbias.parsing.registry import DEFAULT_PARSER, parser_named
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Output, Recipe, recipe
 from arcbias.transitions.algorithm import Algorithm
-from arcbias.treebank.fitness import read_training
+from arcbias.treebank.fitness import read_fit
 from arcbias.treebank.layout import training_files
 from arcbias.treebank.reader import warn_of_skipped
 from arcbias.treebank.text import DEFAULT_ENCODING
@@ -78,7 +78,7 @@ def _parser(
 def _tagged_words(
     files: Sequence[SourceFile], tags: Sequence[str], skip_broken: bool
 ) -> pl.DataFrame:
-    words, broken = read_training([file.path for file in files], DEFAULT_ENCODING, skip_broken)
+    words, broken = read_fit([file.path for file in files], DEFAULT_ENCODING, skip_broken)
     warn_of_skipped(files[0].path, len(broken))
     for name in tags:
         if (words[name].fill_null("_") == "_").all():

@@ -11,6 +11,7 @@ from arcbias.applications.negation.training import Trainer
 from arcbias.errors import ArcbiasError
 from arcbias.parsing.limits import check_lengths
 from arcbias.parsing.model import open_model
+from arcbias.treebank.arcs import with_new_trees
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 
@@ -24,16 +25,12 @@ def with_trees(words: pl.DataFrame, model: Path | None, trainer: Trainer | None)
         (pl.col(name).fill_null("_") if name in words else pl.lit("_")).alias(name)
         for name in _FIELDS
     )
-    if model or trainer:
-        # The enhanced graphs belong to the trees that are being replaced.
-        words = words.drop("deps", strict=False)
     if model:
-        return words.with_columns(_arcs(with_both_tags(words, _given_tags(words)), model))
+        return _parsed(words, with_both_tags(words, _given_tags(words)), model)
     if trainer:
         tags = _given_tags(words)
-        unparsed = lower_case(with_both_tags(words, tags))
-        return words.with_columns(_arcs(unparsed, trainer.parser(tags)))
-    if "head" not in words:
+        return _parsed(words, lower_case(with_both_tags(words, tags)), trainer.parser(tags))
+    if "head" not in words or words["head"].has_nulls():
         raise ArcbiasError(
             "the input has no trees: pass --model with a file from arcbias train, or --train with a"
             " treebank such as UD's English-EWT"
@@ -56,8 +53,8 @@ def _given_tags(words: pl.DataFrame) -> Sequence[str]:
     raise ArcbiasError("no tags: UPOS and XPOS are both empty. Tag the text first")
 
 
-def _arcs(words: pl.DataFrame, model: Path) -> pl.DataFrame:
-    numbered = words.with_columns(sentence=(pl.col("id") == 1).cum_sum())
+def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Path) -> pl.DataFrame:
+    numbered = as_the_model_reads.with_columns(sentence=(pl.col("id") == 1).cum_sum())
     with open_model(model) as opened:
-        parsed = opened.parse(numbered, single_root=True)
-    return parsed.select(head="pred_head", deprel="pred_deprel")
+        predicted = opened.predict(numbered, single_root=True)
+    return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])

@@ -1,10 +1,13 @@
 """Simplify a parsed file, sentence by sentence, and write it as text or CoNLL-U."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from arcbias.applications.simplification.pruning import pruned
 from arcbias.applications.simplification.rules import SimplificationRules
@@ -16,120 +19,120 @@ from arcbias.applications.simplification.tokens import (
 )
 from arcbias.applications.words import Word, sentences_of
 from arcbias.errors import TreebankError, counted
-from arcbias.treebank.document import Document, read_any_document
-from arcbias.treebank.lines import FIELDS, Kind
+from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets
+from arcbias.treebank.fitness import read_fit
+from arcbias.treebank.lines import FIELDS
+from arcbias.treebank.reader import Loaded
+from arcbias.treebank.writer import as_text
 
-Row = dict[str, str]
-"""A line's cells, by the names of their columns."""
+Row = dict[str, Any]
+"""A row of an arc table."""
 _NO_SPACE = "SpaceAfter=No"
 _TEXT = re.compile(r"#\s*text\s*=")
+_SENTENCES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
 class Simplified:
-    comments: Sequence[str]
-    rows: Sequence[tuple[Kind, Row]]
+    """One sentence, before and after."""
+
+    rows: Sequence[Row]
     words: Sequence[Word]
     gone: set[Word]
     before: Sequence[Token]
     after: Sequence[Token]
 
     def text(self, shows_removed: bool) -> str:
-        line = (
+        return (
             with_removals_marked(self.before, self.gone) if shows_removed else text_of(self.after)
         )
-        return line + "\n"
 
-    def conllu(self, shows_removed: bool) -> str:
+    def new_rows(self, shows_removed: bool) -> Sequence[Row]:
         """One that changed loses its enhanced dependencies, which may pass through any word."""
-        comments, rows = list(self.comments), [row for _, row in self.rows]
-        if self.gone:
-            comments = [each for each in comments if not _TEXT.match(each)]
-            comments.append(f"# text = {text_of(self.after)}")
-            comments += [f"# removed = {self.text(True).rstrip()}"] if shows_removed else []
-            rows = list(self._new_rows())
-        return "".join(
-            f"{line}\n" for line in (*comments, *map("\t".join, map(dict.values, rows)), "")
-        )
+        if not self.gone:
+            return self.rows
+        old = "\n".join(filter(None, (row["comments"] for row in self.rows)))
+        comments = [each for each in old.split("\n") if old and not _TEXT.match(each)]
+        comments.append(f"# text = {text_of(self.after)}")
+        comments += [f"# removed = {self.text(True)}"] if shows_removed else []
+        rows = list(self._kept_rows())
+        rows[0]["comments"] = "\n".join(comments)
+        rows[-1]["closing_comments"] = self.rows[-1]["closing_comments"]
+        return rows
 
-    def _new_rows(self) -> Iterator[Row]:
-        own = dict(
-            zip(self.words, (row for kind, row in self.rows if kind is Kind.WORD), strict=True)
-        )
-        ranges = {row["id"]: row for kind, row in self.rows if kind is Kind.RANGE}
+    def _kept_rows(self) -> Iterator[Row]:
         kept = [word for word in self.words if word not in self.gone]
         ids = {word: number for number, word in enumerate(kept, 1)}
         for token in self.after:
             first, last = token.words[0], token.words[-1]
-            if first is not last:
-                blank = dict.fromkeys(own[first], "_")
-                row = ranges.get(f"{first.index + 1}-{last.index + 1}", blank)
-                yield _changed(
-                    row, token.has_space, id=f"{ids[first]}-{ids[last]}", form=token.form
-                )
             for word in token.words:
-                head = next((ids[each] for each in word.ancestors() if each in ids), 0)
-                form = token.form if first is last else word.form
+                row, form = self.rows[word.index], token.form if first is last else word.form
                 if word is first and token.form[0].isupper():
                     form = form[:1].title() + form[1:]
-                has_space = token.has_space or first is not last
-                yield _changed(own[word], has_space, id=str(ids[word]), form=form, head=str(head))
+                starts_token = word is first and first is not last
+                yield row | {
+                    "id": ids[word],
+                    "form": form,
+                    "head": next((ids[each] for each in word.ancestors() if each in ids), 0),
+                    "deps": "_",
+                    "misc": _spaced(row["misc"], token.has_space or first is not last),
+                    "multiword_token": self._token_line(token, ids) if starts_token else None,
+                    **dict.fromkeys(("comments", "empty_nodes", "closing_comments")),
+                }
+
+    def _token_line(self, token: Token, ids: Mapping[Word, int]) -> str:
+        """A token that was there before keeps its other cells."""
+        first, last = token.words[0], token.words[-1]
+        cells = (self.rows[first.index]["multiword_token"] or "").split("\n")[0].split("\t")
+        if cells[0] != f"{first.index + 1}-{last.index + 1}":
+            cells = ["_"] * len(FIELDS)
+        cells[:2] = f"{ids[first]}-{ids[last]}", token.form
+        cells[8:10] = "_", _spaced(cells[9], token.has_space)
+        return "\t".join(cells)
 
 
-def _changed(row: Row, has_space: bool, **cells: str) -> Row:
-    misc = [each for each in row.get("misc", "_").split("|") if each not in ("_", _NO_SPACE)]
-    cells |= {"deps": "_", "misc": "|".join(misc + [_NO_SPACE] * (not has_space)) or "_"}
-    return {name: cells.get(name, cell) for name, cell in row.items()}
+def _spaced(misc: str, has_space: bool) -> str:
+    others = [each for each in misc.split("|") if each not in ("_", _NO_SPACE)]
+    return "|".join(others if has_space else [*others, _NO_SPACE]) or "_"
 
 
-def read_parsed(path: Path, encoding: str, skip_broken: bool) -> Document:
-    document = read_any_document(path, encoding, skip_broken)
-    if not document.has_trees:
+def read_parsed(path: Path, encoding: str, skip_broken: bool) -> Loaded:
+    loaded = read_fit([path], encoding, skip_broken, trees=None)
+    if loaded.arcs["head"].has_nulls():
         raise TreebankError(path, None, "no trees: parse it first, with arcbias parse MODEL INPUT")
-    return document
+    return loaded
 
 
-def simplify(document: Document, rules: SimplificationRules) -> Iterator[Simplified]:
-    rules.check_labels(document.words)
-    for words, (comments, rows) in zip(
-        sentences_of(document.words), _blocks(document), strict=True
-    ):
+def simplify(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
+    rules.check_labels(arcs)
+    spans = pairwise(sentence_offsets(arcs).tolist())
+    for words, (start, end) in zip(sentences_of(arcs), spans, strict=True):
+        rows = arcs[start:end].to_dicts()
         before, gone = list(_tokens(words, rows)), pruned(words, rules)
-        yield Simplified(comments, rows, words, gone, before, repaired(before, gone, rules))
+        yield Simplified(rows, words, gone, before, repaired(before, gone, rules))
 
 
-def _blocks(document: Document) -> Iterator[tuple[list[str], list[tuple[Kind, Row]]]]:
-    """Each sentence's lines, with the comments since the last sentence."""
-    comments: list[str] = []
-    for part in document.parts:
-        lines = part.lines.select("kind", "sentence", "text").iter_rows()
-        for _, group in groupby(lines, lambda line: line[1]):
-            rows = []
-            for kind, _, text in group:
-                if kind == Kind.COMMENT:
-                    comments.append(text)
-                elif kind != Kind.BLANK:
-                    cells = text.split("\t") + ["_"] * len(FIELDS)
-                    rows.append((Kind(kind), dict(zip(part.columns, cells, strict=False))))
-            if rows:
-                yield comments, rows
-                comments = []
+def as_lines(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[str]:
+    return (f"{sentence.text(shows_removed)}\n" for sentence in sentences)
 
 
-def _tokens(words: Sequence[Word], rows: Sequence[tuple[Kind, Row]]) -> Iterator[Token]:
-    place = done = 0
-    for kind, row in rows:
-        has_space = _NO_SPACE not in row.get("misc", "").split("|")
-        if kind is Kind.RANGE and place == done:
-            first, last = map(int, row["id"].split("-"))
-            if members := words[place : place + last - first + 1]:
-                done += len(members)
-                yield Token(row.get("form") or "_", members, has_space)
-        elif kind is Kind.WORD:
-            place += 1
-            if place > done:
-                done = place
-                yield Token(words[place - 1].form or "_", words[place - 1 : place], has_space)
+def as_conllu(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[str]:
+    """Only so many sentences at a time are Python objects."""
+    rows, tables = (sentence.new_rows(shows_removed) for sentence in sentences), []
+    while batch := list(chain.from_iterable(islice(rows, _SENTENCES_AT_ONCE))):
+        tables.append(pl.DataFrame(batch, ARC_SCHEMA))
+    return as_text(pl.concat(tables))
+
+
+def _tokens(words: Sequence[Word], rows: Sequence[Row]) -> Iterator[Token]:
+    place = 0
+    while place < len(words):
+        form, misc, end = words[place].form, rows[place]["misc"], place + 1
+        if line := rows[place]["multiword_token"]:
+            span, form, *_, misc = line.split("\n")[0].split("\t")[: len(FIELDS)]
+            end = int(span.partition("-")[2])
+        yield Token(form or "_", words[place:end], _NO_SPACE not in misc.split("|"))
+        place = end
 
 
 @dataclass
