@@ -43,6 +43,16 @@ def test_a_run_opens_whole(cli, stored, study):
 
 
 def test_models_parse_as_they_did(cli, stored):
+    assert_parses_are_kept(cli)
+
+
+def test_a_model_of_maltparsers_parses_as_it_did(cli, maltparser):
+    shutil.unpack_archive(RELEASED / "maltparser-format-1.zip")
+    assert_parses_are_kept(cli)
+
+
+def assert_parses_are_kept(cli):
+    """The raw parse is the stored one, and by default each sentence gets one root."""
     for model in files("models/*.model"):
         raw = cli("parse", model, "models/input.conllu", "--no-single-root")
         assert raw.out == model.with_suffix(".conllu").read_text()
@@ -68,6 +78,7 @@ def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
         entry["sha256"] = file_digest(file)
     content["job"]["treebanks"] = str(release)
     write(Path("out/paper/manifest.json"), json.dumps(content | {"format_version": 1}))
+    today["arcs"] = today["arcs"].with_columns(comments=pl.lit(None, pl.String))
     for name, table in all_tables().items():
         assert_frame_equal(table, today[name])
     assert str(release) not in Path(cli("report", "out/paper").out.strip()).read_text("utf-8")

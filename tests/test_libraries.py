@@ -1,0 +1,95 @@
+"""The private and unstable parts of libraries that arcbias relies on.
+
+Most of them would fail without a word: caching would stop, or tasks would run out of order. Run
+these tests before you raise an upper bound in pyproject.toml.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import polars as pl
+import pytest
+from dask.task_spec import Task
+from distributed.deploy.spec import ProcessInterface
+from numba.core.errors import NumbaError
+from polars.io.plugins import register_io_source
+
+from arcbias.jit import step
+from arcbias.runtime.clusters.connection import scratch_folder
+from arcbias.runtime.clusters.slurm_jobs import WorkerJob
+from tests.support import write
+
+KERNEL = """
+from arcbias.jit import kernel
+
+@kernel
+def double(number):
+    return 2 * number
+
+print(double(21), sum(double.stats.cache_hits.values()))
+"""
+
+
+def test_numba_loads_a_kernel_from_disk_and_gets_over_a_file_that_was_cut(tmp_path):
+    script, cache = write(tmp_path / "script.py", KERNEL), tmp_path / "kernels"
+
+    def result_and_hits():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+        return subprocess.check_output([sys.executable, script], env=environment, text=True)
+
+    assert [result_and_hits(), result_and_hits()] == ["42 0\n", "42 1\n"]
+    os.truncate(next(cache.rglob("*.nbi")), 20)
+    assert result_and_hits() == "42 0\n"
+
+
+def allocating(size):
+    return np.zeros(size).sum()
+
+
+def test_numba_compiles_a_step_without_its_runtime():
+    """That is what spares it the counting of references. It shows in that it cannot allocate."""
+    assert numba.njit(allocating)(3) == 0
+    as_step = step(allocating)
+    with pytest.raises(NumbaError):
+        numba.njit(lambda size: as_step(size))(3)
+
+
+def test_dask_takes_a_task_for_one_that_it_should_queue():
+    assert Task("key", print, _data_producer=True).data_producer
+    assert Task("key", dict, _data_producer=True)() == {}
+
+
+def test_dask_removes_the_scratch_folder_of_a_killed_process(tmp_path):
+    code = f"""
+import os, pathlib
+from arcbias.runtime.clusters.connection import scratch_folder
+with scratch_folder(pathlib.Path({str(tmp_path)!r})) as folder:
+    print(folder, flush=True)
+    os._exit(0)
+"""
+    left = Path(subprocess.check_output([sys.executable, "-c", code], text=True).strip())
+    assert left.stat().st_mode & 0o077 == 0
+    with scratch_folder(tmp_path):
+        assert not left.exists()
+
+
+def test_dask_jobqueue_still_has_the_methods_that_a_job_overrides():
+    (parent,) = WorkerJob.__bases__
+    assert issubclass(parent, ProcessInterface)
+    assert "_job_id_from_submit_output" in parent.start.__code__.co_names
+    assert "cancel_command" in parent.close.__code__.co_names
+
+
+def test_polars_hands_a_source_its_filter():
+    filters = []
+
+    def batches(columns, wanted, rows, size):
+        filters.append(wanted)
+        yield pl.DataFrame({"a": [1]})
+
+    register_io_source(batches, schema={"a": pl.Int64}).filter(a=1).collect()
+    assert filters[0].meta.root_names() == ["a"]
