@@ -17,8 +17,8 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 # Numba checks no bounds unless it is told to, so these run twice, side by side. They go first, so
 # that the other tests find the kernels compiled.
 KERNEL_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
-	tests/transitions/test_contract.py tests/walks/test_walks.py tests/parsing/test_builtin.py \
-	tests/parsing/test_mst_kernels.py tests/parsing/test_specialists.py
+	tests/systems/test_contract.py tests/bias/test_walks.py tests/parsers/test_builtin.py \
+	tests/parsers/test_mst_kernels.py tests/studies/test_specialists.py
 PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.

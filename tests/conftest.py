@@ -10,9 +10,9 @@ import pytest
 from distributed import Security
 from hypothesis import HealthCheck, settings
 
+from arcbias._core.errors import ArcbiasError
 from arcbias.cli import main
-from arcbias.errors import ArcbiasError
-from arcbias.parsing.maltparser import MaltParser
+from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.clusters import local
 from arcbias.runtime.clusters.settings import Local
 from tests.mirror import serving
@@ -55,9 +55,10 @@ def ud():
 @pytest.fixture(scope="session")
 def maltparser():
     try:
-        return MaltParser.locate()
+        (parser := Algorithm.of("arc-eager", "maltparser").parser).check()
     except ArcbiasError as error:
         pytest.skip(f"needs MaltParser: {error}")
+    return parser
 
 
 @pytest.fixture
@@ -156,7 +157,7 @@ def run(cli, release, scheduler, monkeypatch):
 
     It makes no report, whose figures take seconds.
     """
-    monkeypatch.setattr("arcbias.workflows.run.write_report", lambda folder: None)
+    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
 
     def call(*arguments, treebanks=release):
         where = [] if {"--workers", "--cluster"} & set(arguments) else ["--cluster", scheduler]

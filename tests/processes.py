@@ -11,8 +11,8 @@ from functools import partial
 import psutil
 
 _WITHOUT_REPORT = """
-import arcbias.cli, arcbias.workflows.run
-arcbias.workflows.run.write_report = lambda folder: None
+import arcbias.cli, arcbias.api.runs
+arcbias.api.runs.write_report = lambda folder: None
 arcbias.cli.main()
 """
 

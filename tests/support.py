@@ -7,14 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.transitions.algorithm import Algorithm
-from arcbias.transitions.registry import SYSTEMS
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.systems.registry import SHIPPED
 from arcbias.treebank.artificial import Language, sentences
 
 ROOT = Path(__file__).parents[1]
@@ -33,20 +32,25 @@ EXPERIMENTS = (
     "word-order",
 )
 
-_OPTIONS = [
-    {},
-    {"allow_shift": True},
-    {"allow_reduce": True},
-    {"allow_root": False},
-    {"allow_root": False, "allow_reduce": True},
-    {"allow_root": False, "allow_shift": True},
-    {"allow_root": False, "root": "right"},
-]
+EXAMPLES = ROOT / "docs/examples"
+ATTARDI = EXAMPLES / "attardi.py"
+
+
+def algorithm_of(**keys):
+    return Algorithm.of(keys)
+
+
 VARIANTS = [
-    Algorithm(name=" ".join([name, *options]), system=name, **options)
-    for name, system in SYSTEMS.items()
-    for options in _OPTIONS
-    if options.keys() <= {"root", *system.options}
+    algorithm_of(
+        name=" ".join([name, root, *options]),
+        system=name,
+        root=root,
+        **dict.fromkeys(options, True),
+    )
+    for name, system in SHIPPED.items()
+    for root in system.roots
+    for options in dict.fromkeys([(), tuple(system.option_names)])
+    if not (options and root == "right")
 ]
 """Every system, with its options."""
 
@@ -194,10 +198,10 @@ def write_languages(folder, sizes):
     return folder
 
 
-def train_and_parse(parser, training, test, algorithm, folder, seed=0):
-    """The test words, with the parser's heads and labels."""
-    parser.train(training, algorithm, folder / "model", np.random.default_rng(seed))
-    return test.hstack(parser.parse(test, algorithm, folder / "model"))
+def train_and_parse(training, test, algorithm, **settings):
+    """The test words, with the heads and labels of the parser's raw parse."""
+    parsed = arcbias.train(training, algorithm, **settings).parse(test, single_root=False)
+    return test.with_columns(pred_head=parsed["head"], pred_deprel=parsed["deprel"])
 
 
 def table(name, run="out/paper"):

@@ -75,5 +75,5 @@ def test_the_demo_runs_for_a_user_with_no_home_and_no_java(place):
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert "Table 2" in result.stdout
+    assert "under the paper reading" in result.stdout
     assert table("correlations", work / "out/demo").filter(bin="10-12")["r"].count() == 2

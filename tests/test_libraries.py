@@ -18,13 +18,13 @@ from distributed.deploy.spec import ProcessInterface
 from numba.core.errors import NumbaError
 from polars.io.plugins import register_io_source
 
-from arcbias.jit import step
+from arcbias._core.jit import step
 from arcbias.runtime.clusters.connection import scratch_folder
 from arcbias.runtime.clusters.slurm_jobs import WorkerJob
 from tests.support import write
 
 KERNEL = """
-from arcbias.jit import kernel
+from arcbias._core.jit import kernel
 
 @kernel
 def double(number):
@@ -44,6 +44,49 @@ def test_numba_loads_a_kernel_from_disk_and_gets_over_a_file_that_was_cut(tmp_pa
     assert [result_and_hits(), result_and_hits()] == ["42 0\n", "42 1\n"]
     os.truncate(next(cache.rglob("*.nbi")), 20)
     assert result_and_hits() == "42 0\n"
+
+
+FIRST_CLASS = """
+import sys
+from typing import NamedTuple
+
+import numba
+
+from arcbias._core.jit import FirstClass, kernel
+
+class Functions(NamedTuple):
+    times: object
+
+@kernel
+def driver(functions, number):
+    return functions.times(number)
+
+def for_factor(factor):
+    def times(number):
+        if number < 0:
+            raise ValueError("negative")
+        return factor * number
+    return SIGNATURES.compiled(str(factor), times=times)
+
+SIGNATURES = FirstClass(Functions, times=numba.int64(numba.int64))
+functions = for_factor(int(sys.argv[1]))
+print(driver(functions, 7), *(len(each.stats.cache_hits) for each in (driver, functions.times)))
+try:
+    driver(functions, -1)
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_numba_runs_a_cached_kernel_on_functions_that_it_has_never_seen(tmp_path):
+    write(tmp_path / "module.py", FIRST_CLASS)
+    script = write(tmp_path / "script.py", "import module")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    said = [
+        subprocess.check_output([sys.executable, script, factor], env=environment, text=True)
+        for factor in "232"
+    ]
+    assert said == ["14 0 0\nnegative\n", "21 1 0\nnegative\n", "14 1 1\nnegative\n"]
 
 
 def allocating(size):

@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from arcbias.runtime.query import answer, open_tables, query_text, recipes
+from arcbias.cli.query import _open_tables
+from arcbias.runtime.query import answer, query_text, recipes
 from tests.support import sentence, table, write
 
 pytestmark = pytest.mark.xdist_group("study")
@@ -57,7 +58,7 @@ TESTED_BELOW = {
 
 
 def ask(source, name):
-    with answer(query_text(name), open_tables(Path(source))[0]) as result:
+    with answer(query_text(name), _open_tables(Path(source), [])[0]) as result:
         return result.collect()
 
 

@@ -1,17 +1,12 @@
 """The optimiser's whole held-out search, against trainings of MaltParser."""
 
-import numpy as np
-
 import arcbias
-from arcbias.parsing.registry import parser_named
-from arcbias.transitions.algorithm import Algorithm
 from tests.benchmarks.harness import Figure, at_most, measure
 from tests.support import CASES, command, real_data, table, ud_file, write_languages
 
 
 def train_maltparser(file, scratch):
-    parser, generator = parser_named("maltparser"), np.random.default_rng(0)
-    parser.train(arcbias.read(file), Algorithm.named("arc-eager"), scratch / "malt", generator)
+    arcbias.train(file, parser="maltparser")
 
 
 def maltparser_seconds(file, scratch):

@@ -3,10 +3,8 @@
 import random
 
 import arcbias
-from arcbias.measures.scores import attachment_scores
-from arcbias.parsing.registry import parser_named
+from arcbias.evaluation.scores import attachment_scores
 from arcbias.studies.paper.job import PaperJob
-from arcbias.transitions.algorithm import Algorithm
 from arcbias.treebank.artificial import Language, sentences
 from tests.benchmarks.harness import Figure, at_least, measure
 from tests.support import CASES, real_data, train_and_parse, ud_file, write
@@ -16,9 +14,8 @@ PAPERS_FIVE = [algorithm.name for algorithm in PaperJob(study="paper").algorithm
 
 def work(parser, system, training, test, scratch):
     words = [arcbias.read(file) for file in (training, test)]
-    return train_and_parse(parser_named(parser), *words, Algorithm.named(system), scratch).select(
-        "head", "deprel", "pred_head", "pred_deprel"
-    )
+    parsed = train_and_parse(*words, system, parser=parser)
+    return parsed.select("head", "deprel", "pred_head", "pred_deprel")
 
 
 def measure_work(parser, system, files, scratch):

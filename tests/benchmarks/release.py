@@ -5,11 +5,11 @@ import re
 
 import numpy as np
 import polars as pl
+from dask.utils import format_time
 
-from arcbias.report.preview import roughly
+from arcbias.api.runs import preview
 from arcbias.runtime.clusters.settings import Slurm
-from arcbias.runtime.study import preview_study
-from arcbias.studies.registry import job_for, study_for
+from arcbias.studies.registry import job_for
 from arcbias.treebank.artificial import Language, sentences
 from tests.benchmarks.commands import watched
 from tests.benchmarks.harness import Figure, memory_under
@@ -65,8 +65,8 @@ def run(scratch):
     yield memory_under("peak memory of the client", result.client_mib, 1024)
     yield memory_under("peak memory of a worker", result.worker_mib, 4096)
     for parser in ("builtin", "maltparser"):
-        study = study_for(job_for({"treebanks": str(release), "parser": parser}), cache)
+        job = job_for({"treebanks": str(release), "parser": parser})
         for cores in CORES:
-            guess = preview_study(study, out, cache, Slurm(workers=cores, memory="1TiB")).estimate
-            yield Figure(f"{parser}, estimate on {guess.cores} cores", roughly(guess.seconds))
+            guess = preview(job, out, cache, Slurm(workers=cores, memory="1TiB")).estimate
+            yield Figure(f"{parser}, estimate on {guess.cores} cores", format_time(guess.seconds))
         yield Figure(f"{parser}, estimate for a worker", f"{guess.memory / 2**30:.1f} GiB")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from arcbias.transitions.algorithm import Algorithm
-from arcbias.transitions.registry import SYSTEMS
-from arcbias.walks.sampling import count_arcs
+from arcbias.bias.sampling import count_arcs
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.systems.registry import SHIPPED
 from tests.benchmarks.harness import Figure, at_least, measure
 
 LENGTHS = np.arange(1, 41)
@@ -13,11 +13,11 @@ TREES = {"plain": 25, "compiled": 5_000}
 
 def walk(system, trees):
     lengths = np.repeat(LENGTHS, trees)
-    return count_arcs(Algorithm.named(system).rules, lengths, np.random.default_rng(0)).rows()
+    return count_arcs(Algorithm.of(system).variant, lengths, np.random.default_rng(0)).rows()
 
 
 def run(scratch):
-    for system in SYSTEMS:
+    for system in SHIPPED:
         plain, compiled = (
             measure(
                 walk,

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from arcbias.api.runs import preview
 from arcbias.runtime.clusters.settings import Local
-from arcbias.runtime.study import preview_study
-from arcbias.studies.registry import job_for, study_for
+from arcbias.studies.registry import job_for
 from tests.benchmarks.commands import watched
 from tests.benchmarks.harness import Figure, at_least
 from tests.support import NO_SIZE_RULE, manifest, real_data, write_languages, write_release
@@ -14,7 +14,7 @@ KEYS = {"train_splits": ["train", "dev"], "min_train_trees": 500}
 
 def seconds_of_tasks(place):
     """From the start of the run, and so of its cluster, to the end of its last task."""
-    last = max(file.stat().st_mtime for file in place.glob("cache/tasks/*/*/sizes.json"))
+    last = max(file.stat().st_mtime for file in place.glob("cache/tasks/*/*/.seal"))
     return last - datetime.fromisoformat(manifest(place / "out")["started"]).timestamp()
 
 
@@ -35,8 +35,8 @@ def run(scratch):
     first, tasks = {}, {}
     for workers in (1, 2):
         place = scratch / str(workers)
-        study = study_for(job_for({"treebanks": str(release), **KEYS}), place)
-        estimate = preview_study(study, place, place, Local(workers=workers)).estimate
+        job = job_for({"treebanks": str(release), **KEYS})
+        estimate = preview(job, place, place, Local(workers=workers)).estimate
         first[workers] = run_in(place, release, workers, *settings)
         tasks[workers] = seconds_of_tasks(place)
         yield Figure(

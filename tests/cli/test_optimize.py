@@ -6,16 +6,16 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.parsing.java import run_java
-from arcbias.transitions.algorithm import Algorithm
-from tests.report.browser import opened
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.maltparser.java import run_java
+from tests.drawing.browser import opened
 from tests.support import NO_SIZE_RULE, made_up_text, manifest, sentence, table, ud_file, write
 
 
 @pytest.fixture
 def optimize(cli, scheduler, monkeypatch):
     """On made-up files, held out, into `o`, and with no report."""
-    monkeypatch.setattr("arcbias.workflows.run.write_report", lambda folder: None)
+    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
     write(Path("mine.conllu"), made_up_text(0, 60))
 
     def call(*arguments, train="mine.conllu"):
@@ -48,7 +48,13 @@ def test_a_real_treebank_from_search_to_maltparser(cli, scheduler, ud, maltparse
     write(
         Path("train"), "".join(each.serialize() for each in arcbias.to_conllu(arcbias.read(train)))
     )
-    java = ["-cp", ":".join(map(str, maltparser.jars)), "org.maltparser.Malt", "-c", "malt"]
+    java = [
+        "-cp",
+        ":".join(map(str, maltparser.installation.jars)),
+        "org.maltparser.Malt",
+        "-c",
+        "malt",
+    ]
     files = ["-f", "o/maltparser/options.xml", "-F", "o/maltparser/features.xml"]
     write(Path("test"), "".join(each.serialize() for each in arcbias.to_conllu(arcbias.read(test))))
     run_java([*java, *files, "-m", "learn", "-i", "train"])
@@ -106,7 +112,7 @@ def test_stop_edit_and_go_on(optimize):
         trials = table("trials", "o")
         assert set(trials.filter(phase="features")["system"]) == {"swap-lazy"}
         assert trials.filter(step="your edit")["phase"].to_list() == ["algorithm"]
-        assert Algorithm.from_file(settings).name == "mine"
+        assert Algorithm.of(settings).name == "mine"
 
 
 def test_an_edit_is_not_lost_to_a_search_on_other_data(optimize):
@@ -134,7 +140,7 @@ def test_conll_x_with_fine_tags_only_no_forms_and_covered_roots(optimize):
     lines = ("\t".join([*row[:3], "_", *row[3:4], *row[5:8]]) if row[0] else "" for row in rows)
     result = optimize(train=write(Path("old.conll"), "\n".join(lines)))
     assert result.code == 0, result.err
-    assert Algorithm.from_file(Path("o/algorithm.toml")).tags == "xpos"
+    assert Algorithm.of(Path("o/algorithm.toml")).parser.tags == "xpos"
     assert {"root label", "covered roots"} <= set(table("trials", "o")["step"])
     for reason in ("FORM is empty", "LEMMA is empty", "UPOS is empty", "FEATS is empty"):
         assert reason in result.out
@@ -146,7 +152,7 @@ def test_conll_x_with_fine_tags_only_no_forms_and_covered_roots(optimize):
         (made_up_text(0, 9), [], "too small to split: it has 9 sentences, and the search needs 10"),
         (sentence([2, 0], tags="__") * 20, [], "no tags: UPOS and XPOS are both empty"),
         (sentence([2, 1]) * 20, [], "mine.conllu:1: "),
-        (None, ["--test", "mine.conllu"], "60 of the 60 test sentences are in the training data"),
+        (None, ["--test", "mine.conllu"], "46 of the 46 test sentences of four words or more"),
         (None, ["--test", "nowhere"], "nowhere: cannot be read"),
         (None, ["--budget", "soon"], "budget: should be a number of trials, or a time"),
         (None, ["--objective", "f1"], "unknown objective 'f1'; choose from: las"),

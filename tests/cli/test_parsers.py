@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import arcbias
-from arcbias.parsing.roots import Roots, with_single_roots
+from arcbias.parsers.roots import Roots, with_single_roots
 from tests.support import CASES, made_up_text, sentence, write
 
 

@@ -9,13 +9,13 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
+from arcbias._core.settings import read_toml
+from arcbias._core.storage import file_digest
 from arcbias.applications.negation.rules import NegationRules
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.runtime.clusters.settings import cluster_named
-from arcbias.runtime.job import read_job
-from arcbias.settings import read_toml
-from arcbias.storage import file_digest
+from arcbias.studies.job_files import read_job
 from arcbias.studies.registry import job_for
 from tests.support import ROOT, TWO, all_tables, manifest, write
 
@@ -87,7 +87,7 @@ def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
 
 def test_settings_are_read(stored):
     for file in files("jobs/*.toml"):
-        assert job_for(read_job(file, (), {})).study == read_toml(file).get("study", "paper")
+        assert job_for(read_job(file)).study == read_toml(file).get("study", "paper")
     for file in files("cluster/*.toml"):
         assert cluster_named(str(file)).kind == file.stem
     for folder, kind in {"negation": NegationRules, "simplify": SimplificationRules}.items():

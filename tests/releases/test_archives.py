@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.releases import archives
 from arcbias.releases.addresses import Download
 from arcbias.releases.store import open_source

@@ -7,11 +7,11 @@ from unittest.mock import Mock
 
 import pytest
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.catalogue import Version, handle_of, listed_releases
 from arcbias.releases.store import open_source
-from arcbias.runtime.job import read_job
+from arcbias.studies.job_files import overridden, read_job
 from tests.mirror import packed
 from tests.processes import free_port
 from tests.support import manifest, table, write
@@ -194,7 +194,7 @@ def test_latest_resumes_with_its_own_release_and_no_network(run, mirror, release
 
     mirror.publish("2.98", release)
     with monkeypatch.context() as patch:
-        patch.setattr("arcbias.workflows.run.run_study", Mock(side_effect=ArcbiasError("stopped")))
+        patch.setattr("arcbias.api.runs.run_study", Mock(side_effect=ArcbiasError("stopped")))
         assert latest().code == 1
     mirror.publish("2.99", release)
     mirror.requests.clear()
@@ -206,5 +206,5 @@ def test_latest_resumes_with_its_own_release_and_no_network(run, mirror, release
 
 def test_2_10_is_not_2_1_in_toml(tmp_path):
     job = write(tmp_path / "job.toml", "treebanks = 2.10")
-    assert read_job(job, [], {})["treebanks"] == "2.10"
-    assert read_job(job, [("treebanks", "2.20")], {})["treebanks"] == "2.20"
+    assert read_job(job)["treebanks"] == "2.10"
+    assert overridden(read_job(job), [("treebanks", "2.20")], {})["treebanks"] == "2.20"

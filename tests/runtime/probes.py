@@ -6,21 +6,22 @@ import polars as pl
 
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.runner import Runner
-from arcbias.runtime.tasks import Cache, Recipe
+from arcbias.runtime.tasks import Cache
 from arcbias.runtime.workers import started
 
 
-def _note_times(out, name, seconds=0, after=()):
+def timed(name, seconds=0, after=()):
     start = time.time()
     time.sleep(seconds)
-    out.write("times", pl.DataFrame({"start": [start], "end": [time.time()]}))
+    return pl.DataFrame({"start": [start], "end": [time.time()]})
 
 
-TIMED = Recipe("timed", _note_times)
+def task_in(cache, function, label, cost, **arguments):
+    return cache.task(function, arguments, label, cost)
 
 
 def times(task):
-    return task.scan("times").collect().row(0)
+    return task.table().row(0)
 
 
 def runner_on(cluster, cache, needs=None):

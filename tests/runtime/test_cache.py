@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from arcbias.cache.home import cache_home, using
-from arcbias.cache.pruning import entries_of
-from arcbias.costs import Cost
+from arcbias._core.cache.home import cache_home, using
+from arcbias._core.cache.pruning import entries_of
+from arcbias._core.costs import Cost
 from arcbias.runtime import versions
 from arcbias.runtime.tasks import Cache
 from tests.processes import in_background
-from tests.runtime.probes import TIMED
+from tests.runtime.probes import task_in, timed
 from tests.support import NO_SIZE_RULE, ROOT, TWO, all_tables, assert_same_tables, manifest, write
 
 DAY = 24 * 3600
@@ -57,11 +57,11 @@ def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
             assert process.wait(300) == 0, process.stderr.read()
         return manifest()["tasks"], all_tables()["scores"]["uas"]
 
-    _, before = edited("report/text.py", "_WIDTH = 100", "_WIDTH = 100")
-    tasks, _ = edited("report/text.py", "_WIDTH = 100", "_WIDTH = 90")
+    _, before = edited("studies/paper/page/results.py", "_MOST_PAIRS = 10", "_MOST_PAIRS = 10")
+    tasks, _ = edited("studies/paper/page/results.py", "_MOST_PAIRS = 10", "_MOST_PAIRS = 9")
     assert tasks["computed"] == 0
     tasks, after = edited(
-        "studies/paper/tasks.py", "gold.read()", "gold.read().with_columns(head=0)"
+        "studies/paper/tasks.py", "beside_gold(gold,", "beside_gold(gold.with_columns(head=0),"
     )
     assert (tasks["cached"], after.equals(before)) == (0, False)
 
@@ -82,7 +82,7 @@ def test_the_cache_and_the_run_are_no_more_open_than_the_treebank(run, release):
 
 
 def stocked(folder, *ages):
-    tasks = [Cache(folder).task(TIMED, "", Cost(0), name=age) for age in ages]
+    tasks = [task_in(Cache(folder), timed, "", Cost(0), name=age) for age in ages]
     for task, age in zip(tasks, ages, strict=True):
         task.execute()
         os.utime(task.folder, (time.time() - age * DAY,) * 2)
@@ -137,7 +137,7 @@ def test_a_file_system_with_no_locks_is_named(cli, release, monkeypatch, number)
 
 
 def test_each_kind_of_cpu_has_its_own_kernels():
-    code = "from arcbias import jit; print(jit._kernel_folder())"
+    code = "from arcbias._core import jit; print(jit.kernel_folder())"
     folders = {
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | cpu)
         for cpu in ({}, {"NUMBA_CPU_NAME": "generic"})

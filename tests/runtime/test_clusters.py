@@ -14,15 +14,14 @@ import pytest
 from cryptography import x509
 from distributed import Client, LocalCluster, Security, get_client
 
-from arcbias.costs import GIB, Cost
-from arcbias.errors import ArcbiasError
+from arcbias._core.costs import GIB, Cost
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters import local, running
 from arcbias.runtime.clusters.checks import Needs, check_workers, expectations
 from arcbias.runtime.clusters.keys import run_security
 from arcbias.runtime.clusters.settings import Local, Running, Slurm, cluster_named
-from arcbias.runtime.tasks import Recipe
 from tests.processes import free_port, listening_addresses
-from tests.runtime.probes import TIMED, runner_on, times
+from tests.runtime.probes import runner_on, task_in, timed, times
 from tests.support import ROOT, manifest, write
 
 PRIVATE = {
@@ -107,7 +106,7 @@ def test_the_longest_chain_starts_first(scheduler, tmp_path):
     with runner_on(Running(address=scheduler), tmp_path) as runner:
 
         def task(seconds, *after):
-            return runner.cache.task(TIMED, "", Cost(seconds), name=seconds, after=after)
+            return task_in(runner.cache, timed, "", Cost(seconds), name=seconds, after=after)
 
         alone = [task(seconds) for seconds in (3, 9, 1, 7, 5, 2, 8)]
         opener = task(0.1)
@@ -124,7 +123,7 @@ def test_large_tasks_wait_for_each_other_and_small_ones_do_not(tmp_path, caplog)
 
         def tasks(*sizes):
             return [
-                runner.cache.task(TIMED, "big", Cost(1, size * GIB), name=size, seconds=0.5)
+                task_in(runner.cache, timed, "big", Cost(1, size * GIB), name=size, seconds=0.5)
                 for size in sizes
             ]
 
@@ -141,15 +140,15 @@ def test_large_tasks_wait_for_each_other_and_small_ones_do_not(tmp_path, caplog)
     assert "1 task may need more memory" in caplog.text
 
 
-def die(out):
+def die():
     os._exit(1)
 
 
 def test_a_task_that_keeps_killing_its_worker_fails_alone(tmp_path):
-    with runner_on(Local(workers=1), tmp_path) as runner:
-        fatal = runner.cache.task(Recipe("die", die), "fatal", Cost(2))
-        waiting = runner.cache.task(TIMED, "waiting", Cost(1), name="waiting", after=[fatal])
-        other = runner.cache.task(TIMED, "other", Cost(1), name="other")
+    with runner_on(Local(workers=2), tmp_path) as runner:
+        fatal = task_in(runner.cache, die, "fatal", Cost(2))
+        waiting = task_in(runner.cache, timed, "waiting", Cost(1), name="waiting", after=[fatal])
+        other = task_in(runner.cache, timed, "other", Cost(1), name="other")
         runner.run("", [waiting, other])
     assert runner.counts() == {"computed": 1, "cached": 0, "failed": 2}
     assert runner.failure([waiting]).startswith("fatal: its worker died 4 times")
@@ -193,7 +192,7 @@ def test_a_running_scheduler_with_tls(run):
     assert manifest()["tasks"]["computed"] > 0
 
 
-def close_the_scheduler(out):
+def close_the_scheduler():
     get_client().shutdown()
 
 
@@ -203,4 +202,4 @@ def test_a_scheduler_that_goes_away_ends_the_run(tmp_path):
         runner_on(Running(address=cluster.scheduler_address), tmp_path) as runner,
         pytest.raises(ArcbiasError, match="the scheduler"),
     ):
-        runner.run("", [runner.cache.task(Recipe("close", close_the_scheduler), "", Cost(1))])
+        runner.run("", [task_in(runner.cache, close_the_scheduler, "", Cost(1))])

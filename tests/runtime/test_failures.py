@@ -23,7 +23,7 @@ def undisturbed(run, *arguments):
 
 
 def started(release, *arguments):
-    places = ["--treebanks", release, "--cache", "cache", "--workers", "1"]
+    places = ["--treebanks", release, "--cache", "cache", "--workers", "2"]
     return in_background("run", "paper", *places, *NO_SIZE_RULE, *arguments)
 
 
@@ -94,8 +94,8 @@ def test_a_full_disk(run, option, size):
 
 def test_every_kind_of_cache_file_cut_short(run):
     run(*TWO)
-    for recipe in Path("cache/tasks").iterdir():
-        for number, task in enumerate(sorted(recipe.glob("[!.]*"))):
+    for kind in Path("cache/tasks").iterdir():
+        for number, task in enumerate(sorted(kind.glob("[!.]*"))):
             files = sorted(task.iterdir())
             file = files[number % len(files)]
             os.truncate(file, file.stat().st_size // 2)

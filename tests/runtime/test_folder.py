@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 import arcbias
+from arcbias._core.storage import file_digest
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import read_manifest, table_file
-from arcbias.storage import file_digest
 from tests.support import write
 
 A, B = table_file("arcs", "A"), table_file("arcs", "B")

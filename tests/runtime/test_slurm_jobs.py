@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters import slurm_jobs
 from arcbias.runtime.clusters.keys import run_security
 from tests.support import write

@@ -9,10 +9,10 @@ import pytest
 from scipy import stats
 
 import arcbias
-from arcbias.measures.intervals import findings
-from arcbias.report.experiments import word_order
-from arcbias.report.run import Focus, Run
-from tests.report.browser import opened
+from arcbias.statistics.intervals import findings
+from arcbias.studies.run import Focus, Run
+from arcbias.studies.word_order.page import PAGE
+from tests.drawing.browser import opened
 from tests.support import (
     HOSTILE,
     all_tables,
@@ -38,7 +38,7 @@ QUICK = {
 @pytest.fixture
 def experiment(cli, scheduler, monkeypatch, tmp_path):
     """Run one on the folder `ud`, into `out/NAME`, with no report. Gives a reader of its tables."""
-    monkeypatch.setattr("arcbias.workflows.run.write_report", lambda folder: None)
+    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
     write_languages(tmp_path / "ud", {"Aa-One": 70})
 
     def call(name, *settings, out=None, code=0):
@@ -256,7 +256,7 @@ def test_word_order_shows_the_treebank_that_is_asked_for(experiment, cli):
     for name in ("train", "test"):
         write(split(name).parents[1] / f"UD_Zz-Two/{name}.conllu", made_up_text(name, 150))
     experiment("word-order", "bin=1-99")
-    page = word_order.STORY.page(Run(Path("out/word-order")), Focus(treebank="Zz"))
+    page = PAGE.page(Run(Path("out/word-order"), Focus(treebank="Zz")))
     (scatter,) = (figure for figure in page.figures if figure.name == "scatter")
     assert set(scatter.chart.data["treebank"]) == {"Zz-Two"}
 

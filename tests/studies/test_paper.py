@@ -252,7 +252,7 @@ def test_too_long_a_sentence_fails_its_treebank_before_any_training(parsed, rele
 
 def test_a_parser_that_fails_is_reported(parsed, maltparser, tmp_path, monkeypatch):
     (tmp_path / "jars").mkdir()
-    shutil.copy(maltparser.jars[0], tmp_path / "jars")
+    shutil.copy(maltparser.installation.jars[0], tmp_path / "jars")
     monkeypatch.setenv("ARCBIAS_MALTPARSER", str(tmp_path / "jars"))
     assert parsed("--parser", "maltparser", "--only", "Alpha-One").code == 1
     assert table("skipped")["reason"][0].startswith("train arc-eager on Alpha-One: Java failed")

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import Settings
 from arcbias.applications.words import Word, key_of
-from arcbias.errors import ArcbiasError
-from arcbias.settings import Settings
 
 Test = Callable[[Word], bool]
 

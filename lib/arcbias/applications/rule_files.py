@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 import polars as pl
 from pydantic import Field
 
-from arcbias.errors import ArcbiasError, unknown
-from arcbias.measures.scores import universal
-from arcbias.settings import DEEPEST, Settings, assign, read_toml
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import DEEPEST, Settings, assign, read_toml
 
 _UD_RELATIONS = """
     acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
@@ -28,7 +27,7 @@ class RuleFile(Settings):
 
     def check_labels(self, words: pl.DataFrame) -> None:
         """Rules for UD 2 would find next to nothing in trees of another scheme, and not notice."""
-        labels = words.select(universal(pl.col("deprel").fill_null("_"))).to_series()
+        labels = words.select(pl.col("deprel").fill_null("_").str.replace(":.*", "")).to_series()
         foreign = labels.filter(~labels.is_in([*_UD_RELATIONS.split(), "ROOT"]))
         is_other_scheme = len(foreign) > _STRAY_LABELS * len(labels) or "neg" in foreign
         if is_other_scheme and not self.other_relations:

@@ -7,8 +7,7 @@ from unicodedata import normalize
 
 import polars as pl
 
-from arcbias.parsing.limits import check_lengths
-from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank import check_lengths, sentence_offsets
 
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel")
 _BRACKET_TAGS = ("-LRB-", "-RRB-")

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
+from arcbias._core.errors import ArcbiasError, cause_of
+from arcbias._core.user_code import blamed
 from arcbias.cli import applications, cache, optimize, parsers, query, run, treebanks
-from arcbias.errors import ArcbiasError, cause_of
 from arcbias.version import __version__
 
 app = typer.Typer(
@@ -98,9 +99,13 @@ def main() -> None:
         finally:
             _flush()
     except (ArcbiasError, MemoryError) as error:
-        sys.exit(f"error: {cause_of(error)}")
+        sys.exit(f"error: {blamed(error) or cause_of(error)}")
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         sys.exit(f"error: {place}{error.strerror or error}")
+    except Exception as error:
+        if (fault := blamed(error)) is None:
+            raise
+        sys.exit(f"error: {fault}")

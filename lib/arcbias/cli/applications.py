@@ -3,22 +3,22 @@
 import json
 import logging
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+from arcbias._core.errors import counted, skipped_note, unknown
 from arcbias.cli.options import (
     Encoding,
     Force,
     Out,
     SkipBroken,
+    SystemFile,
     format_option,
     input_argument,
     keys_and_values,
 )
-from arcbias.errors import counted, skipped_note, unknown
 
 Changes = Annotated[
     list[str] | None,
@@ -33,6 +33,7 @@ def negation(
     model: Annotated[
         Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
     ] = None,
+    system: SystemFile = None,
     train: Annotated[
         Path | None,
         Option(help="Train a parser on this treebank, such as English-EWT.", metavar="FILE"),
@@ -73,14 +74,14 @@ def negation(
     if predicted and (model or train or rules or changes or out):
         raise BadParameter("finds and writes nothing itself", param_hint="--predicted")
 
+    import arcbias
+    from arcbias._core.outputs import PARQUET, TEXT, Destination
     from arcbias.applications.negation import formats, scoring
     from arcbias.applications.negation.rules import SHIPPED, NegationRules
-    from arcbias.applications.negation.scopes import find_negations
+    from arcbias.applications.negation.scopes import annotate
     from arcbias.applications.negation.training import Trainer
     from arcbias.applications.negation.trees import with_trees
     from arcbias.applications.rule_files import load_rules
-    from arcbias.cache.home import cache_home, using
-    from arcbias.outputs import PARQUET, TEXT, Destination
 
     text = formats.read_input(path, encoding, skip_broken)
     inputs = [Path(each) for each in (path, model, train, rules) if each]
@@ -95,9 +96,9 @@ def negation(
     else:
         name = rules or formats.default_rules(text)
         chosen = load_rules(NegationRules, name, SHIPPED, keys_and_values(changes))
-        with using(cache_home()) if train else nullcontext():
-            words = with_trees(words, model, Trainer(train, skip_broken) if train else None)
-        found = find_negations(words, chosen)
+        parser = arcbias.load(model, system=system) if model else None
+        words = with_trees(words, parser, Trainer(train, skip_broken) if train else None)
+        found = annotate(words, chosen)
 
     if form == "parquet":
         with target.writing() as draft:
@@ -132,10 +133,10 @@ def simplify(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Prune the optional complements of parsed sentences."""
+    from arcbias._core.outputs import CONLL, TEXT, Destination
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-    from arcbias.outputs import CONLL, TEXT, Destination
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
     target = Destination(out, [path, *([Path(rules)] if rules else [])], force)
@@ -145,7 +146,7 @@ def simplify(
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
     tally = document.Tally()
     shown = document.as_conllu if is_conllu else document.as_lines
-    target.write_text(shown(map(tally.count, document.simplify(words, chosen)), show_removed))
+    target.write_text(shown(map(tally.count, document.simplified(words, chosen)), show_removed))
     target.report(f"{name}: {tally}{skipped_note(len(broken))}")
 
 
@@ -155,8 +156,8 @@ def rules(
     force: Force = False,
 ) -> None:
     """Print a shipped rule file, to be copied and changed."""
+    from arcbias._core.outputs import Destination
     from arcbias.applications.rule_files import shipped_rules
-    from arcbias.outputs import Destination
 
     if name not in shipped_rules():
         raise unknown("rules", name, shipped_rules())

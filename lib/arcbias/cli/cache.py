@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option, Typer
 
+from arcbias._core.errors import counted
 from arcbias.cli.options import CacheFolder, comma_separated
-from arcbias.errors import counted
 
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800, "": 86_400}
 _BYTES = {"": 1, "b": 1} | {
@@ -27,9 +27,9 @@ def show(context: Context, cache: CacheFolder = None) -> None:
     if context.invoked_subcommand:
         return
 
-    from arcbias.cache.home import cache_home
-    from arcbias.cache.pruning import entries_of
-    from arcbias.report.cache import describe_cache
+    from arcbias._core.cache.home import cache_home
+    from arcbias._core.cache.pruning import entries_of
+    from arcbias.cli.cache_text import describe_cache
 
     cache = cache or cache_home()
     print(describe_cache(cache, entries_of(cache)))
@@ -57,9 +57,9 @@ def prune(
     seconds = _amount(older_than, _SECONDS, "--older-than", "an age such as 30d or 12h")
     size = _amount(max_size, _BYTES, "--max-size", "a size such as 5GB or 500MB")
 
-    from arcbias.cache import pruning
-    from arcbias.cache.home import cache_home
-    from arcbias.report.cache import size_of
+    from arcbias._core.cache import pruning
+    from arcbias._core.cache.home import cache_home
+    from arcbias.cli.cache_text import size_of
 
     removed, in_use = pruning.prune(cache or context.obj or cache_home(), kinds, seconds, size)
     spared = f"; a running job is using {size_of(in_use)} more" if in_use else ""

@@ -52,12 +52,12 @@ def optimize(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Find the algorithm and the features that parse a treebank best, and train that parser."""
-    from arcbias.cache.home import cache_home
-    from arcbias.report.registry import summarise
+    from arcbias._core.cache.home import cache_home
+    from arcbias.api.runs import run_and_report
     from arcbias.runtime.clusters.settings import cluster_named
     from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
-    from arcbias.workflows.optimize import with_edits
-    from arcbias.workflows.run import run_and_report
+    from arcbias.studies.optimizer.resuming import with_edits
+    from arcbias.studies.reports import summarise
 
     values = {
         "study": OPTIMIZE,
@@ -77,5 +77,7 @@ def optimize(
     job = OptimizeJob.checked({key: value for key, value in values.items() if value is not None})
     where, cache = cluster_named(cluster, workers), cache or cache_home()
     with stoppable():
-        run_and_report(with_edits(job, out), out, cache, where, [treebank, *filter(None, [test])])
-    print(summarise(out))
+        run = run_and_report(
+            with_edits(job, out), out, cache, where, [treebank, *filter(None, [test])]
+        )
+    print(summarise(run))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from arcbias.errors import unknown
+from arcbias._core.errors import unknown
 
 ENCODING_HELP = "The encoding of the treebank files, such as cp1252 or utf-16."
 
@@ -45,7 +45,9 @@ Force = Annotated[
     bool, Option("--force", help="Replace the output file even if arcbias did not write it.")
 ]
 Only = Annotated[list[str] | None, Option(help="Take just these treebanks.", metavar="NAME,NAME")]
-JobName = Annotated[str, Argument(help="A TOML file, or the name of a shipped job.", metavar="JOB")]
+JobName = Annotated[
+    str, Argument(help="A shipped job, a job's TOML file, or a study's Python file.", metavar="JOB")
+]
 ParserName = Annotated[
     str | None, Option(help="builtin, maltparser, mst, or none to train nothing.", metavar="NAME")
 ]
@@ -68,6 +70,12 @@ CacheFolder = Annotated[
     Path | None,
     Option(
         help="Where downloads and tasks' files are kept. Default: your cache folder.", metavar="DIR"
+    ),
+]
+SystemFile = Annotated[
+    Path | None,
+    Option(
+        help="The Python file of the model's transition system, if it is your own.", metavar="FILE"
     ),
 ]
 Seed = Annotated[int, Option(help="The seed of the random choices.", min=0, metavar="N")]

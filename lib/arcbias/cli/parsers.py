@@ -7,18 +7,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from arcbias._core.errors import counted, skipped_note
 from arcbias.cli.options import (
     Encoding,
     Force,
     Out,
     Seed,
     SkipBroken,
+    SystemFile,
     comma_separated,
     input_argument,
     keys_and_values,
     output_option,
 )
-from arcbias.errors import ArcbiasError, counted, skipped_note
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +30,14 @@ def train(
     algorithm: Annotated[
         str | None,
         Option(
-            help="A transition system, mst, or a TOML file of settings. Default: arc-eager.",
+            help="A name, a system's Python file, or a TOML file of keys. Default: arc-eager.",
             metavar="NAME|FILE",
         ),
     ] = None,
-    parser: Annotated[str, Option(help="builtin, maltparser or mst.", metavar="NAME")] = "builtin",
+    parser: Annotated[
+        str | None, Option(help="builtin (the default), maltparser or mst.", metavar="NAME")
+    ] = None,
+    dev: Annotated[Path | None, Option(help="Trees to score the model on.", metavar="FILE")] = None,
     features: Annotated[
         list[str] | None,
         Option(
@@ -52,32 +56,36 @@ def train(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Train a parser."""
-    from arcbias.outputs import Destination
-    from arcbias.parsing.model import train_model
-    from arcbias.parsing.registry import algorithms_for, parser_for, parser_named
-    from arcbias.releases.store import unpacked
-    from arcbias.settings import parse_value
-    from arcbias.transitions.algorithm import MST, Algorithm
-    from arcbias.treebank.fitness import read_fit
-    from arcbias.treebank.layout import training_files
+    changes = keys_and_values(assignments)
 
-    changes = {key: parse_value(text) for key, text in keys_and_values(assignments)}
-    named = Algorithm.named(algorithm or (MST if parser == MST else "arc-eager"))
-    (named,) = algorithms_for(parser, [named])
-    chosen = named.changed(**changes | ({"features": features} if features else {}))
-    if parser == MST and chosen.has_transitions:
-        raise ArcbiasError(f"the parser {MST} has no transitions, and cannot run {chosen.system}")
-    trainer = parser_for(chosen, parser_named(parser))
-    files = training_files(map(unpacked, treebanks))
+    from dataclasses import replace
+
+    from arcbias._core.outputs import Destination
+    from arcbias._core.settings import parse_value
+    from arcbias.api.parsing import algorithm_with, files_to_train_on
+    from arcbias.parsers.model import is_model
+    from arcbias.treebank import read_fit
+
+    flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}
+    chosen = algorithm_with(algorithm, {key: parse_value(text) for key, text in changes} | flags)
+    chosen.parser.check()
+    files = files_to_train_on(treebanks)
     own = [file for file in files if any(map(file.is_relative_to, treebanks))]
-    settings = [Path(algorithm).expanduser()] if algorithm else []
-    target = Destination(model, [*treebanks, *own, *settings], force).holding("a model")
+    others = [Path(each).expanduser() for each in (algorithm, dev) if each]
+    target = Destination(model, [*treebanks, *own, *others], force).holding("a model")
     words, broken = read_fit(files, encoding, skip_broken)
-    train_model(trainer, words, chosen, seed, target)
+    held_out = read_fit([dev], encoding, skip_broken) if dev else None
+    with target.writing(has_mark=is_model) as draft:
+        trained = chosen.parser.fit_checked(words, held_out.arcs if held_out else None, seed)
+        trained = replace(trained, name=chosen.name)
+        draft.write_bytes(trained.to_bytes())
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
-    target.report(
-        f"{model}: {chosen.name}, parser {trainer.name}, {size}{skipped_note(len(broken))}"
-    )
+    target.report(f"{model}: {trained.description}, {size}{skipped_note(len(broken))}")
+    if held_out:
+        scores = ", ".join(
+            f"{name.upper()} {each:.2f}" for name, each in trained.dev_scores.items()
+        )
+        target.report(f"{dev}: {scores}{skipped_note(len(held_out.broken))}")
 
 
 def parse(
@@ -86,6 +94,7 @@ def parse(
     ],
     text: Annotated[Path, input_argument("Tagged text. Its heads may be _.", "INPUT")],
     out: Out = None,
+    system: SystemFile = None,
     single_root: Annotated[
         bool | None,
         Option(
@@ -98,19 +107,17 @@ def parse(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Parse a file. Its old trees and enhanced graphs go, and all else stays as it is."""
-    from arcbias.outputs import CONLL, Destination
-    from arcbias.parsing.model import open_model
-    from arcbias.treebank.fitness import read_fit
-    from arcbias.treebank.writer import as_text
+    import arcbias
+    from arcbias._core.outputs import CONLL, Destination
+    from arcbias.treebank import as_text, read_fit
 
-    target = Destination(out, [model, text], force).holding(CONLL)
-    with open_model(model) as opened:
-        words, broken = read_fit([text], encoding, skip_broken, trees=False)
-        parsed = opened.parse(words, single_root)
+    target = Destination(out, [model, text, *filter(None, [system])], force).holding(CONLL)
+    opened = arcbias.load(model, system=system)
+    words, broken = read_fit([text], encoding, skip_broken, trees=False)
+    parsed = opened.parse_checked(words, single_root)
     target.write_text(as_text(parsed))
     size = f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(broken))}"
-    helped = f" with {counted(len(opened.specialists), 'specialist')}" * bool(opened.specialists)
-    log.info("%s%s, parser %s: %s", opened.algorithm.name, helped, opened.parser.name, size)
+    log.info("%s: %s", opened.description, size)
 
 
 def score(
@@ -141,8 +148,8 @@ def score(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Score a parse against the gold trees, or compare two."""
-    from arcbias.report.scorecard import scorecard, scorecard_text
-    from arcbias.treebank.alignment import read_aligned
+    from arcbias.cli.scorecard_text import scorecard, scorecard_text
+    from arcbias.evaluation.alignment import read_aligned
 
     files = [predicted, second] if second else [predicted]
     parses, skipped = read_aligned(gold, files, encoding, skip_broken)

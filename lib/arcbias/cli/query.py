@@ -12,7 +12,8 @@ from arcbias.cli.options import Force, Only, format_option, output_option, treeb
 if TYPE_CHECKING:
     import polars as pl
 
-    from arcbias.outputs import Destination
+    from arcbias._core.outputs import Destination
+    from arcbias.runtime.query import Tables
 
 _MOST_ROWS_SHOWN = 1000
 
@@ -43,12 +44,12 @@ def sql(
     if kind == "parquet" and not out:
         raise BadParameter("Parquet needs --out FILE", param_hint="--format")
 
-    from arcbias.outputs import CSV, PARQUET, TEXT, Destination
-    from arcbias.report.text import paragraph
-    from arcbias.runtime.job import files_named
-    from arcbias.runtime.query import answer, describe, open_tables, query_text, recipes
+    from arcbias._core.outputs import CSV, PARQUET, TEXT, Destination
+    from arcbias._core.terminal import paragraph
+    from arcbias.runtime.query import answer, describe, query_text, recipes
+    from arcbias.studies.job_files import files_named
 
-    tables, files = open_tables(run, treebank_names(only))
+    tables, files = _open_tables(run, treebank_names(only))
     if query is None:
         print(describe(tables), paragraph(f"Recipes: {', '.join(recipes())}"), sep="\n\n")
         return
@@ -77,15 +78,30 @@ def report(
 
     With --bin or --treebank, the files get names of their own.
     """
-    from arcbias.report.registry import write_report
-    from arcbias.report.run import Focus
+    import arcbias
 
-    print(write_report(run, Focus(bin_name, treebank), out, force))
+    print(arcbias.open_run(run).report(bin=bin_name, treebank=treebank, out=out, force=force))
+
+
+def _open_tables(source: Path, only: list[str]) -> tuple["Tables", list[Path]]:
+    """The tables of a run or of one file, and the files that hold them."""
+    import polars as pl
+
+    import arcbias
+    from arcbias.runtime.query import of_treebanks
+
+    if source.is_file():
+        return of_treebanks({"arcs": (arcs := arcbias.scan(source))}, arcs, only), [source]
+    run = arcbias.open_run(source)
+    tables = {name: run.scan(name) for name in run.tables}
+    names = list(run.manifest.get("inputs", ()))
+    listing = pl.LazyFrame({"treebank": names}) if names else tables["treebanks"]
+    return of_treebanks(tables, listing, only), run.files
 
 
 def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
-    from arcbias.report.spreadsheet import as_cells, without_lists
-    from arcbias.report.text import text_table
+    from arcbias._core.terminal import text_table
+    from arcbias.drawing.spreadsheet import as_cells, without_lists
 
     if kind == "table":
         shown = _MOST_ROWS_SHOWN if out.path is None and sys.stdout.isatty() else None

@@ -19,10 +19,9 @@ from arcbias.cli.options import (
     treebank_names,
 )
 from arcbias.cli.signals import stoppable
-from arcbias.errors import ArcbiasError
 
 if TYPE_CHECKING:
-    from arcbias.runtime.job import Job
+    from arcbias.api.runs import Request
 
 
 def run(
@@ -51,29 +50,26 @@ def run(
 ) -> None:
     """Run a study, store its tables and print its results."""
     flags = {"treebanks": treebanks, "encoding": encoding, "skip_broken": skip_broken or None}
-    file, checked, inputs = _job(job, assignments, only, parser=parser, **flags)
+    checked, name, inputs = _request(job, assignments, only, parser=parser, **flags)
 
-    from arcbias.cache.home import cache_home
-    from arcbias.report.preview import describe_preview
-    from arcbias.report.registry import summarise
+    from arcbias._core.cache.home import cache_home
+    from arcbias.api.runs import preview, run_and_report
+    from arcbias.cli.preview_text import describe_preview
     from arcbias.runtime.clusters.settings import cluster_named
-    from arcbias.runtime.study import FAILED, preview_study
-    from arcbias.studies.registry import study_for
-    from arcbias.workflows.latest import LatestRelease
-    from arcbias.workflows.run import has_failures, run_and_report
+    from arcbias.studies.registry import study_of
+    from arcbias.studies.reports import summarise
+    from arcbias.studies.run import FAILED
 
     where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / file.stem, cache or cache_home()
+    out, cache = out or Path("out") / name, cache or cache_home()
     with stoppable():
         if dry_run:
-            study = study_for(LatestRelease(checked, out).job, cache)
-            preview = preview_study(study, out, cache, where)
-            print(describe_preview(preview, out))
-            failed = FAILED in preview.outline["role"]
+            print(describe_preview(foreseen := preview(checked, out, cache, where), out))
+            failed = FAILED in foreseen.outline["role"]
         else:
-            run_and_report(checked, out, cache, where, inputs)
-            print(summarise(out))
-            failed = has_failures(out)
+            finished = run_and_report(checked, out, cache, where, inputs)
+            print(summarise(finished, study_of(checked)))
+            failed = bool(finished.failed)
     if failed:
         raise Exit(1)
 
@@ -96,14 +92,14 @@ def watch(
     assignments: Assignments = None,
 ) -> None:
     """Run each new UD release, or a folder that has changed, and compare it with the run before."""
-    file, checked, _ = _job(job, assignments, only, parser=parser)
+    checked, name, _ = _request(job, assignments, only, parser=parser)
 
-    from arcbias.cache.home import cache_home
+    from arcbias._core.cache.home import cache_home
+    from arcbias.api.watch import Watch
     from arcbias.runtime.clusters.settings import cluster_named
-    from arcbias.workflows.watch import Watch
 
     where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / "watch" / file.stem, cache or cache_home()
+    out, cache = out or Path("out") / "watch" / name, cache or cache_home()
     watching = Watch(checked, out, cache, where)
     with stoppable():
         for summary in watching.catch_up(since):
@@ -121,25 +117,18 @@ def compare(
     ] = None,
 ) -> None:
     """Say how two runs differ: in their treebanks, scores, EMDs and correlations."""
-    from arcbias.report.registry import summarise
-    from arcbias.workflows.compare import compare_runs
+    from arcbias.studies.comparison.compare import compare_runs
+    from arcbias.studies.reports import summarise
+    from arcbias.studies.run import Run
 
-    print(summarise(compare_runs(first, second, out)))
+    print(summarise(Run(compare_runs(first, second, out))))
 
 
-def _job(
+def _request(
     job: str, assignments: list[str] | None, only: list[str] | None, **flags: Any
-) -> tuple[Path, "Job", list[Path]]:
-    """A job's file, its settings, and all the files that those were read from or name."""
-    changes = keys_and_values(assignments)
-    names = treebank_names(only)
+) -> "Request":
+    changes, names = keys_and_values(assignments), treebank_names(only)
 
-    from arcbias.runtime.job import files_named, find_job, read_job
-    from arcbias.studies.registry import job_for
+    from arcbias.api.runs import Request
 
-    file = find_job(job)
-    values = read_job(file, changes, {"only": names or None, **flags})
-    try:
-        return file, job_for(values), [file, *files_named(values)]
-    except ArcbiasError as error:
-        raise ArcbiasError(f"{file}: {error}" if file == Path(job) else str(error)) from None
+    return Request.of(job, changes, {"only": names or None, **flags})

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arcbias._core.errors import counted, skipped_note
 from arcbias.cli.options import (
     Encoding,
     Force,
@@ -17,10 +18,9 @@ from arcbias.cli.options import (
     output_option,
     treebank_names,
 )
-from arcbias.errors import counted, skipped_note
 
 if TYPE_CHECKING:
-    from arcbias.treebank.layout import Treebank
+    from arcbias.treebank.layout import TreebankFiles
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def arcs(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Write treebanks as one table, with a row for each word."""
-    from arcbias.outputs import PARQUET, Destination
+    from arcbias._core.outputs import PARQUET, Destination
     from arcbias.treebank.export import export_arcs
 
     treebanks, inputs = _treebanks(paths, treebank_names(only))
@@ -78,7 +78,7 @@ def heads(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Write each sentence on a line as its words' heads, for the Linear Arrangement Library."""
-    from arcbias.outputs import TEXT, Destination
+    from arcbias._core.outputs import TEXT, Destination
     from arcbias.treebank.reader import read_treebanks
     from arcbias.treebank.vectors import head_vectors
 
@@ -97,7 +97,9 @@ def heads(
         log.warning("more than one 0, and so no single tree, in %s", counted(forests, "line"))
 
 
-def _treebanks(paths: Sequence[Path], only: Sequence[str]) -> tuple[list["Treebank"], list[Path]]:
+def _treebanks(
+    paths: Sequence[Path], only: Sequence[str]
+) -> tuple[list["TreebankFiles"], list[Path]]:
     """Those at the paths, and the user's own files that hold them."""
     from arcbias.releases.store import unpacked
     from arcbias.treebank.layout import find_treebanks, joined, select_treebanks

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, field_validator
 
-from arcbias.errors import ArcbiasError, unknown
-from arcbias.settings import Settings
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import Settings
 
 
 def _address(*fields: str) -> AfterValidator:

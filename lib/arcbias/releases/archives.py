@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
-from arcbias.costs import GIB
-from arcbias.errors import ArcbiasError
+from arcbias._core.costs import GIB
+from arcbias._core.errors import ArcbiasError
 
 LARGEST_UNPACKED = 50 * GIB
 """Over ten times a release of today."""

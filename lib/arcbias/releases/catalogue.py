@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple, Self
 
-from arcbias.errors import ArcbiasError, public_address, unknown
+from arcbias._core.errors import ArcbiasError, public_address, unknown
 from arcbias.releases.addresses import Download
 from arcbias.releases.transfer import transfer
 

@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arcbias.cache.entries import is_whole, publishing
-from arcbias.cache.home import cache_home, created, mark_used
-from arcbias.errors import ArcbiasError, public_address
-from arcbias.progress import show_progress
+from arcbias._core.cache.entries import is_whole, publishing
+from arcbias._core.cache.home import cache_home, created, mark_used
+from arcbias._core.errors import ArcbiasError, public_address
+from arcbias._core.progress import show_progress
+from arcbias._core.storage import file_digest, locked, replacing, restrict
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.archives import archive_stem, is_archive, refuse_web_page, unpack
 from arcbias.releases.catalogue import (
@@ -27,10 +28,9 @@ from arcbias.releases.catalogue import (
     version_named,
 )
 from arcbias.releases.transfer import transfer
-from arcbias.storage import file_digest, locked, replacing, restrict
 from arcbias.treebank.layout import (
     LOOKED_FOR,
-    Treebank,
+    TreebankFiles,
     every_file,
     find_treebanks,
     select_treebanks,
@@ -48,7 +48,7 @@ log = logging.getLogger(__name__)
 class Source(NamedTuple):
     """Treebanks on disk, and the SHA-256 of each archive that they came from."""
 
-    treebanks: list[Treebank]
+    treebanks: list[TreebankFiles]
     archives: dict[str, str]
 
     def only(self, names: Sequence[str]) -> "Source":

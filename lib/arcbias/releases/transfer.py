@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from threading import Thread
 from typing import BinaryIO
 
-from arcbias.errors import ArcbiasError, public_address, without_secrets
+from arcbias._core.errors import ArcbiasError, public_address, without_secrets
 
 LEAST_BYTES, IN_SECONDS = 30_000, 30
 """A transfer that is slower than this is given up."""

@@ -1,1 +1,1 @@
-"""Jobs, tasks, the cache, Dask and the run folder. It knows no study."""
+"""Tasks, their cache, Dask and its clusters, and the run folder. It knows no study."""

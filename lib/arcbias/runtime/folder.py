@@ -1,7 +1,7 @@
 """Write a run folder. A file is arcbias's own if the manifest has the hash that it still has."""
 
 import shutil
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -11,8 +11,9 @@ from uuid import uuid4
 import polars as pl
 from filelock import Timeout
 
-from arcbias.errors import ArcbiasError
-from arcbias.outputs import check_replaceable
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.outputs import check_replaceable
+from arcbias._core.storage import file_digest, locked, restrict, revealing_full_disk
 from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import (
     MANIFEST,
@@ -27,7 +28,9 @@ from arcbias.runtime.manifest import (
     tables_digest,
     write_manifest,
 )
-from arcbias.storage import file_digest, locked, restrict, revealing_full_disk
+
+Content = bytes | Path | Callable[[], bytes]
+"""What a file is to hold, a file to copy, or a function that gives the content."""
 
 _REMEDY = "move it, or choose another --out"
 

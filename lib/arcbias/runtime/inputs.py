@@ -1,15 +1,15 @@
 """What a task can take from outside, each known by its content and not by its place."""
 
 import hashlib
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import polars as pl
 
-from arcbias.errors import TreebankError
-from arcbias.storage import file_digest
+from arcbias._core.errors import TreebankError
+from arcbias._core.storage import file_digest
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,20 @@ class SourceFile:
         return f"{self.path.name} {self.sha256}"
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Some columns of a Parquet file. A task sees no others, so no others can affect it."""
-
-    path: Path
-    digests: Mapping[str, str]
+class StoredTable(ABC):
+    """A table that lies in a file. As a task's argument, it arrives as a DataFrame."""
 
     @property
-    def fingerprint(self) -> Mapping[str, str]:
-        return self.digests
+    @abstractmethod
+    def path(self) -> Path: ...
 
-    def read(self) -> pl.DataFrame:
-        return scan_file(self.path).select(list(self.digests)).collect()
+    @property
+    @abstractmethod
+    def fingerprint(self) -> object:
+        """It changes just if the rows and columns that `read` gives do."""
+
+    @abstractmethod
+    def read(self) -> pl.DataFrame: ...
 
 
 def column_digest(column: pl.Series) -> str:

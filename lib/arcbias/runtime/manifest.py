@@ -7,17 +7,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from arcbias.errors import ArcbiasError
-from arcbias.storage import file_digest, parquet_metadata, public_name, replacing
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import file_digest, parquet_metadata, public_name, replacing
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 FIGURES = "figures"
+PAGE = "page.json"
+"""The report's blocks and chart specifications, so that it can be made again without its study."""
 _PIECE = "name"
 """The key in a piece's path. Were it `treebank`, Arrow would refuse the column of that name."""
 _FORMAT = "arcbias run"
-_MANIFEST_ALONE = ("inputs", "archives", "trained_on")
+_MANIFEST_ALONE = ("inputs", "archives", "trained_on", "models")
 """They grow with the number of treebanks, and so does the number of files."""
 
 Manifest = dict[str, Any]
@@ -97,7 +99,7 @@ def is_unchanged(folder: Path, entry: Listed) -> bool:
 
 
 def is_of_report(entry: Listed) -> bool:
-    return "view" in entry or entry["path"].split("/")[0] in (REPORT, FIGURES)
+    return "view" in entry or entry["path"].split("/")[0] in (REPORT, FIGURES, PAGE)
 
 
 def files_by_table(entries: Iterable[Listed]) -> dict[str, list[Listed]]:

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.errors import ArcbiasError, unknown
-from arcbias.runtime.finished import FinishedRun, scan
-from arcbias.runtime.job import jobs_folder
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.source import jobs_folder
 from arcbias.treebank.names import select_names
 
 Tables = Mapping[str, pl.LazyFrame]
@@ -23,19 +22,8 @@ _BARE_GROUP = re.compile(
 """`group` is a keyword of SQL, and a column of most tables."""
 
 
-def open_tables(source: Path, only: Sequence[str] = ()) -> tuple[Tables, list[Path]]:
-    """The tables, and their files. With `only`, those with a column `treebank` keep just these."""
-    if source.is_file():
-        return _of_treebanks({"arcs": (arcs := scan(source))}, arcs, only), [source]
-    run = FinishedRun(source)
-    tables = {name: run.scan(name) for name in sorted(run.manifest["tables"])}
-    listing = tables.get(
-        "treebanks", pl.LazyFrame({"treebank": list(run.manifest.get("inputs", ()))})
-    )
-    return _of_treebanks(tables, listing, only), run.files
-
-
-def _of_treebanks(tables: Tables, listing: pl.LazyFrame, only: Sequence[str]) -> Tables:
+def of_treebanks(tables: Tables, listing: pl.LazyFrame, only: Sequence[str]) -> Tables:
+    """With `only`, the tables that have a column `treebank` keep just those of `listing`."""
     if not only:
         return tables
     if "treebank" not in listing.collect_schema():

@@ -9,14 +9,15 @@ from typing import Literal, TypeVar, cast
 
 from distributed import KilledWorker
 
-from arcbias.costs import GIB
-from arcbias.errors import ArcbiasError, cause_of, counted
-from arcbias.progress import show_progress
+from arcbias._core.costs import GIB
+from arcbias._core.errors import ArcbiasError, cause_of, counted
+from arcbias._core.progress import show_progress
+from arcbias._core.storage import is_disk_full
+from arcbias._core.user_code import blamed
 from arcbias.runtime.tasks import Cache, Task, chain_seconds, with_needs
 from arcbias.runtime.workers import Call, Workers
-from arcbias.storage import is_disk_full
 
-Outcome = Literal["computed", "cached", "failed"]
+Ending = Literal["computed", "cached", "failed"]
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
@@ -25,11 +26,14 @@ log = logging.getLogger(__name__)
 class Runner(ExitStack):
     """Runs the tasks of one run, and remembers how each ended. The cluster starts when needed."""
 
-    def __init__(self, cache: Cache, workers: AbstractContextManager[Workers]) -> None:
+    def __init__(
+        self, cache: Cache, workers: AbstractContextManager[Workers], raises: bool = False
+    ) -> None:
+        """With `raises`, a fault in a task's code is raised as it is, and not recorded."""
         super().__init__()
         self.cache = cache
-        self._unstarted = workers
-        self._outcomes: dict[str, Outcome] = {}
+        self._unstarted, self._raises = workers, raises
+        self._endings: dict[str, Ending] = {}
         self._failures: dict[str, str] = {}
 
     def run(self, title: str | None, tasks: Iterable[Task]) -> None:
@@ -40,27 +44,32 @@ class Runner(ExitStack):
         pending = {}
         for task in with_needs(tasks):
             if task.is_done():
-                self._outcomes.setdefault(task.fingerprint, "cached")
+                self._endings.setdefault(task.fingerprint, "cached")
             else:
                 pending[task.fingerprint] = task
         if not pending:
             return
         self._warn_if_too_large(list(pending.values()))
-        left = total = sum(task.cost.seconds for task in pending.values())
+        total, left = sum(task.cost.seconds for task in pending.values()), dict(pending)
         with show_progress(title) if title else nullcontext(lambda *state: None) as show:
-            for done, (name, failure) in enumerate(self._workers.results(_calls(pending)), 1):
-                task = pending[name]
-                self._record(task, failure, pending)
-                left = left - task.cost.seconds if done < len(pending) else 0
-                show(1 - left / total, f"{done}/{len(pending)} {task.label}")
+            seconds = 0.0
+
+            def report(name: str, failure: str | KilledWorker | None) -> None:
+                nonlocal seconds
+                self._record(task := left.pop(name), failure, pending)
+                seconds += task.cost.seconds
+                count = f"{len(pending) - len(left)}/{len(pending)}"
+                show(seconds / total if left and total else 1, f"{count} {task.label}")
+
+            self._workers.run(_calls(pending, self._raises), report)
 
     def failure(self, tasks: Iterable[Task]) -> str | None:
         """Why the first of these tasks to have failed did so, or None if none has."""
         return next(filter(None, (self._failures.get(task.fingerprint) for task in tasks)), None)
 
-    def counts(self) -> dict[Outcome, int]:
+    def counts(self) -> dict[Ending, int]:
         """A task that could not start, because one that it needs failed, counts as failed."""
-        counts = Counter(self._outcomes.values())
+        counts = Counter(self._endings.values())
         return {
             "computed": counts["computed"],
             "cached": counts["cached"],
@@ -69,9 +78,9 @@ class Runner(ExitStack):
 
     def call_all(self, calls: Mapping[str, Callable[[], Result]]) -> dict[str, Result]:
         """Make named calls on the workers, with no cache."""
-        results = {}
+        results: dict[str, Result] = {}
         if calls:
-            results = dict(self._workers.results({name: Call(calls[name]) for name in calls}))
+            self._workers.run({name: Call(calls[name]) for name in calls}, results.__setitem__)
         for name, result in results.items():
             if isinstance(result, KilledWorker):
                 raise ArcbiasError(f"{name}: {_cause_of_death(result)}")
@@ -82,7 +91,7 @@ class Runner(ExitStack):
         return self.enter_context(self._unstarted)
 
     def _warn_if_too_large(self, tasks: Sequence[Task]) -> None:
-        budget = self._workers.connection.budget.size
+        budget = self._workers.memory
         if large := [task for task in tasks if budget and task.cost.memory > budget]:
             largest = max(large, key=lambda task: task.cost.memory)
             log.warning(
@@ -99,7 +108,7 @@ class Runner(ExitStack):
         if isinstance(failure, KilledWorker):
             _, culprit = cast(tuple[str, str], failure.task)
             failure = f"{round_[culprit].label}: {_cause_of_death(failure)}"
-        self._outcomes[task.fingerprint] = "failed" if failure else "computed"
+        self._endings[task.fingerprint] = "failed" if failure else "computed"
         if failure:
             if failure not in self._failures.values():
                 log.error("%s", failure)
@@ -108,12 +117,12 @@ class Runner(ExitStack):
             task.refresh()
 
 
-def _calls(tasks: Mapping[str, Task]) -> dict[str, Call]:
+def _calls(tasks: Mapping[str, Task], raises: bool) -> dict[str, Call]:
     """A task goes first if it, with those that wait for it, takes longest."""
     chains = chain_seconds(list(tasks.values()))
     return {
         name: Call(
-            partial(_attempt, task),
+            partial(_attempt, task, raises),
             [need.fingerprint for need in task.needs if need.fingerprint in tasks],
             chains[name],
             task.cost.memory,
@@ -122,7 +131,7 @@ def _calls(tasks: Mapping[str, Task]) -> dict[str, Call]:
     }
 
 
-def _attempt(task: Task, *earlier_failures: str | None) -> str | None:
+def _attempt(task: Task, raises: bool, *earlier_failures: str | None) -> str | None:
     """Runs on a worker. Gives the cause of a failure, its own or an earlier one, or None."""
     if failure := next(filter(None, earlier_failures), None):
         return failure
@@ -131,10 +140,10 @@ def _attempt(task: Task, *earlier_failures: str | None) -> str | None:
         if not task.is_done():
             task.execute()
     except Exception as error:
-        # That is no fault of this treebank, and the other tasks would fail too.
-        if is_disk_full(error):
+        # A full disk is no fault of this treebank, and the other tasks would fail too.
+        if is_disk_full(error) or (raises and not isinstance(error, ArcbiasError)):
             raise
-        return f"{task.label}: {cause_of(error)}"
+        return f"{task.label}: {blamed(error) or cause_of(error)}"
     return None
 
 

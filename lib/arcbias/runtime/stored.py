@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import Listed, Manifest, files_by_table, is_unchanged, table_file
 

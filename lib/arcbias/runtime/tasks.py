@@ -1,84 +1,101 @@
-"""A task is a pure function of its inputs, which leaves files in a folder named after them.
+"""A task is a pure function with its arguments. Its result lies in a folder named after them.
 
-Its inputs include its resolved settings and the code. Resuming a run, and running on a new release,
-both follow from that.
+The name covers the resolved settings and the code too. Resuming a run, and running on a new
+release, both follow from that.
 """
 
 import hashlib
 import json
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from inspect import isfunction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from arcbias.cache.entries import is_whole, publishing
-from arcbias.costs import Cost
-from arcbias.errors import ArcbiasError
-from arcbias.runtime.inputs import scan_file
+from arcbias._core.cache.entries import is_whole, publishing
+from arcbias._core.costs import Cost
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.storage import parquet_metadata, restrict, revealing_full_disk
+from arcbias._core.user_code import code_digest
+from arcbias.runtime.inputs import SourceFile, StoredTable, scan_file
 from arcbias.runtime.versions import computing_code
-from arcbias.storage import parquet_metadata, restrict, revealing_full_disk
 
+TaskResult = pl.DataFrame | Mapping[str, pl.DataFrame | bytes]
+"""What a task's function gives: one table, or tables and the content of files by their names."""
 
-class Recipe(NamedTuple):
-    """A kind of task."""
-
-    name: str
-    function: Callable[..., None]
-    """Takes an `Output`, and then the task's arguments."""
-
-
-class Output(NamedTuple):
-    """Where a task writes."""
-
-    folder: Path
-    provenance: Mapping[str, Any]
-
-    def write(self, name: str, table: pl.DataFrame) -> None:
-        table.write_parquet(
-            self.folder / f"{name}.parquet", metadata=parquet_metadata(self.provenance)
-        )
+_ONLY_TABLE = "table"
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A recipe with its arguments. As another task's argument, it stands for its own files."""
+    """One piece of work, which a worker does unless the cache has its result.
 
-    recipe: Recipe
+    Read the result only after you have yielded the task. As another task's argument, it is done
+    first.
+    """
+
+    function: Callable[..., TaskResult]
     arguments: Mapping[str, Any]
+    identity: Mapping[str, Any]
     fingerprint: str
     folder: Path
     label: str
     cost: Cost
+    is_kept: bool
+    """If not, the task that needs it does it on the way, and throws its result away."""
+
+    def __repr__(self) -> str:
+        return f"Task({self.label})"
+
+    def table(self, name: str = _ONLY_TABLE) -> pl.DataFrame:
+        """The table that its function gave, or the one of this name if it gave several."""
+        return self.scan(name).collect()
+
+    def scan(self, name: str = _ONLY_TABLE) -> pl.LazyFrame:
+        return scan_file(self.file(f"{name}.parquet"))
+
+    def file(self, name: str) -> Path:
+        """The path of a file whose content its function gave as bytes."""
+        if not self.folder.exists():
+            raise ArcbiasError(f"the task {self.label!r} has no result yet; yield it first")
+        if not (self.folder / name).exists():
+            names = (each.name.removesuffix(".parquet") for each in self.folder.glob("[!.]*"))
+            raise unknown("result", name.removesuffix(".parquet"), sorted(names))
+        return self.folder / name
+
+    @property
+    def kind(self) -> str:
+        return self.function.__name__
 
     @cached_property
     def needs(self) -> list["Task"]:
-        return [each for each in _leaves(self.arguments) if isinstance(each, Task)]
+        """The tasks whose kept results it reads."""
+        tasks = _leaves(self.arguments, Task)
+        return [need for task in tasks for need in ([task] if task.is_kept else task.needs)]
 
     @property
     def files(self) -> list[Path]:
-        """Those that it reads, apart from the files of the tasks that it needs."""
-        return [each.path for each in _leaves(self.arguments) if hasattr(each, "path")]
-
-    def scan(self, name: str) -> pl.LazyFrame:
-        """One of the tables that it wrote."""
-        return scan_file(self.folder / f"{name}.parquet")
+        """Those that it reads, apart from the results of the tasks that it needs."""
+        inner = (task for task in _leaves(self.arguments, Task) if not task.is_kept)
+        own = (each.path for each in _leaves(self.arguments, SourceFile | StoredTable))
+        return [*own, *(file for task in inner for file in task.files)]
 
     def is_done(self) -> bool:
         return is_whole(self.folder)
 
     def execute(self) -> None:
-        provenance = _identity(self.recipe, self.arguments)
-        if _key(provenance) != self.fingerprint:
+        if self.identity["code"] != computing_code():
             raise ArcbiasError("this worker has other code than the run; start both again")
-        with publishing(self.folder) as draft, revealing_full_disk(draft):
-            self.recipe.function(Output(draft, provenance), **self.arguments)
+        with publishing(self.folder) as draft:
+            self._write(draft)
             restrict(draft, [*self.files, *(need.folder for need in self.needs)])
 
     def refresh(self) -> None:
@@ -86,6 +103,22 @@ class Task:
         for folder in reversed(self.folder.parents[:3]):
             with suppress(OSError):
                 os.scandir(folder).close()
+
+    def _write(self, folder: Path) -> None:
+        with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch, revealing_full_disk(folder):
+            result = self.function(**_resolved(dict(self.arguments), Path(scratch)))
+            named = result if isinstance(result, Mapping) else {_ONLY_TABLE: result}
+            for name, content in named.items():
+                if Path(name).name != name or not isinstance(content, pl.DataFrame | bytes):
+                    raise ArcbiasError(
+                        f"{self.kind} should give a DataFrame, or a dictionary of DataFrames with"
+                        f" plain names, and not {name!r}, a {type(content).__name__}"
+                    )
+                if isinstance(content, bytes):
+                    (folder / name).write_bytes(content)
+                else:
+                    metadata = parquet_metadata(self.identity)
+                    content.write_parquet(folder / f"{name}.parquet", metadata=metadata)
 
 
 @dataclass(frozen=True)
@@ -95,17 +128,33 @@ class Cache:
     folder: Path
     scratch: Path | None = None
 
-    def task(self, recipe: Recipe, label: str, cost: Cost, /, **arguments: Any) -> Task:
-        key = _key(_identity(recipe, arguments))
-        folder = self.folder / "tasks" / recipe.name / key
+    def task(
+        self,
+        function: Callable[..., TaskResult],
+        arguments: Mapping[str, Any],
+        label: str,
+        cost: Cost,
+        is_kept: bool = True,
+    ) -> Task:
+        if not isfunction(function):
+            raise ArcbiasError(f"a task takes a plain function, and not {function!r}")
+        identity = {
+            "task": function.__name__,
+            "function": code_digest(function),
+            "code": computing_code(),
+            "inputs": _describe(dict(sorted(arguments.items()))),
+        }
+        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+        folder = self.place(function.__name__, key)
         if self.scratch and not is_whole(folder):
             folder = self.scratch / key
-        return Task(recipe, arguments, key, folder, label, cost)
+        costs = [cost, *(each.cost for each in _leaves(arguments, Task) if not each.is_kept)]
+        cost = Cost(sum(each.seconds for each in costs), max(each.memory for each in costs))
+        return Task(function, arguments, identity, key, folder, label, cost, is_kept)
 
-
-def recipe(name: str) -> Callable[[Callable[..., None]], Recipe]:
-    """Declare a function as a kind of task."""
-    return lambda function: Recipe(name, function)
+    def place(self, kind: str, key: str) -> Path:
+        """The folder of a task's result."""
+        return self.folder / "tasks" / kind / key
 
 
 def with_needs(tasks: Iterable[Task]) -> list[Task]:
@@ -134,39 +183,49 @@ def chain_seconds(tasks: Sequence[Task]) -> dict[str, float]:
     return chains
 
 
-def generator_for(*identity: Any) -> np.random.Generator:
-    """Random numbers that depend on what they are for: on a seed and the content of the data.
-
-    They must never depend on a name, on the code, or on which worker asks.
-    """
-    text = json.dumps(_describe(identity))
-    return np.random.default_rng(list(hashlib.sha256(text.encode()).digest()))
-
-
-def _key(identity: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
-
-
-def _identity(recipe: Recipe, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    inputs = _describe(dict(sorted(arguments.items())))
-    return {"task": recipe.name, "code": computing_code(), "inputs": inputs}
-
-
-def _describe(value: Any) -> Any:
-    if hasattr(value, "fingerprint"):
-        return value.fingerprint
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    if isinstance(value, Mapping):
-        return {key: _describe(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_describe(item) for item in value]
+def _resolved(value: Any, scratch: Path) -> Any:
+    """An argument as the function gets it."""
+    if isinstance(value, StoredTable):
+        return value.read()
+    if isinstance(value, Task) and not value.is_kept and not value.is_done():
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        value._write(folder)
+        return replace(value, folder=folder)
+    if type(value) is dict:
+        return {key: _resolved(item, scratch) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_resolved(item, scratch) for item in value)
     return value
 
 
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _leaves(item)
-    else:
+def _describe(value: Any) -> Any:
+    """An argument as JSON that changes whenever the argument does."""
+    if hasattr(value, "fingerprint"):
+        return value.fingerprint
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields.items()
+        return {key: _describe(getattr(value, key)) for key, field in fields if not field.exclude}
+    if isinstance(value, Mapping):
+        return [[_describe(key), _describe(item)] for key, item in value.items()]
+    if isinstance(value, list | tuple | range):
+        return [_describe(item) for item in value]
+    if isinstance(value, pl.DataFrame):
+        return hashlib.sha256(value.rechunk().serialize()).hexdigest()
+    if isinstance(value, np.ndarray | np.generic):
+        return _describe(value.tolist())
+    if isfunction(value):
+        return code_digest(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ArcbiasError(
+        f"a task cannot take a {type(value).__name__}, since the cache could not tell when it"
+        " changes. It takes sentences, tasks, settings, DataFrames, numbers and text"
+    )
+
+
+def _leaves(value: Any, kind: Any) -> Iterator[Any]:
+    if isinstance(value, kind):
         yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _leaves(item, kind)

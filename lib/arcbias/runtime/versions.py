@@ -4,8 +4,8 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-from arcbias.errors import ArcbiasError
-from arcbias.source import IMPORTED, digests_on_disk
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.source import IMPORTED, digests_on_disk
 from arcbias.version import __version__
 
 _COMPUTING = ("polars", "numpy", "scipy", "numba")

@@ -1,6 +1,5 @@
-"""Hand calls to a cluster's workers, and wait for them."""
+"""Get calls made: by a cluster's workers or, with just one worker, in this thread."""
 
-import pickle
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
@@ -8,20 +7,22 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 from uuid import uuid4
 
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
+from dask.local import get_sync
 from dask.task_spec import Task as Node
 from dask.task_spec import TaskRef
 from distributed import KilledWorker, as_completed
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.user_code import packed, unpacked
 from arcbias.runtime.clusters import local, running
-from arcbias.runtime.clusters.budget import Budget
+from arcbias.runtime.clusters.budget import Budget, left_for_tasks
 from arcbias.runtime.clusters.checks import Needs, check_workers, expectations, verify_once
 from arcbias.runtime.clusters.connection import Connection
-from arcbias.runtime.clusters.settings import Cluster, Local, Running
+from arcbias.runtime.clusters.settings import Cluster, Local, Running, is_this_thread
 
 _SECONDS_BETWEEN_LOOKS = 0.02
 
@@ -34,20 +35,52 @@ class Call(NamedTuple):
     memory: float = 0
 
 
+Report = Callable[[str, Any], None]
+"""Is told each call's name and result as it ends: a KilledWorker if it kept killing its worker."""
+
+
+class Workers(Protocol):
+    @property
+    def memory(self) -> int | None:
+        """The bytes that tasks may take together, if that is known."""
+
+    def run(self, calls: Mapping[str, Call], report: Report) -> None: ...
+
+
 @dataclass(frozen=True)
-class Workers:
+class ThisThread:
+    """Dask's synchronous scheduler. It opens no socket, and a debugger reaches every task."""
+
+    memory: int
+
+    def run(self, calls: Mapping[str, Call], report: Report) -> None:
+        nodes = {
+            name: Node(name, call.function, *map(TaskRef, call.after))
+            for name, call in calls.items()
+        }
+        after_each = (None, None, None, lambda name, result, *_: report(name, result), None)
+        get_sync(nodes, list(nodes), callbacks=[after_each])
+
+
+@dataclass(frozen=True)
+class Processes:
+    """The workers of a cluster."""
+
     connection: Connection
     expectations: bytes
 
-    def results(self, calls: Mapping[str, Call]) -> Iterator[tuple[str, Any]]:
-        """Each call's name and result as it ends; a KilledWorker if it kept killing its worker."""
+    @property
+    def memory(self) -> int | None:
+        return self.connection.budget.size
+
+    def run(self, calls: Mapping[str, Call], report: Report) -> None:
         client, budget, supervise = self.connection
         # Two runs can share a scheduler, and the same name need not mean the same folder.
         batch = f"arcbias-{uuid4().hex}"
         nodes = {
             (batch, name): Node(
                 (batch, name),
-                partial(_make, call.function, call.memory, budget, self.expectations),
+                partial(_make, packed(call.function), call.memory, budget, self.expectations),
                 *(TaskRef((batch, earlier)) for earlier in call.after),
                 # This has the scheduler queue the call, and not assign it to a busy worker.
                 _data_producer=True,
@@ -62,9 +95,9 @@ class Workers:
             for future in ended.next_batch(block=False):
                 supervise()
                 try:
-                    yield future.key[1], future.result()
+                    report(future.key[1], future.result())
                 except KilledWorker as death:
-                    yield future.key[1], death
+                    report(future.key[1], death)
                 except CancelledError as error:
                     raise ArcbiasError(f"the scheduler dropped the run: {error}") from None
             supervise()
@@ -74,14 +107,17 @@ class Workers:
 @contextmanager
 def started(cluster: Cluster, folders: Sequence[Path], needs: Needs) -> Iterator[Workers]:
     """Wait for the first worker, and check it. The first of `folders` is the cache."""
+    if is_this_thread(cluster):
+        yield ThisThread(left_for_tasks(cluster.memory, 1))
+        return
     with ExitStack() as stack:
-        pickled = pickle.dumps(stack.enter_context(expectations(folders, needs)))
+        pickled = packed(stack.enter_context(expectations(folders, needs)))
         connection = stack.enter_context(_connect(cluster, folders[0]))
         while not connection.client.nthreads():
             connection.supervise()
             time.sleep(10 * _SECONDS_BETWEEN_LOOKS)
         check_workers(connection.client, pickled)
-        yield Workers(connection, pickled)
+        yield Processes(connection, pickled)
 
 
 def _connect(cluster: Cluster, cache: Path) -> AbstractContextManager[Connection]:
@@ -94,9 +130,7 @@ def _connect(cluster: Cluster, cache: Path) -> AbstractContextManager[Connection
     return slurm.connect(cluster, cache)
 
 
-def _make(
-    function: Callable[..., Any], memory: float, budget: Budget, pickled: bytes, *earlier: Any
-) -> Any:
+def _make(function: bytes, memory: float, budget: Budget, pickled: bytes, *earlier: Any) -> Any:
     verify_once(pickled)
     with budget.claim(memory):
-        return function(*earlier)
+        return unpacked(function)(*earlier)

@@ -5,42 +5,45 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arcbias.costs import Cost
-from arcbias.errors import ArcbiasError
-from arcbias.runtime.job import Artificial
+from arcbias._core.costs import Cost
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.seeds import generator_for
 from arcbias.runtime.runner import Runner
-from arcbias.runtime.tasks import Output, generator_for, recipe
+from arcbias.studies.job import Artificial
 from arcbias.treebank.artificial import Language, sentences
-from arcbias.treebank.layout import Treebank
+from arcbias.treebank.layout import TreebankFiles
 
 ARTIFICIAL = "artificial"
 _SENTENCES_PER_SECOND = 5000
 
 
-@recipe("generate")
-def generate(out: Output, seed: tuple[int, str], trees: dict[str, int]) -> None:
+def generate(seed: tuple[int, str], trees: dict[str, int]) -> dict[str, bytes]:
     generator = random.Random(generator_for(*seed).bytes(16))
     language = Language.drawn(generator)
-    for split, count in trees.items():
-        text = "".join(sentences(language, count, generator))
-        (out.folder / f"{ARTIFICIAL}-{split}.conllu").write_bytes(text.encode())
+    return {
+        f"{ARTIFICIAL}-{split}.conllu": "".join(sentences(language, count, generator)).encode()
+        for split, count in trees.items()
+    }
 
 
-def planned_treebanks(settings: Artificial) -> list[Treebank]:
+def planned_treebanks(settings: Artificial) -> list[TreebankFiles]:
     """They have names, and no files yet."""
     width = len(str(settings.treebanks))
     names = (f"Artificial_{number:0{width}}" for number in range(1, settings.treebanks + 1))
-    return [Treebank(name, ARTIFICIAL, Path(), ()) for name in names]
+    return [TreebankFiles(name, ARTIFICIAL, Path(), ()) for name in names]
 
 
 def generated(
-    planned: Sequence[Treebank], settings: Artificial, seed: int, runner: Runner
-) -> list[Treebank]:
+    planned: Sequence[TreebankFiles], settings: Artificial, seed: int, runner: Runner
+) -> list[TreebankFiles]:
     trees = {"train": settings.train_trees, "test": settings.test_trees}
     cost = Cost(sum(trees.values()) / _SENTENCES_PER_SECOND)
     tasks = [
         runner.cache.task(
-            generate, f"generate {treebank.name}", cost, seed=(seed, treebank.name), trees=trees
+            generate,
+            {"seed": (seed, treebank.name), "trees": trees},
+            f"generate {treebank.name}",
+            cost,
         )
         for treebank in planned
     ]

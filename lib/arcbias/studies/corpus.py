@@ -1,33 +1,25 @@
 """The treebanks of a job, read on the workers into cached arc tables."""
 
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import polars as pl
 
-from arcbias.costs import Cost
-from arcbias.errors import ArcbiasError, TreebankError
-from arcbias.jit import Integers
-from arcbias.parsing.interface import Parser, Size
+from arcbias._core.costs import Cost
+from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.releases.store import Source, open_source
-from arcbias.runtime.clusters.checks import Needs
-from arcbias.runtime.inputs import Columns, SourceFile, column_digest
-from arcbias.runtime.job import Job
+from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.runner import Runner
-from arcbias.runtime.tasks import Output, Task, recipe
+from arcbias.runtime.tasks import Task, TaskResult
 from arcbias.studies.artificial import generated, planned_treebanks
-from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.studies.job import Job
+from arcbias.studies.sentences import Sentences, split_result
 from arcbias.treebank.fitness import unfit_sentences, without_unfit
-from arcbias.treebank.layout import Treebank
-from arcbias.treebank.lines import FIELDS
+from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
 
-HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
 _SHORTEST_UNIQUE = 4
 """A shorter sentence, such as `Thank you .`, recurs by chance."""
 _BYTES_PER_SECOND = 25e6
@@ -37,79 +29,29 @@ _GZIP_RATIO = 6
 log = logging.getLogger(__name__)
 
 
-@recipe("read")
-def read_split(
-    out: Output, files: Sequence[SourceFile], encoding: str, skip_broken: bool, skip_unfit: bool
-) -> None:
+def read(
+    files: Sequence[SourceFile], encoding: str, skip_broken: bool, skip_unfit: bool
+) -> TaskResult:
     loaded = read_files([file.path for file in files], encoding, skip_broken)
     arcs, broken = without_unfit(loaded) if skip_unfit else loaded
     for file in files:
         if SourceFile.of(file.path) != file:
             raise TreebankError(file.path, None, "changed while it was being read")
-    out.write("broken", broken)
     word = pl.struct("id", "form", "head", "deprel").hash().alias("tree")
     trees = arcs.filter(pl.col("sentence_length") >= _SHORTEST_UNIQUE).group_by("sentence")
-    out.write("trees", trees.agg(word.bitwise_xor()).select("tree").sort("tree"))
+    hashes = trees.agg(word.bitwise_xor()).select("tree").sort("tree")
     unfit = (f"{file}:{line}: {cause}" for _, file, line, cause in unfit_sentences(arcs).rows())
-    write_split(out, arcs, skipped_sentences=len(broken), unfit=next(unfit, None))
-
-
-def write_split(out: Output, arcs: pl.DataFrame, **facts: object) -> None:
-    """What `Split.of` opens."""
-    out.write("arcs", arcs)
-    summary = {
-        "sentences": arcs["sentence"].n_unique(),
-        "words": len(arcs),
-        "size": Size.of(arcs),
-        "delexicalised": arcs.select(IS_DELEXICALISED).item(),
-        "longest": arcs["sentence_length"].max(),
-        "digests": {name: column_digest(arcs[name]) for name in HASHED},
-    }
-    (out.folder / "summary.json").write_text(json.dumps(summary | facts))
-
-
-@dataclass(frozen=True)
-class Split:
-    """A split that has been read."""
-
-    task: Task
-    sentences: int
-    words: int
-    size: Size
-    delexicalised: bool
-    longest: int
-    digests: dict[str, str]
-    skipped_sentences: int = 0
-    unfit: str | None = None
-    """The first sentence that no parser can take, and why."""
-
-    @classmethod
-    def of(cls, task: Task) -> Self:
-        summary = json.loads((task.folder / "summary.json").read_text())
-        return cls(task, **{**summary, "size": Size(*summary["size"])})
-
-    @cached_property
-    def trees(self) -> pl.Series:
-        """A hash of each sentence with its tree, but for the shortest."""
-        return self.task.scan("trees").collect().to_series()
-
-    def lengths(self) -> Integers:
-        firsts = self.task.scan("arcs").filter(id=1).select("sentence_length")
-        return firsts.collect().to_series().to_numpy()
-
-    def columns(self, *names: str) -> Columns:
-        return Columns(
-            self.task.folder / "arcs.parquet", {name: self.digests[name] for name in names}
-        )
+    split = split_result(arcs, skipped_sentences=len(broken), unfit=next(unfit, None))
+    return split | {"broken": broken, "trees": hashes}
 
 
 @dataclass
 class Corpus:
     """A treebank with its splits, or with the reason why it could not be read."""
 
-    treebank: Treebank
+    treebank: TreebankFiles
     files: list[SourceFile] = field(default_factory=list)
-    splits: dict[str, Split] = field(default_factory=dict)
+    splits: dict[str, Sentences] = field(default_factory=dict)
     failure: str | None = None
 
     @property
@@ -118,16 +60,9 @@ class Corpus:
 
     def arcs(self) -> pl.LazyFrame:
         return pl.concat(
-            split.task.scan("arcs").select(*naming_columns(self.treebank, name), pl.all())
+            split.file.task.scan("arcs").select(*naming_columns(self.treebank, name), pl.all())
             for name, split in self.splits.items()
         )
-
-
-def check_fit(treebank: str, *splits: Split) -> None:
-    """Refuse splits that a parser cannot be trained or scored on."""
-    for split in splits:
-        if split.unfit:
-            raise ArcbiasError(f"{treebank}: {split.unfit}")
 
 
 def source_of(job: Job, cache: Path) -> Source:
@@ -143,32 +78,24 @@ def source_of(job: Job, cache: Path) -> Source:
     return open_source(job.treebanks, job.only, job.download, cache)
 
 
-def needs_of(source: Source, parser: Parser | None = None) -> Needs:
-    """What a worker must have in order to read these treebanks, and to run this parser."""
-    files = tuple(file for treebank in source.treebanks for file in treebank.files[:1])
-    return Needs(files, (parser.check,) if parser else ())
-
-
-def read_corpora(
-    treebanks: Sequence[Treebank], job: Job, runner: Runner, for_parser: bool
-) -> list[Corpus]:
+def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -> list[Corpus]:
     """Read every split. A treebank that fails does not stop the others."""
     if job.artificial:
         treebanks = generated(treebanks, job.artificial, job.seed, runner)
     corpora = [Corpus(treebank) for treebank in treebanks]
-    tasks = [_reading_tasks(corpus, job, runner, for_parser) for corpus in corpora]
+    tasks = [_reading_tasks(corpus, job, runner) for corpus in corpora]
     runner.run("Reading", (task for splits in tasks for task in splits.values()))
     for corpus, splits in zip(corpora, tasks, strict=True):
         corpus.failure = corpus.failure or runner.failure(splits.values())
         if corpus.failure:
             continue
-        corpus.splits = {name: Split.of(task) for name, task in splits.items()}
-        skipped = sum(split.skipped_sentences for split in corpus.splits.values())
+        corpus.splits = {name: Sentences.of(name, task) for name, task in splits.items()}
+        skipped = sum(split.file.skipped_sentences for split in corpus.splits.values())
         warn_of_skipped(corpus.name, skipped)
     return corpora
 
 
-def _reading_tasks(corpus: Corpus, job: Job, runner: Runner, for_parser: bool) -> dict[str, Task]:
+def _reading_tasks(corpus: Corpus, job: Job, runner: Runner) -> dict[str, Task]:
     try:
         splits = {
             name: [SourceFile.of(path) for path in paths]
@@ -179,15 +106,17 @@ def _reading_tasks(corpus: Corpus, job: Job, runner: Runner, for_parser: bool) -
         log.error("%s", error)
         return {}
     corpus.files = [file for files in splits.values() for file in files]
+    settings = {
+        "encoding": job.encoding,
+        "skip_broken": job.skip_broken,
+        "skip_unfit": job.skip_broken and job.trains_parsers,
+    }
     return {
         name: runner.cache.task(
-            read_split,
+            read,
+            {"files": files, **settings},
             f"read {corpus.name} {name}",
             _reading_cost([file.path for file in files]),
-            files=files,
-            encoding=job.encoding,
-            skip_broken=job.skip_broken,
-            skip_unfit=job.skip_broken and for_parser,
         )
         for name, files in splits.items()
     }

@@ -7,25 +7,25 @@ import polars as pl
 
 from arcbias.releases.store import Source
 from arcbias.runtime.inputs import without_paths
-from arcbias.runtime.job import Job
 from arcbias.runtime.manifest import table_file
-from arcbias.runtime.study import LargeTable, Results
 from arcbias.studies.artificial import ARTIFICIAL
 from arcbias.studies.corpus import Corpus
-from arcbias.treebank.layout import Treebank
-from arcbias.treebank.reader import NAMED_ARC_SCHEMA
+from arcbias.studies.job import Job
+from arcbias.treebank.layout import TreebankFiles
+
+SHARED_TABLES = ("arcs", "splits", "broken", "skipped")
 
 
-def corpus_files(treebanks: Sequence[Treebank]) -> list[str]:
+def corpus_files(treebanks: Sequence[TreebankFiles]) -> list[str]:
     pieces = [table_file("arcs", treebank.name) for treebank in treebanks]
-    return [*map(table_file, ("arcs", "splits", "broken", "skipped")), *pieces]
+    return [*map(table_file, SHARED_TABLES), *pieces]
 
 
 def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: Source) -> dict[str, Any]:
     splits = (split for corpus in corpora for split in corpus.splits.values())
     return {
         "data": ARTIFICIAL if job.artificial else "real",
-        "skipped_sentences": sum(split.skipped_sentences for split in splits),
+        "skipped_sentences": sum(split.file.skipped_sentences for split in splits),
         "archives": source.archives,
         "inputs": {
             corpus.name: {file.path.name: file.sha256 for file in corpus.files}
@@ -35,17 +35,13 @@ def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: Source) -> di
     }
 
 
-def corpus_results(corpora: Sequence[Corpus], skipped: pl.DataFrame) -> Results:
-    """The results that a study adds its own to."""
-    tables = {"splits": _splits_table(corpora), "broken": _broken_table(corpora)}
-    arcs = {corpus.name: corpus.arcs() for corpus in corpora if corpus.splits}
-    tables["skipped"] = skipped.with_columns(without_paths(pl.col("reason")))
-    return Results(tables, {"arcs": LargeTable(NAMED_ARC_SCHEMA, arcs)})
+def corpus_tables(corpora: Sequence[Corpus]) -> dict[str, pl.DataFrame]:
+    return {"splits": _splits_table(corpora), "broken": _broken_table(corpora)}
 
 
 def skipped_table(rows: Sequence[tuple[str, str, str, str]]) -> pl.DataFrame:
     columns = dict.fromkeys(("treebank", "analysis", "status", "reason"), pl.String)
-    return pl.DataFrame(rows, columns, orient="row")
+    return pl.DataFrame(rows, columns, orient="row").with_columns(without_paths(pl.col("reason")))
 
 
 def _splits_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
@@ -55,10 +51,10 @@ def _splits_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
             corpus.treebank.release,
             corpus.name,
             name,
-            split.sentences,
+            split.count,
             split.words,
-            split.skipped_sentences,
-            split.delexicalised,
+            split.file.skipped_sentences,
+            split.file.delexicalised,
         )
         for corpus in corpora
         for name, split in corpus.splits.items()
@@ -74,8 +70,8 @@ def _broken_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
         (corpus.name, name, *row)
         for corpus in corpora
         for name, split in corpus.splits.items()
-        if split.skipped_sentences
-        for row in split.task.scan("broken").collect().iter_rows()
+        if split.file.skipped_sentences
+        for row in split.file.task.scan("broken").collect().iter_rows()
     ]
     names = dict.fromkeys(("treebank", "split", "file"), pl.String)
     return pl.DataFrame(rows, {**names, "line": pl.Int32, "cause": pl.String}, orient="row")

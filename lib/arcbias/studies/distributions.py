@@ -6,9 +6,9 @@ from typing import Literal, get_args
 
 import polars as pl
 
-from arcbias.costs import Cost
-from arcbias.measures.bins import BINS, LONGEST_BINNED, UNBINNED
-from arcbias.measures.distributions import (
+from arcbias._core.costs import Cost
+from arcbias._core.seeds import generator_for
+from arcbias.bias.distributions import (
     bin_profiles,
     distribution,
     limit_emd,
@@ -17,14 +17,17 @@ from arcbias.measures.distributions import (
     sampled_emd,
     weighted,
 )
-from arcbias.runtime.inputs import Columns
-from arcbias.runtime.tasks import Cache, Output, Task, generator_for, recipe
-from arcbias.studies.corpus import Split
-from arcbias.transitions.algorithm import Algorithm
-from arcbias.walks.exact.registry import has_exact_counts
-from arcbias.walks.expectation import expected_counts
-from arcbias.walks.reading import ObservedArcs, RandomArcs, Reading, is_counted
-from arcbias.walks.sampling import count_arcs
+from arcbias.bias.exact.registry import has_exact_counts
+from arcbias.bias.expectation import expected_counts
+from arcbias.bias.reading import ObservedArcs, RandomArcs, Reading, is_counted
+from arcbias.bias.sampling import count_arcs
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.runtime.tasks import Task
+from arcbias.studies.sentences import Sentences
+from arcbias.studies.treebank import Treebank
+from arcbias.systems.registry import is_shipped
+from arcbias.systems.system import Variant
+from arcbias.treebank.bins import BINS, LONGEST_BINNED, UNBINNED
 
 Estimator = Literal["sampled", "limit"]
 
@@ -37,39 +40,26 @@ SETTINGS = pl.Schema(
 _WORDS_PER_SECOND = 2e6
 
 
-@recipe("walk")
-def walk(out: Output, algorithm: Algorithm, words: Columns, repetitions: int, seed: int) -> None:
+def walk(
+    variant: Variant, words: pl.DataFrame, repetitions: int, seed: Sequence[object]
+) -> pl.DataFrame:
     """One random tree for each sentence that falls in a bin, in each repetition."""
-    lengths = words.read().filter(pl.col("sentence_length") <= LONGEST_BINNED, id=1)[
-        "sentence_length"
-    ]
-    counts = pl.concat(
-        count_arcs(
-            algorithm.rules, lengths, generator_for(seed, words, *_moves(algorithm), repetition)
-        ).with_columns(repetition=repetition)
-        for repetition in range(repetitions)
+    lengths = words.filter(pl.col("sentence_length") <= LONGEST_BINNED, id=1)["sentence_length"]
+    return pl.concat(
+        count_arcs(variant, lengths, generator_for(*seed, each)).with_columns(repetition=each)
+        for each in range(repetitions)
     )
-    out.write("counts", counts)
 
 
-@recipe("expect")
-def expect(out: Output, algorithm: Algorithm, seed: int) -> None:
+def expect(variant: Variant, seed: Sequence[object]) -> pl.DataFrame:
     """The expected arcs of every length that falls in a bin. All treebanks share them."""
-    generator = generator_for(seed, *_moves(algorithm))
-    out.write("counts", expected_counts(algorithm, BINS[UNBINNED], generator))
+    return expected_counts(variant, BINS[UNBINNED], generator_for(*seed))
 
 
-def _moves(walker: Algorithm) -> tuple[object, ...]:
-    """The settings that decide which moves it has."""
-    return walker.system, walker.root, walker.allow_reduce, walker.allow_shift
-
-
-@recipe("distributions")
 def compare_distributions(
-    out: Output, gold: Columns, walks: Sequence[tuple[str, bool, Task]], estimator: Estimator
-) -> None:
+    words: pl.DataFrame, walks: Sequence[tuple[str, bool, Task]], estimator: Estimator
+) -> dict[str, pl.DataFrame]:
     """Under every reading. `walks` has an algorithm's counts with `covington_shift` on and off."""
-    words = gold.read()
     bins, distributions, distances, observed = [], [], [], {}
     for observed_arcs in get_args(ObservedArcs):
         counts = observed_counts(words).filter(is_counted(observed_arcs))
@@ -84,7 +74,7 @@ def compare_distributions(
         (limit_emd, "batch") if estimator == "limit" else (sampled_emd, "repetition")
     )
     for name, shift, task in walks:
-        counts = task.scan("counts").collect()
+        counts = task.table()
         if estimator == "limit":
             counts = weighted(counts, words)
         for random_arcs in get_args(RandomArcs):
@@ -97,49 +87,68 @@ def compare_distributions(
                 )
                 for arcs, own in observed.items()
             ]
-    for table, parts in {"bins": bins, "distributions": distributions, "emd": distances}.items():
-        out.write(table, pl.concat([pl.DataFrame(schema=SETTINGS), *parts], how="diagonal"))
+    tables = {"bins": bins, "distributions": distributions, "emd": distances}
+    return {
+        name: pl.concat([pl.DataFrame(schema=SETTINGS), *parts], how="diagonal")
+        for name, parts in tables.items()
+    }
 
 
 @dataclass(frozen=True)
 class Walks:
-    """Makes the tasks of one estimator."""
+    """Makes one treebank's tasks under one estimator."""
 
-    cache: Cache
-    seed: int
+    treebank: Treebank
     estimator: Estimator = "sampled"
     repetitions: int = 10
 
-    def compared(self, treebank: str, test: Split, algorithms: Sequence[Algorithm]) -> Task:
-        """It gives the tables `bins`, `distributions` and `emd`."""
-        return self.cache.task(
+    def compared(self, test: Sentences, algorithms: Sequence[Algorithm]) -> Task:
+        """It gives the tables `bins`, `distributions` and `emd`, for those with transitions."""
+        return self.treebank.task(
             compare_distributions,
-            f"compare distributions of {treebank}",
-            Cost(0.3),
-            gold=test.columns("id", "head", "sentence_length", "is_nonprojective"),
+            label=f"compare distributions of {self.treebank.name}",
+            cost=Cost(0.3),
+            words=test.select("id", "head", "sentence_length", "is_nonprojective"),
             walks=[
-                (algorithm.name, shift, self._counts(algorithm, shift, treebank, test))
-                for algorithm in algorithms
+                (each.name, shift, self._counts(each.name, each.variant, shift, test))
+                for each in algorithms
+                if each.variant
                 for shift in (True, False)
             ],
             estimator=self.estimator,
         )
 
-    def _counts(self, algorithm: Algorithm, shift: bool, treebank: str, test: Split) -> Task:
-        walker, name = Reading(covington_shift=shift).walker(algorithm).anonymous(), algorithm.name
+    def _counts(self, name: str, variant: Variant, shift: bool, test: Sentences) -> Task:
+        variant, seed = Reading(covington_shift=shift).walker(variant), self.treebank.seed
         if self.estimator == "limit":
-            cost = Cost(1 if has_exact_counts(walker, LONGEST_BINNED) else 30)
-            label = f"expected arcs of {name}"
-            return self.cache.task(expect, label, cost, algorithm=walker, seed=self.seed)
-        return self.cache.task(
+            return self.treebank.task(
+                expect,
+                label=f"expected arcs of {name}",
+                cost=Cost(1 if has_exact_counts(variant, LONGEST_BINNED) else 30),
+                variant=variant,
+                seed=[seed, *_stream(variant)],
+            )
+        words = test.select("id", "sentence_length")
+        return self.treebank.task(
             walk,
-            f"walk {name} on {treebank}",
-            Cost(0.05 + self.repetitions * test.words / _WORDS_PER_SECOND),
-            algorithm=walker,
-            words=test.columns("id", "sentence_length"),
+            label=f"walk {name} on {self.treebank.name}",
+            cost=Cost(0.05 + self.repetitions * test.words / _WORDS_PER_SECOND),
+            variant=variant,
+            words=words,
             repetitions=self.repetitions,
-            seed=self.seed,
+            seed=[seed, words.digests, *_stream(variant)],
         )
+
+
+def _stream(variant: Variant) -> list[object]:
+    """What gives a variant random numbers of its own.
+
+    A user's system gets them by the number of its moves, so that neither a new name nor an edit to
+    its oracle changes its random trees.
+    """
+    system = variant.system
+    options = [name in variant.options for name in ("allow_reduce", "allow_shift")]
+    return [system.name if is_shipped(system) else len(system.moves), variant.root, *options]
 
 
 def as_read(compared: Task, table: str, reading: Reading) -> pl.DataFrame:

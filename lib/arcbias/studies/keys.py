@@ -1,16 +1,15 @@
 """Kinds of job key that several studies have."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
-from arcbias.errors import ArcbiasError
-from arcbias.measures.evaluation import PRESETS
-from arcbias.parsing.registry import PARSERS, algorithms_for
-from arcbias.settings import one_of
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import one_of
+from arcbias.evaluation.tallies import PRESETS
+from arcbias.parsers.algorithm import Algorithm, algorithms_for
 from arcbias.studies.distributions import OBSERVED
-from arcbias.transitions.algorithm import Algorithm
 
 _MOST_ALGORITHMS = 100
 
@@ -26,13 +25,13 @@ def _runnable(algorithms: list[Algorithm], info: ValidationInfo) -> list[Algorit
     return algorithms_for(info.data.get("parser", ""), algorithms)
 
 
-ParserName = Annotated[str, one_of("parser", PARSERS)]
 PresetName = Annotated[str, one_of("preset", PRESETS)]
-Algorithms = Annotated[
-    list[Algorithm], Field(min_length=1, validate_default=True), AfterValidator(_runnable)
-]
+Algorithms = Annotated[list[Algorithm], Field(min_length=1), AfterValidator(_runnable)]
 """The key `parser` has to come before it."""
 
-PAPERS_ALGORITHMS = list(
-    map(Algorithm.named, ("arc-standard", "arc-eager", "covington", "covington-np", "swap-eager"))
-)
+PAPERS_ALGORITHMS = ("arc-standard", "arc-eager", "covington", "covington-np", "swap-eager")
+
+
+def by_default(*names: str) -> Any:
+    """The default of a key `algorithms`. They get the job's parser, as those of a user do."""
+    return Field(list(names))

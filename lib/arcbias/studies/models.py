@@ -1,84 +1,89 @@
-"""The tasks that make a model file, as `arcbias train` does, and parse with one."""
+"""What a run records of its parsers and models, and how it gives a model again."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from arcbias.costs import Cost
-from arcbias.outputs import Destination
-from arcbias.parsing.interface import Parser
-from arcbias.parsing.model import join_models, open_model, train_model
-from arcbias.parsing.registry import parser_for
-from arcbias.parsing.specialists import Context
-from arcbias.runtime.tasks import Output, Task, recipe
-from arcbias.studies.trials import Sample, Selection, Trials
-from arcbias.transitions.algorithm import Algorithm
-
-MODEL = "model"
-
-
-@recipe("model")
-def make_model(
-    out: Output, parser: Parser, algorithm: Algorithm, words: Selection, seed: int
-) -> None:
-    train_model(parser, words.read(), algorithm, seed, Destination(out.folder / MODEL))
+from arcbias._core.cache.entries import is_whole
+from arcbias._core.errors import ArcbiasError
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.loading import ModelFile, stored_system
+from arcbias.parsers.model import Model
+from arcbias.runtime.manifest import escaped
+from arcbias.runtime.tasks import Cache, Task
+from arcbias.studies import parsing
+from arcbias.studies.job import Job
+from arcbias.studies.treebank import Record
+from arcbias.systems.registry import SystemLike, is_shipped
 
 
-@recipe("apply")
-def apply_model(out: Output, model: Task, words: Selection, as_model: bool) -> None:
-    with open_model(model.folder / MODEL) as opened:
-        parsed = opened.predict(words.read(), single_root=None if as_model else False)
-    out.write("predictions", parsed.select("sentence", "id", "pred_head", "pred_deprel"))
+def model_file(treebank: str, algorithm: str) -> str:
+    """Where a run folder keeps a model."""
+    return f"models/{escaped(treebank)}/{escaped(algorithm)}.model"
 
 
-@recipe("join")
-def join(out: Output, general: Task, specialists: Sequence[tuple[Context, Task]]) -> None:
-    files = [(context, task.folder / MODEL) for context, task in specialists]
-    join_models(general.folder / MODEL, files, out.folder / MODEL)
+def parser_provenance(job: Job) -> dict[str, Any]:
+    """The parsers of a job with their versions, and the digest of each system that is a user's."""
+    algorithms = job.all_algorithms
+    systems = (each.variant.system for each in algorithms if each.variant)
+    own = {"systems": {each.name: each.digest for each in systems if not is_shipped(each)}}
+    if not hasattr(job, "parser"):
+        return own
+    # A control stands beside the parser that is studied, and is not named with it.
+    studied = [each for each in algorithms if each.variant] or algorithms
+    versions = {each.parser.kind: each.parser.version for each in studied if job.trains_parsers}
+    names, numbers = "+".join(versions), "+".join(versions.values())
+    return {"parser": names or job.parser, "parser_version": numbers or None, **own}
 
 
-@dataclass(frozen=True)
-class Models:
-    """Makes the tasks of one algorithm on one treebank."""
-
-    trials: Trials
-    algorithm: Algorithm
-    treebank: str
-
-    @property
-    def _parser(self) -> Parser:
-        return parser_for(self.algorithm, self.trials.parser)
-
-    def trained(self, training: Sample) -> Task:
-        return self.trials.cache.task(
-            make_model,
-            f"train {self.algorithm.name} on {self.treebank}",
-            self._parser.training_cost(self.algorithm, training.size),
-            parser=self._parser,
-            algorithm=self.algorithm,
-            words=training.select("id", "upos", *self.algorithm.columns(), "head", "deprel"),
-            seed=self.trials.seed,
-        )
-
-    def joined(self, general: Task, specialists: Sequence[tuple[Context, Task]]) -> Task:
-        label, cost = f"join the models of {self.treebank}", Cost(0.1, general.cost.memory / 2)
-        return self.trials.cache.task(join, label, cost, general=general, specialists=specialists)
-
-    def parse(self, model: Task, test: Sample) -> Task:
-        """It gives the table `predictions`."""
-        cost = self._parser.parsing_cost(self.algorithm, test.size, test.size)
-        return self.trials.cache.task(
-            apply_model,
-            f"parse {self.treebank} with {self.algorithm.name}",
-            cost._replace(memory=max(cost.memory, model.cost.memory / 2)),
-            model=model,
-            words=test.select("id", "form", "upos", self.algorithm.tags, *self.algorithm.columns()),
-            as_model=self.trials.as_model,
-        )
+def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
+    """By treebank and algorithm, all that it takes to find a model in the cache or to train it."""
+    listed: dict[str, Any] = {}
+    for treebank, record in records.items():
+        for name, (algorithm, split, task) in record.models.items():
+            entry = {"task": task.fingerprint, "split": split, "settings": algorithm.to_json()}
+            if variant := algorithm.variant:
+                entry["system"] = variant.system.fingerprint
+            listed.setdefault(treebank, {})[name] = entry
+    return listed
 
 
-def beside_gold(test: Sample, parse: Task) -> pl.DataFrame:
-    """The words that a task parsed, with their gold and their predicted arcs."""
-    gold = test.select("id", "form", "upos", "xpos", "head", "deprel").read()
-    return gold.hstack(parse.scan("predictions").select("pred_head", "pred_deprel").collect())
+def kept_models(records: Mapping[str, Record]) -> dict[str, Callable[[], bytes]]:
+    """The files for `keep_models`. A model that no round asked for has none."""
+    return {
+        model_file(treebank, name): partial(named_model, trained.task, name)
+        for treebank, record in records.items()
+        for name, trained in record.models.items()
+        if trained.task.is_done()
+    }
+
+
+def named_model(task: Task, name: str) -> bytes:
+    """The file of a `fit` task's model. The cache keeps it under no name of the user's."""
+    return ModelFile.of(task.file(parsing.MODEL).read_bytes()).renamed(name)
+
+
+def model_again(
+    entry: Mapping[str, Any], words: pl.LazyFrame, seed: int, cache: Path, system: SystemLike | None
+) -> Model:
+    """A listed model: from the cache, or else trained again on the words of its treebank."""
+    settings = dict(entry["settings"])
+    folder = Cache(cache).place(parsing.fit.__name__, Path(entry["task"]).name)
+    if is_whole(folder):
+        model = ModelFile.of((folder / parsing.MODEL).read_bytes()).model(system)
+        return replace(model, name=settings["name"])
+    if "system" in settings:
+        name, digest = entry["system"]
+        settings["system"] = found = stored_system(name, system)
+        if not is_shipped(found) and found.digest != digest:
+            raise ArcbiasError(
+                f"the cache no longer has the model, and the code of {name} is not the run's, so"
+                " training it again could give another"
+            )
+    parser = Algorithm.of(settings).parser
+    model = parser.fit(words.filter(split=entry["split"]).collect(), seed=seed)
+    return replace(model, name=settings["name"])

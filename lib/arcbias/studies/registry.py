@@ -1,63 +1,54 @@
-"""The studies by name."""
+"""Find a study by its name or its file, and check a job's keys against it."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
 
-from arcbias.errors import unknown
-from arcbias.runtime.job import Job
-from arcbias.runtime.study import Study, explaining_full_disk
-from arcbias.studies.arcs import ArcsStudy
-from arcbias.studies.experiments import (
-    homogeneity,
-    learning_curves,
-    n_version,
-    root_position,
-    sentence_length,
-    word_order,
-)
-from arcbias.studies.experiments.study import ExperimentStudy
-from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
-from arcbias.studies.optimizer.study import OptimizeStudy
-from arcbias.studies.paper.job import PaperJob
-from arcbias.studies.paper.study import PaperStudy
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.user_code import UserFile, names_python_file
+from arcbias.studies.job import Job
+from arcbias.studies.study import Study
 
-
-class _Kind(NamedTuple):
-    keys: type[Job]
-    study: Callable[[Any, Path], Study]
-    """Takes a job with those keys, and the cache."""
-
-
-_EXPERIMENTS = {
-    "root-position": root_position.EXPERIMENT,
-    "homogeneity": homogeneity.EXPERIMENT,
-    "sentence-length": sentence_length.EXPERIMENT,
-    "learning-curves": learning_curves.EXPERIMENT,
-    "n-version": n_version.EXPERIMENT,
-    "word-order": word_order.EXPERIMENT,
-}
 DEFAULT_STUDY = "paper"
-STUDIES = {
-    "paper": _Kind(PaperJob, PaperStudy),
-    "arcs": _Kind(Job, ArcsStudy),
-    OPTIMIZE: _Kind(OptimizeJob, OptimizeStudy),
-    **{
-        name: _Kind(each.keys, partial(ExperimentStudy, each))
-        for name, each in _EXPERIMENTS.items()
-    },
+COMPARISON = "compare"
+"""What the folder of a comparison has for its study."""
+SHIPPED = {
+    "paper": "paper",
+    "arcs": "arcs",
+    "optimize": "optimizer",
+    "root-position": "root_position",
+    "homogeneity": "homogeneity",
+    "sentence-length": "sentence_length",
+    "learning-curves": "learning_curves",
+    "n-version": "n_version",
+    "word-order": "word_order",
 }
+"""Each one's folder, whose `study.py` defines `STUDY` as a user's file does."""
+
+
+def shipped_study(name: str) -> Study:
+    study: Study = import_module(f"arcbias.studies.{SHIPPED[name]}.study").STUDY
+    return study
 
 
 def job_for(values: Mapping[str, Any]) -> Job:
-    name = values.get("study", DEFAULT_STUDY)
-    if not isinstance(name, str) or name not in STUDIES:
-        raise unknown("study", name, STUDIES)
-    return STUDIES[name].keys.checked({**values, "study": name})
+    """The key `study` is a shipped study's name, the path of a Python file, or a Study."""
+    given = values.get("study", DEFAULT_STUDY)
+    if isinstance(given, Study):
+        study, name = given, given.name or "study"
+    elif names_python_file(given):
+        study = (file := UserFile.at(given)).defined("STUDY", Study)
+        name = study.name or file.path.name
+    elif isinstance(given, str) and given in SHIPPED:
+        return shipped_study(given).settings.checked({**values, "study": given})
+    else:
+        raise ArcbiasError(f"{unknown('study', given, SHIPPED)}, or give the path of a .py file")
+    if name in (*SHIPPED, COMPARISON):
+        raise ArcbiasError(f"{name} is the name of a shipped study; give yours another")
+    job = study.settings.checked({**values, "study": name})
+    job._study = study
+    return job
 
 
-def study_for(job: Job, cache: Path) -> Study:
-    """A release that the job names is fetched into `cache`."""
-    with explaining_full_disk(cache):
-        return STUDIES[job.study].study(job, cache)
+def study_of(job: Job) -> Study:
+    return job._study or shipped_study(job.study)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from arcbias.jit import Offsets
+from arcbias._core.jit import Offsets
 from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, kind
 from arcbias.treebank.trees import Shape, measure_shape

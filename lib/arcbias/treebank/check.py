@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arcbias.errors import TreebankError
+from arcbias._core.errors import TreebankError
+from arcbias._core.text import read_text
 from arcbias.treebank.faults import find_faults
 from arcbias.treebank.layout import every_file, find_treebanks, select_treebanks
 from arcbias.treebank.lines import line_tables
 from arcbias.treebank.reader import read_files
-from arcbias.treebank.text import read_text
 
 
 class Verdict(NamedTuple):

@@ -3,13 +3,17 @@
 The kernels check no bounds, so they must never see ids or heads that have not been through here.
 """
 
+from os import PathLike
+
 import polars as pl
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets, with_tree_columns
 from arcbias.treebank.lines import FIELDS
-from arcbias.treebank.reader import NAMING_COLUMNS
+from arcbias.treebank.reader import NAMING_COLUMNS, read
 from arcbias.treebank.trees import cycle_starts
+
+TreebankLike = pl.DataFrame | pl.LazyFrame | str | PathLike[str]
 
 _TEXTS = [name for name in FIELDS if name not in ("id", "head")]
 _WHOLE_SENTENCES = (
@@ -80,3 +84,15 @@ def _refuse(words: pl.DataFrame, is_wrong: pl.Expr, fault: str) -> None:
         name = word["sent_id"] or word["sentence"]
         sentence = "" if name is None else f" of sentence {name}"
         raise ArcbiasError(f"word {word['id']}{sentence}, {word['form']!r}, {fault}")
+
+
+def arc_table_of(source: TreebankLike, trees: bool = True) -> pl.DataFrame:
+    """The arc table of a path, or a user's own once it is checked. It has heads just if `trees`."""
+    if isinstance(source, str | PathLike):
+        return read(source, trees=trees)
+    if not trees and isinstance(source, pl.DataFrame | pl.LazyFrame):
+        source = source.with_columns(head=pl.lit(None, pl.Int32))
+    words = checked(source)
+    if trees and words["head"].has_nulls():
+        raise ArcbiasError("the table has no trees: its column head is missing or null")
+    return words

@@ -6,26 +6,17 @@ pay for the repairs.
 
 import polars as pl
 
+from arcbias._core.text import QUOTED, csv_cell
+
 _BOM = "\ufeff"
 _HIDDEN_SPACE = "\x1f"
 _CELL = r"[^\t ](?:[^\t]*[^\t ])?"
 _FORM = r'(?:"|"?[^\t "](?:[^\t]*[^\t ])?)'
 _MISC = r"[^\t #](?:[^\t#]*[^\t #])?"
 _IN_ORDER = rf"^(?:[0-9][0-9.-]*\t{_FORM}(?:\t{_CELL}){{7}}\t{_MISC}|#(?:.*[^\t ])?)?$"
-QUOTED = r'"(?:[^"]|"")*"'
 _FIRST_TOKEN = r"(?:1|1-[0-9]+|0\.1)"
 
 _text = pl.col("text")
-
-
-def csv_cell(separator: str) -> str:
-    """The pattern of a cell, as its group, and of the separator after it."""
-    return f"({QUOTED}|[^{separator}]*){separator}"
-
-
-def is_blank(line: str) -> bool:
-    """A spreadsheet saves an empty row as separators and quotes."""
-    return not line.strip('\n\t ,;"')
 
 
 def tidy(lines: pl.DataFrame) -> pl.DataFrame:

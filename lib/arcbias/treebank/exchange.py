@@ -7,7 +7,7 @@ import conllu
 import polars as pl
 from conllu.serializer import serialize_field
 
-from arcbias.errors import TreebankError
+from arcbias._core.errors import TreebankError
 from arcbias.treebank.checked import checked
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import read_lines

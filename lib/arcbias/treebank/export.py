@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 import pyarrow.parquet as pq
 
-from arcbias.outputs import Destination
-from arcbias.storage import PROVENANCE_KEY, file_digest, parquet_metadata
-from arcbias.treebank.layout import Treebank
+from arcbias._core.outputs import Destination
+from arcbias._core.storage import PROVENANCE_KEY, file_digest, parquet_metadata
+from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.reader import NAMED_ARC_SCHEMA, read_treebanks
 
 _COMMAND = "arcs"
@@ -23,7 +23,7 @@ class Exported(NamedTuple):
 
 
 def export_arcs(
-    treebanks: Sequence[Treebank], out: Destination, encoding: str, skip_broken: bool
+    treebanks: Sequence[TreebankFiles], out: Destination, encoding: str, skip_broken: bool
 ) -> Exported:
     """Write a split at a time, so that a release need not fit in memory. A fault leaves no file."""
     schema = pl.DataFrame(schema=NAMED_ARC_SCHEMA).to_arrow().schema

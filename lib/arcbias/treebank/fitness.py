@@ -5,7 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.errors import TreebankError
+from arcbias._core.errors import ArcbiasError, TreebankError
+from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import Loaded, read_files
 
 LONGEST_SENTENCE = 2000
@@ -47,3 +48,22 @@ def read_fit(
     for _, name, line, cause in unfit_sentences(loaded.arcs, bool(trees)).iter_rows():
         raise TreebankError(next(file for file in files if file.name == name), line, cause)
     return loaded
+
+
+def check_lengths(words: pl.DataFrame, longest: int = LONGEST_SENTENCE) -> None:
+    """Refuse a table with no sentence, or with one that is too long."""
+    if words.is_empty():
+        raise ArcbiasError("there are no sentences")
+    offsets = sentence_offsets(words)
+    lengths = offsets[1:] - offsets[:-1]
+    sentence = int(lengths.argmax())
+    line = (
+        f", at line {words['line'][int(offsets[sentence])]},"
+        if "line" in words and words["line"].count()
+        else ""
+    )
+    if lengths[sentence] > longest:
+        raise ArcbiasError(
+            f"sentence {sentence + 1}{line} has {lengths[sentence]:,} words; the limit is"
+            f" {longest:,}"
+        )

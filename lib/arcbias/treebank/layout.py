@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arcbias.errors import TreebankError
+from arcbias._core.errors import TreebankError
 from arcbias.treebank.names import release_version, select_names, treebank_name
 
 SPLITS = ("train", "dev", "test")
@@ -39,7 +39,7 @@ _MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
-class Treebank:
+class TreebankFiles:
     """A treebank's name and files."""
 
     name: str
@@ -74,13 +74,13 @@ class Treebank:
         return files
 
 
-def find_treebanks(path: Path) -> list[Treebank]:
+def find_treebanks(path: Path) -> list[TreebankFiles]:
     """The treebanks at a path, by name. Raises TreebankError if there are none."""
     if not path.exists():
         raise TreebankError(path, None, f"no such file or folder; {LOOKED_FOR}")
     if not path.is_dir():
         return [_lone_file(path)]
-    found: dict[str, Treebank] = {}
+    found: dict[str, TreebankFiles] = {}
     for treebank in _search(path, None, _DEEPEST_FOLDER):
         if (twin := found.setdefault(treebank.name, treebank)) is not treebank:
             cause = f"{twin.folder} and {treebank.folder} are both {treebank.name}; name only one"
@@ -107,12 +107,12 @@ def every_file(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
             yield from every_file(inner, above)
 
 
-def joined(treebanks: Iterable[Treebank]) -> list[Treebank]:
+def joined(treebanks: Iterable[TreebankFiles]) -> list[TreebankFiles]:
     """The treebanks of several paths, with each file once, and with namesakes told apart.
 
     Those of one name get their folders' names for releases, unless they have different ones.
     """
-    by_folder: dict[tuple[Path, str], Treebank] = {}
+    by_folder: dict[tuple[Path, str], TreebankFiles] = {}
     seen: set[Path] = set()
     for treebank in treebanks:
         files = tuple(file for file in treebank.files if file.resolve() not in seen)
@@ -134,7 +134,9 @@ def training_files(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def select_treebanks(treebanks: Sequence[Treebank], names: Iterable[str]) -> list[Treebank]:
+def select_treebanks(
+    treebanks: Sequence[TreebankFiles], names: Iterable[str]
+) -> list[TreebankFiles]:
     chosen = select_names([treebank.name for treebank in treebanks], names)
     return [treebank for treebank in treebanks if treebank.name in chosen]
 
@@ -146,7 +148,7 @@ def _training_split(folder: Path) -> list[Path]:
     return treebank.training_files()
 
 
-def _told_apart(treebank: Treebank, namesakes: Sequence[Treebank]) -> Treebank:
+def _told_apart(treebank: TreebankFiles, namesakes: Sequence[TreebankFiles]) -> TreebankFiles:
     releases = [each.release for each in namesakes]
     if len(namesakes) == 1 or (treebank.release and releases.count(treebank.release) == 1):
         return treebank
@@ -172,7 +174,7 @@ def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
     return [file for file in files if not (is_ud and "-ud-sample" in file.name)], folders
 
 
-def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:
+def _search(folder: Path, release: str | None, depth: int) -> list[TreebankFiles]:
     files, folders = _contents(folder)
     here = _absolute(folder)
     holds_ud_folders = any(entry.name.startswith("UD_") for entry in folders)
@@ -189,7 +191,7 @@ def _search(folder: Path, release: str | None, depth: int) -> list[Treebank]:
     return _treebanks_in(folder, files, release or release_version(here.parent))
 
 
-def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[Treebank]:
+def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[TreebankFiles]:
     """One treebank, unless the files' names start differently, as `de-train` and `en-train` do."""
     by_prefix = defaultdict(list)
     for file in files:
@@ -197,20 +199,22 @@ def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[
             by_prefix[match["prefix"] or ""].append(file)
     name = treebank_name(_absolute(folder).name)
     if len(by_prefix) <= 1:
-        return [Treebank(name, release, folder, tuple(next(iter(by_prefix.values()), files)))]
+        return [TreebankFiles(name, release, folder, tuple(next(iter(by_prefix.values()), files)))]
     return [
-        Treebank(prefix.removesuffix("-ud") or name, release, folder, tuple(group))
+        TreebankFiles(prefix.removesuffix("-ud") or name, release, folder, tuple(group))
         for prefix, group in by_prefix.items()
     ]
 
 
-def _lone_file(file: Path) -> Treebank:
+def _lone_file(file: Path) -> TreebankFiles:
     folder = _absolute(file).parent
     if folder.name.startswith("UD_"):
-        return Treebank(treebank_name(folder.name), release_version(folder.parent), folder, (file,))
+        return TreebankFiles(
+            treebank_name(folder.name), release_version(folder.parent), folder, (file,)
+        )
     match = _SPLIT.fullmatch(_stem(file))
     name = (match["prefix"] or folder.name).removesuffix("-ud") if match else _stem(file)
-    return Treebank(name, None, folder, (file,))
+    return TreebankFiles(name, None, folder, (file,))
 
 
 def _are_parts(files: list[Path], split: str) -> bool:

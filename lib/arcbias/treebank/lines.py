@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from arcbias.errors import TreebankError, counted
-from arcbias.jit import Flags, Integers, kernel
+from arcbias._core.errors import TreebankError, counted
+from arcbias._core.jit import Flags, Integers, kernel
 from arcbias.treebank.dialects import tidy
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

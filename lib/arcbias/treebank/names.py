@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from arcbias.errors import ArcbiasError, unknown
+from arcbias._core.errors import ArcbiasError, unknown
 
 _RELEASE = re.compile(r"(?:ud-treebanks-v|[rv])?(\d+\.\d+)")
 _GIT_REFERENCE = re.compile(r"^(UD_.+)-(?:r\d+\.\d+|master|main|dev)$")

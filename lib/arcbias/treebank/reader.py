@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from arcbias.errors import TreebankError, counted
+from arcbias._core.errors import TreebankError, counted
+from arcbias._core.text import DEFAULT_ENCODING, read_text
 from arcbias.treebank.arcs import ARC_SCHEMA, arc_table
 from arcbias.treebank.extras import extra_columns
 from arcbias.treebank.faults import find_faults, has_trees
-from arcbias.treebank.layout import Treebank, find_treebanks
+from arcbias.treebank.layout import TreebankFiles, find_treebanks
 from arcbias.treebank.lines import LineTable, line_tables
-from arcbias.treebank.text import DEFAULT_ENCODING, read_text
 
 NAMING_COLUMNS = ("release", "treebank", "language", "split")
 NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
@@ -61,7 +61,7 @@ def warn_of_skipped(source: object, sentences: int) -> None:
 
 
 def read_treebanks(
-    treebanks: Sequence[Treebank], encoding: str, skip_broken: bool, trees: bool = True
+    treebanks: Sequence[TreebankFiles], encoding: str, skip_broken: bool, trees: bool = True
 ) -> Iterator[Loaded]:
     """Each split of each treebank in turn, with the columns that name it."""
     for treebank in treebanks:
@@ -70,7 +70,7 @@ def read_treebanks(
             yield Loaded(arcs.select(*naming_columns(treebank, split), pl.all()), broken)
 
 
-def naming_columns(treebank: Treebank, split: str) -> list[pl.Expr]:
+def naming_columns(treebank: TreebankFiles, split: str) -> list[pl.Expr]:
     """The columns that say which treebank and split a table belongs to."""
     names = (treebank.release, treebank.name, treebank.language, split)
     return [

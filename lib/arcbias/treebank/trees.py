@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcbias.jit import Flags, Integers, Offsets, kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
 
 
 class Shape(NamedTuple):
@@ -19,12 +19,8 @@ class Shape(NamedTuple):
     is_nonprojective: Flags
 
 
-@step
 def longest_sentence(offsets: Offsets) -> int:
-    longest = 0
-    for sentence in range(len(offsets) - 1):
-        longest = max(longest, offsets[sentence + 1] - offsets[sentence])
-    return longest
+    return int(np.diff(offsets).max(initial=0))
 
 
 @kernel

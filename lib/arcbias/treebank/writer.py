@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.outputs import CONLL, Destination
+from arcbias._core.outputs import CONLL, Destination
 from arcbias.treebank.arcs import SENT_ID
 from arcbias.treebank.checked import checked
 from arcbias.treebank.extras import other_names, rearranged

@@ -10,12 +10,12 @@ from typing import Self
 
 import polars as pl
 
+from arcbias._core.errors import TreebankError, counted
+from arcbias._core.outputs import XML
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.negation.markup import Sentence, Span, marked_up, read_markup
 from arcbias.applications.negation.tagging import token_spans
-from arcbias.errors import TreebankError, counted
-from arcbias.outputs import XML
-from arcbias.treebank.fitness import LONGEST_SENTENCE
+from arcbias.treebank import LONGEST_SENTENCE
 
 Tokens = Sequence[tuple[int, int]]
 

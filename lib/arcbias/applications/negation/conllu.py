@@ -12,11 +12,10 @@ from urllib.parse import quote, unquote
 
 import polars as pl
 
+from arcbias._core.errors import TreebankError
+from arcbias._core.outputs import CONLL
 from arcbias.applications.negation.annotation import Annotation, Negation
-from arcbias.errors import TreebankError
-from arcbias.outputs import CONLL
-from arcbias.treebank.fitness import read_fit
-from arcbias.treebank.writer import as_text
+from arcbias.treebank import as_text, read_fit
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")

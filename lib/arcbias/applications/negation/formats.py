@@ -8,16 +8,15 @@ from pathlib import Path
 
 import polars as pl
 
+from arcbias._core.errors import ArcbiasError, TreebankError
+from arcbias._core.text import opened, printable, read_text
 from arcbias.applications.languages import is_in
 from arcbias.applications.negation.annotation import Annotation, Negation, Text
 from arcbias.applications.negation.bioscope import BioScope
 from arcbias.applications.negation.conllu import Conllu
 from arcbias.applications.negation.starsem import StarSem, is_starsem
 from arcbias.applications.negation.tagging import require_nltk
-from arcbias.errors import ArcbiasError, TreebankError
-from arcbias.report.text import printable
-from arcbias.treebank.arcs import sentence_offsets
-from arcbias.treebank.text import opened, read_text
+from arcbias.treebank import sentence_offsets
 
 _BEFORE_ANY_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _LINES_TO_TELL_BY = 50

@@ -7,8 +7,8 @@ from typing import NoReturn
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
-from arcbias.errors import TreebankError
-from arcbias.treebank.text import DEFAULT_ENCODING, check_encoding, opened
+from arcbias._core.errors import TreebankError
+from arcbias._core.text import DEFAULT_ENCODING, check_encoding, opened
 
 
 @dataclass

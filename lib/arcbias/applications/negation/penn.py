@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.settings import read_toml
+from arcbias._core.settings import read_toml
 
 _AS_IN_UD = {"``": '"', "''": '"', "`": "'", "-LRB-": "(", "-RRB-": ")"}
 

@@ -5,11 +5,11 @@ from typing import Literal, Self
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import Settings
 from arcbias.applications.patterns import ANY_WORD, Patterns, Words
 from arcbias.applications.rule_files import RuleFile
 from arcbias.applications.words import key_of
-from arcbias.errors import ArcbiasError
-from arcbias.settings import Settings
 
 SHIPPED = ("starsem", "bioscope")
 GAP = "..."

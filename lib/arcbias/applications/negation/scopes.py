@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.negation.cues import Cue, find_cues
 from arcbias.applications.negation.rules import Conventions, EventRule, NegationRules, ScopeRule
 from arcbias.applications.patterns import fits
 from arcbias.applications.words import Word, sentences_of
-from arcbias.errors import ArcbiasError
 
 _MOST_CUES = 100
 """Each walks the whole sentence."""
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
-def find_negations(words: pl.DataFrame, rules: NegationRules) -> Annotation:
+def annotate(words: pl.DataFrame, rules: NegationRules) -> Annotation:
     rules.check_labels(words)
     found = []
     for line, sentence in zip(words.filter(id=1)["line"], sentences_of(words), strict=True):

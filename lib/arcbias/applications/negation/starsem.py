@@ -12,11 +12,10 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
+from arcbias._core.errors import TreebankError, counted
+from arcbias._core.text import QUOTED, csv_cell, is_blank, read_text
 from arcbias.applications.negation.annotation import Annotation, Negation
-from arcbias.errors import TreebankError, counted
-from arcbias.treebank.dialects import QUOTED, csv_cell, is_blank
-from arcbias.treebank.fitness import LONGEST_SENTENCE
-from arcbias.treebank.text import read_text
+from arcbias.treebank import LONGEST_SENTENCE
 
 _FIXED = 7
 _NO_NEGATION, _EMPTY = "***", "_"

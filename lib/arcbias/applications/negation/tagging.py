@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 
 _PASSES = 3
 

@@ -1,32 +1,27 @@
 """The tagger and the parser of `--train`, which the cache keeps under the treebank's content."""
 
+import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+import arcbias
+from arcbias._core.cache.entries import is_whole, publishing
+from arcbias._core.cache.home import cache_home, using
+from arcbias._core.errors import ArcbiasError, TreebankError, counted
+from arcbias._core.source import IMPORTED
+from arcbias._core.storage import file_digest, restrict
+from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.applications.negation.penn import lower_case, with_both_tags
 from arcbias.applications.negation.tagging import train_tagger
-from arcbias.cache.home import cache_home
-from arcbias.costs import Cost
-from arcbias.errors import ArcbiasError
-from arcbias.outputs import Destination
-from arcbias.parsing.interface import Parser
-from arcbias.parsing.model import train_model
-from arcbias.parsing.registry import DEFAULT_PARSER, parser_named
-from arcbias.runtime.inputs import SourceFile
-from arcbias.runtime.tasks import Cache, Output, Recipe, recipe
-from arcbias.transitions.algorithm import Algorithm
-from arcbias.treebank.fitness import read_fit
-from arcbias.treebank.layout import training_files
-from arcbias.treebank.reader import warn_of_skipped
-from arcbias.treebank.text import DEFAULT_ENCODING
+from arcbias.treebank import read_fit, training_files
 
 _FILE = "model"
+_SETTINGS = Path(__file__).with_name("parser.toml")
 
 log = logging.getLogger(__name__)
 
@@ -37,50 +32,42 @@ class Trainer:
     skip_broken: bool
 
     def tagger(self) -> Path:
-        return self._trained(_tagger, nltk=version("nltk"))
+        return self._trained("tagger", ["xpos"], ["nltk"], train_tagger)
 
-    def parser(self, tags: Sequence[str]) -> Path:
+    def parser(self, tags: Sequence[str]) -> "arcbias.Model":
         """It reads forms in lower case, and only these columns of `tags`."""
-        algorithm = Algorithm.from_file(Path(__file__).with_name("parser.toml"))
-        parser = parser_named(DEFAULT_PARSER)
-        return self._trained(_parser, parser=parser, algorithm=algorithm, tags=tags)
 
-    def _trained(self, kind: Recipe, **arguments: Any) -> Path:
-        files = [SourceFile.of(file) for file in training_files([self.treebank])]
-        task = Cache(cache_home()).task(
-            kind, kind.name, Cost(0), files=files, skip_broken=self.skip_broken, **arguments
-        )
-        if not task.is_done():
-            log.info("Training the %s on %s, which the cache will keep", kind.name, self.treebank)
-            task.execute()
-        return task.folder / _FILE
+        def train(words: pl.DataFrame, file: Path) -> None:
+            arcbias.train(lower_case(with_both_tags(words, tags)), _SETTINGS).save(file)
 
+        return arcbias.load(self._trained("parser", tags, ["numba", "numpy", "polars"], train))
 
-@recipe("tagger")
-def _tagger(out: Output, files: Sequence[SourceFile], skip_broken: bool, nltk: str) -> None:
-    """The version of NLTK is an argument so that it is in the task's key."""
-    train_tagger(_tagged_words(files, ["xpos"], skip_broken), out.folder / _FILE)
+    def _trained(
+        self,
+        kind: str,
+        tags: Sequence[str],
+        libraries: Sequence[str],
+        train: Callable[[pl.DataFrame, Path], None],
+    ) -> Path:
+        files = training_files([self.treebank])
+        for file in (file for file in files if not file.is_file()):
+            raise TreebankError(file, None, "cannot be read: it is missing, or is not a file")
+        inputs = [*map(file_digest, files), *tags, self.skip_broken]
+        identity = repr([inputs, IMPORTED.computing, *map(version, libraries)])
+        folder = cache_home() / "tasks" / kind / hashlib.sha256(identity.encode()).hexdigest()[:32]
+        with using(cache_home()):
+            if not is_whole(folder):
+                log.info("Training the %s on %s, which the cache will keep", kind, self.treebank)
+                with publishing(folder) as draft:
+                    train(self._tagged_words(files, tags), draft / _FILE)
+                    restrict(draft, files)
+        return folder / _FILE
 
-
-@recipe("parser")
-def _parser(
-    out: Output,
-    files: Sequence[SourceFile],
-    skip_broken: bool,
-    parser: Parser,
-    algorithm: Algorithm,
-    tags: Sequence[str],
-) -> None:
-    words = lower_case(with_both_tags(_tagged_words(files, tags, skip_broken), tags))
-    train_model(parser, words, algorithm, 0, Destination(out.folder / _FILE))
-
-
-def _tagged_words(
-    files: Sequence[SourceFile], tags: Sequence[str], skip_broken: bool
-) -> pl.DataFrame:
-    words, broken = read_fit([file.path for file in files], DEFAULT_ENCODING, skip_broken)
-    warn_of_skipped(files[0].path, len(broken))
-    for name in tags:
-        if (words[name].fill_null("_") == "_").all():
-            raise ArcbiasError(f"{files[0].path} has no {name.upper()}, which the input needs")
-    return words
+    def _tagged_words(self, files: Sequence[Path], tags: Sequence[str]) -> pl.DataFrame:
+        words, broken = read_fit(files, DEFAULT_ENCODING, self.skip_broken)
+        if len(broken):
+            log.warning("%s: skipped %s", files[0], counted(len(broken), "broken sentence"))
+        for name in tags:
+            if (words[name].fill_null("_") == "_").all():
+                raise ArcbiasError(f"{files[0]} has no {name.upper()}, which the input needs")
+        return words

@@ -1,22 +1,20 @@
 """Give trees, and tags if need be, to a text that has none."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
+from arcbias import Model
+from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.negation.tagging import tags_of
 from arcbias.applications.negation.training import Trainer
-from arcbias.errors import ArcbiasError
-from arcbias.parsing.limits import check_lengths
-from arcbias.parsing.model import open_model
-from arcbias.treebank.arcs import with_new_trees
+from arcbias.treebank import check_lengths, with_new_trees
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 
 
-def with_trees(words: pl.DataFrame, model: Path | None, trainer: Trainer | None) -> pl.DataFrame:
+def with_trees(words: pl.DataFrame, model: Model | None, trainer: Trainer | None) -> pl.DataFrame:
     """With all that rules read. `trainer` gives the tagger, and the parser if `model` does not."""
     check_lengths(words)
     if "xpos" not in words:
@@ -53,8 +51,7 @@ def _given_tags(words: pl.DataFrame) -> Sequence[str]:
     raise ArcbiasError("no tags: UPOS and XPOS are both empty. Tag the text first")
 
 
-def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Path) -> pl.DataFrame:
-    numbered = as_the_model_reads.with_columns(sentence=(pl.col("id") == 1).cum_sum())
-    with open_model(model) as opened:
-        predicted = opened.predict(numbered, single_root=True)
-    return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
+def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model) -> pl.DataFrame:
+    columns = as_the_model_reads.select("id", "form", *_FIELDS)
+    parsed = model.parse(columns, single_root=True)
+    return with_new_trees(words, parsed["head"], parsed["deprel"])

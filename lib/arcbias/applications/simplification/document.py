@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from arcbias._core.errors import TreebankError, counted
 from arcbias.applications.simplification.pruning import pruned
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.simplification.tokens import (
@@ -18,18 +19,14 @@ from arcbias.applications.simplification.tokens import (
     with_removals_marked,
 )
 from arcbias.applications.words import Word, sentences_of
-from arcbias.errors import TreebankError, counted
-from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets
-from arcbias.treebank.fitness import read_fit
-from arcbias.treebank.lines import FIELDS
-from arcbias.treebank.reader import Loaded
-from arcbias.treebank.writer import as_text
+from arcbias.treebank import ARC_SCHEMA, as_text, read_fit, sentence_offsets
 
 Row = dict[str, Any]
 """A row of an arc table."""
 _NO_SPACE = "SpaceAfter=No"
 _TEXT = re.compile(r"#\s*text\s*=")
 _SENTENCES_AT_ONCE = 1000
+_CELLS = 10
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,7 @@ class Simplified:
         first, last = token.words[0], token.words[-1]
         cells = (self.rows[first.index]["multiword_token"] or "").split("\n")[0].split("\t")
         if cells[0] != f"{first.index + 1}-{last.index + 1}":
-            cells = ["_"] * len(FIELDS)
+            cells = ["_"] * _CELLS
         cells[:2] = f"{ids[first]}-{ids[last]}", token.form
         cells[8:10] = "_", _spaced(cells[9], token.has_space)
         return "\t".join(cells)
@@ -96,14 +93,15 @@ def _spaced(misc: str, has_space: bool) -> str:
     return "|".join(others if has_space else [*others, _NO_SPACE]) or "_"
 
 
-def read_parsed(path: Path, encoding: str, skip_broken: bool) -> Loaded:
+def read_parsed(path: Path, encoding: str, skip_broken: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The arc table, and the sentences that were skipped as broken."""
     loaded = read_fit([path], encoding, skip_broken, trees=None)
     if loaded.arcs["head"].has_nulls():
         raise TreebankError(path, None, "no trees: parse it first, with arcbias parse MODEL INPUT")
     return loaded
 
 
-def simplify(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
+def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
     rules.check_labels(arcs)
     spans = pairwise(sentence_offsets(arcs).tolist())
     for words, (start, end) in zip(sentences_of(arcs), spans, strict=True):
@@ -117,11 +115,15 @@ def as_lines(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[s
 
 
 def as_conllu(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[str]:
+    return as_text(as_table(sentences, shows_removed))
+
+
+def as_table(sentences: Iterable[Simplified], shows_removed: bool) -> pl.DataFrame:
     """Only so many sentences at a time are Python objects."""
     rows, tables = (sentence.new_rows(shows_removed) for sentence in sentences), []
     while batch := list(chain.from_iterable(islice(rows, _SENTENCES_AT_ONCE))):
         tables.append(pl.DataFrame(batch, ARC_SCHEMA))
-    return as_text(pl.concat(tables))
+    return pl.concat(tables)
 
 
 def _tokens(words: Sequence[Word], rows: Sequence[Row]) -> Iterator[Token]:
@@ -129,7 +131,7 @@ def _tokens(words: Sequence[Word], rows: Sequence[Row]) -> Iterator[Token]:
     while place < len(words):
         form, misc, end = words[place].form, rows[place]["misc"], place + 1
         if line := rows[place]["multiword_token"]:
-            span, form, *_, misc = line.split("\n")[0].split("\t")[: len(FIELDS)]
+            span, form, *_, misc = line.split("\n")[0].split("\t")[:_CELLS]
             end = int(span.partition("-")[2])
         yield Token(form or "_", words[place:end], _NO_SPACE not in misc.split("|"))
         place = end

@@ -5,11 +5,11 @@ from typing import Annotated
 import polars as pl
 from pydantic import Field, StringConstraints
 
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import Settings
 from arcbias.applications.languages import is_in
 from arcbias.applications.patterns import Patterns, Texts
 from arcbias.applications.rule_files import RuleFile
-from arcbias.errors import ArcbiasError
-from arcbias.settings import Settings
 
 SHIPPED = ("spanish", "english")
 

@@ -15,8 +15,8 @@ from distributed import get_worker
 from distributed.system import MEMORY_LIMIT
 from filelock import Timeout
 
-from arcbias.costs import MIB
-from arcbias.storage import locked
+from arcbias._core.costs import MIB
+from arcbias._core.storage import locked
 
 IDLE_WORKER = 450 * MIB
 """What a worker takes with its libraries and kernels loaded, and a small task under way."""
@@ -39,8 +39,8 @@ class Budget(NamedTuple):
         ledger = self.ledger or Path(get_worker().local_directory)
         size = self.size or (get_worker().memory_manager.memory_limit or MEMORY_LIMIT) - IDLE_WORKER
         with ExitStack() as claim:
-            # Claims wait in line at this door, or small ones would keep a large one out for ever.
-            with locked(ledger / "door"):
+            # Claims wait in line for this lock, or small ones would keep a large one out for ever.
+            with locked(ledger / "line"):
                 while (claimed := _claimed(ledger)) and claimed + need > size:
                     time.sleep(_SECONDS_BETWEEN_LOOKS)
                 claim.enter_context(locked(ledger / f"{int(need)}-{uuid4().hex}.claim"))

@@ -1,7 +1,6 @@
 """Check that a worker has the same arcbias, the same folders and, if it needs it, Java."""
 
 import os
-import pickle
 import socket
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,8 @@ from pathlib import Path
 
 from distributed import Client
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.user_code import unpacked
 from arcbias.runtime.versions import versions
 
 
@@ -76,7 +76,7 @@ def expectations(folders: Sequence[Path], needs: Needs) -> Iterator[Expectations
 @cache
 def verify_once(pickled: bytes) -> None:
     """A worker that joins late does this before its first task."""
-    pickle.loads(pickled).verify()
+    unpacked(pickled).verify()
 
 
 def check_workers(client: Client, pickled: bytes) -> None:

@@ -2,16 +2,18 @@
 
 import logging
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import dask
 from distributed import Client, LocalCluster, Status
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters.budget import Budget, left_for_tasks
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,
@@ -32,6 +34,7 @@ def connect(settings: Local) -> Iterator[Connection]:
     user = os.getuid() if os.name == "posix" else "own"
     with (
         _environment_restored(),
+        _script_hidden(),
         scratch_folder(Path(tempfile.gettempdir()) / f"arcbias-scratch-{user}") as scratch,
         dask.config.set(
             {**DASK_SETTINGS, variable: environment, "temporary-directory": str(scratch)}
@@ -70,3 +73,14 @@ def _environment_restored() -> Iterator[None]:
         for name in os.environ.keys() - before.keys():
             del os.environ[name]
         os.environ.update(before)
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """A new process would run the user's script again, and one with no guard would start more."""
+    script = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script

@@ -8,7 +8,7 @@ from functools import partial
 from distributed import Client, Security
 from distributed.comm.addressing import get_address_host
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters.budget import Budget
 from arcbias.runtime.clusters.connection import Connection, is_loopback
 from arcbias.runtime.clusters.settings import Running

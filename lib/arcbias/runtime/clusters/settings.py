@@ -2,16 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeGuard
 
 from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
 from distributed.system import MEMORY_LIMIT
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
-from arcbias.costs import GIB
-from arcbias.errors import ArcbiasError, unknown
-from arcbias.settings import Settings, read_toml
+from arcbias._core.costs import GIB
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import Settings, read_toml
 
 _MEMORY_PER_WORKER = 2 * GIB
 _MOST_LOCAL_WORKERS = max(16, 4 * int(CPU_COUNT))
@@ -107,9 +107,14 @@ Cluster = Local | Slurm | Running
 _KINDS: dict[str, type[Cluster]] = {"local": Local, "slurm": Slurm, "running": Running}
 
 
+def is_this_thread(cluster: Cluster) -> TypeGuard[Local]:
+    """Whether it is one local worker, which needs no process of its own."""
+    return isinstance(cluster, Local) and cluster.slots == 1
+
+
 def cluster_named(name: str | None, workers: int | None = None) -> Cluster:
     """The cluster of `--cluster FILE|ADDRESS` and `--workers`."""
-    override = {"workers": workers} if workers else {}
+    override = {} if workers is None else {"workers": workers}
     if name is None:
         return Local.checked(override)
     file = Path(name).expanduser()

@@ -13,8 +13,8 @@ import dask
 from dask_jobqueue.slurm import SLURMCluster
 from distributed import Client
 
-from arcbias.costs import MIB
-from arcbias.errors import ArcbiasError
+from arcbias._core.costs import MIB
+from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters.budget import Budget, left_for_tasks
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,

@@ -18,7 +18,7 @@ from dask_jobqueue.slurm import SLURMCluster, SLURMJob
 from distributed import Adaptive, Security
 from distributed.deploy.spec import ProcessInterface
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 45
 """Seconds between two questions to the controller, which all of a cluster's users share."""

@@ -1,1 +1,1 @@
-"""The experiments of Ballesteros (2013), and one on word order: a module for each."""
+"""What the experiments share: their keys, their trials, and findings with intervals."""

@@ -1,24 +1,25 @@
 """The job keys that all experiments have."""
 
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import Field, StrictInt
 
-from arcbias.measures.bins import BINS
-from arcbias.parsing.registry import DEFAULT_PARSER
-from arcbias.runtime.job import Count, Job
-from arcbias.settings import one_of
-from arcbias.studies.keys import Algorithms, ParserName, PresetName
-from arcbias.transitions.algorithm import Algorithm
+from arcbias._core.settings import one_of
+from arcbias.studies.job import Count, ParsingJob
+from arcbias.studies.keys import Algorithms, PresetName, by_default
+from arcbias.treebank.bins import BINS
 
 BinName = Annotated[str, one_of("bin", BINS)]
 
 
-class ExperimentJob(Job):
-    parser: ParserName = DEFAULT_PARSER
-    algorithms: Algorithms = Field([Algorithm.named("arc-eager")])
+class ExperimentJob(ParsingJob):
+    algorithms: Algorithms = by_default("arc-eager")
     preset: PresetName = "ud"
-    train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
     min_train_words: Count = 500
     seeds: Annotated[StrictInt, Field(ge=1, le=100)] = 1
     """How many times all is done, with the seeds from `seed` up."""
+
+    @property
+    def all_seeds(self) -> Sequence[int]:
+        return range(self.seed, self.seed + self.seeds)

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from arcbias.errors import ArcbiasError, counted
+from arcbias._core.errors import ArcbiasError, counted
 from arcbias.releases.store import Source
-from arcbias.studies.corpus import Corpus, check_fit, source_of
+from arcbias.studies.corpus import source_of
 from arcbias.studies.optimizer.job import OptimizeJob
 from arcbias.studies.optimizer.validation import FEWEST_SENTENCES
 from arcbias.studies.overlap import seen_in_training
-from arcbias.treebank.layout import Treebank
+from arcbias.studies.treebank import Treebank
+from arcbias.treebank.layout import TreebankFiles
 
 
 @dataclass(frozen=True)
-class _Named(Treebank):
+class _Named(TreebankFiles):
     """Its splits are the files that the user named, whatever they are called."""
 
     test: Path | None
@@ -34,15 +35,15 @@ def named_source(job: OptimizeJob, cache: Path) -> Source:
     return source._replace(treebanks=[named])
 
 
-def check_corpus(corpus: Corpus) -> None:
-    if corpus.failure:
-        raise ArcbiasError("the treebank could not be read")
-    check_fit(corpus.name, *corpus.splits.values())
-    training = corpus.splits["train"]
-    if training.sentences < FEWEST_SENTENCES:
+def check_splits(treebank: Treebank) -> None:
+    training, test = treebank.splits["train"], treebank.splits.get("test")
+    for split in treebank.splits.values():
+        if split.file.unfit:
+            raise ArcbiasError(f"{treebank.name}: {split.file.unfit}")
+    if training.count < FEWEST_SENTENCES:
         raise ArcbiasError(
-            f"{corpus.name} is too small to split: it has"
-            f" {counted(training.sentences, 'sentence')}, and the search needs {FEWEST_SENTENCES}"
+            f"{treebank.name} is too small to split: it has"
+            f" {counted(training.count, 'sentence')}, and the search needs {FEWEST_SENTENCES}"
         )
-    if "test" in corpus.splits and (reason := seen_in_training(training, corpus.splits["test"])):
+    if test and (reason := seen_in_training(training.file, test.file)):
         raise ArcbiasError(f"{reason}, so they cannot show what the search gained")

@@ -2,29 +2,46 @@
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
-from arcbias.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
 from arcbias.studies.optimizer.survey import Survey
-from arcbias.transitions.algorithm import OPTIONS, Algorithm
-from arcbias.transitions.registry import SYSTEMS
 
 _MARGIN = 0.05
 _ROUNDING = 1e-9
 _WIDEST_WINDOW = 12
 
 
+def parser_of(algorithm: Algorithm) -> TransitionParser:
+    """The search takes no algorithm without transitions."""
+    return cast(TransitionParser, algorithm.parser)
+
+
+def switches_of(algorithm: Algorithm) -> dict[str, bool]:
+    """Its system's options, with `allow_root` for a root on the left if it can do without one."""
+    parser = parser_of(algorithm)
+    root = {ALLOW_ROOT: parser.root == "left"} if "none" in parser.system.roots else {}
+    return root | {name: name in parser.options for name in parser.system.option_names}
+
+
 class Edit(NamedTuple):
+    """A change to an algorithm: settings, and features to add or drop."""
+
     settings: Mapping[str, Any] = {}
     add: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
 
     @classmethod
     def between(cls, before: Algorithm, after: Algorithm) -> Self:
-        settings = {key: value for key, value in after if value != getattr(before, key)}
+        earlier = before.to_json()
+        settings = {
+            key: each for key, each in after.to_json().items() if each != earlier.get(key, False)
+        }
         if not settings.pop("features", None):
             return cls(settings)
-        old, new = before.feature_texts(), after.feature_texts()
+        old, new = parser_of(before).feature_texts(), parser_of(after).feature_texts()
         add = tuple(text for text in new if text not in old)
         return cls(settings, add, tuple(text for text in old if text not in new))
 
@@ -40,9 +57,9 @@ class Edit(NamedTuple):
         """None if it changes nothing, or the result does not hold together."""
         changes = dict(self.settings)
         if self.add or self.drop:
-            texts = dict.fromkeys((*algorithm.feature_texts(), *self.add))
+            texts = dict.fromkeys((*parser_of(algorithm).feature_texts(), *self.add))
             changes["features"] = [text for text in texts if text not in self.drop]
-            if changes["features"] == algorithm.feature_texts():
+            if changes["features"] == parser_of(algorithm).feature_texts():
                 return None
         try:
             changed = algorithm.changed(**changes)
@@ -54,45 +71,47 @@ class Edit(NamedTuple):
         """A removal must lose nothing. A feature or a Covington option must gain a margin."""
         if self.drop:
             return gain > -_ROUNDING
-        is_covington = "allow_shift" in SYSTEMS[algorithm.system].options
-        is_costly = self.add or (is_covington and self.settings.keys() <= OPTIONS.keys())
+        is_covington = "allow_shift" in (switches := switches_of(algorithm))
+        is_costly = self.add or (is_covington and self.settings.keys() <= switches.keys())
         return gain > (_MARGIN if is_costly else 0) + _ROUNDING
 
 
-Line = list[Edit]
-"""Edits to be tried in turn. The greedy search gives a line up at its first rejection."""
+Chain = list[Edit]
+"""Edits to be tried in turn. The greedy search gives a chain up at the first that gains nothing."""
 
 
-class Situation(NamedTuple):
-    """What a step's proposals depend on."""
+class Standing(NamedTuple):
+    """The best settings so far, and the data: what a step's proposals depend on."""
 
     algorithm: Algorithm
     survey: Survey
 
     def filled(self, template: str) -> str:
         """`{a}` and `{b}` are the two targets, `{tag}` the tag column and `{other}` the second."""
-        a, b = SYSTEMS[self.algorithm.system].target_addresses
-        tag = self.algorithm.tags
+        a, b = parser_of(self.algorithm).system.targets
+        tag = self.algorithm.parser.tags
         return template.format(a=a, b=b, tag=tag, other="xpos" if tag == "upos" else "upos")
 
     def outwards(self, side: str) -> list[str]:
         """The addresses from one of the targets on, to the `left` or the `right`."""
-        system = SYSTEMS[self.algorithm.system]
-        first, second = system.target_addresses
-        origin = list(system.origins)[side == "right"]
+        system = parser_of(self.algorithm).system
+        first, second = system.targets
+        origin = list(system.origins)[:2][-1 if side == "right" else 0]
         addresses = [f"{origin}{position}" for position in range(_WIDEST_WINDOW)]
         if side == "left":
-            return addresses[addresses.index(first) :]
+            return addresses[addresses.index(first) if first in addresses else 0 :]
         return list(dict.fromkeys([second, *addresses]))
 
 
-Proposals = Callable[[Situation], list[Line]]
+Proposals = Callable[[Standing], list[Chain]]
 
 
 class Step(NamedTuple):
+    """One question of the search, such as which system to take."""
+
     title: str
     propose: Proposals
     needs: str | None = None
     """Something that `Survey.lacks` knows."""
-    rivals: bool = False
-    """Whether its lines exclude each other."""
+    is_choice: bool = False
+    """Whether only one of its chains can be kept."""

@@ -4,20 +4,20 @@ import math
 import re
 from typing import Annotated, Any, Literal, Self, get_args
 
+from dask.utils import parse_timedelta
 from pydantic import Field, field_validator, model_validator
 
-from arcbias.errors import ArcbiasError
-from arcbias.measures.tallies import MEASURES
-from arcbias.parsing.registry import DEFAULT_PARSER
-from arcbias.runtime.job import Job, Place
-from arcbias.settings import one_of
-from arcbias.studies.keys import ParserName, PresetName
-from arcbias.transitions.algorithm import MST, Algorithm
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import one_of
+from arcbias.evaluation.tallies import MEASURES
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
+from arcbias.studies.job import Job, Place
+from arcbias.studies.keys import PresetName
 
 OPTIMIZE = "optimize"
 Phase = Literal["data", "algorithm", "features"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _BUDGET = re.compile(r"(\d{1,9})|(\d{1,9}(?:\.\d+)?) *(s|m|min|h)", re.ASCII)
 
 
@@ -25,7 +25,7 @@ class OptimizeJob(Job):
     """`treebanks` names the training data: a file, or one treebank."""
 
     test: Place | None = None
-    parser: ParserName = DEFAULT_PARSER
+    parser: Annotated[str, one_of("parser", PARSERS)] = DEFAULT_PARSER
     objective: Annotated[str, one_of("objective", MEASURES)] = "las"
     preset: PresetName = "ud"
     strategy: Literal["greedy", "relaxed"] = "greedy"
@@ -35,6 +35,23 @@ class OptimizeJob(Job):
     stop_after: Phase = "features"
     edits: dict[Phase, Algorithm] = Field(default_factory=dict)
     """Settings that take the place of the search's own at the end of a phase."""
+
+    @property
+    def default(self) -> Algorithm:
+        """Where the search starts."""
+        return Algorithm.of("arc-eager", self.parser)
+
+    @property
+    def all_algorithms(self) -> list[Algorithm]:
+        return [self.default, *self.edits.values()]
+
+    @property
+    def trains_parsers(self) -> bool:
+        return True
+
+    @property
+    def is_repeatable(self) -> bool:
+        return math.isinf(self.most_seconds)
 
     @property
     def phases(self) -> tuple[Phase, ...]:
@@ -47,11 +64,13 @@ class OptimizeJob(Job):
     @property
     def most_seconds(self) -> float:
         match = _BUDGET.fullmatch(self.budget or "")
-        return float(match[2]) * _SECONDS[match[3]] if match and match[2] else math.inf
+        return parse_timedelta(match[2] + match[3][0]) if match and match[2] else math.inf
 
     @field_validator("budget", mode="before")
     @classmethod
-    def _trials_or_time(cls, budget: Any) -> str:
+    def _trials_or_time(cls, budget: Any) -> str | None:
+        if budget is None:
+            return None
         if not _BUDGET.fullmatch(text := str(budget).strip().lower()):
             raise ArcbiasError(
                 f"should be a number of trials, or a time such as 90s, 10m or 2h, not {budget!r}"
@@ -62,6 +81,7 @@ class OptimizeJob(Job):
     def _real_data(self) -> Self:
         if self.artificial:
             raise ArcbiasError("the optimiser takes a real treebank, and no artificial one")
-        if self.parser == MST or not all(edit.has_transitions for edit in self.edits.values()):
-            raise ArcbiasError(f"the optimiser tunes transition systems, and {MST} is not one")
+        for kind in (self.parser, *(edit.parser.kind for edit in self.edits.values())):
+            if kind in CONTROLS:
+                raise ArcbiasError(f"the optimiser tunes transition systems, and {kind} is not one")
         return self

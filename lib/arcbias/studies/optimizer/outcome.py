@@ -5,24 +5,31 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 import polars as pl
+import tomlkit
 
-from arcbias.measures.bootstrap import paired_bootstrap
-from arcbias.measures.evaluation import under_preset
-from arcbias.measures.tallies import MEASURES, tally
-from arcbias.parsing.malt_options import FEATURES_FILE, OPTIONS_FILE, maltparser_files
+from arcbias.evaluation.tallies import MEASURES, tally, under_preset
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.lifting import CoveredRoots, Scheme
+from arcbias.parsers.parser import Export, Keys
+from arcbias.parsers.registry import PARSERS
+from arcbias.parsers.transition import ALLOW_ROOT
+from arcbias.statistics.bootstrap import paired_bootstrap
+from arcbias.studies.optimizer.edits import parser_of, switches_of
 from arcbias.studies.optimizer.job import OptimizeJob
 from arcbias.studies.optimizer.search import Trial
 from arcbias.studies.optimizer.survey import Survey
-from arcbias.transitions.algorithm import Algorithm, CoveredRoots, Scheme
-from arcbias.transitions.registry import SYSTEMS
+from arcbias.systems.registry import SHIPPED
 
 SETTINGS_FILE = "algorithm.toml"
-MALTPARSER_FILES = {name: f"maltparser/{name}" for name in (OPTIONS_FILE, FEATURES_FILE)}
 SELECTION, TEST = "selection", "test"
 """The values of `scored_on`."""
 _RESAMPLES = 10_000
+_HEADING = (
+    "Give this file's path as an algorithm: in a job's list, or to `arcbias train`.",
+    "If you edit it here, the next `arcbias optimize` in this folder takes your version.",
+)
 _CHOICES = {
-    "system": tuple(SYSTEMS),
+    "system": tuple(SHIPPED),
     "pseudo_projective": get_args(Scheme),
     "covered_roots": get_args(CoveredRoots),
 }
@@ -38,9 +45,9 @@ def trials_table(trials: Sequence[Trial], phases: Sequence[str]) -> pl.DataFrame
             "kept": trial.kept,
             "gain": trial.gain,
             **{f"selection_{name}": float(score) for name, score in trial.scores.items()},
-            "system": trial.algorithm.system,
-            "features": len(trial.algorithm.feature_model()),
-            "settings": trial.algorithm.model_dump_json(),
+            "system": trial.algorithm.parser.default_name,
+            "features": len(parser_of(trial.algorithm).feature_model()),
+            "settings": json.dumps(trial.algorithm.to_json(), ensure_ascii=False),
         }
         for number, (trial, phase) in enumerate(zip(trials, phases, strict=True), 1)
     )
@@ -75,42 +82,36 @@ def survey_table(survey: Survey) -> pl.DataFrame:
     return pl.DataFrame([survey._asdict() | texts])
 
 
+def exports(keys: Keys) -> dict[str, Export]:
+    """Settings as the files of other programs, by the folder of the run that each lies in."""
+    return {kind: export for kind, parser in PARSERS.items() if (export := parser.export(keys))}
+
+
 def settings_files(algorithm: Algorithm) -> dict[str, bytes]:
-    """MaltParser has no root on the right, and so gets no files for one."""
     files = {SETTINGS_FILE: _as_toml(algorithm)}
-    if algorithm.root != "right":
-        files |= {
-            MALTPARSER_FILES[name]: text for name, text in maltparser_files(algorithm).items()
-        }
+    for folder, export in exports(algorithm.to_keys()).items():
+        files |= {f"{folder}/{name}": text for name, text in export.files.items()}
     return {name: text.encode() for name, text in files.items()}
 
 
 def _as_toml(algorithm: Algorithm) -> str:
     """Only the options that its system has, so that each line can be changed on its own."""
-    options = ["root"] * (algorithm.root == "right") + [
-        option
-        for option in SYSTEMS[algorithm.system].options
-        if option != "allow_root" or algorithm.root != "right"
-    ]
-    keys = (
-        "name",
-        "system",
-        *options,
-        "pseudo_projective",
-        "covered_roots",
-        "root_label",
-        "c",
-        "tags",
-    )
-    lines = [
-        "# Give this file's path as an algorithm: in a job's list, or to `arcbias train`.",
-        "# If you edit it here, the next `arcbias optimize` in this folder takes your version.",
-        "",
-    ]
-    for key in keys:
+    keys = algorithm.to_json()
+    values = {"name": keys["name"], "system": keys["system"], **switches_of(algorithm)}
+    if keys["root"] == "right":
+        values = {key: each for key, each in values.items() if key != ALLOW_ROOT} | {
+            "root": "right"
+        }
+    learning = ("pseudo_projective", "covered_roots", "root_label", "c", "tags")
+    values |= {key: keys[key] for key in learning if keys[key] is not None}
+    document = tomlkit.document()
+    for line in _HEADING:
+        document.add(tomlkit.comment(line))
+    document.add(tomlkit.nl())
+    for key, value in values.items():
         if key in _CHOICES:
-            lines.append(f"# {', '.join(_CHOICES[key])}")
-        if (value := getattr(algorithm, key)) is not None:
-            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
-    features = (f"    {json.dumps(text)}," for text in algorithm.features)
-    return "\n".join([*lines, "features = [", *features, "]", ""])
+            document.add(tomlkit.comment(", ".join(_CHOICES[key])))
+        document[key] = value
+    (features := tomlkit.array().multiline(True)).extend(keys["features"])
+    document["features"] = features
+    return tomlkit.dumps(document)

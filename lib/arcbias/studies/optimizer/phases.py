@@ -30,27 +30,27 @@ _NON_PROJECTIVE: list[dict[str, Any]] = [
 
 STEPS: dict[Phase, list[Step]] = {
     "data": [
-        Step("root label", root_labels, "root labels", rivals=True),
+        Step("root label", root_labels, "root labels", is_choice=True),
         Step(
             "covered roots",
             values("covered_roots", "left", "right", "head"),
             "covered roots",
-            rivals=True,
+            is_choice=True,
         ),
     ],
     "algorithm": [
-        Step("projective systems", settings(*_PROJECTIVE), "few crossing arcs", rivals=True),
-        Step("non-projective systems", settings(*_NON_PROJECTIVE), "crossing arcs", rivals=True),
+        Step("projective systems", settings(*_PROJECTIVE), "few crossing arcs", is_choice=True),
+        Step("non-projective systems", settings(*_NON_PROJECTIVE), "crossing arcs", is_choice=True),
         Step("options", other_options),
-        Step("lifting scheme", schemes, "crossing arcs", rivals=True),
+        Step("lifting scheme", schemes, "crossing arcs", is_choice=True),
     ],
     "features": [
         # By what a trial gains on average, so that a small budget is spent well.
         Step("morphology", position_by_position("split(feats(_))")),
         Step("the other tags", position_by_position("{other}(_)")),
         Step("lemmas", position_by_position("lemma(_)")),
-        Step("tags to the right", window("{tag}", "right"), rivals=True),
-        Step("forms to the left", window("form", "left"), rivals=True),
+        Step("tags to the right", window("{tag}", "right"), is_choice=True),
+        Step("forms to the left", window("form", "left"), is_choice=True),
         Step(
             "forms of dependents",
             additions(
@@ -69,7 +69,7 @@ STEPS: dict[Phase, list[Step]] = {
                 " {tag}(head({a}))"
             ),
         ),
-        Step("tags to the left", window("{tag}", "left"), rivals=True),
+        Step("tags to the left", window("{tag}", "left"), is_choice=True),
         Step("forms with tags", forms_with_tags),
         Step("fewer relations and conjunctions", removals),
         Step(
@@ -91,7 +91,7 @@ STEPS: dict[Phase, list[Step]] = {
             additions("{tag}(pred({a})) {tag}(succ({a})) {tag}(pred({b})) {tag}(succ({b}))"),
         ),
         Step("distance", additions("distance({a},{b}) distance({a},{b})+{tag}({a})+{tag}({b})")),
-        Step("forms to the right", window("form", "right"), rivals=True),
-        Step("cost of an error", values("c", 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), rivals=True),
+        Step("forms to the right", window("form", "right"), is_choice=True),
+        Step("cost of an error", values("c", 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), is_choice=True),
     ],
 }

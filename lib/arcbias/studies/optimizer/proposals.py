@@ -1,17 +1,16 @@
-"""The kinds of proposal that steps are made of. Features are templates for `Situation.filled`."""
+"""The kinds of proposal that steps are made of. Features are templates for `Standing.filled`."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from arcbias.studies.optimizer.edits import Edit, Line, Proposals, Situation
-from arcbias.transitions.registry import SYSTEMS
+from arcbias.studies.optimizer.edits import Chain, Edit, Proposals, Standing, parser_of, switches_of
 
 _SIDES = ("left", "right")
 _MOST_POSITIONS = 3
 
 
 def settings(*choices: Mapping[str, Any]) -> Proposals:
-    return lambda situation: [[Edit(choice)] for choice in choices]
+    return lambda standing: [[Edit(choice)] for choice in choices]
 
 
 def values(key: str, *choices: Any) -> Proposals:
@@ -19,15 +18,15 @@ def values(key: str, *choices: Any) -> Proposals:
 
 
 def additions(templates: str) -> Proposals:
-    return lambda situation: [[Edit(add=(text,))] for text in situation.filled(templates).split()]
+    return lambda standing: [[Edit(add=(text,))] for text in standing.filled(templates).split()]
 
 
 def position_by_position(template: str) -> Proposals:
     """`_` stands for the address."""
-    return lambda situation: [
+    return lambda standing: [
         [
-            Edit(add=(situation.filled(template).replace("_", address),))
-            for address in situation.outwards(side)[: _MOST_POSITIONS + 1]
+            Edit(add=(standing.filled(template).replace("_", address),))
+            for address in standing.outwards(side)[: _MOST_POSITIONS + 1]
         ]
         for side in _SIDES
     ]
@@ -36,9 +35,9 @@ def position_by_position(template: str) -> Proposals:
 def window(attribute: str, side: str) -> Proposals:
     """Drop the outermost position with its n-grams, or else extend the window."""
 
-    def propose(situation: Situation) -> list[Line]:
-        atoms = [f"{situation.filled(attribute)}({each})" for each in situation.outwards(side)]
-        features = situation.algorithm.feature_texts()
+    def propose(standing: Standing) -> list[Chain]:
+        atoms = [f"{standing.filled(attribute)}({each})" for each in standing.outwards(side)]
+        features = parser_of(standing.algorithm).feature_texts()
         width = max((place + 1 for place, atom in enumerate(atoms) if atom in features), default=0)
         outermost = tuple(
             text for text in features if width and atoms[width - 1] in text.split("+")
@@ -49,32 +48,30 @@ def window(attribute: str, side: str) -> Proposals:
     return propose
 
 
-def root_labels(situation: Situation) -> list[Line]:
-    return values("root_label", *situation.survey.root_labels)(situation)
+def root_labels(standing: Standing) -> list[Chain]:
+    return values("root_label", *standing.survey.root_labels)(standing)
 
 
-def other_options(situation: Situation) -> list[Line]:
-    algorithm = situation.algorithm
-    options = SYSTEMS[algorithm.system].options
-    return [[Edit({option: not getattr(algorithm, option)})] for option in options]
+def other_options(standing: Standing) -> list[Chain]:
+    return [[Edit({name: not is_on})] for name, is_on in switches_of(standing.algorithm).items()]
 
 
-def schemes(situation: Situation) -> list[Line]:
-    if not SYSTEMS[situation.algorithm.system].projective:
+def schemes(standing: Standing) -> list[Chain]:
+    if not parser_of(standing.algorithm).system.projective:
         return []
-    return values("pseudo_projective", "baseline", "head", "path", "head+path")(situation)
+    return values("pseudo_projective", "baseline", "head", "path", "head+path")(standing)
 
 
-def removals(situation: Situation) -> list[Line]:
-    features = situation.algorithm.feature_texts()
+def removals(standing: Standing) -> list[Chain]:
+    features = parser_of(standing.algorithm).feature_texts()
     return [[Edit(drop=(text,))] for text in features if "deprel" in text or "+" in text]
 
 
-def forms_with_tags(situation: Situation) -> list[Line]:
+def forms_with_tags(standing: Standing) -> list[Chain]:
     forms = (
         text
-        for text in situation.algorithm.feature_texts()
+        for text in parser_of(standing.algorithm).feature_texts()
         if text.startswith("form(") and "+" not in text
     )
     templates = (f"{form}+{{tag}}({{{target}}})" for form in forms for target in "ab")
-    return additions(" ".join(templates))(situation)
+    return additions(" ".join(templates))(standing)

@@ -4,15 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arcbias.studies.optimizer.edits import Edit, Line, Situation, Step
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.studies.optimizer.edits import Chain, Edit, Standing, Step
 from arcbias.studies.optimizer.survey import Survey
-from arcbias.transitions.algorithm import Algorithm
+from arcbias.studies.study import Rounds
 
 Scores = Mapping[str, float]
-Judge = Callable[[Sequence[Algorithm]], list[Scores]]
+Judge = Callable[[Sequence[Algorithm]], Rounds[list[Scores]]]
 
 
 class Trial(NamedTuple):
+    """Settings that were tried, and what they scored."""
+
     step: str
     change: str
     algorithm: Algorithm
@@ -37,45 +40,48 @@ class Search:
     def best(self) -> Trial:
         return next(trial for trial in reversed(self.trials) if trial.kept)
 
-    def impose(self, title: str, change: str, algorithm: Algorithm) -> None:
-        (scores,) = self.judge([algorithm])
+    def impose(self, title: str, change: str, algorithm: Algorithm) -> Rounds[None]:
+        """Take these settings, whatever they score."""
+        (scores,) = yield from self.judge([algorithm])
         gain = self._gain(scores) if self.trials else 0.0
         self.trials.append(Trial(title, change, algorithm, scores, gain, kept=True))
 
-    def take(self, step: Step) -> str | None:
-        """Follow a step's lines to their ends. Gives the reason if not all of it could be tried.
+    def take(self, step: Step) -> Rounds[str | None]:
+        """Follow a step's chains to their ends. Gives the reason if one was not tried.
 
-        A round tries the first edit of every line, and keeps the best that is worth it. Others that
+        A round tries the first edit of every chain, and keeps the best that is worth it. Others that
         are worth it get another try on top of that.
         """
         if step.needs and (reason := self.survey.lacks(step.needs)):
             return reason
-        proposed = step.propose(Situation(self.best.algorithm, self.survey))
-        if not (lines := self._open(proposed)):
-            idle = (self._idleness(edit) for line in proposed for edit in line)
-            return next(filter(None, idle), f"nothing to try with {self.best.algorithm.system}")
-        while lines:
+        proposed = step.propose(Standing(self.best.algorithm, self.survey))
+        if not (chains := self._open(proposed)):
+            idle = (self._idleness(edit) for chain in proposed for edit in chain)
+            return next(
+                filter(None, idle), f"nothing to try with {self.best.algorithm.parser.default_name}"
+            )
+        while chains:
             room = self.room(len(self.trials))
-            edits = [line[0] for place, line in enumerate(lines) if place < room]
-            winner, worthy = self._round(step, edits)
-            if len(edits) < len(lines):
+            edits = [chain[0] for place, chain in enumerate(chains) if place < room]
+            winner, worthy = yield from self._round(step, edits)
+            if len(edits) < len(chains):
                 return "the budget was spent"
-            if step.rivals and winner is not None:
-                lines = [lines[winner][1:]]
+            if step.is_choice and winner is not None:
+                chains = [chains[winner][1:]]
             else:
-                lines = [
-                    line if place in worthy and place != winner else line[1:]
-                    for place, line in enumerate(lines)
+                chains = [
+                    chain if place in worthy and place != winner else chain[1:]
+                    for place, chain in enumerate(chains)
                     if place in worthy or self.is_relaxed
                 ]
-            lines = self._open(lines)
+            chains = self._open(chains)
         return None
 
-    def _round(self, step: Step, edits: Sequence[Edit]) -> tuple[int | None, list[int]]:
+    def _round(self, step: Step, edits: Sequence[Edit]) -> Rounds[tuple[int | None, list[int]]]:
         """The place of the edit that is kept, and those of all that are worth it."""
         current = self.best.algorithm
         candidates = [edit.applied(current) or current for edit in edits]
-        results = self.judge(candidates)
+        results = yield from self.judge(candidates)
         gains = list(map(self._gain, results))
         worthy = [place for place, edit in enumerate(edits) if edit.is_worth(gains[place], current)]
         winner = max(worthy, key=gains.__getitem__, default=None)
@@ -85,14 +91,14 @@ class Search:
         ]
         return winner, worthy
 
-    def _open(self, lines: Sequence[Line]) -> list[Line]:
+    def _open(self, chains: Sequence[Chain]) -> list[Chain]:
         """Without the edits that would change nothing, or do not apply."""
         current = self.best.algorithm
         remaining = (
-            [edit for edit in line if edit.applied(current) and not self._idleness(edit)]
-            for line in lines
+            [edit for edit in chain if edit.applied(current) and not self._idleness(edit)]
+            for chain in chains
         )
-        return [line for line in remaining if line]
+        return [chain for chain in remaining if chain]
 
     def _idleness(self, edit: Edit) -> str | None:
         """Why a column that an edit is about carries nothing, if one does."""

@@ -5,8 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from arcbias.parsing.lifting import COVERED, lift
-from arcbias.transitions.algorithm import Algorithm
+from arcbias.parsers.lifting import COVERED, Lifting
 from arcbias.treebank.arcs import sentence_offsets
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
@@ -31,8 +30,7 @@ class Survey(NamedTuple):
         offsets = sentence_offsets(words)
         crossing = np.logical_or.reduceat(words["is_nonprojective"].to_numpy(), offsets[:-1])
         marks = np.zeros(len(words), np.int32)
-        attaching = Algorithm.named("arc-eager").changed(covered_roots="head")
-        lift(attaching, words["head"].to_numpy(writable=True), marks, offsets)
+        Lifting(covered_roots="head").lift(words["head"].to_numpy().copy(), marks, offsets)
         roots = (
             words.filter(head=0).group_by("deprel").len().sort(-pl.col("len").cast(int), "deprel")
         )

@@ -1,19 +1,20 @@
 """The job keys of the paper's study."""
 
 import logging
+from collections.abc import Sequence
 from itertools import combinations
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, StrictInt, ValidationInfo, field_validator, model_validator
 
-from arcbias.errors import ArcbiasError
-from arcbias.parsing.registry import DEFAULT_PARSER, PARSERS
-from arcbias.runtime.job import Count, Job
-from arcbias.settings import one_of
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import one_of
+from arcbias.bias.reading import PaperReading
+from arcbias.parsers.algorithm import CONTROL
+from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.studies.distributions import Estimator
-from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms
-from arcbias.transitions.algorithm import Algorithm
-from arcbias.walks.reading import PaperReading
+from arcbias.studies.job import Count, ParsingJob
+from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms, by_default
 
 Analysis = Literal["displacement", "distributions"]
 
@@ -22,30 +23,27 @@ NO_PARSER = "none"
 log = logging.getLogger(__name__)
 
 
-class PaperJob(Job):
+class _Keys(ParsingJob):
     """The defaults are the published study, but for the parser."""
 
     parser: Annotated[str, one_of("parser", [*PARSERS, NO_PARSER])] = DEFAULT_PARSER
-    algorithms: Algorithms = Field(PAPERS_ALGORITHMS)
-    analyses: list[Analysis] = Field(
-        ["displacement", "distributions"], min_length=1, validate_default=True
-    )
+    algorithms: Sequence[Any]
+    analyses: list[Analysis] = Field(["displacement", "distributions"], min_length=1)
     min_train_trees: Count = 1000
     min_test_trees: Count = 1000
-    train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
     estimator: Estimator = "sampled"
     repetitions: Annotated[StrictInt, Field(ge=1, le=1000)] = 10
     reading: PaperReading = PaperReading()
 
     @property
-    def walkers(self) -> list[Algorithm]:
+    def walkers(self) -> list[Any]:
         """The algorithms that have an inherent distribution."""
-        return [algorithm for algorithm in self.algorithms if algorithm.has_transitions]
+        return [algorithm for algorithm in self.algorithms if algorithm.group != CONTROL]
 
     @property
     def controls(self) -> list[str]:
         """The names of the others, which enter the first analysis alone."""
-        return [algorithm.name for algorithm in self.algorithms if not algorithm.has_transitions]
+        return [algorithm.name for algorithm in self.algorithms if algorithm.group == CONTROL]
 
     @property
     def groups(self) -> dict[str, list[str]]:
@@ -64,11 +62,40 @@ class PaperJob(Job):
     def control_pairs(self) -> list[tuple[str, str]]:
         return [(walker.name, control) for control in self.controls for walker in self.walkers]
 
+
+class PaperJob(_Keys):
+    algorithms: Algorithms = by_default(*PAPERS_ALGORITHMS)
+
+    @property
+    def trains_parsers(self) -> bool:
+        return self.parser != NO_PARSER
+
+    @property
+    def analysis_names(self) -> Sequence[str]:
+        return self.analyses
+
+    def idle_warning(self, analysis: str, example: str) -> str | None:
+        if analysis != "distributions":
+            return None
+        return (
+            f"no treebank enters the correlations ({example}). The job keys train_splits,"
+            " min_train_trees and min_test_trees decide that; change one with --set KEY=VALUE"
+        )
+
+    def parser_of(self, names: Sequence[str]) -> str:
+        """What a table says for the parser of some algorithms: their kinds, joined by `+`."""
+        kinds = (each.parser.kind for each in self.algorithms if each.name in names)
+        return "+".join(dict.fromkeys(kinds)) if self.trains_parsers else NO_PARSER
+
     @field_validator("analyses")
     @classmethod
     def _possible(cls, analyses: list[Analysis], info: ValidationInfo) -> list[Analysis]:
-        algorithms = info.data.get("algorithms", PAPERS_ALGORITHMS)
-        if "distributions" not in analyses or any(each.has_transitions for each in algorithms):
+        algorithms = info.data.get("algorithms")
+        if (
+            "distributions" not in analyses
+            or not algorithms
+            or any(each.variant for each in algorithms)
+        ):
             return list(dict.fromkeys(analyses))
         if "displacement" not in analyses:
             raise ArcbiasError('"distributions" needs an algorithm with transitions')
@@ -80,3 +107,14 @@ class PaperJob(Job):
         if self.parser == NO_PARSER and "distributions" not in self.analyses:
             raise ArcbiasError('the analysis "displacement" needs a parser, and parser is "none"')
         return self
+
+
+class _Listed(BaseModel):
+    name: str
+    group: str
+
+
+class StoredJob(_Keys):
+    """The job of a finished run. It knows its algorithms by name alone, so it loads no system."""
+
+    algorithms: list[_Listed]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from arcbias.walks.reading import Reading
+from arcbias.bias.reading import Reading
 
 
 def points(

@@ -15,20 +15,31 @@ _TYPES: dict[str, pl.DataType] = {
     **dict.fromkeys(
         ("uas", "las", "las_full_labels", "delta_uas_se", "precision", "recall"), pl.Float64()
     ),
-    **dict.fromkeys(("probability", "emd", "emd_se"), pl.Float64()),
+    **dict.fromkeys(("train_trees", "test_trees", "train_words"), pl.Int64()),
+    **dict.fromkeys(("delexicalised", "reading_covington_shift"), pl.Boolean()),
+    **dict.fromkeys(("delta_uas", "probability", "emd", "emd_se"), pl.Float64()),
     **dict.fromkeys(("mean_distance", "head_final", "nonprojective"), pl.Float64()),
 }
 
-PREDICTIONS = _schema(
-    "treebank split algorithm parser sentence id pred_head pred_deprel pred_displacement"
-)
 PER_TREEBANK = {
-    "scores": _schema("treebank algorithm uas las las_full_labels delta_uas_se"),
-    "bin_scores": _schema("treebank bin algorithm uas las las_full_labels delta_uas_se"),
-    "displacement_scores": _schema(
-        "treebank algorithm displacement gold predicted correct precision recall"
+    "predictions": _schema(
+        "split algorithm parser sentence id pred_head pred_deprel pred_displacement"
     ),
-    "bins": _schema("treebank bin sentences arcs mean_distance head_final nonprojective"),
-    "distributions": _schema("treebank bin source displacement probability"),
-    "emd": _schema("treebank bin algorithm emd emd_se"),
+    "scores": _schema(
+        "algorithm group parser trained_on uas las delta_uas delta_uas_se las_full_labels"
+        " delexicalised"
+    ),
+    "bin_scores": _schema(
+        "bin algorithm uas las delta_uas_se group parser delta_uas las_full_labels"
+    ),
+    "displacement_scores": _schema(
+        "algorithm displacement gold predicted correct precision recall group parser"
+    ),
+    "bins": _schema("bin sentences arcs mean_distance head_final nonprojective"),
+    "distributions": _schema("bin source displacement probability"),
+    "emd": _schema(
+        "bin algorithm emd emd_se reading_random_arcs reading_observed_arcs reading_covington_shift"
+    ),
+    "_sizes": _schema("language train_trees test_trees train_words"),
 }
+"""What each treebank gives. Its `emd` is under every reading, and the stored one under one."""

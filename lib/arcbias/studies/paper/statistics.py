@@ -5,20 +5,24 @@ from typing import NamedTuple
 
 import polars as pl
 
-from arcbias.measures.correlations import correlations, pairwise
-from arcbias.measures.grid import Grid, grids
-from arcbias.measures.noise import noise_shares
-from arcbias.measures.rivals import rivals
+from arcbias.bias.reading import Reading, every_reading
+from arcbias.parsers.algorithm import CONTROL
+from arcbias.statistics.correlations import correlations, pairwise
+from arcbias.statistics.grid import Grid, grids
+from arcbias.statistics.noise import noise_shares
+from arcbias.statistics.rivals import rivals
 from arcbias.studies.paper.job import NO_PARSER, PaperJob
-from arcbias.studies.paper.labels import method
-from arcbias.studies.paper.plan import Entry
 from arcbias.studies.paper.points import points
-from arcbias.transitions.algorithm import CONTROL
-from arcbias.walks.reading import Reading, every_reading
 
 STATISTICS = ("correlations", "pairwise", "readings", "robustness", "rivals")
 _SIZE_RULES = (0, 100, 200, 300, 500, 750, 1000, 1500, 2000, 5000)
 """Each is asked of both splits, as the paper's 1,000 is."""
+
+
+def method(job: PaperJob, reading: Reading) -> dict[str, pl.Expr]:
+    """The columns that say how a figure was made."""
+    columns = {"estimator": job.estimator, "reading": reading.name, **reading.columns()}
+    return {name: pl.lit(value) for name, value in columns.items()}
 
 
 class _Check(NamedTuple):
@@ -32,17 +36,11 @@ class _Check(NamedTuple):
 
 
 class Statistics:
-    """`tables` has the scores and the bins, and `emd` is under every reading."""
+    """Takes the tables that the treebanks gave, whose `emd` is under every reading."""
 
-    def __init__(
-        self,
-        tables: Mapping[str, pl.DataFrame],
-        emd: pl.DataFrame,
-        entries: Sequence[Entry],
-        job: PaperJob,
-    ) -> None:
-        self._tables, self._emd, self._job = tables, emd, job
-        self._parsed = [entry for entry in entries if entry.scores and entry.distributions]
+    def __init__(self, tables: Mapping[str, pl.DataFrame], job: PaperJob) -> None:
+        self._tables, self._job = tables, job
+        self._emd, self._sizes = tables["emd"], tables["_sizes"]
         self._chosen = self._meeting(job.min_train_trees, job.min_test_trees)
 
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -60,7 +58,7 @@ class Statistics:
 
         def labelled(table: pl.DataFrame, reading: Reading = job.reading) -> pl.DataFrame:
             return table.select(pl.lit(group).alias("group"), pl.all()).with_columns(
-                parser=pl.lit(job.parser), **method(job, reading)
+                parser=pl.lit(job.parser_of(algorithms)), **method(job, reading)
             )
 
         def under(reading: Reading) -> pl.DataFrame:
@@ -102,21 +100,17 @@ class Statistics:
             yield _Check("size_rule", *rule, None, self._meeting(*rule))
         if too_small := self._meeting(0, 0) - self._chosen:
             yield _Check("too_small", *own, None, too_small)
-        languages = {entry.name: entry.corpus.treebank.language for entry in self._parsed}
+        languages = dict(self._sizes.select("treebank", "language").iter_rows())
         for language in sorted({languages[name] for name in self._chosen}):
             others = frozenset(name for name in self._chosen if languages[name] != language)
             yield _Check("without_language", *own, language, others)
 
     def _meeting(self, train_trees: int, test_trees: int) -> frozenset[str]:
-        return frozenset(
-            entry.name
-            for entry in self._parsed
-            if entry.training.sentences >= train_trees
-            and entry.corpus.splits["test"].sentences >= test_trees
-        )
+        is_large = (pl.col("train_trees") >= train_trees) & (pl.col("test_trees") >= test_trees)
+        return frozenset(self._sizes.filter(is_large)["treebank"])
 
     def _profiles(self) -> pl.DataFrame:
-        words = {entry.name: entry.training.words for entry in self._parsed}
+        words = dict(self._sizes.select("treebank", "train_words").iter_rows())
         size = pl.col("treebank").replace_strict(words, default=None, return_dtype=pl.Float64)
         return self._tables["bins"].with_columns(log_training_words=size.log10())
 

@@ -1,81 +1,91 @@
-"""The paper's study, as the runtime sees it."""
+"""Does an algorithm parse a treebank better when its inherent distribution fits it?"""
 
-from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from arcbias.parsing.registry import parser_named
+from arcbias._core.costs import Cost
+from arcbias._core.errors import counted
 from arcbias.runtime.manifest import table_file
-from arcbias.runtime.runner import Runner
-from arcbias.runtime.study import FAILED, LEFT_OUT, LargeTable, Plan, Results
-from arcbias.studies.corpus import needs_of, read_corpora, source_of
-from arcbias.studies.corpus_tables import corpus_files, corpus_provenance, corpus_results
-from arcbias.studies.paper import schemas
-from arcbias.studies.paper.job import NO_PARSER, PaperJob
-from arcbias.studies.paper.plan import Entry, plan_entries, warn_if_idle
-from arcbias.studies.paper.tables import TABLES, predictions, skipped, study_tables
+from arcbias.studies.distributions import Walks
+from arcbias.studies.paper import schemas, tables, tasks
+from arcbias.studies.paper.job import PaperJob
+from arcbias.studies.paper.page.sections import page
+from arcbias.studies.paper.page.summary import summarise
+from arcbias.studies.paper.statistics import STATISTICS
+from arcbias.studies.sentences import Sentences
+from arcbias.studies.study import LeftOut, Rounds, Study
+from arcbias.studies.treebank import Treebank
 
 
-class PaperStudy:
-    """Does an algorithm parse a treebank better when its inherent distribution fits it?"""
+def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:
+    record, walks = treebank.record, Walks(treebank, job.estimator, job.repetitions)
+    record.provenance["reading"] = job.reading.name
+    if not job.trains_parsers:
+        record.role = "distributions"
+        yield (alone := walks.compared(treebank.test(), job.algorithms))
+        return tables.distribution_tables(alone, job)
 
-    def __init__(self, job: PaperJob, cache: Path) -> None:
-        self.job = job
-        self._parser = None if self.job.parser == NO_PARSER else parser_named(self.job.parser)
-        self._source = source_of(self.job, cache)
-        self._treebanks = self._source.treebanks
-        self.needs = needs_of(self._source, self._parser)
-        self._entries: list[Entry] = []
+    train, test = treebank.train_and_test()
+    record.role, compared = "parsed", None
+    if "distributions" in job.analyses:
+        record.role, compared = "parsed; in the correlations", walks.compared(test, job.algorithms)
+        if shortfall := _shortfall(train, test, job):
+            if "displacement" not in job.analyses:
+                raise LeftOut(shortfall)
+            record.role = "parsed; too small for the correlations"
+            record.excluded["distributions"] = shortfall
+    # As in the paper, a parse keeps all its roots.
+    parses = {
+        each.name: treebank.predict(treebank.fit(each, train), test, single_root=False)
+        for each in job.algorithms
+    }
+    gold = test.select("id", "head", "deprel", "sentence_length")
+    scored = treebank.task(
+        tasks.score,
+        label=f"score {treebank.name}",
+        cost=Cost(0.2),
+        gold=gold,
+        parses=parses,
+        groups=list(job.groups.values()),
+        seed=[treebank.seed, gold.digests],
+    )
+    yield [scored, compared] if compared else [scored]
 
-    def file_names(self) -> list[str]:
-        pieces = [table_file("predictions", treebank.name) for treebank in self._treebanks]
-        return [*corpus_files(self._treebanks), *map(table_file, (*TABLES, "predictions")), *pieces]
+    own = {
+        **tables.score_tables(scored, train, job),
+        "predictions": tables.predictions(parses, job),
+    }
+    if compared is None:
+        return own
+    sizes = {"train_trees": train.count, "test_trees": test.count, "train_words": train.words}
+    own["_sizes"] = pl.DataFrame({"language": treebank.language, **sizes})
+    return {**own, **tables.distribution_tables(compared, job)}
 
-    def plan(self, runner: Runner) -> Plan:
-        corpora = read_corpora(self._treebanks, self.job, runner, for_parser=bool(self._parser))
-        self._entries = plan_entries(corpora, self.job, self._parser, runner.cache)
-        warn_if_idle(self._entries)
-        tasks = [task for entry in self._entries for task in entry.tasks]
-        outline = pl.DataFrame(map(self._outline, self._entries), infer_schema_length=None)
-        provenance = {
-            "parser": self.job.parser,
-            "parser_version": self._parser.version if self._parser else None,
-            "reading": self.job.reading.name,
-            **corpus_provenance(corpora, self.job, self._source),
-        }
-        return Plan(tasks, outline, provenance)
 
-    def results(self, runner: Runner) -> Results:
-        for entry in self._entries:
-            entry.failure = entry.failure or runner.failure(entry.tasks)
-        corpora = [entry.corpus for entry in self._entries]
-        shared = corpus_results(corpora, skipped(self._entries, self.job))
-        parsed = {
-            entry.name: predictions(entry)
-            for entry in self._entries
-            if entry.parses and not entry.failure
-        }
-        return Results(
-            {**study_tables(self._entries, self.job), **shared.tables},
-            {**shared.large_tables, "predictions": LargeTable(schemas.PREDICTIONS, parsed)},
-        )
+def _shortfall(train: Sentences, test: Sentences, job: PaperJob) -> str:
+    """How a treebank breaks the size rule. Empty if it does not."""
+    rule = [
+        (train, "min_train_trees", job.min_train_trees),
+        (test, "min_test_trees", job.min_test_trees),
+    ]
+    return "; ".join(
+        f"{counted(each.count, 'tree')} in {each.split}, and {key} is {fewest:,}"
+        for each, key, fewest in rule
+        if each.count < fewest
+    )
 
-    def _outline(self, entry: Entry) -> dict[str, object]:
-        trees = {name: split.sentences for name, split in entry.corpus.splits.items()}
-        if entry.failure:
-            role = FAILED
-        elif entry.scores and entry.excluded:
-            role = "parsed; too small for the correlations"
-        elif entry.scores:
-            role = "parsed; in the correlations" if entry.distributions else "parsed"
-        elif entry.excluded:
-            role = f"{LEFT_OUT}: {next(iter(entry.excluded.values()))}"
-        else:
-            role = "distributions"
-        return {
-            "treebank": entry.name,
-            "trained on": entry.trained_on,
-            "train trees": trees.get(entry.trained_on or ""),
-            "test trees": trees.get("test"),
-            "role": role,
-        }
+
+STUDY = Study(
+    PaperJob,
+    per_treebank,
+    tables.across_treebanks,
+    page,
+    summary=summarise,
+    tables=schemas.PER_TREEBANK,
+    large_tables=["predictions"],
+    file_names=lambda treebanks: map(table_file, (*STATISTICS, "displacement_tests")),
+    needs_a_treebank=False,
+    has_one_round=True,
+    has_views=True,
+)

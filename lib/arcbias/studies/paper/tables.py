@@ -1,122 +1,66 @@
-"""Join the treebanks' own tables."""
+"""Label one treebank's tables, and then add those that take all treebanks together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import polars as pl
 
-from arcbias.measures.scores import FULL_LABELS, delta_uas
-from arcbias.measures.significance import displacement_tests
-from arcbias.runtime.study import FAILED
+from arcbias.evaluation.scores import delta_uas
 from arcbias.runtime.tasks import Task
-from arcbias.studies.corpus_tables import skipped_table
-from arcbias.studies.distributions import SETTINGS
-from arcbias.studies.paper import schemas
+from arcbias.statistics.significance import displacement_tests
+from arcbias.studies.distributions import SETTINGS, as_read, labelled
 from arcbias.studies.paper.job import PaperJob
-from arcbias.studies.paper.labels import method
-from arcbias.studies.paper.plan import Entry
-from arcbias.studies.paper.statistics import STATISTICS, Statistics
-from arcbias.transitions.algorithm import MST
-
-TABLES = (*schemas.PER_TREEBANK, *STATISTICS, "displacement_tests")
+from arcbias.studies.paper.statistics import Statistics, method
+from arcbias.studies.sentences import Sentences
+from arcbias.studies.study import Tables
+from arcbias.treebank.arcs import displacement
 
 
-def study_tables(entries: Sequence[Entry], job: PaperJob) -> dict[str, pl.DataFrame | pl.LazyFrame]:
-    """The small tables, by name. A treebank that failed is in none of them."""
-    sound = [entry for entry in entries if not entry.failure]
-    tasks = {entry.name: entry.distributions for entry in sound if entry.distributions}
-
-    def as_read(table: str) -> pl.LazyFrame:
-        return _gather(table, tasks, SETTINGS).filter(job.reading.holds(SETTINGS)).drop(*SETTINGS)
-
-    tables = {**_score_tables(sound, job), "bins": as_read("bins").collect()}
-    every_emd = _gather("emd", tasks, SETTINGS).collect().rechunk()
-    return {
-        **tables,
-        "distributions": as_read("distributions").with_columns(**method(job, job.reading)),
-        "emd": as_read("emd").with_columns(**method(job, job.reading)),
-        **Statistics(tables, every_emd, sound, job).tables(),
-    }
-
-
-def predictions(entry: Entry) -> pl.LazyFrame:
-    return pl.concat(
-        task.scan("predictions")
-        .with_columns(
-            treebank=pl.lit(entry.name),
-            split=pl.lit("test"),
-            algorithm=pl.lit(name),
-            parser=pl.lit(task.arguments["parser"].name),
-        )
-        .select(schemas.PREDICTIONS.names())
-        for name, task in entry.parses.items()
-    )
-
-
-def skipped(entries: Sequence[Entry], job: PaperJob) -> pl.DataFrame:
-    rows = []
-    for entry in entries:
-        if entry.failure:
-            rows += [(entry.name, analysis, FAILED, entry.failure) for analysis in job.analyses]
-        else:
-            rows += [
-                (entry.name, analysis, "excluded", why) for analysis, why in entry.excluded.items()
-            ]
-    return skipped_table(rows)
-
-
-def _score_tables(entries: Sequence[Entry], job: PaperJob) -> dict[str, pl.DataFrame]:
-    tasks = {entry.name: entry.scores for entry in entries if entry.scores}
-    groups = {algorithm.name: algorithm.group for algorithm in job.algorithms}
-    parsers = dict.fromkeys(job.controls, MST)
-    trained_on = {entry.name: entry.trained_on for entry in entries}
-    delexicalised = [each.name for each in entries if each.scores and each.training.delexicalised]
+def score_tables(scored: Task, train: Sentences, job: PaperJob) -> dict[str, pl.DataFrame]:
+    name = pl.col("algorithm")
     labels = {
-        "group": pl.col("algorithm").replace_strict(groups, return_dtype=pl.String),
-        "parser": pl.col("algorithm").replace_strict(parsers, default=pl.lit(job.parser)),
+        "group": name.replace_strict({each.name: each.group for each in job.algorithms}),
+        "parser": name.replace_strict({each.name: each.parser.kind for each in job.algorithms}),
     }
-    by_displacement = (
-        _gather("displacement_scores", tasks if "displacement" in job.analyses else {})
-        .collect()
-        .rechunk()
+    scores, by_bin, by_displacement = (
+        scored.table(table).with_columns(**labels)
+        for table in ("scores", "bin_scores", "displacement_scores")
     )
+    scores = labelled(scores, trained_on=train.split, delexicalised=train.file.delexicalised)
     return {
-        "scores": _gather("scores", tasks)
-        .collect()
-        .rechunk()
-        .with_columns(
-            **labels,
-            trained_on=pl.col("treebank").replace_strict(trained_on, return_dtype=pl.String),
-        )
-        .with_columns(delta_uas=delta_uas("treebank", "group"))
-        .select(
-            "treebank",
-            "algorithm",
-            *labels,
-            "trained_on",
-            "uas",
-            "las",
-            "delta_uas",
-            "delta_uas_se",
-            FULL_LABELS,
-            delexicalised=pl.col("treebank").is_in(delexicalised),
-        ),
-        "bin_scores": _gather("bin_scores", tasks)
-        .collect()
-        .rechunk()
-        .with_columns(**labels)
-        .with_columns(delta_uas=delta_uas("treebank", "bin", "group"))
-        .select(pl.exclude(FULL_LABELS), FULL_LABELS),
-        "displacement_scores": by_displacement.with_columns(**labels),
-        "displacement_tests": displacement_tests(
-            by_displacement, [*job.pairs, *job.control_pairs]
-        ).with_columns(parser=pl.lit(job.parser)),
+        "scores": scores.with_columns(delta_uas=delta_uas("group")),
+        "bin_scores": by_bin.with_columns(delta_uas=delta_uas("bin", "group")),
+        "displacement_scores": by_displacement.filter("displacement" in job.analyses),
     }
 
 
-def _gather(table: str, tasks: Mapping[str, Task], more: pl.Schema | None = None) -> pl.LazyFrame:
-    schema = {**schemas.PER_TREEBANK[table], **(more or {})}
-    parts = (
-        task.scan(table).with_columns(treebank=pl.lit(treebank)).select(*schema)
-        for treebank, task in tasks.items()
+def distribution_tables(compared: Task, job: PaperJob) -> dict[str, pl.DataFrame]:
+    own = {name: as_read(compared, name, job.reading) for name in ("bins", "distributions")}
+    return own | {"emd": compared.table("emd")}
+
+
+def predictions(parses: Mapping[str, Task], job: PaperJob) -> pl.LazyFrame:
+    return pl.concat(
+        parses[each.name]
+        .scan()
+        .with_columns(
+            pred_head="head",
+            pred_deprel="deprel",
+            pred_displacement=displacement(),
+            split=pl.lit("test"),
+            algorithm=pl.lit(each.name),
+            parser=pl.lit(each.parser.kind),
+        )
+        for each in job.algorithms
     )
-    return pl.concat([pl.LazyFrame(schema=schema), *parts])
+
+
+def across_treebanks(tables: Tables, job: PaperJob) -> Tables:
+    tests = displacement_tests(tables["displacement_scores"], [*job.pairs, *job.control_pairs])
+    parser = job.parser_of([each.name for each in job.walkers] or job.controls)
+    emd = tables["emd"].filter(job.reading.holds(SETTINGS)).drop(*SETTINGS)
+    return {
+        "displacement_tests": labelled(tests, parser=parser),
+        "distributions": tables["distributions"].with_columns(**method(job, job.reading)),
+        "emd": emd.with_columns(**method(job, job.reading)),
+        **Statistics(tables, job).tables(),
+    }

@@ -4,38 +4,44 @@ from collections.abc import Callable, Mapping, Sequence
 
 import polars as pl
 
-from arcbias.measures.noise import standard_errors
-from arcbias.measures.scores import attachment_scores, scores_by_bin, scores_by_displacement
-from arcbias.runtime.inputs import Columns
-from arcbias.runtime.tasks import Output, Task, generator_for, recipe
+from arcbias._core.seeds import generator_for
+from arcbias.evaluation.breakdowns import scores_by_displacement
+from arcbias.evaluation.scores import attachment_scores
+from arcbias.runtime.tasks import Task
+from arcbias.statistics.noise import standard_errors
 from arcbias.studies.distributions import labelled
+from arcbias.studies.parsing import beside_gold
+from arcbias.treebank.bins import all_bins, binned
 
 
-@recipe("score")
 def score(
-    out: Output,
-    gold: Columns,
+    gold: pl.DataFrame,
     parses: Mapping[str, Task],
     groups: Sequence[Sequence[str]],
-    seed: int,
-) -> None:
-    words = gold.read()
-    parsed = {
-        name: words.hstack(task.scan("predictions").select("pred_head", "pred_deprel").collect())
-        for name, task in parses.items()
-    }
+    seed: Sequence[object],
+) -> dict[str, pl.DataFrame]:
+    parsed = {name: beside_gold(gold, task) for name, task in parses.items()}
+    heads = {name: both["pred_head"] for name, both in parsed.items()}
+    errors = standard_errors(gold, heads, groups, generator_for(*seed))
 
     def measured(measure: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
         return pl.concat(labelled(measure(both), algorithm=name) for name, both in parsed.items())
 
-    heads = {name: both["pred_head"] for name, both in parsed.items()}
-    errors = standard_errors(words, heads, groups, generator_for(seed, gold))
-    overall = measured(attachment_scores).with_columns(bin=pl.lit(None, pl.String))
-    for table, scores in {"scores": overall, "bin_scores": measured(scores_by_bin)}.items():
-        out.write(
-            table,
-            scores.join(
-                errors, ["bin", "algorithm"], "left", nulls_equal=True, maintain_order="left"
-            ),
+    def with_errors(scores: pl.DataFrame) -> pl.DataFrame:
+        return scores.join(
+            errors, ["bin", "algorithm"], "left", nulls_equal=True, maintain_order="left"
         )
-    out.write("displacement_scores", measured(scores_by_displacement))
+
+    return {
+        "scores": with_errors(
+            measured(attachment_scores).with_columns(bin=pl.lit(None, pl.String))
+        ),
+        "bin_scores": with_errors(measured(scores_by_bin)),
+        "displacement_scores": measured(scores_by_displacement),
+    }
+
+
+def scores_by_bin(words: pl.DataFrame) -> pl.DataFrame:
+    """The `attachment_scores` of each `bin`: null where it has no sentences."""
+    scores = attachment_scores(binned(words, "sentence_length"), ["bin"])
+    return all_bins().join(scores, "bin", "left", maintain_order="left")

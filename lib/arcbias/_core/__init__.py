@@ -1,0 +1,1 @@
+"""Plumbing that every package may use: errors, settings, files, the cache and compiling."""

@@ -1,0 +1,72 @@
+"""Where the cache is, and how a job says that it is using it."""
+
+import atexit
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import locked
+
+CACHE_VARIABLE = "ARCBIAS_CACHE"
+LEASES = ".jobs"
+"""Holds a locked file for each job that is running, as old as the job."""
+
+log = logging.getLogger(__name__)
+
+
+def cache_home() -> Path:
+    """The user's cache folder or, where that cannot be written, one that ends with this process.
+
+    The temporary folder is passed on through the environment, so that workers share it.
+    """
+    folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("arcbias"))
+    try:
+        folder = created(folder.expanduser().absolute())
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError, ArcbiasError):
+        log.warning("cannot write to %s; set %s to keep work between runs", folder, CACHE_VARIABLE)
+        folder = Path(tempfile.mkdtemp(prefix="arcbias-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        os.environ[CACHE_VARIABLE] = str(folder)
+    return folder
+
+
+def created(cache: Path) -> Path:
+    """A new cache is its user's alone, since it holds copies of treebanks."""
+    if cache.is_file():
+        raise ArcbiasError(f"{cache} is a file, and the cache must be a folder")
+    cache.mkdir(0o700, parents=True, exist_ok=True)
+    return cache
+
+
+@contextmanager
+def using(cache: Path) -> Iterator[None]:
+    """Until the block ends, pruning spares whatever has been used since it began."""
+    with ExitStack() as stack:
+        if not cache.exists():
+            stack.callback(_remove_if_empty, cache)
+        for folder in {created(cache).absolute(), cache_home()}:
+            lease = folder / LEASES / uuid4().hex
+            stack.callback(lease.unlink, missing_ok=True)
+            stack.enter_context(locked(lease))
+        yield
+
+
+def _remove_if_empty(cache: Path) -> None:
+    """A job that was refused leaves nothing behind."""
+    with suppress(OSError):
+        (cache / LEASES).rmdir()
+        cache.rmdir()
+
+
+def mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)

@@ -1,0 +1,123 @@
+"""How arcbias compiles with Numba.
+
+A `kernel` is what Python calls. A `step` is what kernels call in their inner loops. A kernel that
+has to work with any transition system is handed that system's steps as `FirstClass` functions, so
+it is compiled only once.
+"""
+
+import hashlib
+import os
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
+from numba.extending import register_jitable, typeof_impl
+from numpy.typing import NDArray
+
+from arcbias._core.cache.home import cache_home, mark_used
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Integers = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+"""Where each sentence starts in a flat array of words, and lastly where the array ends."""
+Flags = NDArray[np.bool_]
+
+_STEPS: set[Callable[..., Any]] = set()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk, and releases the GIL.
+
+    Always call it with the same types: two processes that cache different signatures at once can
+    make a third run the wrong code. Holding the GIL would stop a Dask worker's heartbeat.
+    """
+    return cast(Function, _cached(function, nogil=True))
+
+
+def step(function: Function) -> Function:
+    """Mark a function as one that compiled code may call.
+
+    A step works on whole numbers and on the arrays that it is given, with `if`, `for` and `while`,
+    and it can call other steps. It cannot make a list or an array. Called from Python, it runs as
+    the Python that it is, so a debugger can follow it.
+    """
+    if function not in _STEPS:
+        # Without its runtime, Numba counts no references, which costs more than a step's own work.
+        _STEPS.add(register_jitable(_nrt=False, forceinline=True)(function))
+    return function
+
+
+class FirstClass:
+    """The signatures of a named tuple of functions, which a kernel then takes as one argument."""
+
+    def __init__(self, holder: type, **signatures: Any) -> None:
+        self._holder, self._signatures = holder, signatures
+        members = [numba.types.FunctionType(signatures[name]) for name in holder._fields]  # type: ignore[attr-defined]
+        numba_type = numba.types.BaseTuple.from_types(members, holder)
+        typeof_impl.register(holder)(lambda value, context: numba_type)
+
+    def compiled(self, key: str, **functions: Callable[..., Any]) -> Any:
+        """Compile the functions, or load them from disk. `key` must change whenever they do."""
+        members = {}
+        for name, function in functions.items():
+            # Numba names its files after a function, and two that share one can race.
+            function.__qualname__ = f"{name}_{key}"
+            members[name] = _cached(function, _nrt=False, no_cpython_wrapper=True)
+            if not numba.config.DISABLE_JIT:
+                members[name].compile(self._signatures[name])
+        return self._holder(**members)
+
+
+def _cached(function: Callable[..., Any], **options: bool) -> Any:
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(kernel_folder())
+    try:
+        dispatcher = numba.njit(**options)(function)
+        if not numba.config.DISABLE_JIT:
+            dispatcher._cache = _KernelCache(function)
+        return dispatcher
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own fails on a file that was cut short, and goes on failing."""
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba's own also pickles a closure, which gives other bytes in each process."""
+        return signature, self._py_func.__code__.co_code
+
+
+@cache
+def kernel_folder() -> Path:
+    """A folder named after the kernels' sources, since Numba misses an edit to another file.
+
+    Those are all files of a package that uses this module: a kernel may take a constant from any.
+    The CPU is in the name too. Numba writes its index with no lock, so after a race between two
+    kinds of node, one of them could load the other's code for good.
+    """
+    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))}
+    packages = {path.parent for path, source in sources.items() if b"_core.jit" in source}
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK} {cpu}".encode())
+    for path, source in sources.items():
+        if path.parent in packages:
+            digest.update(source)
+    home = os.environ.get("NUMBA_CACHE_DIR") or cache_home() / "kernels"
+    mark_used(folder := Path(home) / digest.hexdigest()[:16])
+    return folder

@@ -1,0 +1,128 @@
+"""Write a result without destroying anything.
+
+There is one rule: arcbias replaces a file only if it is as arcbias left it, is not read-only, and
+is no input of the command. A run's manifest shows that it is, and so does the mark in a model or an
+arc table. Text has no room for a mark, so it gets a receipt among the user's state files.
+"""
+
+import gzip
+import hashlib
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from platformdirs import user_state_path
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import file_digest, replacing, restrict, revealing_full_disk
+
+_OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+"""A name in these, such as /dev/stdout, stands for a stream even if that leads to a file."""
+CONLL, CSV, HTML, PARQUET, TEXT, XML = "CoNLL", "CSV", "HTML", "Parquet", "plain text", "XML"
+_PROMISES = {
+    **dict.fromkeys((".conllu", ".conllx", ".conllup"), CONLL),
+    **dict.fromkeys((".html", ".htm"), HTML),
+    ".csv": CSV,
+    ".parquet": PARQUET,
+    ".xml": XML,
+    **{f".{name}": name.upper() for name in ("docx", "json", "pdf", "png", "svg", "tex", "xlsx")},
+}
+"""What a file's name says that it holds."""
+_OR_FORCE = "choose another name, or pass --force (in Python, force=True) to replace it"
+
+
+def check_replaceable(file: Path, is_ours: bool, remedy: str, inputs: Iterable[Path] = ()) -> None:
+    """Refuse unless the file, which exists, may be replaced."""
+    if any(each.exists() and file.exists() and file.samefile(each) for each in inputs):
+        raise ArcbiasError(f"{file} is an input of this command, and cannot be its output too")
+    if not is_ours:
+        raise ArcbiasError(f"{file} is in the way, and is not as arcbias left it; {remedy}")
+    if not file.stat().st_mode & stat.S_IWUSR:
+        raise ArcbiasError(f"{file} is read-only; make it writable, or write elsewhere")
+
+
+class Destination(NamedTuple):
+    """Where a command's result goes, and the files that it is made from."""
+
+    path: Path | None
+    """None is standard output."""
+    inputs: Sequence[Path] = ()
+    force: bool = False
+    """Whether to replace a file that arcbias did not write."""
+
+    def holding(self, kind: str) -> Self:
+        """Refuse a name that promises another format."""
+        if self.path:
+            self._check(self.path, lambda _: True)
+            suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
+            if (promised := _PROMISES.get(suffix, kind)) != kind:
+                raise ArcbiasError(
+                    f"{self.path} would hold {kind}, and its name says {promised}; choose another"
+                )
+        return self
+
+    def report(self, line: str) -> None:
+        """Say what was written: on standard error, if standard output has the result itself."""
+        is_taken = self.path is None or self.path.absolute().parent in _OPEN_STREAMS
+        print(line, file=sys.stderr if is_taken and self.path != Path(os.devnull) else sys.stdout)
+
+    def write_text(self, pieces: Iterable[str]) -> None:
+        """As UTF-8, which is gzipped if the file's name says so."""
+        content = "".join(pieces).encode()
+        if self.path is None:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+            return
+        is_gzipped = self.path.suffix.lower() == ".gz"
+        with self.writing() as draft:
+            draft.write_bytes(gzip.compress(content, mtime=0) if is_gzipped else content)
+
+    @contextmanager
+    def writing(self, has_mark: Callable[[Path], bool] | None = None) -> Iterator[Path]:
+        """Give a name to write to, which then becomes the file. A device or a pipe gets a copy.
+
+        With `has_mark`, which knows arcbias's own files, a refusal comes before the work.
+        """
+        path = self.path or Path("/dev/stdout")
+        if path.absolute().parent in _OPEN_STREAMS or (path.exists() and not path.is_file()):
+            with tempfile.TemporaryDirectory() as scratch, path.open("ab") as device:
+                yield (draft := Path(scratch) / "draft")
+                with draft.open("rb") as content:
+                    shutil.copyfileobj(content, device)
+            return
+        self._check(path, has_mark or (lambda _: True))
+        with replacing(path) as draft:
+            with revealing_full_disk(draft.parent):
+                yield draft
+            digest = file_digest(draft)
+            self._check(path, has_mark or (lambda file: _is_known(file, digest)))
+            if path.exists():
+                shutil.copymode(path, draft)
+            restrict(draft, self.inputs)
+        if not has_mark:
+            # Without its receipt the file is merely safer.
+            with suppress(OSError, RuntimeError):
+                receipt = _receipt(path, digest)
+                receipt.parent.mkdir(0o700, parents=True, exist_ok=True)
+                receipt.touch()
+
+    def _check(self, path: Path, is_ours: Callable[[Path], bool]) -> None:
+        if path.is_file() and path.absolute().parent not in _OPEN_STREAMS:
+            may_go = self.force or not path.stat().st_size or is_ours(path)
+            check_replaceable(path, may_go, _OR_FORCE, self.inputs)
+
+
+def _is_known(file: Path, new_digest: str) -> bool:
+    digest = file_digest(file)
+    return digest == new_digest or _receipt(file, digest).exists()
+
+
+def _receipt(file: Path, digest: str) -> Path:
+    name = hashlib.sha256(bytes(file.resolve()) + digest.encode()).hexdigest()
+    return user_state_path("arcbias") / "written" / name

@@ -1,0 +1,119 @@
+"""How arcbias writes, locks and recognises files."""
+
+import errno
+import hashlib
+import json
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.version import __version__
+
+PROVENANCE_KEY = "arcbias"
+_PROBE_BYTES = 1 << 16
+_SECONDS_OF_A_TIMESTAMP = 2
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, 524)
+"""What Lustre, NFS, FUSE and Cray DVS answer where they were mounted without locks."""
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file. One that has not changed since it was last hashed is not read."""
+    status = path.stat()
+    is_settled = time.time() - status.st_ctime > _SECONDS_OF_A_TIMESTAMP
+    state = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return (_digest if is_settled else _digest.__wrapped__)(path, state)
+
+
+@lru_cache(1 << 16)
+def _digest(path: Path, state: tuple[int, ...]) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a name to write to, and rename it to `path` once the block has ended well.
+
+    A link stays, and the file that it leads to is replaced.
+    """
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".arcbias-") as scratch:
+        draft = Path(scratch) / path.name
+        yield draft
+        draft.replace(path)
+
+
+def restrict(copy: Path, sources: Iterable[Path], ignoring: Path | None = None) -> None:
+    """Close a file or a folder to whoever cannot read one of the files that it was made from.
+
+    A closed folder around a source counts too, unless it is also around `copy` or `ignoring`.
+    """
+    status = copy.stat()
+    around = {*copy.resolve().parents, *((ignoring / "_").resolve().parents if ignoring else ())}
+    files = (source.resolve() for source in sources if source.is_file() or source.is_dir())
+    mode = stat.S_IMODE(status.st_mode)
+    for path in {path for file in files for path in (file, *file.parents)} - around:
+        gate = path.stat()
+        for_others = stat.S_IXOTH if path.is_dir() else stat.S_IROTH
+        if not gate.st_mode & for_others:
+            is_for_group = gate.st_mode & for_others << 3 and gate.st_gid == status.st_gid
+            mode &= ~(stat.S_IRWXO if is_for_group else stat.S_IRWXO | stat.S_IRWXG)
+    if mode != stat.S_IMODE(status.st_mode):
+        copy.chmod(mode)
+
+
+@contextmanager
+def locked(file: Path, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that ends with the process. Unless it may `wait`, it raises filelock.Timeout."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(file, blocking=wait, fallback_to_soft=False))
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            raise ArcbiasError(
+                f"the file system of {file.parent} has no locks (flock gave error {error.errno})."
+                " Put --out, --cache and ARCBIAS_CACHE on one that has, or ask for this one to be"
+                " mounted with flock"
+            ) from None
+        yield
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Polars and Java give the system's words for it, and not its number."""
+    codes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return any(os.strerror(code) in str(error) for code in codes)
+
+
+@contextmanager
+def revealing_full_disk(folder: Path) -> Iterator[None]:
+    """Polars and MaltParser can hide why a write failed. One more write to the folder shows it."""
+    try:
+        yield
+    except Exception:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(_PROBE_BYTES))
+        raise
+
+
+def public_name(path: str | Path) -> str:
+    """A path as a result may show it. One that leaves the working folder can name the user."""
+    given = Path(path)
+    if given.is_absolute() or ".." in given.parts or str(path).startswith("~"):
+        return Path(os.path.normpath(given.absolute())).name
+    return str(path)
+
+
+def parquet_metadata(provenance: Mapping[str, Any]) -> dict[str, str]:
+    """The key-value metadata that says how a Parquet file was made."""
+    return {PROVENANCE_KEY: json.dumps({"arcbias": __version__, **provenance})}

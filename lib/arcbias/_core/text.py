@@ -1,0 +1,112 @@
+"""From a file to its lines of text, and the little that all readers of text share."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+from xopen import xopen
+
+from arcbias._core.errors import ArcbiasError, TreebankError
+
+DEFAULT_ENCODING = "utf-8"
+QUOTED = r'"(?:[^"]|"")*"'
+PIECE_BYTES = 1 << 24
+"""A file is read in pieces of about this size, so that the memory for the work is used again."""
+
+_BLOCK_CHARACTERS = 1 << 16
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz"}
+"""For messages. The content, and not the name, decides how a file is read."""
+_NAME_THE_ENCODING = "name the file's encoding with --encoding (such as cp1252 or utf-16)"
+
+
+def csv_cell(separator: str) -> str:
+    """The pattern of a cell, as its group, and of the separator after it."""
+    return f"({QUOTED}|[^{separator}]*){separator}"
+
+
+def is_blank(line: str) -> bool:
+    """A spreadsheet saves an empty row as separators and quotes."""
+    return not line.strip('\n\t ,;"')
+
+
+def printable(text: str) -> str:
+    """Control characters are spelt out, so that a terminal does not act on them."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def check_encoding(encoding: str) -> str:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except LookupError:
+        raise ArcbiasError(
+            f"unknown encoding {encoding!r}; common ones are utf-8, utf-16, cp1252 and latin-1"
+        ) from None
+    return encoding
+
+
+def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
+    """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
+    line, piece = 1, io.BytesIO()
+    for block in chain(_blocks(path, check_encoding(encoding)), [""]):
+        try:
+            piece.write(block.encode())
+        except UnicodeEncodeError as error:
+            line += piece.getvalue().count(b"\n") + block.count("\n", 0, error.start)
+            cause = f"byte 0x{ord(block[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
+            raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
+        if piece.tell() >= PIECE_BYTES or not block:
+            lines = pl.read_lines(
+                piece.getvalue(), name="text", row_index_name="line", row_index_offset=line
+            )
+            line, piece = line + len(lines), io.BytesIO()
+            yield lines.rechunk()
+
+
+def _blocks(path: Path, encoding: str) -> Iterator[str]:
+    """A few sentences at a time. Bad bytes come as surrogates, so that their line can be named."""
+    try:
+        with opened(path) as stream, io.TextIOWrapper(stream, encoding, "surrogateescape") as lines:
+            while text := lines.read(_BLOCK_CHARACTERS) + lines.readline():
+                if "\0" in text[:2]:
+                    raise UnicodeError
+                yield text + "".join(_through_blank_line(lines))
+    except UnicodeError:
+        cause = f"the text is not valid {encoding.upper()}; {_NAME_THE_ENCODING}"
+        raise TreebankError(path, None, cause) from None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of a plain or compressed file."""
+    name = _COMPRESSIONS.get(path.suffix.lower(), "its compressed")
+    try:
+        with (
+            path.open("rb") as file,
+            open(file.fileno(), "rb", closefd=False) as nameless,
+            xopen(nameless, "rb", threads=0) as stream,
+        ):
+            yield stream
+    except EOFError:
+        raise TreebankError(
+            path, None, f"{name} stream ends early: the file is cut short"
+        ) from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise TreebankError(path, None, f"cannot be read: {error.strerror}") from None
+        # Each library of compression has an error of its own.
+        if isinstance(error, ValueError | MemoryError):
+            raise
+        raise TreebankError(path, None, f"{name} stream is damaged ({error})") from None
+
+
+def _through_blank_line(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if is_blank(line):
+            return

@@ -1,0 +1,150 @@
+"""Run a study: its tables, and then its report."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import polars as pl
+
+from arcbias._core.cache.entries import is_whole, publishing
+from arcbias._core.cache.home import cache_home, created, using
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.user_code import is_portable, names_python_file
+from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_thread
+from arcbias.runtime.folder import RunFolder
+from arcbias.runtime.manifest import has_report
+from arcbias.studies.driver import Driver
+from arcbias.studies.execution import Preview, explaining_full_disk, preview_study, run_study
+from arcbias.studies.job import Job
+from arcbias.studies.job_files import files_named, find_job, overridden, read_job, shipped_jobs
+from arcbias.studies.latest import LatestRelease
+from arcbias.studies.registry import SHIPPED, job_for, study_of
+from arcbias.studies.reports import write_report
+from arcbias.studies.run import Run
+from arcbias.studies.study import Study
+from arcbias.treebank.checked import TreebankLike, checked
+from arcbias.treebank.writer import as_text
+
+PathOrText = str | PathLike[str]
+
+
+def run(
+    job: PathOrText | Study,
+    *,
+    treebanks: TreebankLike | None = None,
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    **keys: Any,
+) -> Run:
+    """Run a study, store its tables and its report in `out`, and open the result.
+
+    `job` is the name of a shipped job, the path of a job's .toml file or of a study's .py file, or
+    a Study. `keys` override the job's, as `algorithms=["arc-eager", "attardi.py"]` does.
+    `treebanks` is a folder, an archive, a UD release such as `"2.18"`, or an arc table with the
+    columns `treebank` and `split`. `out` defaults to `out/JOB`.
+
+    By default there is a worker for each core. With `workers=1`, the tasks run in your own thread,
+    where a debugger reaches them and an error in your code is raised as it is. So do they if the
+    job holds a system or a study that was defined in a notebook. A treebank that fails does not
+    stop the others: see `run.failed`.
+    """
+    folder = Path(cache).expanduser() if cache else cache_home()
+    if isinstance(treebanks, pl.DataFrame | pl.LazyFrame):
+        treebanks = _as_release(treebanks.lazy().collect(), folder)
+    asked = Request.of(job, (), {"treebanks": treebanks, **keys})
+    own_code = asked.job.all_algorithms, study_of(asked.job).per_treebank
+    if workers is None and cluster is None and not is_portable(own_code):
+        workers = 1
+    where = cluster_named(None if cluster is None else str(cluster), workers)
+    target = Path(out).expanduser() if out else Path("out") / asked.name
+    return run_and_report(
+        asked.job, target, folder, where, asked.inputs, raises=is_this_thread(where)
+    )
+
+
+class Request(NamedTuple):
+    """A job with its name, and all the files that it was read from or names."""
+
+    job: Job
+    name: str
+    inputs: list[Path]
+
+    @classmethod
+    def of(
+        cls,
+        given: PathOrText | Study,
+        assignments: Iterable[tuple[str, str]],
+        keys: Mapping[str, Any],
+    ) -> Self:
+        is_bare = (
+            given in SHIPPED and given not in shipped_jobs() if isinstance(given, str) else False
+        )
+        if isinstance(given, Study) or is_bare:
+            values = overridden({"study": given}, assignments, keys)
+            return cls(job := job_for(values), job.study, files_named(values))
+        file = find_job(str(given))
+        values = overridden(read_job(file), assignments, keys)
+        try:
+            return cls(job_for(values), file.stem, [file, *files_named(values)])
+        except ArcbiasError as error:
+            is_users_job = file == Path(given) and not names_python_file(file)
+            raise ArcbiasError(
+                f"{file}: {error}" if is_users_job else str(error)
+            ) from error.__cause__
+
+
+def run_and_report(
+    job: Job,
+    out: Path,
+    cache: Path,
+    cluster: Cluster,
+    inputs: Sequence[Path] = (),
+    raises: bool = False,
+) -> Run:
+    """With `raises`, a fault in a task's code is raised as it is."""
+    RunFolder(out).check_use(job.study, inputs)
+    latest = LatestRelease(job, out)
+    with using(cache):
+        driver = _driver(latest.job, cache)
+        with latest.pinned():
+            run_study(driver, out, cluster, raises)
+            # New tables remove the old report, so one that is there belongs to them.
+            if not has_report(out):
+                with explaining_full_disk(out):
+                    write_report(Run(out), study=driver.study)
+    return Run(out, cache=cache.absolute())
+
+
+def preview(job: Job, out: Path, cache: Path, cluster: Cluster) -> Preview:
+    """What a run would do, and what that would take."""
+    return preview_study(_driver(LatestRelease(job, out).job, cache), out, cluster)
+
+
+def _driver(job: Job, cache: Path) -> Driver:
+    with explaining_full_disk(cache):
+        return Driver(job, cache)
+
+
+def _as_release(words: pl.DataFrame, cache: Path) -> Path:
+    """Workers read files, so a table is written to the cache, laid out as a release."""
+    if not {"treebank", "split"} <= {*words.columns} or words.is_empty():
+        raise ArcbiasError(
+            "an arc table for a study needs rows, and the columns treebank and split"
+        )
+    texts = {}
+    for (treebank, split), part in words.group_by("treebank", "split", maintain_order=True):
+        if Path(name := f"UD_{treebank}").name != name or split not in ("train", "dev", "test"):
+            raise ArcbiasError(f"a study cannot take the split {split!r} of {treebank!r}")
+        texts[f"{name}/xx-ud-{split}.conllu"] = "".join(as_text(checked(part))).encode()
+    digest = hashlib.sha256(b"\0".join(name.encode() + text for name, text in texts.items()))
+    folder = created(cache) / "releases" / "unpacked" / f"table-{digest.hexdigest()[:16]}"
+    if not is_whole(folder):
+        with publishing(folder) as draft:
+            for name, text in texts.items():
+                (draft / name).parent.mkdir(exist_ok=True)
+                (draft / name).write_bytes(text)
+    return folder

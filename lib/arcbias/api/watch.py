@@ -1,0 +1,130 @@
+"""Keep a folder of runs up to date with UD's releases, or with a folder of treebanks."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+
+from filelock import Timeout
+
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.storage import file_digest, locked, replacing
+from arcbias.api.runs import run_and_report
+from arcbias.releases.catalogue import Version, listed_releases, names_release
+from arcbias.runtime.clusters.settings import Cluster
+from arcbias.runtime.manifest import has_report
+from arcbias.studies.comparison.compare import compare_runs, is_compared
+from arcbias.studies.corpus import source_of
+from arcbias.studies.job import Job
+from arcbias.studies.job_files import files_named
+from arcbias.studies.registry import study_of
+from arcbias.studies.reports import summarise
+from arcbias.studies.run import Run
+
+_RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
+_WATCHED = ".arcbias-watched"
+"""In a run's folder, the hashes of all the files that were watched, used or not."""
+_SECONDS_OF_A_LONG_WATCH = 12 * 3600
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Watch:
+    """All that it knows is in the run folders under `out`."""
+
+    job: Job
+    out: Path
+    cache: Path
+    cluster: Cluster
+    had_failures: bool = False
+
+    def catch_up(self, since: str | None = None) -> Iterator[str]:
+        """Gives the summary of each run and comparison that it makes."""
+        first = Version.parse(since) if since else None
+        self.out.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            if not self._has_lock(stack):
+                return
+            name = self.job.treebanks
+            is_own = name and (Path(name).exists() or not names_release(name))
+            if is_own and first:
+                raise ArcbiasError(f"--since is for UD's releases, and this job watches {name}")
+            runs = self._runs_of_folder() if is_own else self._runs_of_releases(first)
+            for folder, job in runs.items():
+                if job and (not has_report(folder) or Run(folder).failed):
+                    yield from self._run(job, folder)
+            for earlier, later in pairwise(filter(has_report, runs)):
+                if not is_compared(earlier, later):
+                    yield "\n" + summarise(Run(compare_runs(earlier, later)))
+
+    def _has_lock(self, stack: ExitStack) -> bool:
+        file = self.out / ".arcbias-watch"
+        began = file.stat().st_mtime if file.exists() else time.time()
+        try:
+            stack.enter_context(locked(file, wait=False))
+        except Timeout:
+            if time.time() - began > _SECONDS_OF_A_LONG_WATCH:
+                raise ArcbiasError(
+                    f"another watch has held the lock {file} since"
+                    f" {datetime.fromtimestamp(began):%Y-%m-%d %H:%M}. If it is stuck, end it"
+                ) from None
+            return False
+        file.touch()
+        return True
+
+    def _run(self, job: Job, folder: Path) -> Iterator[str]:
+        """A release that cannot be had does not keep the next one from being run."""
+        log.info("Running %s", folder.name.replace("ud-", "release "))
+        try:
+            run = run_and_report(job, folder, self.cache, self.cluster)
+        except ArcbiasError as error:
+            log.error("%s", error)
+            self.had_failures = True
+        else:
+            self.had_failures |= bool(run.failed)
+            yield summarise(run, study_of(job))
+
+    def _runs_of_releases(self, first: Version | None) -> dict[Path, Job | None]:
+        """Each run's folder, oldest first, with its job if the watch has to see it finished."""
+        listed = list(listed_releases(self.job.download))
+        if first and first not in listed:
+            raise unknown("release", str(first), map(str, listed))
+        # A comparison remembers a run whose own folder has been removed.
+        seen = {
+            Version.parse(number)
+            for folder in self.out.iterdir()
+            if re.fullmatch(f"{_RELEASE}(?:-vs-{_RELEASE})?", folder.name)
+            for number in re.findall(_RELEASE, folder.name)
+        }
+        first = first or min(seen, default=listed[-1])
+        return {
+            self.out / f"ud-{version}": (
+                self.job.model_copy(update={"treebanks": str(version), "artificial": None})
+                if version >= first and version in listed
+                else None
+            )
+            for version in sorted({*listed, *seen})
+        }
+
+    def _runs_of_folder(self) -> dict[Path, Job | None]:
+        """The same for the user's own treebanks, which get a new run when a file has changed."""
+        matches = (re.fullmatch("run-([0-9]+)", folder.name) for folder in self.out.iterdir())
+        numbers = sorted(int(match[1]) for match in matches if match) or [1]
+        treebanks = source_of(self.job, self.cache).treebanks
+        files = [*(file for each in treebanks for file in each.files), *files_named(dict(self.job))]
+        state = "".join(f"{file_digest(file)} {file.name}\n" for file in files)
+        state += "".join(f"{each.name}\n" for each in treebanks)
+        record = self.out / f"run-{numbers[-1]}" / _WATCHED
+        if record.exists() and record.read_bytes() != os.fsencode(state):
+            numbers.append(numbers[-1] + 1)
+        with replacing(self.out / f"run-{numbers[-1]}" / _WATCHED) as draft:
+            draft.write_bytes(os.fsencode(state))
+        folders = [self.out / f"run-{number}" for number in numbers]
+        return {**dict.fromkeys(folders), folders[-1]: self.job}

@@ -1,0 +1,23 @@
+"""Simplification, called from Python."""
+
+from os import PathLike
+
+import polars as pl
+
+from arcbias.applications.rule_files import load_rules
+from arcbias.applications.simplification.document import as_table, simplified
+from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
+from arcbias.treebank import arc_table_of
+
+
+def simplify(
+    words: pl.DataFrame | str | PathLike[str], *, rules: str | PathLike[str] | None = None
+) -> pl.DataFrame:
+    """Prune the optional complements of parsed sentences, and give the arc table of what is left.
+
+    `rules` is `"english"`, `"spanish"` or the path of a rule file. By default the text's function
+    words choose between the first two.
+    """
+    arcs = arc_table_of(words)
+    chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)
+    return arc_table_of(as_table(simplified(arcs, chosen), shows_removed=False))

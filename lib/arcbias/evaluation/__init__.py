@@ -1,0 +1,1 @@
+"""Set a parse against the gold trees, and score it."""

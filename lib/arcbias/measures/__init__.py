@@ -1,1 +1,0 @@
-"""Scores, distributions, distances and statistics: tables in, tables out."""

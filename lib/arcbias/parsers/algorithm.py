@@ -1,0 +1,176 @@
+"""An algorithm: a parser's settings, under the name and in the group that a study gives them."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic_core import core_schema
+
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import read_toml
+from arcbias._core.storage import public_name
+from arcbias._core.user_code import names_python_file
+from arcbias.parsers.parser import Keys, Parser
+from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
+from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
+from arcbias.systems.registry import SHIPPED, system_names
+from arcbias.systems.system import System, Variant
+
+SETTINGS_SUFFIX = ".toml"
+CONTROL = "control"
+GROUPS = ("projective", "non-projective", CONTROL)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """What a study compares: a parser with all its settings, under a name.
+
+    As the type of a job's key, it takes whatever `Algorithm.of` does.
+    """
+
+    name: str
+    group: str
+    """The algorithms that it is compared with. By default, those that build the same trees."""
+    parser: Parser
+
+    @classmethod
+    def of(cls, given: "AlgorithmLike", parser: str | None = None) -> "Algorithm":
+        """From a name, a System, the path of a .py or .toml file, or a dictionary of keys.
+
+        `parser` is for one that does not name its own, if that parser has transitions.
+        """
+        default_parser = parser if parser in PARSERS and parser not in CONTROLS else DEFAULT_PARSER
+        if isinstance(given, Algorithm):
+            return given
+        if isinstance(given, Mapping):
+            return cls._from_keys(dict(given), default_parser)
+        if not isinstance(given, System | str | PathLike):
+            raise ArcbiasError(f"should be a name, a path or a table of keys, not {given!r}")
+        if isinstance(given, System) or names_python_file(given):
+            return cls._from_keys({"system": given}, default_parser)
+        if (name := str(given)).lower().endswith(SETTINGS_SUFFIX):
+            return cls._from_file(Path(name).expanduser(), default_parser)
+        if name not in (*SHIPPED, *CONTROLS) and name not in system_names():
+            hint = ", or give the path of a .py or .toml file"
+            raise ArcbiasError(f"{unknown('algorithm', name, [*system_names(), *CONTROLS])}{hint}")
+        return cls._from_keys({"system": name}, default_parser)
+
+    def changed(self, /, **changes: Any) -> Self:
+        """With other settings. Another system or parser brings its own group and options."""
+        keys, kind = self.to_keys(), changes.get("parser", self.parser.kind)
+        system = keys.get("system", self.parser.kind)
+        if changes.get("system", system) not in (system, getattr(system, "name", system)):
+            own = self.variant.system.option_names if self.variant else ["parser", "learner"]
+            keys = _without(keys, "group", "root", *own)
+        if kind != self.parser.kind:
+            keys = _without(keys, "learner")
+        if self.variant and (kind in CONTROLS or changes.get("system") in CONTROLS):
+            keys = {key: keys[key] for key in ("name", "root", "tags") if key in keys}
+        if ALLOW_ROOT in changes:
+            keys = _without(keys, "root")
+        return self._from_keys(keys | changes, DEFAULT_PARSER)
+
+    @property
+    def variant(self) -> Variant | None:
+        """Its system with the options chosen. None for a parser that has no transitions."""
+        return self.parser.variant
+
+    @property
+    def fingerprint(self) -> list[object]:
+        return [self.name, self.group, self.parser.fingerprint]
+
+    def to_keys(self) -> Keys:
+        """Every setting, flat, as users type them."""
+        own = {"name": self.name, "group": self.group, "parser": self.parser.kind}
+        return own | self.parser.to_keys()
+
+    def to_json(self) -> Keys:
+        """The same, with its system as results may show it: by name, or by its file's name."""
+        keys = self.to_keys()
+        if system := keys.get("system"):
+            keys["system"] = public_name(system.reference or system.name)
+        return keys
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def from_job(given: Any, info: core_schema.ValidationInfo) -> Algorithm:
+            return cls.of(given, (info.data or {}).get("parser"))
+
+        as_json = core_schema.plain_serializer_function_ser_schema(cls.to_json)
+        return core_schema.with_info_plain_validator_function(from_job, serialization=as_json)
+
+    @classmethod
+    def _from_file(cls, file: Path, default_parser: str) -> Self:
+        if not file.is_file():
+            raise ArcbiasError(f"{file}: no such file")
+        keys = read_toml(file)
+        if names_python_file(keys.get("system")):
+            keys["system"] = file.parent / Path(keys["system"]).expanduser()
+        try:
+            return cls._from_keys({"name": file.stem, **keys}, default_parser)
+        except ArcbiasError as error:
+            raise ArcbiasError(f"{file}: {error}") from None
+
+    @classmethod
+    def _from_keys(cls, keys: Keys, default_parser: str) -> Self:
+        if keys.get("system") in CONTROLS:
+            keys = _as_control(keys)
+        if not isinstance(kind := keys.get("parser", default_parser), str) or kind not in PARSERS:
+            raise unknown("parser", kind, PARSERS)
+        if kind in CONTROLS and "system" in keys:
+            system = getattr(keys["system"], "name", keys["system"])
+            raise ArcbiasError(f"the parser {kind} has no transitions, and cannot run {system}")
+        parser = PARSERS[kind].from_keys(_without(keys, "name", "group", "parser"))
+        name = keys.get("name", parser.default_name)
+        if not isinstance(name, str) or not name:
+            raise ArcbiasError(f"name: should be some text, not {name!r}")
+        if (group := keys.get("group", _group_of(parser))) not in GROUPS:
+            raise unknown("group", group, GROUPS)
+        if (group == CONTROL) != (kind in CONTROLS):
+            raise ArcbiasError(
+                f'the group "{CONTROL}" is for {", ".join(CONTROLS)}, which can be in no other'
+            )
+        return cls(name, group, parser)
+
+
+AlgorithmLike = Algorithm | System | str | PathLike[str] | Mapping[str, Any]
+
+
+def algorithms_for(parser: str, algorithms: Sequence[Algorithm]) -> list[Algorithm]:
+    """Those that a job's parser can run. One with no transitions takes the place of the rest."""
+    if parser not in CONTROLS or not any(each.variant for each in algorithms):
+        return list(algorithms)
+    names = ", ".join(each.name for each in algorithms if each.variant)
+    log.warning("the parser %s has no transitions, and runs in the place of %s", parser, names)
+    own = algorithms[0].changed(parser=parser, name=parser)
+    return [each for each in algorithms if not each.variant] or [own]
+
+
+def _as_control(keys: Keys) -> Keys:
+    """A control can be named as a `system`, beside the default values of the keys that it lacks."""
+    idle = {name: field.default for name, field in TransitionParser.model_fields.items()}
+    idle |= {name: False for system in SHIPPED.values() for name in system.option_names}
+    own = {"parser": keys["system"]}
+    if keys.get(ALLOW_ROOT) is False:
+        own["root"] = "none"
+    has = PARSERS[keys["system"]].model_fields
+    return own | {
+        key: value
+        for key, value in _without(keys, "system", "parser", ALLOW_ROOT).items()
+        if key in has or key not in idle or idle[key] != value
+    }
+
+
+def _group_of(parser: Parser) -> str:
+    if parser.variant is None:
+        return CONTROL
+    return "projective" if parser.variant.system.projective else "non-projective"
+
+
+def _without(keys: Keys, *names: str) -> Keys:
+    return {key: value for key, value in keys.items() if key not in names}

@@ -1,0 +1,1 @@
+"""From words and configurations to the numbers that any learner takes."""

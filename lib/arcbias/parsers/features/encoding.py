@@ -1,0 +1,87 @@
+"""Words and labels as numbers."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from arcbias._core.jit import Integers, Offsets
+from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
+from arcbias.parsers.transition import TransitionParser
+from arcbias.systems.features import SPLIT
+from arcbias.treebank.arcs import sentence_offsets
+
+Vocabularies = Mapping[str, pl.Series]
+"""The values that training saw in each input column, in the parts of FEATS, and in `deprel`."""
+_MOST_PARTS = 32
+
+
+class Sentences(NamedTuple):
+    """A row of values for each word, and where each sentence starts.
+
+    A row has the columns, and then the parts of FEATS, padded with NULL.
+    """
+
+    words: Integers
+    offsets: Offsets
+
+
+def vocabulary_names(parser: TransitionParser) -> list[str]:
+    is_split = any(feature[0].attribute == SPLIT for feature in parser.feature_model())
+    return [*parser.columns, *([SPLIT] if is_split else []), "deprel"]
+
+
+def learn_vocabularies(words: pl.DataFrame, parser: TransitionParser) -> Vocabularies:
+    def seen(name: str) -> pl.Series:
+        if name == SPLIT:
+            return _parts(seen("feats")).explode().unique(maintain_order=True)
+        return _composed(words[name].unique(maintain_order=True)).unique(maintain_order=True)
+
+    return {name: seen(name) for name in vocabulary_names(parser)}
+
+
+def encode(
+    words: pl.DataFrame, parser: TransitionParser, vocabularies: Vocabularies
+) -> tuple[Extractor, Sentences]:
+    columns = parser.columns
+    values = np.empty((len(words), len(columns)), np.int32)
+    for index, name in enumerate(columns):
+        values[:, index] = NULL + 1 + positions_in(vocabularies[name], words[name])
+    if SPLIT in vocabularies:
+        values = np.hstack((values, _encode_parts(words["feats"], vocabularies[SPLIT])))
+    # Besides its vocabulary, each attribute has a null value, and one for all that is unseen.
+    sizes = {name: len(vocabulary) + 2 for name, vocabulary in vocabularies.items()}
+    extractor = compile_features(
+        parser.feature_model(), list(parser.system.origins), sizes, columns, values.shape[1]
+    )
+    return extractor, Sentences(values, sentence_offsets(words))
+
+
+def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
+    distinct = _composed(feats.unique()).unique()
+    parts = _parts(distinct)
+    counts = parts.list.len().to_numpy()
+    rows = np.full((len(distinct), counts.max()), NULL, np.int32)
+    rows[np.arange(counts.max()) < counts[:, None]] = (
+        NULL + 1 + positions_in(vocabulary, parts.explode())
+    )
+    return rows[positions_in(distinct, feats)]
+
+
+def _parts(feats: pl.Series) -> pl.Series:
+    return feats.str.split("|").list.unique(maintain_order=True).list.head(_MOST_PARTS)
+
+
+def positions_in(vocabulary: pl.Series, column: pl.Series) -> Integers:
+    """Each value's place in a vocabulary. An unseen one comes after the last."""
+    distinct = column.unique()
+    places = _composed(distinct).replace_strict(
+        vocabulary, range(len(vocabulary)), default=len(vocabulary), return_dtype=pl.Int32
+    )
+    return column.replace_strict(distinct, places, return_dtype=pl.Int32).to_numpy(writable=True)
+
+
+def _composed(column: pl.Series) -> pl.Series:
+    """An accent may be part of its letter or follow it, and the word is the same."""
+    return column.str.normalize("NFC")

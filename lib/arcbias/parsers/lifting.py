@@ -1,0 +1,171 @@
+"""Make trees projective for a parser to learn, and undo that in its output.
+
+This is pseudo-projective parsing (Nivre & Nilsson 2005), with the treatment of covered roots, and
+it breaks ties as MaltParser does. What must be undone is marked in the bits above a word's label.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from arcbias._core.jit import Integers, Offsets, kernel, step
+from arcbias.systems.configuration import NONE, ROOT
+from arcbias.treebank.trees import measure_shape
+
+Scheme = Literal["none", "baseline", "head", "path", "head+path"]
+CoveredRoots = Literal["none", "left", "right", "head"]
+
+_BITS = 10
+LABEL = (1 << _BITS) - 1
+"""The bits of the label itself. The next ten have that of a lifted word's true head."""
+LIFTED, ON_PATH, COVERED = (1 << 2 * _BITS + place for place in range(3))
+
+_TRUE_HEAD = LABEL << _BITS
+_MARKS = {
+    "none": 0,
+    "baseline": 0,
+    "head": LIFTED | _TRUE_HEAD,
+    "path": LIFTED | ON_PATH,
+    "head+path": LIFTED | _TRUE_HEAD | ON_PATH,
+}
+_LEFT_END, _RIGHT_END, _HEAD_END = range(3)
+_ENDS = {"left": _LEFT_END, "right": _RIGHT_END, "head": _HEAD_END}
+
+
+class Lifting(NamedTuple):
+    """How trees are changed for a parser to learn."""
+
+    scheme: Scheme = "none"
+    covered_roots: CoveredRoots = "none"
+
+    def lift(self, heads: Integers, labels: Integers, offsets: Offsets) -> None:
+        """Change heads, and mark labels, in place."""
+        end, lifts = _ENDS.get(self.covered_roots, NONE), self.scheme != "none"
+        if lifts or end != NONE:
+            _lift(heads, labels, offsets, end, lifts)
+            kept = np.where(labels & COVERED, LABEL | COVERED, LABEL | _MARKS[self.scheme])
+            labels &= kept.astype(np.int32)
+
+    def lower(self, heads: Integers, labels: Integers, offsets: Offsets) -> None:
+        """Give marked words their true heads and take the marks off, in place."""
+        labelled = labels != NONE
+        heads[labelled & (labels & COVERED != 0)] = ROOT
+        if marks := _MARKS[self.scheme]:
+            # The label that no word has stands in for NONE.
+            marked = np.where(labelled, labels, LABEL).astype(np.int32)
+            _lower(heads, marked, offsets, bool(marks & _TRUE_HEAD), bool(marks & ON_PATH))
+        labels[labelled] &= LABEL
+
+
+@kernel
+def _lift(heads: Integers, labels: Integers, offsets: Offsets, end: int, lifts: bool) -> None:
+    for sentence in range(len(offsets) - 1):
+        head = heads[offsets[sentence] : offsets[sentence + 1]]
+        label = labels[offsets[sentence] : offsets[sentence + 1]]
+        alone = np.array([0, len(head)])
+        distance = np.abs(head - np.arange(1, len(head) + 1))
+        if end != NONE:
+            _attach_covered_roots(head, label, end)
+        while lifts:
+            crossing = np.flatnonzero(measure_shape(head, alone).is_nonprojective)
+            if not len(crossing):
+                break
+            row = crossing[distance[crossing].argmin()]
+            above = head[row] - 1
+            if not label[row] & LIFTED:
+                label[row] |= LIFTED | (label[above] & LABEL) << _BITS
+            label[above] |= ON_PATH
+            head[row] = head[above]
+
+
+@step
+def _attach_covered_roots(head: Integers, label: Integers, end: int) -> None:
+    """A root that lies under an arc, with all its descendants, goes to one end of that arc."""
+    for word in range(1, len(head) + 1):
+        governor = head[word - 1]
+        left, right = min(word, governor), max(word, governor)
+        for under in range(left + 1, right if governor != ROOT else 0):
+            if head[under - 1] == ROOT and _lies_between(head, under, left, right):
+                head[under - 1] = (
+                    governor if end == _HEAD_END else right if end == _RIGHT_END else left
+                )
+                label[under - 1] |= COVERED
+
+
+@step
+def _lies_between(head: Integers, root: int, left: int, right: int) -> bool:
+    for word in range(1, len(head) + 1):
+        if not left < word < right:
+            ancestor = word
+            while head[ancestor - 1] != ROOT:
+                ancestor = head[ancestor - 1]
+            if ancestor == root:
+                return False
+    return True
+
+
+@kernel
+def _lower(
+    heads: Integers, labels: Integers, offsets: Offsets, by_head: bool, by_path: bool
+) -> None:
+    """Go through each tree from the top, and again for as long as that finds a word its head."""
+    for sentence in range(len(offsets) - 1):
+        head = heads[offsets[sentence] : offsets[sentence + 1]]
+        label = labels[offsets[sentence] : offsets[sentence + 1]]
+        queue = np.empty(len(head) + 1, np.int32)
+        moved = True
+        while moved and (label & LIFTED).any():
+            moved, waiting = False, [ROOT]
+            while waiting:
+                word = waiting.pop()
+                if word != ROOT and label[word - 1] & LIFTED:
+                    found = _true_head(head, label, word, by_head, by_path, queue)
+                    if found != NONE:
+                        head[word - 1], moved = found, True
+                        label[word - 1] &= ~LIFTED
+                # Dependents get their turn from the outside in, those on the left first.
+                below = np.flatnonzero(head == word) + 1
+                waiting.extend(list(below[below > word]))
+                waiting.extend(list(below[below < word][::-1]))
+
+
+@step
+def _true_head(
+    head: Integers, label: Integers, word: int, by_head: bool, by_path: bool, queue: Integers
+) -> int:
+    """Search breadth-first below a word's head: for the label that it names, or a path's end."""
+    wanted = label[word - 1] >> _BITS & LABEL
+    second_best, turn = NONE, 0
+    end = _enqueue(head, label, head[word - 1], word, by_path, queue, 0)
+    while turn < end:
+        candidate, before = int(queue[turn]), end
+        end = _enqueue(head, label, candidate, word, by_path, queue, end)
+        if not by_head or label[candidate - 1] & LABEL == wanted:
+            if not by_path or end == before:
+                return candidate
+            if second_best == NONE:
+                second_best = candidate
+        turn += 1
+    return second_best
+
+
+@step
+def _enqueue(
+    head: Integers, label: Integers, item: int, word: int, by_path: bool, queue: Integers, end: int
+) -> int:
+    """Add an item's dependents, those nearest to `word` first, and give the queue's new end."""
+    last = end
+    for dependent in range(1, len(head) + 1):
+        if head[dependent - 1] == item:
+            queue[last] = dependent
+            last += 1
+    for place in range(end, last):
+        nearest = place
+        for other in range(place + 1, last):
+            if abs(queue[other] - word) < abs(queue[nearest] - word):
+                nearest = other
+        dependent, queue[nearest] = queue[nearest], queue[place]
+        if dependent != word and (not by_path or label[dependent - 1] & ON_PATH):
+            queue[end] = dependent
+            end += 1
+    return end

@@ -1,0 +1,64 @@
+"""What no parser takes. Refusing it at once is better than a long wait or a worthless parse."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import polars as pl
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.treebank.fitness import check_lengths
+
+MOST_LABELS = 1000
+MOST_CLASSES = 5000
+"""Moves with their labels, and with the marks of pseudo-projective parsing."""
+_TAGS = ("upos", "xpos")
+_FEW_TAGS = 2
+_UD_TAGS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"),
+    *("PUNCT", "SCONJ", "SYM", "VERB", "X"),
+)
+
+
+def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
+    """Refuse words that a model which reads `columns` cannot learn from or parse."""
+    check_lengths(words)
+    tags = [name for name in _TAGS if name in columns]
+    if tags and all((words[name] == "_").all() for name in tags):
+        other = "xpos" if "upos" in tags else "upos"
+        raise ArcbiasError(
+            f"no tags: the features read {' and '.join(tags).upper()}, and every word has _ there."
+            f" Tag the text first or, if the tags are in {other.upper()}, train with"
+            f' tags = "{other}" (--set tags={other})'
+        )
+
+
+def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]:
+    """The tags that a model which reads `columns` learns from these words."""
+    return {name: sorted(words[name].unique()) for name in _TAGS if name in columns}
+
+
+def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> None:
+    """A few unseen tags do no harm. Another tag set is as bad as none."""
+    for name in (name for name in _TAGS if name in known):
+        tags, learnt = words[name].str.normalize(), pl.Series(list(known[name])).str.normalize()
+        unseen = tags.filter(~tags.is_in(learnt.implode()))
+        # A small treebank may lack many of UD's tags, and have the same tag set all the same.
+        is_ud = learnt.is_in(_UD_TAGS).all()
+        foreign = unseen.filter(~unseen.is_in(_UD_TAGS)) if is_ud else unseen
+        too_many = max(_FEW_TAGS, len(words) * (0.25 if is_ud else 0.5))
+        if len(foreign) > too_many or len(unseen) > max(_FEW_TAGS, 0.9 * len(words)):
+            commonest = (
+                unseen.value_counts(name="n")
+                .sort("n", name, descending=[True, False])[name]
+                .head(5)
+            )
+            raise ArcbiasError(
+                f"the model does not know the {name.upper()} of {len(unseen):,} of the"
+                f" {len(words):,} words, such as {', '.join(commonest)}. It was trained on tags"
+                f" such as {', '.join(sorted(known[name])[:5])}; tag the text with those"
+            )
+
+
+def check_training_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
+    check_input(words, columns)
+    if (labels := words["deprel"].n_unique()) > MOST_LABELS:
+        raise ArcbiasError(f"DEPREL has {labels:,} different labels; the limit is {MOST_LABELS:,}")

@@ -1,0 +1,69 @@
+"""Parse greedily: in each configuration, take the best class whose move is permitted."""
+
+import numpy as np
+
+from arcbias._core.jit import Integers, kernel, step
+from arcbias.parsers.features.encoding import Sentences
+from arcbias.parsers.features.extraction import Extractor, extract
+from arcbias.parsers.linear.weights import Floats, Weights, score_keys
+from arcbias.systems.configuration import NONE, Configuration, head_of, label_of, reset
+from arcbias.systems.steps import Steps
+
+_LAST_RESORTS = ("SHIFT", "NO_ARC", "REDUCE", "RIGHT")
+
+
+def last_resorts(move_names: list[str]) -> Integers:
+    """The order in which moves are taken if a tiny training set never showed a permitted one."""
+    ordered = dict.fromkeys([*_LAST_RESORTS, *move_names])
+    return np.array([move_names.index(name) for name in ordered if name in move_names], np.int32)
+
+
+@kernel
+def decode(
+    steps: Steps,
+    configuration: Configuration,
+    extractor: Extractor,
+    sentences: Sentences,
+    classes: Integers,
+    resorts: Integers,
+    weights: Weights,
+) -> tuple[Integers, Integers]:
+    """Each word's head and label: NONE where it was given none."""
+    rows = np.empty(len(extractor.keys), np.uint32)
+    scores = np.empty(weights.matrix.shape[1], np.float32)
+    heads = np.empty(len(sentences.words), np.int32)
+    labels = np.empty(len(sentences.words), np.int32)
+    for sentence in range(len(sentences.offsets) - 1):
+        first = sentences.offsets[sentence]
+        words = sentences.words[first : sentences.offsets[sentence + 1]]
+        reset(configuration, len(words))
+        steps.start(configuration)
+        permitted = steps.permitted(configuration)
+        while permitted:
+            keys = extractor.keys[: extract(extractor, steps, configuration, words)]
+            score_keys(weights, keys, rows, scores)
+            move, label = _choose(permitted, classes, resorts, scores)
+            steps.make(configuration, move, label)
+            permitted = steps.permitted(configuration)
+        for word in range(len(words)):
+            heads[first + word] = head_of(configuration, word + 1)
+            labels[first + word] = label_of(configuration, word + 1)
+    return heads, labels
+
+
+@step
+def _choose(
+    permitted: int, classes: Integers, resorts: Integers, scores: Floats
+) -> tuple[int, int]:
+    best = NONE
+    for candidate in range(len(classes)):
+        if permitted >> classes[candidate, 0] & 1 and (
+            best == NONE or scores[candidate] > scores[best]
+        ):
+            best = candidate
+    if best != NONE:
+        return classes[best, 0], classes[best, 1]
+    place = 0
+    while not permitted >> resorts[place] & 1:
+        place += 1
+    return resorts[place], NONE

@@ -1,0 +1,106 @@
+"""The weights of a linear model: a row for each feature key, and a column for each class.
+
+A key gets a row only when the learner first needs one. Until then it reads the zeros of row 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcbias._core.jit import kernel, step
+from arcbias.parsers.features.extraction import Keys
+
+Floats = NDArray[np.float32]
+Rows = NDArray[np.uint32]
+
+ZEROS = 0
+_CACHE_LINE = 64
+_FLOATS_PER_LINE = _CACHE_LINE // 4
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Weights(NamedTuple):
+    matrix: Floats
+    keys: Keys
+    """The key of each row."""
+    used: NDArray[np.int64]
+    """One number: the rows in use."""
+    slots: Rows
+    """The row of each small key, and then an open-addressed hash table for the other keys."""
+    small_keys: np.uint64
+
+
+def new_weights(keys: Keys, matrix: Floats, small_keys: int, room: int = 0) -> Weights:
+    """Weights with these rows after row 0, and with room for more."""
+    rows, classes = 1 + len(keys) + room, matrix.shape[1]
+    width = -(-classes // _FLOATS_PER_LINE) * _FLOATS_PER_LINE
+    # Rows start on a cache line, so that the commonest classes of each share one.
+    memory = np.zeros(rows * width + _FLOATS_PER_LINE, np.float32)
+    aligned = memory[-memory.ctypes.data % _CACHE_LINE // 4 :][: rows * width].reshape(rows, width)
+    aligned[1 : 1 + len(keys), :classes] = matrix
+    slots = np.zeros(small_keys + (2 << rows.bit_length()), np.uint32)
+    weights = Weights(
+        aligned, np.zeros(rows, np.uint64), np.ones(1, np.int64), slots, np.uint64(small_keys)
+    )
+    _add_keys(weights, np.array(keys, np.uint64))
+    return weights
+
+
+def rows_in_use(weights: Weights) -> tuple[Keys, Floats]:
+    return weights.keys[1 : weights.used[0]], weights.matrix[1 : weights.used[0]]
+
+
+@step
+def own_row_of(weights: Weights, key: np.uint64) -> int:
+    """A row that may be written to. The caller sees to it that there is room."""
+    slot = _slot(weights, key)
+    if weights.slots[slot] == ZEROS:
+        weights.slots[slot] = weights.used[0]
+        weights.keys[weights.used[0]] = key
+        weights.used[0] += 1
+    return int(weights.slots[slot])
+
+
+@step
+def score_keys(weights: Weights, keys: Keys, rows: Rows, scores: Floats) -> None:
+    """Score every class for a configuration's keys. `rows` is room for the work."""
+    for index in range(len(keys)):
+        rows[index] = weights.slots[_slot(weights, keys[index])]
+    score_rows(weights.matrix, rows[: len(keys)], scores)
+
+
+@step
+def score_rows(matrix: Floats, rows: Rows, scores: Floats) -> None:
+    """Sum the rows. Four at a time spares most of the writes to `scores`."""
+    count = len(rows)
+    for column in range(len(scores)):
+        scores[column] = 0
+    for index in range(0, count - 3, 4):
+        a, b, c, d = rows[index], rows[index + 1], rows[index + 2], rows[index + 3]
+        for column in range(len(scores)):
+            scores[column] += (matrix[a, column] + matrix[b, column]) + (
+                matrix[c, column] + matrix[d, column]
+            )
+    for index in range(count & ~3, count):
+        for column in range(len(scores)):
+            scores[column] += matrix[rows[index], column]
+
+
+@step
+def _slot(weights: Weights, key: np.uint64) -> np.uint64:
+    if key < weights.small_keys:
+        return key
+    mask = np.uint64(len(weights.slots)) - weights.small_keys - np.uint64(1)
+    probe = key * _GOLDEN_RATIO >> np.uint64(32)
+    while True:
+        slot = weights.small_keys + (probe & mask)
+        if weights.slots[slot] == ZEROS or weights.keys[weights.slots[slot]] == key:
+            return slot
+        probe += np.uint64(1)
+
+
+@kernel
+def _add_keys(weights: Weights, keys: Keys) -> None:
+    for key in keys:
+        own_row_of(weights, key)

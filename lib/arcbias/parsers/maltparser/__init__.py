@@ -1,0 +1,1 @@
+"""MaltParser (Nivre et al. 2007), which runs on Java, as one of the parsers."""

@@ -1,0 +1,150 @@
+"""A model, which parses, and the file that holds it.
+
+The file is a zip of `model.json`, which says what the model is, and of the parser's own `payload`.
+"""
+
+import io
+import json
+import zipfile
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import polars as pl
+
+from arcbias._core.outputs import Destination
+from arcbias.evaluation.scores import Scores
+from arcbias.parsers.damage import DamagedModelError, reporting_damage
+from arcbias.parsers.limits import check_input, check_tags
+from arcbias.parsers.roots import Roots, with_single_roots
+from arcbias.systems.contract import behaviour_digest
+from arcbias.systems.features import COLUMNS
+from arcbias.systems.registry import is_shipped
+from arcbias.treebank.arcs import with_new_trees
+from arcbias.treebank.checked import TreebankLike, arc_table_of
+from arcbias.version import __version__
+
+if TYPE_CHECKING:
+    from arcbias.parsers.parser import Parser, Predictor
+
+FORMAT, FORMAT_VERSION = "arcbias model", 2
+HEADER, PAYLOAD = "model.json", "payload"
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Model:
+    """A parser that has been trained. `arcbias.train` and `arcbias.load` give one."""
+
+    name: str
+    """The name of its algorithm."""
+    parser: "Parser"
+    parser_version: str
+    seed: int | None
+    roots: Roots
+    tags: Mapping[str, Collection[str]]
+    payload: bytes
+    dev_scores: Mapping[str, float] = field(default_factory=dict)
+    """The `uas` and the `las` on the dev set, if it was trained with one."""
+
+    def __repr__(self) -> str:
+        return f"Model({self.description})"
+
+    def parse(self, words: TreebankLike, *, single_root: bool | None = None) -> pl.DataFrame:
+        """Parse a tagged file or arc table. The result is an arc table with the model's own trees.
+
+        Any trees that the input has are not looked at. By default each sentence gets one root if
+        the training trees had one; `single_root` overrides that.
+        """
+        return self.parse_checked(arc_table_of(words, trees=False), single_root)
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write it to a file. One that holds anything but a model is replaced only with `force`."""
+        target = Destination(Path(path).expanduser(), force=force).holding("a model")
+        with target.writing(has_mark=is_model) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keys of its algorithm, as `arcbias.train` takes them."""
+        keys = {"name": self.name, "parser": self.parser.kind, **self.parser.to_keys()}
+        return keys | ({"system": keys["system"].name} if "system" in keys else {})
+
+    @property
+    def description(self) -> str:
+        return f"{self.name}, parser {self.parser.kind}"
+
+    def check(self) -> None:
+        """Refuse now if the payload is damaged, or if this machine cannot run the parser."""
+        self.parser.check()
+        self.predictor  # noqa: B018
+
+    def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
+        predicted = self.predict_checked(words, single_root)
+        return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
+
+    def predict_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
+        """For a table that has been checked: its input columns, `pred_head` and `pred_deprel`."""
+        inputs = words.select("id", *(name for name in COLUMNS if name in words))
+        check_input(words, self.parser.columns)
+        check_tags(words, self.tags)
+        parsed = self._raw_parse(inputs)
+        is_single = self.roots.are_single if single_root is None else single_root
+        return with_single_roots(parsed, self.roots) if is_single else parsed
+
+    def scored_on(self, dev: pl.DataFrame) -> Self:
+        predicted = self.predict_checked(dev, None).select("pred_head", "pred_deprel")
+        scores = Scores(dev.with_columns(*predicted))
+        return replace(self, dev_scores={"uas": scores.uas, "las": scores.las})
+
+    def to_bytes(self) -> bytes:
+        """The content of its file. The same training gives the same bytes."""
+        return zipped(self._header(), self._payloads())
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        return self.parser.predictor(self.payload)
+
+    def _raw_parse(self, inputs: pl.DataFrame) -> pl.DataFrame:
+        return inputs.hstack(self.predictor(inputs))
+
+    def _header(self) -> dict[str, Any]:
+        header = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "arcbias": __version__,
+            "parser": self.parser.kind,
+            "parser_version": self.parser_version,
+            "algorithm": self.settings,
+            "seed": self.seed,
+            "roots": dict(self.roots),
+            "tags": {name: list(tags) for name, tags in self.tags.items()},
+            "dev_scores": dict(self.dev_scores),
+        }
+        if (variant := self.parser.variant) and not is_shipped(variant.system):
+            header["system_digest"] = behaviour_digest(variant)
+        return header
+
+    def _payloads(self) -> dict[str, bytes]:
+        return {PAYLOAD: self.payload}
+
+
+def zipped(header: Mapping[str, Any], payloads: Mapping[str, bytes]) -> bytes:
+    """The content of a model's file."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        # A ZipInfo has a fixed date.
+        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, indent=2))
+        for name, payload in payloads.items():
+            archive.writestr(zipfile.ZipInfo(name), payload)
+    return content.getvalue()
+
+
+def is_model(file: Path) -> bool:
+    """Whether a file is one of arcbias's models, of any format."""
+    try:
+        with reporting_damage(), zipfile.ZipFile(file) as archive:
+            return bool(json.loads(archive.read(HEADER))["format"] == FORMAT)
+    except DamagedModelError:
+        return False

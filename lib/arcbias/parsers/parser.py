@@ -1,0 +1,164 @@
+"""What every parser is: settings that can be fitted to a treebank, which gives a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from arcbias._core.costs import Cost
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.seeds import generator_for
+from arcbias._core.settings import Settings
+from arcbias.parsers.limits import check_training_input, tags_in
+from arcbias.parsers.model import Model
+from arcbias.parsers.roots import Roots
+from arcbias.systems.features import ATTRIBUTES
+from arcbias.systems.system import RootPosition, System, Variant
+from arcbias.treebank.checked import TreebankLike, arc_table_of
+from arcbias.treebank.fitness import unfit_sentences
+
+Predictor = Callable[[pl.DataFrame], pl.DataFrame]
+"""Takes words with no trees, and gives each one's `pred_head` and `pred_deprel`."""
+
+Keys = dict[str, Any]
+"""Settings as users type them: flat, whatever types lie behind them."""
+
+
+class Size(NamedTuple):
+    """What the cost of working on some sentences follows from."""
+
+    words: int
+    distance: int
+    """Of all arcs together, those from the root included."""
+    distinct: Mapping[str, int]
+    """The number of values that each of the features' attributes has."""
+
+    @classmethod
+    def of(cls, words: pl.DataFrame) -> Self:
+        distances = (words["head"] - words["id"]).abs().cast(pl.Int64)
+        distinct = {name: words[name].n_unique() for name in ATTRIBUTES if name in words}
+        return cls(len(words), int(distances.sum()), distinct)
+
+    def moves(self, system: System) -> int:
+        """About how many a system's oracle makes."""
+        return self.words + (self.distance if system.scans else self.words)
+
+
+class Export(NamedTuple):
+    """An algorithm as the files of another program, and how to run that on them."""
+
+    program: str
+    files: Mapping[str, str]
+    usage: str
+    """A command with a `{}` for each file's path or, if there are none, the reason."""
+
+
+class Parser(Settings, ABC):
+    """The settings of one kind of parser."""
+
+    kind: ClassVar[str]
+    """Its value of the key `parser`."""
+    is_seeded: ClassVar[bool] = True
+    """Whether its training draws random numbers."""
+
+    root: RootPosition = "left"
+    tags: Literal["upos", "xpos"] = "upos"
+    """The column that the default features take tags from."""
+
+    def fit(self, train: TreebankLike, *, dev: TreebankLike | None = None, seed: int = 0) -> Model:
+        """Learn from the trees of `train`. Those of `dev` are scored, and never learnt from."""
+        words, held_out = arc_table_of(train), None if dev is None else arc_table_of(dev)
+        for sentence, *_, cause in unfit_sentences(words).iter_rows():
+            raise ArcbiasError(f"sentence {sentence}: {cause}")
+        self.check()
+        return self.fit_checked(words, held_out, seed)
+
+    def fit_checked(self, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int) -> Model:
+        """The same for tables that come straight from the reader, and so hold sound trees."""
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise ArcbiasError(f"seed should be a whole number from 0, not {seed!r}")
+        check_training_input(words, self.columns)
+        roots = Roots.of(words)
+        model = Model(
+            name=self.default_name,
+            parser=self,
+            parser_version=self.version,
+            seed=int(seed) if self.is_seeded else None,
+            roots=roots,
+            tags=tags_in(words, self.columns),
+            payload=self.learn(words, dev, roots, generator_for(int(seed))),
+        )
+        return model if dev is None else model.scored_on(dev)
+
+    @classmethod
+    def from_keys(cls, keys: Keys) -> Self:
+        """The parser that a user's keys describe."""
+        for key in keys.keys() - cls.model_fields.keys():
+            raise unknown("key", key, cls.key_names())
+        return cls.checked(keys)
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return ["name", "group", "parser", *cls.model_fields]
+
+    def to_keys(self) -> Keys:
+        """Every setting, as `from_keys` takes them."""
+        return {key: getattr(self, key) for key in type(self).model_fields}
+
+    @property
+    def default_name(self) -> str:
+        return self.kind
+
+    @property
+    def variant(self) -> Variant | None:
+        """The moves that it chooses from, if it has any."""
+        return None
+
+    @property
+    def version(self) -> str:
+        """It changes if the parser's own files do."""
+        return "1"
+
+    @property
+    def fingerprint(self) -> Keys:
+        """All that decides what it learns, apart from arcbias's own code."""
+        return {"parser": self.kind, **self.to_keys()}
+
+    def check(self) -> None:
+        """Raise ArcbiasError if this machine lacks something that it needs."""
+
+    @classmethod
+    def export(cls, keys: Keys) -> Export | None:
+        """For a parser that is a program of its own, the files that give it these settings."""
+        return None
+
+    @property
+    @abstractmethod
+    def columns(self) -> tuple[str, ...]:
+        """The input columns that it reads."""
+
+    @abstractmethod
+    def training_cost(self, training: Size) -> Cost: ...
+
+    @abstractmethod
+    def parsing_cost(self, training: Size, test: Size) -> Cost: ...
+
+    @abstractmethod
+    def learn(
+        self,
+        words: pl.DataFrame,
+        dev: pl.DataFrame | None,
+        roots: Roots,
+        generator: np.random.Generator,
+    ) -> bytes:
+        """Learn from `id`, `head`, `deprel` and its own columns, and give the model's payload."""
+
+    @abstractmethod
+    def predictor(self, payload: bytes) -> Predictor:
+        """Open a payload. It may be damaged, so whatever a kernel will index by is checked."""
+
+    @abstractmethod
+    def vocabularies(self, payload: bytes) -> Mapping[str, Collection[str]]:
+        """The values of `deprel` that a payload knows, and of any other column that it lists."""

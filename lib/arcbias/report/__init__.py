@@ -1,1 +1,0 @@
-"""What a person reads of a run, made from its folder alone."""

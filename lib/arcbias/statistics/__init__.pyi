@@ -1,0 +1,4 @@
+from .correlations import Correlation as Correlation
+from .correlations import correlate as correlate
+from .intervals import findings as findings
+from .resampling import holm as holm

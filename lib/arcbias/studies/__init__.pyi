@@ -1,0 +1,11 @@
+from .job import Algorithm as Algorithm
+from .job import Job as Job
+from .job import ParsingJob as ParsingJob
+from .sentences import Sentences as Sentences
+from .study import LeftOut as LeftOut
+from .study import Rounds as Rounds
+from .study import Study as Study
+from .study import Tables as Tables
+from .study import Task as Task
+from .treebank import Cost as Cost
+from .treebank import Treebank as Treebank

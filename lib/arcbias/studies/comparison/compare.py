@@ -1,0 +1,76 @@
+"""Compare two runs, and store the result as a run folder of its own."""
+
+import logging
+from pathlib import Path
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import public_name
+from arcbias.runtime.folder import RunFolder, store_tables
+from arcbias.runtime.manifest import has_report, own_manifest, tables_digest
+from arcbias.runtime.versions import versions
+from arcbias.studies.comparison.figures import compare_figures
+from arcbias.studies.comparison.settings import compare_settings
+from arcbias.studies.comparison.treebanks import compare_treebanks
+from arcbias.studies.execution import explaining_full_disk, now
+from arcbias.studies.registry import COMPARISON
+from arcbias.studies.reports import write_report
+from arcbias.studies.run import Run
+
+log = logging.getLogger(__name__)
+
+
+def comparison_folder(first: Path, second: Path) -> Path:
+    first, second = first.resolve(), second.resolve()
+    return second.parent / f"{first.name}-vs-{second.name}"
+
+
+def is_compared(first: Path, second: Path) -> bool:
+    """Whether the comparison beside two runs is that of the tables which they have now."""
+    out = comparison_folder(first, second)
+    compared = [run.get("tables") for run in own_manifest(out).get("runs", [])]
+    return has_report(out) and compared == [
+        tables_digest(own_manifest(run)) for run in (first, second)
+    ]
+
+
+def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
+    """Gives the folder of the tables and the page."""
+    runs = Run(first), Run(second)
+    out = out or comparison_folder(first, second)
+    _check(runs, out)
+    treebanks = compare_treebanks(*runs)
+    tables = {"treebanks": treebanks, "settings": compare_settings(*runs)}
+    if all(run.job["study"] == "paper" for run in runs):
+        renamed = treebanks.select("earlier_name", "treebank").drop_nulls()
+        tables |= compare_figures(*runs, dict(renamed.iter_rows()))
+    provenance = {
+        "job": {"study": COMPARISON},
+        "data": "artificial" if any(run.is_artificial for run in runs) else "real",
+        "runs": [
+            {
+                "folder": public_name(run.folder),
+                "data": run.data,
+                "tables": tables_digest(run.manifest),
+            }
+            for run in runs
+        ],
+        "versions": versions(),
+    }
+    folder = RunFolder(out)
+    with explaining_full_disk(out):
+        with folder.writing():
+            files = store_tables(tables, folder.staging, provenance)
+            earlier = [run["folder"] for run in own_manifest(out).get("runs", [])]
+            if [Path(name).name for name in earlier] not in ([], [run.folder.name for run in runs]):
+                log.info("Moved the comparison of %s and %s to %s", *earlier, folder.move_aside())
+            folder.commit(files, {**provenance, "finished": now()})
+        write_report(Run(out))
+    return out
+
+
+def _check(runs: tuple[Run, Run], out: Path) -> None:
+    for run in runs:
+        run.verify()
+        if run.job["study"] == COMPARISON:
+            raise ArcbiasError(f"{run.folder} is itself a comparison; name two runs")
+    RunFolder(out).check_use(COMPARISON)

@@ -1,0 +1,174 @@
+"""A comparison of two runs, for the terminal and as a page."""
+
+from collections.abc import Iterator
+
+import altair as alt
+import polars as pl
+
+from arcbias._core.terminal import paragraph, text_table
+from arcbias.drawing.charts import joined_points, layered, level, series
+from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
+from arcbias.evaluation.scores import FULL_LABELS
+from arcbias.runtime.manifest import REPORT
+from arcbias.studies.comparison.figures import COMMON
+from arcbias.studies.comparison.treebanks import STATUSES
+from arcbias.studies.job import Job
+from arcbias.studies.paper.page.distributions import bin_axis
+from arcbias.studies.run import ARTIFICIAL_WARNING, Run
+from arcbias.studies.study import Study
+from arcbias.treebank.bins import UNBINNED
+
+_SIDES = ("first", "second")
+_MOST_MOVES = 15
+_LEAST_MOVE = 0.01
+_IN_COMMON = "On the treebanks that have results in both runs."
+
+
+def _warnings(settings: pl.DataFrame) -> list[str]:
+    return [
+        f"{key} differs: {first}, then {second}. That can move the figures as much as the data"
+        for key, first, second in settings.iter_rows()
+    ]
+
+
+def summarise(run: Run) -> str:
+    head = [ARTIFICIAL_WARNING] if run.is_artificial else []
+    head += [*_runs(run), *(f"WARNING: {each}" for each in _warnings(run.table("settings")))]
+    parts = ["\n".join(map(paragraph, head)), _headline(run)]
+    for block in (block for section in _sections(run) for block in section.blocks):
+        if isinstance(block, Table):
+            parts.append(f"{block.title}\n{text_table(block.rows, block.formats)}")
+        elif isinstance(block, Missing):
+            parts.append(f"{block.title}: {block.reason}")
+        elif isinstance(block, str):
+            parts.append(block)
+    return "\n\n".join([*parts, f"Tables: {run.folder}\nPage: {run.folder / REPORT}"])
+
+
+def page(run: Run) -> Page:
+    sections = list(_sections(run))
+    cautions = [ARTIFICIAL_WARNING] if run.is_artificial else []
+    if len(settings := run.table("settings")):
+        cautions.append(f"The runs differ in {', '.join(settings['key'])}.")
+        caption = "These can move the figures as much as the data does."
+        sections.insert(0, Section("Settings", [Table("What differs", caption, settings)]))
+    return Page(_headline(run), " · ".join(_runs(run)), sections, " ".join(cautions) or None)
+
+
+def _runs(run: Run) -> list[str]:
+    return [
+        f"{side.capitalize()}: {each['folder']}, {each['data']}"
+        for side, each in zip(_SIDES, run.manifest["runs"], strict=True)
+    ]
+
+
+def _headline(run: Run) -> str:
+    statuses = run.table("treebanks")["status"].to_list()
+    shown = (each for each in STATUSES if each != "failed" or each in statuses)
+    return "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
+
+
+def _sections(run: Run) -> Iterator[Section]:
+    yield Section("Treebanks", [_treebanks(run)])
+    if "means" not in run.manifest["tables"]:
+        yield Section(
+            "Figures", [Missing("Scores and EMDs", "not both runs are of the paper's study")]
+        )
+        return
+    yield Section("Scores", _scores(run))
+    yield Section("EMD", [_means(run, "emd", "Mean EMD, all lengths together", ".3f")])
+    yield Section("Correlations", _correlations(run))
+
+
+def _treebanks(run: Run) -> Block:
+    rows = (
+        run.table("treebanks")
+        .filter(pl.col("status") != "unchanged")
+        .sort(pl.col("status").cast(pl.Enum(STATUSES)), maintain_order=True)
+    )
+    if rows.is_empty():
+        return "Both runs read the same treebanks."
+    renamed = pl.format("was {}", "earlier_name")
+    what = pl.concat_str(renamed, "changes", separator="; ", ignore_nulls=True)
+    rows = rows.select("treebank", "status", _headed("words"), what.alias("what changed"))
+    return Table("What happened to them", "A changed split names the columns that differ.", rows)
+
+
+def _means(run: Run, measure: str, title: str, style: str) -> Table | Missing:
+    is_unbinned = pl.col("bin").fill_null(UNBINNED) == UNBINNED
+    rows = run.table("means").filter(is_unbinned, measure=measure, subset=COMMON)
+    if not rows["change"].count():
+        return Missing(title, "no algorithm has one in both runs")
+    rows = rows.select("algorithm", _treebank_counts(), *_SIDES, "change")
+    return Table(
+        f"{title}, on the treebanks in common",
+        "",
+        rows,
+        {**dict.fromkeys(_SIDES, style), "change": f"+z{style}"},
+    )
+
+
+def _scores(run: Run) -> list[Block]:
+    blocks: list[Block] = [
+        _means(run, name, f"Mean {name.upper()}", ".2f") for name in ("uas", "las")
+    ]
+    if "las" not in run.table("means")["measure"] and FULL_LABELS in run.table("means")["measure"]:
+        blocks[-1] = _means(run, FULL_LABELS, "Mean LAS with whole labels", ".2f")
+    moved = run.table("scores").filter(pl.col("uas_change").abs() >= _LEAST_MOVE)
+    if len(moved):
+        rows = (
+            moved.sort(pl.col("uas_change").abs(), descending=True, maintain_order=True)
+            .head(_MOST_MOVES)
+            .select("treebank", "algorithm", _headed("uas", "UAS"), change="uas_change")
+        )
+        caption = f"{len(rows)} of the {len(moved):,} that moved. The table scores has them all."
+        formats = {"UAS first": ".2f", "UAS second": ".2f", "change": "+z.2f"}
+        blocks.append(Table("The largest moves in UAS", caption, rows, formats))
+    return blocks
+
+
+def _correlations(run: Run) -> list[Block]:
+    title = "r between δUAS and EMD"
+    rows = (
+        run.table("correlations")
+        .filter(subset=COMMON)
+        .filter(pl.col("r_change").count().over("group") > 0)
+    )
+    if rows.is_empty():
+        return [Missing(title, "no group has one in both runs")]
+    caption = f"Below zero, a closer fit goes with better parsing. {_IN_COMMON}"
+    blocks: list[Block] = [Figure("correlations", title, caption, _chart(rows))]
+    for (group,), of_group in rows.group_by("group", maintain_order=True):
+        table = of_group.select("bin", _treebank_counts(), _headed("r"), change="r_change")
+        formats = {"r first": "z.3f", "r second": "z.3f", "change": "+z.3f"}
+        blocks.append(Table(f"{title}, {group} algorithms", _IN_COMMON, table, formats))
+    return blocks
+
+
+def _chart(rows: pl.DataFrame) -> alt.FacetChart:
+    binned = rows.filter(pl.col("bin") != UNBINNED)
+    points = pl.concat(
+        binned.select("group", "bin", r=f"r_{side}", run=pl.lit(side)) for side in _SIDES
+    )
+    tooltip = [alt.Tooltip("run:N"), alt.Tooltip("bin:N"), alt.Tooltip("r:Q", format=".3f")]
+    lines = joined_points(
+        alt.Chart().encode(x=bin_axis(), y="r:Q", tooltip=tooltip), series("run", _SIDES)
+    )
+    return layered(level(y=0), lines, data=points, width=370, height=180).facet(
+        column=alt.Column("group:N", sort=rows["group"].unique(maintain_order=True).to_list()),
+    )
+
+
+def _headed(name: str, heading: str | None = None) -> pl.Expr:
+    columns = pl.col(f"{name}_{side}" for side in _SIDES)
+    return columns.name.replace(f"{name}_", f"{heading or name} ")
+
+
+def _treebank_counts() -> pl.Expr:
+    first, second = (pl.col(f"treebanks_{side}").fill_null(0) for side in _SIDES)
+    both = pl.format("{} to {}", first, second)
+    return pl.when(first == second).then(first.cast(pl.String)).otherwise(both).alias("treebanks")
+
+
+STUDY = Study(Job, lambda treebank, job: {}, page=page, summary=summarise)
+"""A comparison has a page and a summary as a study has, and reads no treebank."""

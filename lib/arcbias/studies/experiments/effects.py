@@ -1,0 +1,71 @@
+"""An experiment is a study in which each treebank gives effects, and the findings average them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import polars as pl
+
+from arcbias.runtime.manifest import table_file
+from arcbias.statistics.intervals import findings
+from arcbias.studies.experiments.job import ExperimentJob
+from arcbias.studies.study import Rounds, Study, Tables
+from arcbias.studies.treebank import Treebank
+
+if TYPE_CHECKING:
+    from arcbias.studies.experiments.page import ExperimentPage
+
+_EFFECTS = {"measure": str, "effect": str, "value": float}
+
+
+class Effect(NamedTuple):
+    """One figure from one treebank."""
+
+    measure: str
+    effect: str
+    value: float | None
+
+
+def experiment(
+    settings: type[ExperimentJob],
+    per_treebank: Callable[[Treebank, Any], Rounds[Tables]],
+    tables: Mapping[str, Mapping[str, type]],
+    page: "ExperimentPage",
+    has_one_round: bool = True,
+    file_of: Callable[[str], str] | None = None,
+) -> Study:
+    """`file_of` names a file that each treebank leaves in the run folder, if there is one."""
+    return Study(
+        settings,
+        per_treebank,
+        lambda tables, job: {"findings": findings(tables["effects"])},
+        page.page,
+        summary=page.summarise,
+        tables={**tables, "effects": _EFFECTS},
+        file_names=lambda names: [
+            table_file("findings"),
+            *(map(file_of, names) if file_of else ()),
+        ],
+        needs_a_treebank=False,
+        has_one_round=has_one_round,
+        has_views=True,
+    )
+
+
+def with_effects(tables: Tables, effects: Iterable[Effect]) -> Tables:
+    """What an experiment's `per_treebank` returns."""
+    return {**tables, "effects": pl.DataFrame(list(effects), _EFFECTS, orient="row").fill_nan(None)}
+
+
+def effects_in(table: pl.DataFrame, measure: str, values: Mapping[str, pl.Expr]) -> list[Effect]:
+    """For each `algorithm` of a table, an effect from each expression over its rows."""
+    rows = table.group_by("algorithm", maintain_order=True).agg(**values)
+    return [
+        Effect(measure, f"{row['algorithm']}: {name}", row[name])
+        for row in rows.iter_rows(named=True)
+        for name in values
+    ]
+
+
+def mean_of(column: str, **where: object) -> pl.Expr:
+    """The mean of a column over the rows that have these values."""
+    return pl.col(column).filter(**where).mean()

@@ -1,0 +1,111 @@
+"""A job: the keys that say which study to run, on what, and with which settings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PrivateAttr,
+    StrictBool,
+    StrictInt,
+    model_validator,
+)
+
+from arcbias._core.settings import Settings, one_of
+from arcbias._core.storage import public_name
+from arcbias._core.text import DEFAULT_ENCODING, check_encoding
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
+from arcbias.releases.addresses import Download
+
+__all__ = ["Algorithm", "Artificial", "Count", "Job", "ParsingJob", "Place"]
+
+Count = Annotated[StrictInt, Field(ge=0)]
+Place = Annotated[str, PlainSerializer(public_name, when_used="json")]
+"""A path, of which the results keep nothing that could name the user."""
+
+
+class Artificial(Settings):
+    """Treebanks to be made up, in place of real ones."""
+
+    treebanks: Annotated[StrictInt, Field(ge=1, le=1000)] = 20
+    train_trees: Annotated[StrictInt, Field(ge=1, le=1_000_000)] = 1500
+    test_trees: Annotated[StrictInt, Field(ge=1, le=1_000_000)] = 1000
+
+
+class Job(Settings):
+    """The keys that every study has. A study adds its own as fields of a subclass."""
+
+    model_config = ConfigDict(validate_default=True)
+
+    study: str
+    treebanks: Place | None = None
+    artificial: Artificial | None = None
+    only: list[str] = Field(default_factory=list)
+    encoding: Annotated[str, AfterValidator(check_encoding)] = DEFAULT_ENCODING
+    skip_broken: StrictBool = False
+    seed: Count = 0
+    download: Download = Field(Download(), exclude=True)
+    """Left out of the results: it changes none of them, and an address can hold a password."""
+
+    _study: Any = PrivateAttr(None)
+    """The user's own, if `study` is not the name of a shipped one."""
+
+    @property
+    def all_algorithms(self) -> list[Algorithm]:
+        """Those that any of its keys hold."""
+        return list(_algorithms_in(dict(self)))
+
+    @property
+    def trains_parsers(self) -> bool:
+        return False
+
+    @property
+    def all_seeds(self) -> Sequence[int] | None:
+        """For a study that is repeated under several seeds, those."""
+        return None
+
+    @property
+    def analysis_names(self) -> Sequence[str]:
+        """The parts of the study that a treebank can be left out of."""
+        return [self.study]
+
+    @property
+    def is_repeatable(self) -> bool:
+        """False if its results depend on the clock."""
+        return True
+
+    def idle_warning(self, analysis: str, example: str) -> str | None:
+        """What to say if every treebank is left out of an analysis. `example` is one reason."""
+        return f"no treebank takes part ({example})"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _real_treebanks_win(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {**values, "artificial": None} if values.get("treebanks") else values
+
+
+class ParsingJob(Job):
+    """The keys of a study that trains parsers. It has those of `Job` too."""
+
+    parser: Annotated[str, one_of("parser", PARSERS)] = DEFAULT_PARSER
+    """The parser of each algorithm that does not name its own."""
+    train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
+    """The first of these that a treebank has is trained on."""
+    keep_models: StrictBool = False
+    """Whether the run folder gets a copy of each model that was trained on a whole split."""
+
+    @property
+    def trains_parsers(self) -> bool:
+        return True
+
+
+def _algorithms_in(value: Any) -> Iterator[Algorithm]:
+    if isinstance(value, Algorithm):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _algorithms_in(item)

@@ -1,0 +1,91 @@
+"""Read a job's keys: from a TOML file, and from what the user gives on top of that."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import TypedFloat, assign, read_toml
+from arcbias._core.source import jobs_folder
+from arcbias._core.user_code import SUFFIX, names_python_file
+from arcbias.parsers.algorithm import SETTINGS_SUFFIX
+from arcbias.releases.catalogue import names_release
+
+_MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system")
+
+
+def shipped_jobs() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(jobs_folder().glob("*.toml"))}
+
+
+def find_job(name: str) -> Path:
+    """The file of a job or of a study, given its path or the name of a shipped job."""
+    if (file := Path(name).expanduser()).is_file():
+        return file
+    if names_python_file(name):
+        raise ArcbiasError(f"{name}: no such file")
+    if name not in (shipped := shipped_jobs()):
+        hint = ", or give the path of a job's TOML file or of a study's Python file"
+        raise ArcbiasError(f"{unknown('job', name, shipped)}{hint}")
+    return shipped[name]
+
+
+def read_job(file: Path) -> dict[str, Any]:
+    """Its keys, with each path taken from the file's own folder."""
+    if names_python_file(file):
+        return {"study": str(file)}
+    values = _with_release_as_text(read_toml(file))
+    if isinstance(treebanks := values.get("treebanks"), str):
+        path = _beside(file, treebanks)
+        if Path(path).exists() or not names_release(treebanks):
+            values["treebanks"] = path
+    if isinstance(test := values.get("test"), str):
+        values["test"] = _beside(file, test)
+    return {key: _with_paths(file, key, value) for key, value in values.items()}
+
+
+def overridden(
+    values: dict[str, Any], assignments: Iterable[tuple[str, str]], keys: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A job's keys after those of `--set KEY=VALUE`, and then after any `keys` that are given."""
+    for key, text in assignments:
+        if "artificial" in key.split("."):
+            values.pop("treebanks", None)
+        assign(values, key, text)
+    values = _with_release_as_text(values)
+    if keys.get("artificial"):
+        values.pop("treebanks", None)
+    for key, value in keys.items():
+        if isinstance(value, dict) and isinstance(values.get(key), dict):
+            values[key] |= value
+        elif value is not None:
+            values[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return values
+
+
+def files_named(value: Any) -> list[Path]:
+    """Every file that a job's keys name."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [file for item in items for file in files_named(item)]
+    # Path.is_file raises on text that is too long for a file's name.
+    return [Path(value)] if isinstance(value, str) and os.path.isfile(value) else []  # noqa: PTH113
+
+
+def _with_paths(file: Path, key: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_paths(file, name, item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_paths(file, key, item) for item in value]
+    is_path = key in _MAY_NAME_FILES and str(value).lower().endswith((SUFFIX, SETTINGS_SUFFIX))
+    return _beside(file, value) if is_path else value
+
+
+def _beside(file: Path, path: str) -> str:
+    return str(file.parent / Path(path).expanduser())
+
+
+def _with_release_as_text(values: dict[str, Any]) -> dict[str, Any]:
+    release = values.get("treebanks")
+    return {**values, "treebanks": release.text} if isinstance(release, TypedFloat) else values

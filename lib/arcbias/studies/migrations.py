@@ -1,0 +1,72 @@
+"""Read the tables of an earlier format as today's. The files stay as they are.
+
+In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
+nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
+of a failure could hold a path. Its arc table had the words alone.
+"""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from arcbias.bias.reading import Reading
+from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
+from arcbias.runtime.inputs import without_paths
+from arcbias.statistics.intervals import within_range
+from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.treebank.bins import binned
+from arcbias.treebank.extras import EXTRAS
+
+Stored = Callable[[str], pl.LazyFrame]
+"""Gives a table as it was written."""
+
+
+def from_format_1(study: str, name: str, stored: Stored) -> pl.LazyFrame:
+    table = stored(name)
+    if name == "arcs":
+        return table.with_columns(**dict.fromkeys(EXTRAS, pl.lit(None, pl.String)))
+    if name == "splits":
+        return _marked(table, "split", stored)
+    if name == "skipped":
+        return table.with_columns(without_paths(pl.col("reason")))
+    if name == "findings":
+        return table.with_columns(within_range())
+    if study == "paper" and name == "scores":
+        return _marked(_with_both_las(table, stored), "trained_on", stored)
+    if study == "paper" and name == "bin_scores":
+        return _with_both_las(table, stored)
+    if study == "paper" and "reading" in (columns := table.collect_schema()):
+        matched = Reading()
+        name_today = pl.when(matched.holds(columns)).then(pl.lit(matched.name))
+        return table.with_columns(reading=name_today.otherwise("reading"))
+    # A comparison has no parses to score again, so its `las` is unknown.
+    if study == "compare" and name == "scores":
+        las = pl.col("^las_.*$")
+        return table.with_columns(las.name.replace("las", FULL_LABELS), las * None)
+    if study == "compare" and name == "means":
+        return table.with_columns(pl.col("measure").replace("las", FULL_LABELS))
+    return table
+
+
+def _marked(table: pl.LazyFrame, split: str, stored: Stored) -> pl.LazyFrame:
+    marks = (
+        stored("arcs")
+        .group_by("treebank", pl.col("split").alias(split))
+        .agg(delexicalised=IS_DELEXICALISED)
+    )
+    return table.join(marks, ["treebank", split], "left", maintain_order="left")
+
+
+def _with_both_las(scores: pl.LazyFrame, stored: Stored) -> pl.LazyFrame:
+    word = ["treebank", "split", "sentence", "id"]
+    gold = stored("arcs").filter(split="test").select(*word, "head", "deprel", "sentence_length")
+    words = stored("predictions").join(gold, word)
+    keys = ["treebank", "algorithm"]
+    if "bin" in scores.collect_schema():
+        words, keys = binned(words, "sentence_length"), [*keys, "bin"]
+    again = attachment_scores(words, keys).select(*keys, "las")
+    return (
+        scores.rename({"las": FULL_LABELS})
+        .join(again, keys, "left", maintain_order="left")
+        .select(*scores.collect_schema(), FULL_LABELS)
+    )

@@ -1,0 +1,75 @@
+"""The correlations under every reading, as a grid."""
+
+import altair as alt
+import polars as pl
+
+from arcbias.drawing.charts import layered
+from arcbias.drawing.page import Figure, Missing
+from arcbias.studies.paper.page.distributions import bin_axis
+from arcbias.studies.paper.page.finding import CONTRADICTS, SUPPORTS
+from arcbias.studies.paper.page.results import SIGNIFICANCE, PaperRun
+
+INTRODUCTION = (
+    "The paper leaves four choices open. Of a random tree, one can count the arcs that were built,"
+    " those between words only, or all, with unattached words as root arcs. Of the treebank, one"
+    " can count the arcs between words, or all. Covington's random walk may Shift or not. And the"
+    " UAS can be that of the whole treebank or of the bin. Each row is one combination, with the"
+    " same parsers."
+)
+
+
+def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
+    title = f"r under every reading, {group} algorithms"
+    table = results.table("readings").filter(group=group)
+    if not table["r"].count():
+        return Missing(title, results.no_correlation(group) or "")
+    is_own = results.job.reading.holds(table.columns)
+    cells = table.select(
+        "bin",
+        "r",
+        "r_within",
+        "p_holm",
+        reading=pl.format(
+            "{}{} · {} · {} · {}",
+            pl.when(is_own)
+            .then(pl.lit("this run: "))
+            .when(pl.col("reading") != "custom")
+            .then(pl.col("reading") + ": ")
+            .otherwise(pl.lit("")),
+            "reading_random_arcs",
+            "reading_observed_arcs",
+            pl.when("reading_covington_shift").then(pl.lit("Shift")).otherwise(pl.lit("no Shift")),
+            "reading_uas",
+        ),
+        mark=pl.when(SUPPORTS)
+        .then(pl.lit("*"))
+        .when(CONTRADICTS)
+        .then(pl.lit("†"))
+        .otherwise(pl.lit("")),
+    )
+    rows = alt.Y(
+        "reading:N",
+        scale=alt.Scale(domain=cells["reading"].unique(maintain_order=True).to_list()),
+        title="random arcs · observed arcs · Covington · UAS",
+    )
+    figures = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("r", "r_within", "p_holm")]
+    base = alt.Chart(cells.drop_nulls("r")).encode(
+        x=bin_axis(unbinned=True), y=rows, tooltip=["reading:N", "bin:N", *figures]
+    )
+    colours = alt.Scale(domain=[-1, 0, 1], range=["#3d9bd4", "white", "#e8853a"], interpolate="rgb")
+    chart = layered(
+        base.mark_rect(stroke="white").encode(
+            color=alt.Color("r:Q", scale=colours, legend=alt.Legend(orient="right"))
+        ),
+        base.transform_calculate(text="format(datum.r, '.2f') + datum.mark")
+        .mark_text(fontSize=10)
+        .encode(text="text:N"),
+        width=alt.Step(44),
+        height=alt.Step(17),
+    )
+    caption = (
+        f"* marks a bin where the shuffled p is under {SIGNIFICANCE} after Holm's correction, and a"
+        " closer fit goes with better parsing; † one where it goes with worse. That test is of r"
+        " with the algorithms' means taken out, so a small r can have a mark."
+    )
+    return Figure(f"readings-{group}", title, caption, chart)

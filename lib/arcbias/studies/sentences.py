@@ -1,0 +1,147 @@
+"""Some sentences of a treebank, as a task takes them."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from arcbias._core.errors import ArcbiasError, counted, unknown
+from arcbias._core.jit import Flags, Integers
+from arcbias.parsers.parser import Size
+from arcbias.runtime.inputs import StoredTable, column_digest
+from arcbias.runtime.tasks import Task
+from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
+from arcbias.treebank.lines import FIELDS
+
+HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
+"""A task that takes only these columns is not done again if just the others change."""
+_SUMMARY = "summary.json"
+
+
+def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame | bytes]:
+    """What a task gives in order to be opened by `Sentences.of`."""
+    summary = {
+        "sentences": arcs["sentence"].n_unique(),
+        "size": Size.of(arcs),
+        "delexicalised": arcs.select(IS_DELEXICALISED).item(),
+        "digests": {name: column_digest(arcs[name]) for name in HASHED},
+    }
+    return {"arcs": arcs, _SUMMARY: json.dumps(summary | facts).encode()}
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    """What is known of a whole split without reading its arc table again."""
+
+    task: Task
+    sentences: int
+    size: Size
+    delexicalised: bool
+    digests: dict[str, str]
+    skipped_sentences: int = 0
+    unfit: str | None = None
+    """The first sentence that no parser can take, and why."""
+
+    @cached_property
+    def lengths(self) -> Integers:
+        firsts = self.task.scan("arcs").filter(id=1).select("sentence_length")
+        return firsts.collect().to_series().to_numpy()
+
+    @cached_property
+    def trees(self) -> pl.Series:
+        """A hash of each sentence with its tree, but for the shortest."""
+        return self.task.table("trees").to_series()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key not in ("lengths", "trees")}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sentences(StoredTable):
+    """A split of a treebank, or some of its sentences and columns.
+
+    It stands for an arc table that lies in the cache. A task's function gets that table itself,
+    and the task is done again only if the table has changed.
+    """
+
+    split: str
+    """The name of the split that they are from."""
+    file: SplitFile
+    columns: tuple[str, ...] | None = None
+    chosen: Flags | None = None
+
+    @classmethod
+    def of(cls, split: str, task: Task) -> Self:
+        summary = json.loads(task.file(_SUMMARY).read_bytes())
+        return cls(split, SplitFile(task, **{**summary, "size": Size(*summary["size"])}))
+
+    def __repr__(self) -> str:
+        return f"Sentences({self.split}: {counted(self.count, 'sentence')})"
+
+    @property
+    def count(self) -> int:
+        """The number of sentences."""
+        return self.file.sentences if self.chosen is None else int(self.chosen.sum())
+
+    @property
+    def words(self) -> int:
+        """The number of words."""
+        return self.file.size.words if self.chosen is None else int(self.lengths.sum())
+
+    @property
+    def lengths(self) -> Integers:
+        """The number of words in each sentence, as a NumPy array."""
+        return self.file.lengths if self.chosen is None else self.file.lengths[self.chosen]
+
+    def where(self, chosen: ArrayLike) -> Self:
+        """The sentences for which a flag is true, as in `test.where(test.lengths <= 10)`."""
+        flags = np.asarray(chosen)
+        if flags.dtype != bool or flags.shape != (self.count,):
+            raise ArcbiasError(f"where takes True or False for each of {self.count:,} sentences")
+        if flags.all():
+            return self
+        whole = np.ones(self.count, bool) if self.chosen is None else self.chosen.copy()
+        whole[np.flatnonzero(whole)] = flags
+        return replace(self, chosen=whole)
+
+    def select(self, *columns: str) -> Self:
+        """With only these columns of the arc table, and `sentence`."""
+        for name in columns:
+            if name not in ARC_SCHEMA:
+                raise unknown("column", name, ARC_SCHEMA)
+        names = tuple(name for name in dict.fromkeys(columns) if name != "sentence")
+        return replace(self, columns=names or ("id",))
+
+    def read(self) -> pl.DataFrame:
+        """Their arc table. Its column `sentence` numbers them as the whole split does."""
+        arcs = self.file.task.scan("arcs")
+        words = (arcs if self.columns is None else arcs.select("sentence", *self.columns)).collect()
+        if self.chosen is None:
+            return words
+        return words.filter(self.chosen[words["sentence"].to_numpy()])
+
+    @property
+    def size(self) -> Size:
+        share, whole = self.count / self.file.sentences, self.file.size
+        return Size(round(share * whole.words), round(share * whole.distance), whole.distinct)
+
+    @property
+    def digests(self) -> dict[str, str]:
+        names = self.columns or ARC_SCHEMA
+        return {name: self.file.digests.get(name, self.file.task.fingerprint) for name in names}
+
+    @property
+    def fingerprint(self) -> object:
+        bits = None if self.chosen is None else hashlib.sha256(self.chosen.tobytes()).hexdigest()
+        # The ids say where each sentence starts, which the column `sentence` shows.
+        return [self.digests, self.file.digests["id"], bits]
+
+    @property
+    def path(self) -> Path:
+        return self.file.task.folder / "arcs.parquet"

@@ -1,0 +1,202 @@
+"""One treebank, as a study's `per_treebank` gets it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arcbias._core.costs import Cost
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.seeds import generator_for
+from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
+from arcbias.parsers.parser import Parser
+from arcbias.runtime.folder import Content
+from arcbias.runtime.tasks import Cache, Task, TaskResult
+from arcbias.studies import parsing
+from arcbias.studies.job import Job, ParsingJob
+from arcbias.studies.overlap import Overlap
+from arcbias.studies.sentences import Sentences
+from arcbias.studies.study import LeftOut
+
+__all__ = ["Cost", "Record", "Treebank"]
+
+_USUAL_COST = Cost(1)
+
+
+class Trained(NamedTuple):
+    """A model that was trained on a whole split, and which the run can therefore give again."""
+
+    algorithm: Algorithm
+    split: str
+    task: Task
+
+
+@dataclass
+class Record:
+    """What a run notes of one treebank, under all its seeds."""
+
+    role: str = "in the study"
+    """What a dry run says of it."""
+    trained_on: str | None = None
+    failure: str | None = None
+    left_out: str | None = None
+    excluded: dict[str, str] = field(default_factory=dict)
+    """The single analyses that leave it out, and why."""
+    models: dict[str, Trained] = field(default_factory=dict)
+    files: dict[str, Content] = field(default_factory=dict)
+    """More files for the run folder."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """More keys for the manifest."""
+
+    @property
+    def takes_part(self) -> bool:
+        return self.failure is None and self.left_out is None
+
+
+@dataclass(frozen=True, repr=False)
+class Treebank:
+    """A treebank that has been read. It makes the tasks that a study yields."""
+
+    name: str
+    """Such as `Tamil-TTB`."""
+    language: str
+    """The part of its name before the hyphen."""
+    splits: Mapping[str, Sentences]
+    """Each of `train`, `dev` and `test` that it has."""
+    seed: int
+    """The job's seed. Give it to any task of yours that draws random numbers."""
+    record: Record
+    _job: Job
+    _cache: Cache
+    _overlap: Overlap
+
+    def __repr__(self) -> str:
+        return f"Treebank({self.name}: {', '.join(self.splits)})"
+
+    def train_and_test(self) -> tuple[Sentences, Sentences]:
+        """The split to train on, by the job's `train_splits`, and the test split.
+
+        The treebank is left out if it lacks either, if it is a copy of an earlier one, or if most
+        of its test sentences are in the training data.
+        """
+        test, train = self._test(), self._train()
+        self._refuse_overlap(train, test)
+        return train, test
+
+    def train(self) -> Sentences:
+        """The same, for a study that needs no test split."""
+        self._refuse_overlap(train := self._train())
+        return train
+
+    def test(self) -> Sentences:
+        """The same, for a study that trains nothing."""
+        self._refuse_overlap(test := self._test())
+        return test
+
+    def task(
+        self,
+        function: Callable[..., TaskResult],
+        /,
+        *,
+        label: str | None = None,
+        cost: Cost = _USUAL_COST,
+        **arguments: Any,
+    ) -> Task:
+        """A task that calls `function(**arguments)` on a worker, and caches the DataFrame it gives.
+
+        Sentences arrive as arc tables. The function must depend on nothing but its arguments and
+        its code. It may also give several DataFrames, in a dictionary. `cost` is for the estimates
+        of a dry run and the order of the tasks, and can be left out.
+        """
+        label = label or f"{getattr(function, '__name__', '')} on {self.name}"
+        return self._cache.task(function, arguments, label, cost)
+
+    def fit(self, algorithm: AlgorithmLike, train: Sentences, *, keep: bool = True) -> Task:
+        """A task that trains a model, the same one that `arcbias.train` gives under this seed.
+
+        Without `keep`, the model is made as `predict` needs it, and takes no room in the cache.
+        """
+        algorithm = Algorithm.of(algorithm, getattr(self._job, "parser", None))
+        parser = algorithm.parser
+        words = self._parsable(train).select("id", "upos", *parser.columns, "head", "deprel")
+        arguments = {"parser": parser, "words": words, "seed": self.seed if parser.is_seeded else 0}
+        label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
+        task = self._cache.task(parsing.fit, arguments, label, cost, keep)
+        if keep and self.seed == self._job.seed and train is self.splits.get(train.split):
+            self._note_model(Trained(algorithm, train.split, task))
+        return task
+
+    def predict(
+        self, model: Task, test: Sentences, *, single_root: bool | None = None, keep: bool = True
+    ) -> Task:
+        """A task that parses with the model of a `fit` task, as `Model.parse` does.
+
+        Its table is an arc table with the columns `sentence`, `id`, `form`, `head` and `deprel`.
+        """
+        parser: Parser = model.arguments["parser"]
+        words = self._parsable(test).select("id", "form", "upos", *parser.columns)
+        label = f"parse {self.name} with {model.label.removeprefix('train ').rpartition(' on ')[0]}"
+        cost = parser.parsing_cost(model.arguments["words"].size, test.size)
+        arguments = {"model": model, "words": words, "single_root": single_root}
+        return self._cache.task(parsing.predict, arguments, label, cost, keep)
+
+    def trial(
+        self,
+        algorithm: AlgorithmLike,
+        train: Sentences,
+        test: Sentences,
+        *,
+        preset: str = "ud",
+        single_root: bool | None = None,
+        label: str | None = None,
+    ) -> Task:
+        """A task that trains, parses and counts, and keeps only the counts. Use it for many runs.
+
+        Its table has a row for each `sentence`: its `words`, and how many of their `heads`,
+        `labels` and `arcs` (both) are right.
+        """
+        model = self.fit(algorithm, train, keep=False)
+        return self.task(
+            parsing.count_right,
+            label=label or model.label,
+            cost=Cost(0),
+            gold=test.select("form", "head", "deprel"),
+            parse=self.predict(model, test, single_root=single_root, keep=False),
+            preset=preset,
+        )
+
+    def generator(self, sentences: Sentences, purpose: str) -> np.random.Generator:
+        """Random numbers that depend on the seed, a split's trees and a word for their use."""
+        return generator_for(self.seed, sentences.select("head").digests, purpose)
+
+    def _note_model(self, trained: Trained) -> None:
+        """Two models under one name are told apart by a number, so that neither hides the other."""
+        name, models = trained.algorithm.name, self.record.models
+        if all(each.task.fingerprint != trained.task.fingerprint for each in models.values()):
+            models[f"{name}-{len(models) + 1}" if name in models else name] = trained
+        else:
+            models.setdefault(name, trained)
+
+    def _train(self) -> Sentences:
+        names = self._job.train_splits if isinstance(self._job, ParsingJob) else ["train"]
+        self.record.trained_on = next((name for name in names if name in self.splits), None)
+        if self.record.trained_on is None:
+            raise LeftOut(f"no {' or '.join(names)} split")
+        return self.splits[self.record.trained_on]
+
+    def _test(self) -> Sentences:
+        if "test" not in self.splits:
+            raise LeftOut("no test split")
+        return self.splits["test"]
+
+    def _refuse_overlap(self, *splits: Sentences) -> None:
+        if reason := self._overlap.reason(self.name, [each.file for each in splits]):
+            raise LeftOut(reason)
+
+    def _parsable(self, sentences: Sentences) -> Sentences:
+        if not isinstance(sentences, Sentences):
+            raise ArcbiasError(f"expected a treebank's Sentences, not a {type(sentences).__name__}")
+        if sentences.file.unfit:
+            raise ArcbiasError(f"{self.name}: {sentences.file.unfit}")
+        return sentences

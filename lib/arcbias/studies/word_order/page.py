@@ -1,0 +1,86 @@
+"""The page of `word-order`."""
+
+import altair as alt
+import polars as pl
+
+from arcbias.drawing.charts import layered, level, series
+from arcbias.drawing.page import Block, Figure, Missing, Table
+from arcbias.studies.experiments.page import ExperimentPage, View, means
+from arcbias.treebank.bins import BINS
+
+
+def _headline(view: View) -> str:
+    tests = view.table("findings").filter(measure="r_within")
+    if tests.is_empty():
+        return "there is no r: that takes three orders, and two algorithms of a group"
+    verdict = "there is no firm evidence that a closer fit changes an algorithm's accuracy"
+    if (tests["high"] < 0).fill_null(False).all():
+        verdict = "an algorithm parses better when reordering brings the arcs closer to its bias"
+    elif (tests["low"] > 0).fill_null(False).all():
+        verdict = "an algorithm parses worse, not better, when reordering brings the arcs closer"
+        verdict += " to its bias"
+    elif (tests["low"] * tests["high"] > 0).any():
+        verdict = "the evidence that a closer fit changes an algorithm's accuracy is mixed"
+    each = (f"{view.says('r_within', group)} for the {group} group" for group in tests["effect"])
+    return f"{verdict}: r_within is {', and '.join(each)}"
+
+
+def _blocks(view: View) -> list[Block]:
+    scores = means(view.in_focus("scores"), ["order", "algorithm"], "uas")
+    # An algorithm may be named "order".
+    uas = scores.rename({"order": ""}).pivot("algorithm", index="")
+    bins = means(view.in_focus("correlations"), ["group", "bin"], "r", "r_within").drop_nulls("r")
+    bins = bins.sort(pl.col("group") != "projective", pl.col("bin").cast(pl.Enum(list(BINS))))
+    caption = (
+        "An order that follows from the tree gives some of it away, and a random one hides it."
+    )
+    return [
+        *([f"This section is on {view.shown[0]} alone."] if view.is_on_one else []),
+        _scatter(view),
+        Table("Mean UAS", caption, uas, dict.fromkeys(view.algorithms, ".2f")),
+        Table("Mean r in every bin", "", bins, {"r": "z.2f", "r_within": "z.2f"}),
+    ]
+
+
+def _scatter(view: View) -> Figure | Missing:
+    title = "δUAS against EMD, as the order changes"
+    rows = view.in_focus("emd").filter(
+        pl.col("algorithm").n_unique().over("group") > 1, bin=view.bin
+    )
+    if rows.is_empty():
+        return Missing(
+            title, f"it takes two algorithms of a group, and sentences of {view.bin} words"
+        )
+    keys = ["treebank", "group", "order", "algorithm"]
+    points = (
+        alt.Chart()
+        .mark_point(size=26, opacity=0.8)
+        .encode(
+            x=alt.X("emd_within:Q", title="EMD, within"),
+            y=alt.Y("delta_uas_within:Q", title="δUAS, within"),
+            tooltip=[f"{key}:N" for key in keys],
+            **series("order", view.job["orders"]),
+        )
+    )
+    data = means(rows, keys, "emd_within", "delta_uas_within")
+    chart = layered(level(x=0), level(y=0), points, data=data, width=380, height=300)
+    caption = (
+        f"Each treebank, order and algorithm, in sentences of {view.bin} words. Within a"
+        " treebank, each order's and each algorithm's mean is taken out."
+    )
+    facets = chart.facet(
+        alt.Facet("group:N", sort=rows["group"].unique(maintain_order=True).to_list())
+    )
+    return Figure("scatter", title, caption, facets.resolve_scale(x="independent", y="independent"))
+
+
+PAGE = ExperimentPage(
+    "If a fit between an algorithm's bias and a treebank helps, then changing the fit should change"
+    " the accuracy. Here the words are reordered while the trees stay, and the parsers are trained"
+    " again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within also"
+    " takes each algorithm's mean out, and is the test: the claim makes it negative. Its"
+    " sign can turn on a single order, or on which arcs are counted, so try the job keys orders and"
+    " reading before you rely on it.",
+    _headline,
+    _blocks,
+)

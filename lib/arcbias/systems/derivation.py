@@ -1,0 +1,68 @@
+"""Follow a system's static oracle through sentences."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcbias._core.jit import Integers, Offsets, kernel
+from arcbias.systems.configuration import NONE, Configuration, Tree, head_of, load_tree, reset
+from arcbias.systems.oracles import OUTSIDE_CLASS
+from arcbias.systems.registry import steps_of
+from arcbias.systems.steps import Steps
+from arcbias.systems.system import Variant
+from arcbias.treebank.trees import longest_sentence
+
+
+class Derivations(NamedTuple):
+    """The oracle's moves and labels, where each sentence's start, and the heads that result."""
+
+    moves: NDArray[np.int8]
+    labels: Integers
+    offsets: Offsets
+    heads: Integers
+
+
+def derivations(
+    variant: Variant, heads: Integers, labels: Integers, offsets: Offsets
+) -> Derivations:
+    """What the oracle does for each tree. Outside the system's class, its fallback takes over."""
+    longest, system = longest_sentence(offsets), variant.system
+    rows = variant.new_configuration(longest), variant.new_gold(longest)
+    fallback = NONE if system.fallback is None else int(system.fallback)
+    return _derive(steps_of(system), *rows, fallback, heads, labels, offsets)
+
+
+@kernel
+def _derive(
+    steps: Steps,
+    configuration: Configuration,
+    gold: Tree,
+    fallback: int,
+    heads: Integers,
+    labels: Integers,
+    offsets: Offsets,
+) -> Derivations:
+    moves, chosen_labels = [], []
+    starts, built = np.zeros_like(offsets), np.empty_like(heads)
+    for sentence in range(len(offsets) - 1):
+        first, end = offsets[sentence], offsets[sentence + 1]
+        load_tree(gold, heads[first:end], labels[first:end])
+        steps.prepare(gold)
+        reset(configuration, end - first)
+        steps.start(configuration)
+        permitted = steps.permitted(configuration)
+        while permitted:
+            move, label = steps.advise(configuration, gold)
+            if move == OUTSIDE_CLASS or not permitted >> move & 1:
+                move, label = fallback, NONE
+            if move == NONE:
+                break
+            steps.make(configuration, move, label)
+            moves.append(np.int8(move))
+            chosen_labels.append(np.int32(label))
+            permitted = steps.permitted(configuration)
+        starts[sentence + 1] = len(moves)
+        for word in range(end - first):
+            built[first + word] = head_of(configuration, word + 1)
+    return Derivations(np.array(moves), np.array(chosen_labels), starts, built)

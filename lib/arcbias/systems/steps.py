@@ -1,0 +1,160 @@
+"""Join a system's steps into those that kernels call, and compile them for that system."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.jit import FirstClass, Integers, step
+from arcbias._core.user_code import place_of
+from arcbias.systems.configuration import (
+    NONE,
+    ROOT,
+    Configuration,
+    Tree,
+    attach,
+    count_move,
+    has_head,
+    label_of,
+    root_is_right,
+    sentence_length,
+)
+from arcbias.systems.system import System
+
+ROW, NUMBER = types.int32[::1], types.int64
+
+
+class Steps(NamedTuple):
+    """All that a learner needs of a system."""
+
+    start: Callable[[Configuration], None]
+    permitted: Callable[[Configuration], int]
+    """A number with a bit set for each move that is permitted. It is 0 once the parse has ended."""
+    make: Callable[[Configuration, int, int], None]
+    """Make a move. The last argument labels its arc, if it builds one."""
+    locate: Callable[[Configuration, Integers, Integers], None]
+    """For each row of a cell, an origin's number and a position, put that item in that cell."""
+    prepare: Callable[[Tree], None]
+    advise: Callable[[Configuration, Tree], tuple[int, int]]
+    """The oracle's move, and the gold label of its arc or NONE."""
+
+
+_STEPS = FirstClass(
+    Steps,
+    start=types.void(ROW),
+    permitted=NUMBER(ROW),
+    make=types.void(ROW, NUMBER, NUMBER),
+    locate=types.void(ROW, types.int32[:, ::1], ROW),
+    prepare=types.void(ROW),
+    advise=types.UniTuple(NUMBER, 2)(ROW, ROW),
+)
+
+
+def compile_steps(system: System) -> Steps:
+    """Call it only for a system that has passed its check."""
+    with explaining_compilation(system):
+        steps: Steps = _STEPS.compiled(system.digest, **joined_steps(system)._asdict())
+    return steps
+
+
+def joined_steps(system: System) -> Steps:
+    """As new Python functions, which can be run as they are or compiled."""
+    own_start, own_prepare, oracle = system.start, system.prepare, system.oracle
+    is_final, permits, arc, apply = system.is_final, system.permits, system.arc, system.apply
+    moves, item_at = len(system.moves), _one_of(list(system.origins.values()))
+
+    def start(configuration: Configuration) -> None:
+        own_start(configuration)
+
+    def permitted(configuration: Configuration) -> int:
+        if is_final(configuration):
+            return 0
+        bits = 0
+        for move in range(moves):
+            if permits(configuration, move):
+                bits |= 1 << move
+        if root_is_right(configuration):
+            for move in range(moves):
+                if bits >> move & 1 and arc(configuration, move)[1] == sentence_length(
+                    configuration
+                ):
+                    bits ^= 1 << move
+        if bits == 0:
+            raise ArcbiasError("the parse has not ended, and the system permits no move")
+        return bits
+
+    def make(configuration: Configuration, move: int, label: int) -> None:
+        head, dependent = arc(configuration, move)
+        if dependent != NONE:
+            length = sentence_length(configuration)
+            if not (ROOT < dependent <= length and ROOT <= head <= length):
+                raise ArcbiasError("an arc must go from the root or a word to a word")
+            if has_head(configuration, dependent):
+                raise ArcbiasError("the system gives a word a second head")
+            attach(configuration, head, dependent, label)
+        apply(configuration, move)
+        count_move(configuration)
+
+    def locate(configuration: Configuration, wanted: Integers, items: Integers) -> None:
+        for row in range(len(wanted)):
+            item = item_at(configuration, wanted[row, 1] + 0, wanted[row, 2] + 0)
+            is_item = ROOT <= item <= sentence_length(configuration)
+            items[wanted[row, 0]] = item if is_item else NONE
+
+    def prepare(gold: Tree) -> None:
+        own_prepare(gold)
+
+    def advise(configuration: Configuration, gold: Tree) -> tuple[int, int]:
+        move = oracle(configuration, gold) + 0
+        if not 0 <= move < moves:
+            return NONE, NONE
+        return move, label_of(gold, arc(configuration, move)[1])
+
+    return Steps(start, permitted, make, locate, prepare, advise)
+
+
+@contextmanager
+def explaining_compilation(system: System) -> Iterator[None]:
+    """Numba's own account of a step that it cannot compile runs to pages."""
+    try:
+        yield
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        own = Path(__file__).parents[1]
+        places = (
+            f"{Path(file).name}:{line}"
+            for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
+            if not Path(file).resolve().is_relative_to(own) and "numba" not in Path(file).parts
+        )
+        raise ArcbiasError(
+            f"{next(places, place_of(system.apply))}: a step of {system.name} does not compile:"
+            f" {_innermost_cause(text)}. A step works on whole numbers, and calls only functions"
+            " that are marked with @step"
+        ) from None
+
+
+def _innermost_cause(text: str) -> str:
+    report = re.split(r"Failed in nopython mode pipeline \(step: .*\)", text)[-1]
+    return " ".join(re.split(r"\n\s*\n|\n\s*During|\. ", report.strip())[0].split())[:200].rstrip(
+        ".:"
+    )
+
+
+def _one_of(origins: Sequence[Callable[[Configuration, int], int]]) -> Callable[..., Any]:
+    """A step that takes an origin's number, and calls that origin."""
+    first = origins[0]
+    if len(origins) == 1:
+        return step(lambda configuration, number, position: first(configuration, position))
+    others = _one_of(origins[1:])
+    return step(
+        lambda configuration, number, position: (
+            others(configuration, number - 1, position)
+            if number
+            else first(configuration, position)
+        )
+    )

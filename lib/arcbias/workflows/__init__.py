@@ -1,1 +1,0 @@
-"""What goes from a job to a finished report: one run, a comparison, and the watch for releases."""

@@ -1,0 +1,131 @@
+import io
+import random
+
+import polars as pl
+import pytest
+from scipy import stats
+from udtools import udeval
+
+import arcbias
+from arcbias.evaluation.breakdowns import BREAKDOWNS, scores_by_displacement
+from arcbias.evaluation.scores import Scores, attachment_scores
+from arcbias.evaluation.tallies import PRESETS, RIGHT_HEAD
+from arcbias.statistics.bootstrap import paired_bootstrap
+from arcbias.studies.paper.tasks import scores_by_bin
+from tests.support import projective_heads, sentence, write
+
+
+def side_by_side(tmp_path, gold, predicted):
+    parse = arcbias.read(write(tmp_path / "parse.conllu", predicted))
+    return arcbias.read(write(tmp_path / "gold.conllu", gold)).with_columns(
+        pred_head=parse["head"], pred_deprel=parse["deprel"]
+    )
+
+
+def test_scores_agree_with_the_official_scorer(tmp_path):
+    generator = random.Random(0)
+    lengths = [generator.randint(1, 9) for _ in range(200)]
+    gold, predicted = (
+        "".join(
+            sentence(
+                projective_heads(length, generator.randint),
+                labels=generator.choices(["obj", "punct"], k=length),
+            )
+            for length in lengths
+        )
+        for _ in range(2)
+    )
+    options = {"multiple_roots_okay": True}
+    official = udeval.evaluate(
+        *(udeval.load_conllu(io.StringIO(text), "-", options) for text in (gold, predicted))
+    )
+    uas, las, _ = attachment_scores(side_by_side(tmp_path, gold, predicted)).row(0)
+    assert 0 < las < uas < 100
+    assert (uas, las) == pytest.approx((100 * official["UAS"].f1, 100 * official["LAS"].f1))
+
+
+def test_presets(tmp_path):
+    forms = ["a", "b", "«…", "$"]
+    gold = sentence([2, 0, 2, 2], forms, labels=["nmod:poss", "root", "punct", "obj"])
+    words = side_by_side(
+        tmp_path, gold, sentence([2, 0, 1, 2], forms, labels=["nmod", "root", "punct", "obj"])
+    )
+    found = {name: Scores(words, name).to_dict() for name in PRESETS}
+    assert {
+        name: (scores["words"], scores["uas"], scores["las"]) for name, scores in found.items()
+    } == {
+        "ud": (4, 75, 75),
+        "malteval": (4, 75, 50),
+        "conll-x": (3, 100, pytest.approx(200 / 3)),
+    }
+
+
+def test_every_measure(tmp_path):
+    gold = sentence([2, 0, 2, 2]) + sentence([0]) + sentence([0, 1])
+    parse = sentence([2, 0, 2, 0]) + sentence([0]) + sentence([0, 1], labels=["root", "other"])
+    assert Scores(side_by_side(tmp_path, gold, parse), "malteval").to_dict() == pytest.approx(
+        {"words": 7, "sentences": 3, "uas": 600 / 7, "las": 500 / 7, "la": 500 / 7}
+        | {"ucm": 200 / 3, "lcm": 100 / 3, "macro_las": 75}
+        | {"root_precision": 75, "root_recall": 100, "left_precision": 100, "left_recall": 200 / 3}
+        | {"right_precision": 100, "right_recall": 100}
+    )
+
+
+def test_breakdowns_by_length_depth_and_relation(tmp_path):
+    long = sentence([0] + [1] * 99)
+    words = side_by_side(tmp_path, sentence([0, 1, 2]) + long, sentence([0, 1, 0]) + long)
+    assert BREAKDOWNS["length"](words).select("length", "words").rows() == [
+        ("1-3", 3),
+        ("100+", 100),
+    ]
+    assert BREAKDOWNS["depth"](words).select("depth", "words", "uas").rows() == [
+        (1, 2, 100),
+        (2, 100, 100),
+        (3, 1, 0),
+    ]
+    assert BREAKDOWNS["relation"](words).row(1) == ("root", 2, 100, 100, 3, pytest.approx(200 / 3))
+
+
+def test_bootstrap_agrees_with_scipys(tmp_path):
+    generator = random.Random(0)
+    lengths = [generator.randint(1, 9) for _ in range(300)]
+    gold, *parses = (
+        "".join(sentence(projective_heads(length, generator.randint)) for length in lengths)
+        for _ in range(3)
+    )
+    first, second = (side_by_side(tmp_path, gold, parse) for parse in parses)
+    right = [
+        parse.group_by("sentence", maintain_order=True).agg(RIGHT_HEAD.sum())["pred_head"].cast(int)
+        for parse in (first, second)
+    ]
+    expected = stats.bootstrap(
+        (*right, lengths),
+        lambda a, b, words, axis: 100 * (a - b).sum(axis) / words.sum(axis),
+        paired=True,
+        method="percentile",
+        rng=0,
+    )
+    found = paired_bootstrap(first, second, 10_000, 0)["uas"]
+    assert found.difference == pytest.approx(100 * (right[0] - right[1]).sum() / sum(lengths))
+    assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval), abs=0.2)
+    above = (expected.bootstrap_distribution > 0).mean()
+    assert found.p == pytest.approx(2 * min(above, 1 - above), abs=0.05)
+    assert paired_bootstrap(first, first, 100, 0)["las"] == (0, 0, 0, 1)
+
+
+def test_breakdowns(tmp_path):
+    words = side_by_side(
+        tmp_path, sentence([2, 0, 2, 2]) + sentence([0]), sentence([2, 0, 2, 3]) + sentence([0])
+    )
+    assert scores_by_bin(words).drop_nulls().select("bin", "uas").rows() == [
+        ("1-3", 100),
+        ("4-6", 75),
+        ("1-99", 80),
+    ]
+    assert scores_by_displacement(words).select(
+        pl.col("displacement", "precision", "recall")
+    ).rows() == [
+        (-2, None, 0),
+        (-1, 50, 100),
+        (1, 100, 100),
+    ]

@@ -1,0 +1,124 @@
+"""A study that a user has written."""
+
+import shutil
+import sys
+import threading
+from pathlib import Path
+from subprocess import run as run_process
+
+import polars as pl
+import pytest
+from scipy import stats
+
+import arcbias
+from arcbias.studies import Job, LeftOut
+from tests.support import EXAMPLES, manifest, table, write
+
+EDV = (EXAMPLES / "edv.py").read_text("utf-8")
+
+
+@pytest.fixture
+def edv(cli, release, scheduler):
+    def call(old="", new="", *arguments):
+        assert old in EDV
+        write(Path("edv.py"), EDV.replace(old, new) if old else EDV)
+        places = ["--treebanks", release, "--cache", "cache", "--cluster", scheduler]
+        return cli("run", "edv.py", *places, *arguments)
+
+    return call
+
+
+def test_the_example_is_right_and_stands_alone(edv, cli, release):
+    assert "r between EDV and LAS" in edv().out
+    points = table("points", "out/edv")
+    for name, distance, las, _ in points.iter_rows():
+        train, test = (release / f"UD_{name}/xx-ud-{split}.conllu" for split in ("train", "test"))
+        both = (arcbias.read(file)["displacement"].drop_nulls() for file in (train, test))
+        assert distance == pytest.approx(stats.wasserstein_distance(*both))
+        assert las == arcbias.score(test, arcbias.train(train).parse(test)).las
+    expected = stats.pearsonr(points["edv"], points["las"])
+    assert table("correlation", "out/edv")["r", "p"].row(0) == pytest.approx(tuple(expected))
+
+    page = Path("out/edv/report.html").read_bytes()
+    write(Path("edv.py"), "open('sprung', 'w')")
+    shutil.rmtree("cache")
+    Path("out/edv/report.html").unlink()
+    assert cli("report", "out/edv").code == 0
+    assert (Path("out/edv/report.html").read_bytes(), Path("sprung").exists()) == (page, False)
+    assert arcbias.open_run("out/edv").figure("edv").to_dict()["mark"] == {"type": "point"}
+
+
+def test_an_edit_trains_nothing_again(edv):
+    edv()
+    before = table("points", "out/edv")["edv"]
+    edv('words.drop_nulls("displacement")', 'words.filter(pl.col("distance") > 1)')
+    assert manifest("out/edv")["tasks"]["computed"] == 3
+    assert not table("points", "out/edv")["edv"].equals(before)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            '.len("probability")',
+            '.lenn("probability")',
+            r"edv on Alpha-One: edv.py:\d+: AttributeError",
+        ),
+        ('points["las"]', 'points["lass"]', r"edv.py:\d+: ColumnNotFoundError"),
+        ("    yield [distance, parse]\n", "", r"edv.py:\d+: .* no result yet; yield it first"),
+        ("yield [distance, parse]", "yield [distance, 3]", "should yield tasks, not a int"),
+        ('{"points": distance', '{"arcs": distance', "'arcs' cannot name a table"),
+        ('Figure("edv"', 'Figure("../edv"', "a figure needs a name"),
+        ("STUDY =", "MINE =", "must define STUDY"),
+    ],
+    ids=range(7),
+)
+def test_a_mistake_gets_a_message_and_no_traceback(edv, old, new, message):
+    result = edv(old, new)
+    assert result.code == 1
+    assert pl.Series([result.err]).str.contains(message).item(), result.err
+
+
+def sizes(words):
+    if words["sentence"].n_unique() == 13:
+        raise ZeroDivisionError
+    return pl.DataFrame({"words": len(words), "thread": threading.get_ident()})
+
+
+def counting(first):
+    def per_treebank(treebank, job):
+        if treebank.name == "Beta-Two":
+            raise LeftOut("it is the second")
+        test = treebank.test()
+        yield (
+            task := treebank.task(sizes, words=test.where([at < first for at in range(test.count)]))
+        )
+        return {"sizes": task.table()}
+
+    return arcbias.Study(Job, per_treebank)
+
+
+def test_one_worker_is_the_callers_own_thread(cli, release):
+    run = arcbias.run(counting(5), treebanks=arcbias.read(release), cache="cache", workers=1)
+    assert run.table("sizes")["treebank", "thread"].rows() == [
+        (name, threading.get_ident()) for name in ("Alpha-One", "Gamma-Three")
+    ]
+    assert run.sql("SELECT reason FROM skipped").item() == "it is the second"
+    assert "Gamma-Three" in run.report().read_text("utf-8")
+    with pytest.raises(ZeroDivisionError):
+        arcbias.run(counting(13), treebanks=release, cache="cache", workers=1)
+
+
+def test_a_script_with_no_guard_runs_both_examples_on_two_workers(tmp_path, release):
+    for name in ("attardi.py", "edv.py"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    script = f"""
+import arcbias
+print("started")
+keys = dict(treebanks={str(release)!r}, algorithm="attardi.py", cache="cache")
+run = arcbias.run("edv.py", workers=2, **keys)
+print(len(run.table("points")), run.failed)
+"""
+    line = [sys.executable, write(tmp_path / "script.py", script)]
+    result = run_process(line, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert result.stdout == "started\n3 []\n", result.stderr
