@@ -12,7 +12,7 @@ import psutil
 
 _WITHOUT_REPORT = """
 import arcbias.cli, arcbias.api.runs
-arcbias.api.runs.write_report = lambda folder: None
+arcbias.api.runs.write_report = lambda run, study: None
 arcbias.cli.main()
 """
 

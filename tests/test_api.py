@@ -143,17 +143,8 @@ def test_the_applications_take_and_give_tables(cli):
     cli("negation", "a.conllu", "--out", "found.parquet")
     assert_frame_equal(arcbias.find_negations(words), pl.read_parquet("found.parquet"))
     assert arcbias.find_negations("a.conllu")["cue"].drop_nulls().to_list() == ["not"]
-    cli(
-        "simplify",
-        "a.conllu",
-        "--rules",
-        "english",
-        "--set",
-        'prune=[{relation = "obl"}]',
-        "--out",
-        "b.conllu",
-    )
     rules = write(Path("mine.toml"), 'prune = [{relation = "obl"}]')
+    cli("simplify", "a.conllu", "--rules", rules, "--out", "b.conllu")
     assert arcbias.simplify(words, rules=rules)["form", "head"].equals(
         arcbias.read("b.conllu")["form", "head"]
     )

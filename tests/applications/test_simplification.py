@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import arcbias
 from arcbias.applications.rule_files import load_rules
-from arcbias.applications.simplification.document import as_conllu, read_parsed, simplify
+from arcbias.applications.simplification.document import as_conllu, read_parsed, simplified
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules
 from tests.applications.support import parsed
 from tests.support import sentence, trees, ud_file, write
@@ -161,7 +161,7 @@ def test_any_tree_stays_a_tree(tmp_path_factory, heads, data):
     file = write(
         tmp_path_factory.getbasetemp() / "any.conllu", sentence(heads, forms, tags, labels)
     )
-    (result,) = simplify(read_parsed(file, "utf-8", False).arcs, EVERY_OBLIQUE)
+    (result,) = simplified(read_parsed(file, "utf-8", False).arcs, EVERY_OBLIQUE)
     words = arcbias.read(write(file, "".join(as_conllu([result], False))))
     assert len(words) == len(heads) - len(result.gone)
     assert len(words.filter(head=0)) == heads.count(0)

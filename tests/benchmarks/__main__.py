@@ -8,6 +8,7 @@ BENCHMARKS = (
     "walks",
     "exact",
     "parser",
+    "previous",
     "scaling",
     "workers",
     "release",

@@ -28,7 +28,7 @@ def at_least(what, ratio, target):
 
 
 def at_most(what, ratio, target):
-    return Figure(what, f"{ratio:.1f}x", f"at most {target}x", ratio <= target)
+    return Figure(what, f"{ratio:.2f}x", f"at most {target}x", ratio <= target)
 
 
 def memory_under(what, mib, target):

@@ -254,6 +254,6 @@ def test_maltparsers_model_lists_its_labels_and_tags(cli, maltparser):
     cli("train", write(Path("train.conllu"), TEXT), "--model", "m", "--parser", "maltparser")
     with zipfile.ZipFile("m") as archive:
         header = json.loads(archive.read("model.json"))
-        known = maltparser.vocabularies(Path(archive.extract("payload")))
+        known = maltparser.vocabularies(archive.read("payload"))
     assert sorted(known["upos"]) == header["tags"]["upos"]
     assert set(known["deprel"]) == set(arcbias.read("train.conllu")["deprel"])

@@ -93,7 +93,7 @@ def test_a_larger_budget_goes_on_from_the_cache(optimize):
 
 def test_five_folds_score_every_sentence_once(optimize):
     optimize("--validation", "auto", "--budget", "1", "--objective", "lcm")
-    folds = pl.read_parquet("cache/tasks/trial/[!.]*/tallies.parquet")
+    folds = pl.read_parquet("cache/tasks/count_right/[!.]*/table.parquet")
     assert sorted(folds["sentence"]) == list(range(60))
     lcm = 100 * (folds["arcs"] == folds["words"]).mean()
     assert table("trials", "o")["selection_lcm"].to_list() == pytest.approx([lcm])

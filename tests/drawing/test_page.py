@@ -140,7 +140,7 @@ def all_too_small(release):
 def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason):
     run(*prepare(release))
     made = paper_page(Run(Path("out/paper")))
-    with opened(browser, write(Path("report.html"), render(made)["report.html"])) as page:
+    with opened(browser, write(Path("report.html"), render(made.to_json())["report.html"])) as page:
         text = page.inner_text("main")
     assert text.startswith("This run cannot say")
     assert f"This could not be computed: {reason}" in text

@@ -18,4 +18,4 @@ def test_the_arcs_job_reads_and_does_nothing_else(cli, release):
     assert set(manifest("out/arcs")["tables"]) == {"arcs", "splits", "broken", "skipped"}
     assert [folder.name for folder in Path("cache/tasks").iterdir()] == ["read"]
     assert "xx-ud-test.conllu:10: cycle" in Path("out/arcs/report.html").read_text("utf-8")
-    assert "arc tables alone" in cli("report", "out/arcs", "--bin", "4-6").err
+    assert "has no figure for one bin" in cli("report", "out/arcs", "--bin", "4-6").err

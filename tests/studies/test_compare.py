@@ -22,7 +22,7 @@ CHANGED = ["French-ParTUT", "Latin-Perseus", "Marathi-UFAL"]
 
 
 def trainings():
-    return set(Path("cache/tasks/train").glob("[!.]*"))
+    return set(Path("cache/tasks/fit").glob("[!.]*"))
 
 
 def test_from_2_17_to_2_18(run, cli, ud):

@@ -110,11 +110,11 @@ def test_only_what_changed_is_computed(parsed, release):
     assert newly_computed(treebanks=renamed) == {"read": 1}
     assert table("arcs")["release"].unique().to_list() == ["3.0"]
     write(training, made_up_text("other", 30))
-    assert newly_computed(treebanks=renamed) == {"read": 1, "train": 2, "parse": 2, "score": 1}
+    assert newly_computed(treebanks=renamed) == {"read": 1, "fit": 2, "predict": 2, "score": 1}
     write(renamed / "UD_Beta-Two/xx-ud-test.conllu", made_up_text("another", 30))
     assert newly_computed(treebanks=renamed) == {
         "read": 1,
-        "parse": 2,
+        "predict": 2,
         "score": 1,
         "walk": 2,
         "distributions": 1,
@@ -192,7 +192,7 @@ def test_the_parsers_are_named_and_never_pooled(parsed, maltparser):
             "displacement_tests",
         ):
             assert set(tables[name]["parser"]) == {parser}
-    assert cached_tasks()["train"] == 4
+    assert cached_tasks()["fit"] == 4
     parsed(
         "--parser", "maltparser", "--only", "Alpha-One", "--set", "reading.covington_shift=false"
     )

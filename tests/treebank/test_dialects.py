@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.treebank import text as text_module
+from arcbias._core import text as text_module
 from tests.support import made_up_text, sentence, write
 
 FIRST = (

@@ -39,7 +39,7 @@ def faults(tmp_path, content):
         ("# global.columns = ID HEAD HEAD\n1\t0\t0\n", 1, "names HEAD twice"),
         ("# global.columns = ID HEAD\n1\t0\n2\t1\tx\n", 3, "3 columns where global.columns has 2"),
         ("# only a comment\n\n", None, "no sentences"),
-        (gzip.compress(GOOD.encode(), mtime=0)[:-8] + bytes(8), None, "gzip stream is damaged"),
+        (gzip.compress(GOOD.encode(), mtime=0)[:-8] + bytes(8), None, "stream is damaged"),
     ],
 )
 def test_one_mistake_is_one_fault(tmp_path, content, line, cause):

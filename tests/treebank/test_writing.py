@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arcbias
-from arcbias.treebank import text as text_module
+from arcbias._core import text as text_module
 from tests.support import CASES, made_up_text, sentence, trees, write
 from tests.treebank.test_dialects import CLEAN, PLUS, VARIANTS, with_extra_column
 

@@ -158,7 +158,7 @@ class Driver:
             record = self._records[corpus.name]
             trees = {name: split.count for name, split in corpus.splits.items()}
             role = f"left out: {record.left_out}" if record.left_out else record.role
-            sizes = trees.get(record.trained_on or "train"), trees.get("test")
+            sizes = trees.get(record.trained_on or ""), trees.get("test")
             rows.append(
                 (corpus.name, record.trained_on, *sizes, FAILED if record.failure else role)
             )

@@ -30,7 +30,7 @@ KINDS = tuple(dict.fromkeys(place.partition("/")[0] for place in _ENTRIES))
 class Entry(NamedTuple):
     path: Path
     kind: str
-    """One of the KINDS. A task's also says which it is, as in `tasks/train`."""
+    """One of the KINDS. A task's also says which it is, as in `tasks/fit`."""
     size: int
     last_used: float
 

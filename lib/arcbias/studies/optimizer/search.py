@@ -49,8 +49,8 @@ class Search:
     def take(self, step: Step) -> Rounds[str | None]:
         """Follow a step's chains to their ends. Gives the reason if one was not tried.
 
-        A round tries the first edit of every chain, and keeps the best that is worth it. Others that
-        are worth it get another try on top of that.
+        A round tries the first edit of every chain, and keeps the best that is worth it. Others
+        that are worth it get another try on top of that.
         """
         if step.needs and (reason := self.survey.lacks(step.needs)):
             return reason
