@@ -49,31 +49,31 @@ def install(place, source):
     return {str(file.relative_to(package)) for file in files}
 
 
-def test_the_demo_runs_for_a_user_with_no_home_and_no_java(place):
+def test_the_demo_runs_for_a_user_with_no_java_once_there_is_a_cache(place):
     from_git = install(place, f"git+{ROOT.as_uri()}")
     assert from_git >= {"jobs/demo.toml", "releases/known.tsv", "applications/rules/starsem.toml"}
     assert install(place, wheel(place)) == from_git
     work = place / "work"
     work.mkdir()
     shutil.chown(work, NOBODY)
-    result = subprocess.run(
-        [
-            place / "env/bin/arcbias",
-            "run",
-            "demo",
-            "--set",
-            "artificial.treebanks=2",
-            "--workers",
-            "1",
-        ],
-        cwd=work,
-        env={"HOME": "/nonexistent", "PATH": str(place / "env/bin")},
-        user=NOBODY,
-        group=NOBODY,
-        extra_groups=[],
-        capture_output=True,
-        text=True,
-    )
+    options = ["--set", "artificial.treebanks=2", "--workers", "1"]
+
+    def demo(**variables):
+        return subprocess.run(
+            [place / "env/bin/arcbias", "run", "demo", *options],
+            cwd=work,
+            env={"HOME": "/nonexistent", "PATH": str(place / "env/bin"), **variables},
+            user=NOBODY,
+            group=NOBODY,
+            extra_groups=[],
+            capture_output=True,
+            text=True,
+        )
+
+    homeless = demo()
+    assert (homeless.returncode, homeless.stderr.count("\n")) == (1, 1)
+    assert "Set ARCBIAS_CACHE to a folder" in homeless.stderr
+    result = demo(ARCBIAS_CACHE=str(work / "cache"))
     assert result.returncode == 0, result.stderr
     assert "under the paper reading" in result.stdout
     assert table("correlations", work / "out/demo").filter(bin="10-12")["r"].count() == 2

@@ -20,7 +20,7 @@ from typing import NamedTuple, Self
 from platformdirs import user_state_path
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import file_digest, replacing, restrict, revealing_full_disk
+from arcbias._core.storage import file_digest, replacing, restrict
 
 _OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 """A name in these, such as /dev/stdout, stands for a stream even if that leads to a file."""
@@ -98,8 +98,7 @@ class Destination(NamedTuple):
             return
         self._check(path, has_mark or (lambda _: True))
         with replacing(path) as draft:
-            with revealing_full_disk(draft.parent):
-                yield draft
+            yield draft
             digest = file_digest(draft)
             self._check(path, has_mark or (lambda file: _is_known(file, digest)))
             if path.exists():

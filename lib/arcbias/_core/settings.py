@@ -116,8 +116,9 @@ class Settings(BaseModel):
 
 def _describe(mistake: Mapping[str, Any], numbered: bool) -> str:
     key = "".join(
-        f".{part}" if isinstance(part, str) else f"[{part + 1}]" * numbered
+        f".{part}" if isinstance(part, str) else f"[{part + 1}]"
         for part in mistake["loc"]
+        if numbered or isinstance(part, str)
     ).removeprefix(".")
     if mistake["type"] == "value_error":
         cause = str(mistake["ctx"]["error"])

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import io
 import json
 import os
 import stat
@@ -11,15 +12,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.version import __version__
 
+if TYPE_CHECKING:
+    import polars as pl
+
 PROVENANCE_KEY = "arcbias"
-_PROBE_BYTES = 1 << 16
 _SECONDS_OF_A_TIMESTAMP = 2
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, 524)
 """What Lustre, NFS, FUSE and Cray DVS answer where they were mounted without locks."""
@@ -95,23 +98,20 @@ def is_disk_full(error: BaseException) -> bool:
     return any(os.strerror(code) in str(error) for code in codes)
 
 
-@contextmanager
-def revealing_full_disk(folder: Path) -> Iterator[None]:
-    """Polars and MaltParser can hide why a write failed. One more write to the folder shows it."""
-    try:
-        yield
-    except Exception:
-        with tempfile.TemporaryFile(dir=folder) as probe:
-            probe.write(bytes(_PROBE_BYTES))
-        raise
-
-
 def public_name(path: str | Path) -> str:
     """A path as a result may show it. One that leaves the working folder can name the user."""
     given = Path(path)
     if given.is_absolute() or ".." in given.parts or str(path).startswith("~"):
         return Path(os.path.normpath(given.absolute())).name
     return str(path)
+
+
+def write_parquet(
+    table: "pl.DataFrame | pl.LazyFrame", file: Path, metadata: dict[str, str] | None = None
+) -> None:
+    """Python does the writing, since Polars can report a full disk as a fault of the format."""
+    table.lazy().sink_parquet(content := io.BytesIO(), metadata=metadata)
+    file.write_bytes(content.getbuffer())
 
 
 def parquet_metadata(provenance: Mapping[str, Any]) -> dict[str, str]:

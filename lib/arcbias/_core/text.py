@@ -15,7 +15,7 @@ from arcbias._core.errors import ArcbiasError, TreebankError
 
 DEFAULT_ENCODING = "utf-8"
 QUOTED = r'"(?:[^"]|"")*"'
-PIECE_BYTES = 1 << 24
+PIECE_BYTES = 1 << 23
 """A file is read in pieces of about this size, so that the memory for the work is used again."""
 
 _BLOCK_CHARACTERS = 1 << 16

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from arcbias._core.errors import counted, skipped_note, unknown
+from arcbias._core.storage import write_parquet
 from arcbias.cli.options import (
     Encoding,
     Force,
@@ -102,7 +103,7 @@ def negation(
 
     if form == "parquet":
         with target.writing() as draft:
-            formats.as_table(words, found).write_parquet(draft)
+            write_parquet(formats.as_table(words, found), draft)
     elif form == "text":
         target.write_text(formats.as_lines(words, found, not out and sys.stdout.isatty()))
     elif out or not evaluate:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+from arcbias._core.storage import write_parquet
 from arcbias.cli.options import Force, Only, format_option, output_option, treebank_names
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
                     check_extension=False,
                 )
             else:
-                result.sink_parquet(draft)
+                write_parquet(result, draft)
 
 
 def _print_csv(cells: "pl.LazyFrame") -> None:

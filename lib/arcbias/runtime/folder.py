@@ -13,7 +13,7 @@ from filelock import Timeout
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import check_replaceable
-from arcbias._core.storage import file_digest, locked, restrict, revealing_full_disk
+from arcbias._core.storage import file_digest, locked, restrict, write_parquet
 from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import (
     MANIFEST,
@@ -38,8 +38,7 @@ _REMEDY = "move it, or choose another --out"
 def store_table(table: pl.LazyFrame, file: Path, metadata: dict[str, str]) -> str:
     """Write a table, and give the file's SHA-256."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with revealing_full_disk(file.parent):
-        table.sink_parquet(file, metadata=metadata)
+    write_parquet(table, file, metadata)
     return file_digest(file)
 
 

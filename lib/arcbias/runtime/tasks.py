@@ -23,7 +23,7 @@ from pydantic import BaseModel
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.storage import parquet_metadata, restrict, revealing_full_disk
+from arcbias._core.storage import parquet_metadata, restrict, write_parquet
 from arcbias._core.user_code import code_digest
 from arcbias.runtime.inputs import SourceFile, StoredTable, scan_file
 from arcbias.runtime.versions import computing_code
@@ -105,7 +105,7 @@ class Task:
                 os.scandir(folder).close()
 
     def _write(self, folder: Path) -> None:
-        with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch, revealing_full_disk(folder):
+        with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
             result = self.function(**_resolved(dict(self.arguments), Path(scratch)))
             named = result if isinstance(result, Mapping) else {_ONLY_TABLE: result}
             for name, content in named.items():
@@ -118,7 +118,7 @@ class Task:
                     (folder / name).write_bytes(content)
                 else:
                     metadata = parquet_metadata(self.identity)
-                    content.write_parquet(folder / f"{name}.parquet", metadata=metadata)
+                    write_parquet(content, folder / f"{name}.parquet", metadata)
 
 
 @dataclass(frozen=True)

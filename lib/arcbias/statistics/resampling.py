@@ -18,7 +18,7 @@ ROUNDING_NOISE = 1e-9
 
 def correlation(x: Matrix, y: Matrix) -> float:
     """Pearson's r over all cells. NaN if either is constant."""
-    # A run takes some ten thousand of these, and SciPy's pearsonr needs 20 times as long for each.
+    # A run takes some ten thousand of these, and SciPy's pearsonr needs 10 times as long for each.
     x, y = x - x.mean(), y - y.mean()
     spreads = np.linalg.norm(x), np.linalg.norm(y)
     if min(spreads) <= ROUNDING_NOISE:

@@ -64,6 +64,7 @@ def _paired_tests(values: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     )
     testable = table["sd"] > ROUNDING_NOISE
     n, mean, sd = table.filter(testable).select("n_paired", "mean", "sd").to_numpy().T
+    # SciPy's ttest_rel takes 0.4 ms a call, and a run of ten systems has some ten thousand tests.
     t = mean / sd * np.sqrt(n)
     return _with_figures(table, testable, t_paired=t, p_paired=2 * stats.t.sf(abs(t), n - 1)).drop(
         "mean", "sd"

@@ -88,7 +88,7 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     has_head = pl.col("head") != 0
     return words.with_columns(
         sentence=sentence,
-        deprel_base=pl.col("deprel").str.split_exact(":", 0).struct[0],
+        deprel_base=pl.col("deprel").str.slice(0, pl.col("deprel").str.find(":", literal=True)),
         head_upos=pl.when(has_head).then(words["upos"].gather(head_row)),
         displacement=displacement(),
         distance=displacement().abs(),

@@ -137,6 +137,9 @@ def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:
 
 def _identify(lines: pl.DataFrame, declared: list[str] | None) -> pl.DataFrame:
     column = declared.index("id") if declared else 0
+    text = pl.col("text")
+    first_cell = text.str.slice(0, text.str.find("\t", literal=True))
+    identifier = text.str.split_exact("\t", column).struct[column] if column else first_cell
     # Empty cells at the end of a line count if that gives it a proper width.
     fitting = [
         pl.when(pl.col("filled") <= width, pl.col("cells") >= width).then(width)
@@ -145,7 +148,7 @@ def _identify(lines: pl.DataFrame, declared: list[str] | None) -> pl.DataFrame:
     return lines.select(
         "line",
         "text",
-        id=pl.col("text").str.split_exact("\t", column).struct[column],
+        id=identifier,
         width=pl.coalesce(*fitting, "filled").cast(pl.Int32),
         declared=pl.lit(len(declared) if declared else None, pl.Int32),
         spaced="spaced",

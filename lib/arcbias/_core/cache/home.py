@@ -1,9 +1,6 @@
 """Where the cache is, and how a job says that it is using it."""
 
-import atexit
-import logging
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,23 +16,18 @@ CACHE_VARIABLE = "ARCBIAS_CACHE"
 LEASES = ".jobs"
 """Holds a locked file for each job that is running, as old as the job."""
 
-log = logging.getLogger(__name__)
-
 
 def cache_home() -> Path:
-    """The user's cache folder or, where that cannot be written, one that ends with this process.
-
-    The temporary folder is passed on through the environment, so that workers share it.
-    """
+    """The user's cache folder, which must be one that can be written."""
     folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("arcbias"))
     try:
         folder = created(folder.expanduser().absolute())
         tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError, ArcbiasError):
-        log.warning("cannot write to %s; set %s to keep work between runs", folder, CACHE_VARIABLE)
-        folder = Path(tempfile.mkdtemp(prefix="arcbias-"))
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        os.environ[CACHE_VARIABLE] = str(folder)
+    except OSError as error:
+        raise ArcbiasError(
+            f"cannot write to the cache, {folder}: {error.strerror}. Set {CACHE_VARIABLE} to a"
+            " folder that you can write to"
+        ) from None
     return folder
 
 

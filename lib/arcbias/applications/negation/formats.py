@@ -97,4 +97,4 @@ def _marked(forms: Sequence[str], negation: Negation, cue: str, event: str) -> I
         if place in negation.event:
             form = event.format(form)
         opens, closes = (place in scope and place + step not in scope for step in (-1, 1))
-        yield "[" * opens + form + "]" * closes
+        yield ("[" if opens else "") + form + ("]" if closes else "")

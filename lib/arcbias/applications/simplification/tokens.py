@@ -20,7 +20,11 @@ class Token:
 
 
 def text_of(tokens: Sequence[Token]) -> str:
-    return "".join(token.form + " " * token.has_space for token in tokens).rstrip(" ")
+    return "".join(token.form + _space_after(token) for token in tokens).rstrip(" ")
+
+
+def _space_after(token: Token) -> str:
+    return " " if token.has_space else ""
 
 
 def with_removals_marked(tokens: Sequence[Token], gone: set[Word]) -> str:
@@ -28,7 +32,7 @@ def with_removals_marked(tokens: Sequence[Token], gone: set[Word]) -> str:
     pieces = []
     for is_gone, group in groupby(_split(tokens, gone), lambda token: token.words[0] in gone):
         run = list(group)
-        pieces += [f"[-{text_of(run)}-]" if is_gone else text_of(run), " " * run[-1].has_space]
+        pieces += [f"[-{text_of(run)}-]" if is_gone else text_of(run), _space_after(run[-1])]
     return "".join(pieces).rstrip(" ")
 
 

@@ -20,7 +20,7 @@ from pydantic import model_validator
 from arcbias._core.cache.home import CACHE_VARIABLE
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias._core.storage import file_digest, revealing_full_disk
+from arcbias._core.storage import file_digest
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.maltparser import costs
 from arcbias.parsers.maltparser.jars import FOLDER_VARIABLE, maltparser_jars
@@ -168,8 +168,7 @@ class MaltParser(TransitionParser):
             machine.append("-XX:TieredStopAtLevel=1")
         program = ["-cp", os.pathsep.join(names), "org.maltparser.Malt"]
         files = ["-c", "model", "-if", "conllu", "-i", "input.conllu"]
-        with revealing_full_disk(folder):
-            run_java([*machine, *program, *files, *options], folder)
+        run_java([*machine, *program, *files, *options], folder)
 
 
 def _training_size(words: pl.DataFrame, parser: MaltParser) -> tuple[int, int]:

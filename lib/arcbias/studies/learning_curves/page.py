@@ -25,7 +25,7 @@ def _blocks(view: View) -> list[Block]:
         "measure", index="algorithm"
     )
     names = {
-        f"{figure}_{measure}": title_of(measure) + " rank" * (figure == "rank")
+        f"{figure}_{measure}": title_of(measure) + (" rank" if figure == "rank" else "")
         for measure in RANKED
         for figure in ("score", "rank")
     }
