@@ -4,11 +4,15 @@ import csv
 import gzip
 import io
 
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias._core import text as text_module
+from arcbias.treebank.cells import split_cells
 from tests.support import made_up_text, sentence, write
 
 FIRST = (
@@ -123,3 +127,12 @@ def test_pieces_change_nothing(read, monkeypatch):
         with pytest.raises(arcbias.TreebankError) as caught:
             read(text.encode() + ending)
         assert caught.value.line == text.count("\n") + 1
+
+
+@given(st.lists(st.text("a\té_\U0001f600 ", max_size=60), max_size=6), st.integers(1, 5))
+def test_lines_are_split_as_python_splits_them(lines, width):
+    columns = split_cells(pl.Series(lines, dtype=pl.String), width)
+    for place, column in enumerate(columns):
+        expected = [[*line.split("\t"), *"_____"][place] for line in lines]
+        assert column.to_list() == expected
+        assert (column == pl.Series(expected, dtype=pl.String)).all()

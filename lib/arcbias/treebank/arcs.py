@@ -30,6 +30,7 @@ ARC_SCHEMA = pl.Schema(
         **dict.fromkeys(EXTRAS, pl.String()),
     }
 )
+"""The columns of an arc table, and their types."""
 SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"
 _NEED_HEADS = (
     "head",

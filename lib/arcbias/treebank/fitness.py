@@ -10,7 +10,7 @@ from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import Loaded, read_files
 
 LONGEST_SENTENCE = 2000
-"""Two of the systems take a number of moves that grows with the square of the length."""
+"""The most words that a parser takes in a sentence. Covington's moves grow with their square."""
 _UNLABELLED = "the label is _, though other words have labels; label this sentence or leave it out"
 
 
@@ -41,7 +41,10 @@ def without_unfit(loaded: Loaded, for_training: bool = True) -> Loaded:
 def read_fit(
     files: Sequence[Path], encoding: str, skip_broken: bool, trees: bool | None = True
 ) -> Loaded:
-    """Trees for a parser to learn from or, unless `trees` is True, text to be worked on."""
+    """Read files for a parser, and refuse or skip the sentences that none can take.
+
+    It gives the arc table, and a table of the sentences that were skipped.
+    """
     loaded = read_files(files, encoding, skip_broken, trees)
     if skip_broken:
         return without_unfit(loaded, for_training=bool(trees))

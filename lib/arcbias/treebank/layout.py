@@ -127,7 +127,7 @@ def joined(treebanks: Iterable[TreebankFiles]) -> list[TreebankFiles]:
 
 
 def training_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file itself, and what each folder has to train on, with no file twice."""
+    """The files to train on: each file itself and each folder's training split, with none twice."""
     files = (
         file for path in paths for file in (_training_split(path) if path.is_dir() else [path])
     )

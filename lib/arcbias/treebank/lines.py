@@ -10,6 +10,7 @@ import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.jit import Flags, Integers, kernel
+from arcbias.treebank.cells import split_cells
 from arcbias.treebank.dialects import tidy
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -157,11 +158,7 @@ def _identify(lines: pl.DataFrame, declared: list[str] | None) -> pl.DataFrame:
 
 def _split_words(lines: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     words = lines.select("line", "sentence", "position", "text").filter(lines["kind"] == Kind.WORD)
-    cells = words["text"].str.splitn("\t", len(names)).struct.unnest().get_columns()
-    by_name = {
-        name: cell.fill_null("_") if cell.has_nulls() else cell
-        for name, cell in zip(names, cells, strict=True)
-    }
+    by_name = dict(zip(names, split_cells(words["text"], len(names)), strict=True))
     return words.drop("text").with_columns(
         **{name: by_name.get(name, pl.lit("_")) for name in FIELDS[1:]}
     )

@@ -32,7 +32,7 @@ def write(
 
 
 def as_text(words: pl.DataFrame) -> Iterator[str]:
-    """The text of a sound arc table, in pieces."""
+    """The CoNLL-U text of an arc table that has been checked, in pieces."""
     declared = pl.col("declared_columns")
     parts = with_sent_ids(words).with_columns(part=declared.rle_id()).partition_by("part")
     for number, part in enumerate(parts):
