@@ -7,9 +7,12 @@ GIB = 1 << 30
 
 
 class Cost(NamedTuple):
-    """It orders tasks, keeps them within the memory budget, and gives `--dry-run` its estimate."""
+    """What a task is expected to take.
+
+    It orders the tasks, keeps them within the memory budget, and gives `--dry-run` its estimate.
+    """
 
     seconds: float
-    """Of CPU time, on the machine that docs/results.md describes."""
+    """Its CPU time, on the machine that docs/results.md describes."""
     memory: float = 0
     """The bytes that it adds to an idle worker, those of a child process included."""

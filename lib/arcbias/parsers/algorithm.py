@@ -34,6 +34,7 @@ class Algorithm:
     """
 
     name: str
+    """What the results call it."""
     group: str
     """The algorithms that it is compared with. By default, those that build the same trees."""
     parser: Parser

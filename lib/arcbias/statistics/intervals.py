@@ -11,6 +11,8 @@ _CORRELATIONS = ("r", "r_within")
 def findings(effects: pl.DataFrame) -> pl.DataFrame:
     """The `mean` of each effect's `value`, from `low` to `high`, `over` its `n` treebanks or seeds.
 
+    `effects` has the columns `treebank`, `seed`, `measure`, `effect` and `value`.
+
     A treebank's seeds are averaged first, unless it is the only one. The interval is Student's at
     95%, as a bootstrap over a handful of values is too narrow. One value has none.
     """

@@ -8,7 +8,7 @@ figures in every table.
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Matrix = NDArray[np.float64]
 
@@ -68,8 +68,9 @@ def two_sided_p(resampled: Matrix, tie: float = 0) -> float:
     return min(1.0, 2 * (tail + 1) / (len(resampled) + 1))
 
 
-def holm(p: Matrix) -> Matrix:
+def holm(p: ArrayLike) -> Matrix:
     """Holm's correction of a family of p-values. A NaN is no member of it, and stays."""
+    p = np.asarray(p, float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     corrected = p.copy()
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)

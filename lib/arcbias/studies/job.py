@@ -37,7 +37,10 @@ class Artificial(Settings):
 
 
 class Job(Settings):
-    """The keys that every study has. A study adds its own as fields of a subclass."""
+    """The keys that every study has, such as `treebanks`, `only` and `seed`.
+
+    A study adds its own as fields of a subclass. docs/jobs.md explains each key.
+    """
 
     model_config = ConfigDict(validate_default=True)
 

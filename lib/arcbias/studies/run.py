@@ -74,7 +74,7 @@ class Run:
         return self._read[name].clone()
 
     def scan(self, name: str) -> pl.LazyFrame:
-        """The same as a lazy query. Use it for `arcs` and `predictions`, which can be large."""
+        """One of its tables as a lazy query. Use it for large ones, such as `arcs`."""
         if name not in self.manifest["tables"]:
             raise unknown("table", name, self.manifest["tables"])
         stored = partial(stored_table, self.folder, self.manifest)

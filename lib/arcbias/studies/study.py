@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["LeftOut", "Round", "Rounds", "Study", "Tables", "Task"]
 
 Tables = Mapping[str, pl.DataFrame]
+"""The type of DataFrames by their names."""
 Result = TypeVar("Result")
 
 

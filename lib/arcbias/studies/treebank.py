@@ -59,7 +59,7 @@ class Treebank:
     """A treebank that has been read. It makes the tasks that a study yields."""
 
     name: str
-    """Such as `Tamil-TTB`."""
+    """Its name, such as `Tamil-TTB`."""
     language: str
     """The part of its name before the hyphen."""
     splits: Mapping[str, Sentences]
@@ -85,12 +85,12 @@ class Treebank:
         return train, test
 
     def train(self) -> Sentences:
-        """The same, for a study that needs no test split."""
+        """The split to train on, for a study that needs no test split."""
         self._refuse_overlap(train := self._train())
         return train
 
     def test(self) -> Sentences:
-        """The same, for a study that trains nothing."""
+        """The test split, for a study that trains nothing."""
         self._refuse_overlap(test := self._test())
         return test
 

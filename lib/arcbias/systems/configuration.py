@@ -14,10 +14,14 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, step
 
 ROOT = 0
+"""The item that stands before the first word, and heads the tree. Words count from 1."""
 NONE = -1
+"""What stands for an item or a label that is not there."""
 NO_ARC = (NONE, NONE)
+"""What a system's `arc` gives for a move that builds none."""
 
 Configuration = Integers
+"""The state of a parse: a stack, a buffer, and the arcs so far. Steps reach it by the functions."""
 Tree = Integers
 """A gold tree, or the arcs of a configuration."""
 
@@ -176,7 +180,7 @@ def scratch(configuration: Configuration, row: int, cell: int) -> int:
 
 @step
 def set_scratch(configuration: Configuration, row: int, cell: int, value: int) -> None:
-    """Change such a number. Only `start` and `apply` may."""
+    """Change a number in a scratch row. Only `start` and `apply` may."""
     configuration[_place(configuration, row, cell)] = value
 
 
@@ -188,7 +192,7 @@ def note(gold: Tree, row: int, cell: int) -> int:
 
 @step
 def set_note(gold: Tree, row: int, cell: int, value: int) -> None:
-    """Change such a number. Only `prepare` may."""
+    """Change a number in a row of notes. Only `prepare` may."""
     set_scratch(gold, _number(gold, _SCRATCH_ROWS) + row, cell, value)
 
 

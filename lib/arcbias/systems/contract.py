@@ -133,8 +133,9 @@ class _Walker:
             settings = [f'root = "{self.variant.root}"'] if self.variant.root != "left" else []
             settings += [f"{name} = true" for name in sorted(self.variant.options)]
             raise ContractError(
-                f"{cause}\nThat is {', '.join([self.system.name, *settings])}, on a sentence of"
-                f" {counted(self.length, 'word')}, {f'after {shown}' if shown else 'at the start'}."
+                f"{cause}\nThat was with {', '.join([self.system.name, *settings])}, on a sentence"
+                f" of {counted(self.length, 'word')},"
+                f" {f'after {shown}' if shown else 'at the start'}."
             ) from None
 
     def _begun(self, length: int) -> Configuration:
