@@ -8,10 +8,13 @@ from .api.parsing import score as score
 from .api.parsing import train as train
 from .api.results import open_run as open_run
 from .api.results import scan as scan
+from .api.runs import evaluate as evaluate
 from .api.runs import run as run
+from .api.trees import draw as draw
 from .applications.negation.api import find_negations as find_negations
 from .applications.simplification.api import simplify as simplify
 from .bias.emd import emd as emd
+from .drawing.trees.drawing import Drawing as Drawing
 from .evaluation.scores import Scores as Scores
 from .parsers.model import Model as Model
 from .studies.run import Run as Run

@@ -7,7 +7,7 @@ from scipy import stats
 from udtools import udeval
 
 import arcbias
-from arcbias.evaluation.breakdowns import BREAKDOWNS, scores_by_displacement
+from arcbias.evaluation.profiles import BREAKDOWNS, scores_by_displacement
 from arcbias.evaluation.scores import Scores, attachment_scores
 from arcbias.evaluation.tallies import PRESETS, RIGHT_HEAD
 from arcbias.statistics.bootstrap import paired_bootstrap

@@ -31,6 +31,17 @@ def cells(table: pl.DataFrame, formats: Mapping[str, str] | None = None) -> list
     return list(zip(*columns, strict=True))
 
 
+def with_interval(rows: pl.DataFrame, style: str) -> pl.Series:
+    """Three columns, a value and the ends of its interval, as one of text: `5.0 (4.1 to 5.9)`."""
+    texts = [
+        None
+        if value is None
+        else f"{value:{style}}" + ("" if low is None else f" ({low:{style}} to {high:{style}})")
+        for value, low, high in rows.iter_rows()
+    ]
+    return pl.Series(rows.columns[0], texts, pl.String)
+
+
 def text_table(table: pl.DataFrame, formats: Mapping[str, str] | None = None) -> str:
     """Numbers to the right and words to the left."""
     rows = [tuple(map(printable, table.columns)), *cells(table, formats)]

@@ -14,7 +14,7 @@ from arcbias.bias.reading import RandomArcs, Reading, is_counted
 from arcbias.bias.sampling import count_arcs, random_heads
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
 from arcbias.systems.configuration import NONE, ROOT
-from arcbias.systems.replay import replay
+from arcbias.systems.replay import random_moves, replay
 from arcbias.systems.system import Variant
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
@@ -42,11 +42,11 @@ def inherent(
     """The `displacement` and `probability` of the arcs that a system builds when run at random.
 
     That is its inherent distribution, for sentences of `length` words. `settings` are the
-    algorithm's, such as `root="right"`. `random_arcs` and `covington_shift` are those of the
-    reading, and by default the arcs between words are counted. If no arc counts, the table has no
-    rows.
+    algorithm's, such as `root="right"`. By default the arcs between two words are counted.
+    `random_arcs="built"` adds those from the root, and `covington_shift=True` lets Covington's
+    systems Shift; docs/method.md explains both. If no arc counts, the table has no rows.
 
-    The column `method` says whether it is `exact`, as for the four systems with a recurrence up to
+    The column `method` says whether it is `exact`, as for four of the shipped systems up to
     200 words, or `sampled`, from `samples` random trees. By default those are 100,000, but
     fewer for `covington-np` in a long sentence.
     """
@@ -89,13 +89,22 @@ def random_trees(
     return checked(words).select(*ARC_SCHEMA, kind=kinds)
 
 
-def derive(algorithm: AlgorithmLike, sentence: TreebankLike, **settings: Any) -> pl.DataFrame:
+def derive(
+    algorithm: AlgorithmLike, sentence: TreebankLike | int, *, seed: int = 0, **settings: Any
+) -> pl.DataFrame:
     """The moves by which a system's oracle builds the tree of one sentence, a row for each.
 
+    Given a number of words in place of a sentence, it gives the moves of a random walk: those of
+    the first of `random_trees` under the same `seed`.
+
     A row has the `move`, and the `head`, `dependent` and `deprel` of its arc if it builds one.
-    Before those come the ids in the configuration that it is made in, as a list for each origin of
-    the system's addresses: `s` is the stack from its top, and `b` the buffer from its front.
+    Before those come the ids in the configuration that it is made in, as a list for each of the
+    system's `origins`: `s` is the stack from its top, and `b` the buffer from its front.
     """
+    if isinstance(sentence, int | Integral):
+        _check_number("length", sentence, LONGEST_DERIVED)
+        moves = random_moves(_variant(algorithm, settings), int(sentence), generator_for(seed))
+        return moves.with_columns(deprel=pl.lit(None, pl.String))
     words = arc_table_of(sentence)
     if (sentences := int((words["id"] == 1).sum())) > 1:
         raise ArcbiasError(

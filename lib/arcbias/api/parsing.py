@@ -10,7 +10,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.evaluation.alignment import read_aligned, side_by_side
+from arcbias.evaluation.alignment import align
 from arcbias.evaluation.scores import Scores
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
 from arcbias.parsers.loading import ModelFile
@@ -72,15 +72,22 @@ def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Mode
 
 
 def score(gold: TreebankLike, parsed: TreebankLike, *, preset: str = "ud") -> Scores:
-    """Score a parse against the gold trees of the same words.
+    """Score a parse against the gold trees of the same text. Its tokens and sentences may differ.
 
-    Under the preset `"ud"`, punctuation counts and labels are cut at the colon. `"malteval"` takes
-    whole labels, and `"conll-x"` also leaves punctuation out.
+    A preset says how UAS and LAS are counted. Under `"ud"`, the official way, punctuation counts
+    and labels are cut at the colon. `"malteval"` takes whole labels, and `"conll-x"` also leaves
+    punctuation out.
     """
-    if isinstance(gold, str | PathLike) and isinstance(parsed, str | PathLike):
-        first, second = Path(gold).expanduser(), Path(parsed).expanduser()
-        return Scores(read_aligned(first, [second], DEFAULT_ENCODING, False)[0][0], preset)
-    return Scores(side_by_side(arc_table_of(gold), arc_table_of(parsed)), preset)
+    return Scores(aligned(gold, parsed), preset)
+
+
+def aligned(gold: TreebankLike, parsed: TreebankLike) -> pl.DataFrame:
+    """The alignment of two files or tables. An error names a file's line, or a table's row."""
+    first, second = (
+        Path(source) if isinstance(source, str | PathLike) else name
+        for source, name in ((gold, "the gold table"), (parsed, "the parse"))
+    )
+    return align(arc_table_of(gold), arc_table_of(parsed), (first, second))
 
 
 def algorithm_with(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> Algorithm:

@@ -16,6 +16,7 @@ from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_th
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import has_report
 from arcbias.studies.driver import Driver
+from arcbias.studies.evaluation.job import EVALUATE
 from arcbias.studies.execution import Preview, explaining_full_disk, preview_study, run_study
 from arcbias.studies.job import Job
 from arcbias.studies.job_files import files_named, find_job, overridden, read_job, shipped_jobs
@@ -24,7 +25,7 @@ from arcbias.studies.registry import SHIPPED, job_for, study_of
 from arcbias.studies.reports import write_report
 from arcbias.studies.run import Run
 from arcbias.studies.study import Study
-from arcbias.treebank.checked import TreebankLike, checked
+from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
 from arcbias.treebank.writer import as_text
 
 PathOrText = str | PathLike[str]
@@ -64,6 +65,36 @@ def run(
     return run_and_report(
         asked.job, target, folder, where, asked.inputs, raises=is_this_thread(where)
     )
+
+
+def evaluate(
+    gold: TreebankLike,
+    *systems: PathOrText | Mapping[str, TreebankLike],
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    **keys: Any,
+) -> Run:
+    """Score many parsers on many treebanks, as `arcbias evaluate` does, and open the result.
+
+    `gold` is a file, a folder of files, or one treebank's arc table. Each system is a file or a
+    folder, and is named after it. To choose the names or to give arc tables, pass one dictionary,
+    such as `{"mine": parsed, "udpipe": "udpipe.conllu"}`. `keys` are `preset`, `only`, `encoding`
+    and `skip_broken`, and the rest is as for `run`.
+    """
+    folder = Path(cache).expanduser() if cache else cache_home()
+
+    def on_disk(source: TreebankLike, name: str) -> Path:
+        if isinstance(source, str | PathLike):
+            return Path(source)
+        return _in_cache({name: "".join(as_text(arc_table_of(source))).encode()}, folder) / name
+
+    named: Any = list(systems)
+    if len(systems) == 1 and isinstance(systems[0], Mapping):
+        named = {name: on_disk(each, "parse.conllu") for name, each in systems[0].items()}
+    places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    return run(EVALUATE, treebanks=on_disk(gold, "gold.conllu"), systems=named, **places, **keys)
 
 
 class Request(NamedTuple):
@@ -140,6 +171,11 @@ def _as_release(words: pl.DataFrame, cache: Path) -> Path:
         if Path(name := f"UD_{treebank}").name != name or split not in ("train", "dev", "test"):
             raise ArcbiasError(f"a study cannot take the split {split!r} of {treebank!r}")
         texts[f"{name}/xx-ud-{split}.conllu"] = "".join(as_text(checked(part))).encode()
+    return _in_cache(texts, cache)
+
+
+def _in_cache(texts: Mapping[str, bytes], cache: Path) -> Path:
+    """A folder with these files in it."""
     digest = hashlib.sha256(b"\0".join(name.encode() + text for name, text in texts.items()))
     folder = created(cache) / "releases" / "unpacked" / f"table-{digest.hexdigest()[:16]}"
     if not is_whole(folder):

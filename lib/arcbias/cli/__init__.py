@@ -10,7 +10,17 @@ import typer
 
 from arcbias._core.errors import ArcbiasError, cause_of
 from arcbias._core.user_code import blamed
-from arcbias.cli import applications, cache, optimize, parsers, query, run, treebanks
+from arcbias.cli import (
+    applications,
+    cache,
+    evaluate,
+    optimize,
+    parsers,
+    query,
+    run,
+    treebanks,
+    trees,
+)
 from arcbias.version import __version__
 
 app = typer.Typer(
@@ -32,6 +42,9 @@ for command in (
     parsers.train,
     parsers.parse,
     parsers.score,
+    evaluate.evaluate,
+    trees.show,
+    trees.derive,
     optimize.optimize,
     applications.negation,
     applications.simplify,

@@ -78,6 +78,14 @@ SystemFile = Annotated[
         help="The Python file of the model's transition system, if it is your own.", metavar="FILE"
     ),
 ]
+Preset = Annotated[
+    str,
+    Option(
+        help="ud (labels cut at the colon), malteval (whole labels)"
+        " or conll-x (whole labels, no punctuation).",
+        metavar="NAME",
+    ),
+]
 Seed = Annotated[int, Option(help="The seed of the random choices.", min=0, metavar="N")]
 Encoding = Annotated[str, Option(help=ENCODING_HELP, metavar="NAME")]
 SkipBroken = Annotated[

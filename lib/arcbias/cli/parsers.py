@@ -12,6 +12,7 @@ from arcbias.cli.options import (
     Encoding,
     Force,
     Out,
+    Preset,
     Seed,
     SkipBroken,
     SystemFile,
@@ -127,17 +128,14 @@ def score(
         Path | None,
         input_argument("Another parse, to test the difference.", "[SECOND]"),
     ] = None,
-    preset: Annotated[
-        str,
-        Option(
-            help="ud (labels cut at the colon), malteval (whole labels)"
-            " or conll-x (whole labels, no punctuation).",
-            metavar="NAME",
-        ),
-    ] = "ud",
+    preset: Preset = "ud",
     by: Annotated[
         list[str] | None,
-        Option(help="Break down by displacement, length, depth or relation.", metavar="NAME,NAME"),
+        Option(
+            help="Error profiles: sentence_length, arc_length, displacement, depth, siblings,"
+            " nonprojectivity, relation or tag.",
+            metavar="NAME,NAME",
+        ),
     ] = None,
     samples: Annotated[
         int, Option(help="Resamples of the paired bootstrap.", min=100, max=1_000_000, metavar="N")
@@ -150,9 +148,12 @@ def score(
     """Score a parse against the gold trees, or compare two."""
     from arcbias.cli.scorecard_text import scorecard, scorecard_text
     from arcbias.evaluation.alignment import read_aligned
+    from arcbias.evaluation.profiles import factor_named
+    from arcbias.evaluation.scores import Scores
 
+    factors = list(map(factor_named, comma_separated(by)))
     files = [predicted, second] if second else [predicted]
     parses, skipped = read_aligned(gold, files, encoding, skip_broken)
-    card = scorecard(files, parses, preset, comma_separated(by), samples, seed)
-    card["skipped_sentences"] = skipped
+    card = scorecard(files, [Scores(each, preset) for each in parses], factors, samples, seed)
+    card = {"preset": preset, **card, "skipped_sentences": skipped}
     print(json.dumps(card, indent=2) if as_json else scorecard_text(card))

@@ -7,13 +7,18 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
-from arcbias._core.terminal import text_table
+from arcbias._core.terminal import text_table, with_interval
+from arcbias.evaluation.profiles import FACTORS, profile_differences, profile_moments
 from arcbias.evaluation.scores import Scores
 from arcbias.statistics.bootstrap import paired_bootstrap
 
-_TITLES = {
-    **{name: name.upper() for name in ("uas", "las", "la", "ucm", "lcm")},
-    "macro_las": "macro LAS",
+Card = dict[str, Any]
+
+_OTHER_MEASURES = {
+    "la": "label accuracy",
+    "ucm": "sentences with all heads right",
+    "lcm": "sentences with all arcs right",
+    "macro_las": "LAS, as a mean over sentences",
     **{
         f"{direction}_{measure}": f"{title} {measure}"
         for direction, title in {
@@ -24,56 +29,110 @@ _TITLES = {
         for measure in ("precision", "recall")
     },
 }
-_PERCENTAGES = dict.fromkeys(("uas", "las", "precision", "recall"), ".2f")
+_SIDES = ("first", "second")
+_MOST_CONFUSIONS = 10
 
 
 def scorecard(
-    files: Sequence[Path],
-    parses: Sequence[pl.DataFrame],
-    preset: str,
-    breakdowns: Sequence[str],
-    samples: int,
-    seed: int,
-) -> dict[str, Any]:
+    files: Sequence[Path], scored: Sequence[Scores], factors: Sequence[str], samples: int, seed: int
+) -> Card:
     """The first parse's measures; a second's under `second`; their difference under `bootstrap`."""
-    scored = [Scores(words, preset) for words in parses]
-    cards = [
+    card, *others = (
         {
             "file": str(file),
             **scores.to_dict(),
-            "by": {name: scores.by(name).to_dicts() for name in breakdowns},
+            "by": {name: scores.by(name).to_dicts() for name in factors},
+            **({"confusions": scores.confusions.to_dicts()} if "relation" in factors else {}),
         }
         for file, scores in zip(files, scored, strict=True)
-    ]
-    card = {"preset": preset, **cards[0]}
-    if len(cards) > 1:
-        differences = paired_bootstrap(scored[0].words, scored[1].words, samples, seed)
-        card["second"] = cards[1]
+    )
+    if others:
+        first, second = (scores.scored for scores in scored)
+        differences = paired_bootstrap(first, second, samples, seed)
+        card["second"] = others[0]
         card["bootstrap"] = {"samples": samples, "seed": seed} | {
             name: value._asdict() for name, value in differences.items()
+        }
+        card["differences"] = {
+            name: profile_differences(profile_moments([first, second], [name]), _SIDES)
+            .select(pl.col("bin").alias(name), "measure", "difference", "low", "high")
+            .to_dicts()
+            for name in factors
         }
     return card
 
 
-def scorecard_text(card: dict[str, Any]) -> str:
-    return "\n\n".join(_sections(card))
+def scorecard_text(card: Card) -> str:
+    parses = dict(zip(_SIDES, (card, card["second"]), strict=True)) if "second" in card else {}
+    return "\n\n".join(_sections(card, parses or {"score": card}))
 
 
-def _sections(card: dict[str, Any]) -> Iterator[str]:
-    parses = {"first": card, "second": card["second"]} if "second" in card else {"score": card}
+def _sections(card: Card, parses: dict[str, Card]) -> Iterator[str]:
     size = f"{counted(card['words'], 'word')} in {counted(card['sentences'], 'sentence')}"
     heading = f"{size}, preset {card['preset']}{skipped_note(card['skipped_sentences'])}"
-    if "second" in card:
-        heading += "".join(f"\n{name}: {parse['file']}" for name, parse in parses.items())
-    values = {name: [parse[key] for key in _TITLES] for name, parse in parses.items()}
-    table = pl.DataFrame({"measure": list(_TITLES.values()), **values})
-    yield f"{heading}\n{text_table(table, dict.fromkeys(parses, '.2f'))}"
-    for parse in parses.values():
-        for name, rows in parse["by"].items():
-            table = pl.DataFrame(rows, infer_schema_length=None)
-            yield f"{parse['file']} by {name}\n{text_table(table, _PERCENTAGES)}"
     if bootstrap := card.get("bootstrap"):
+        yield heading + "".join(f"\n{name}: {parse['file']}" for name, parse in parses.items())
         rows = [{"measure": name.upper(), **bootstrap[name]} for name in ("uas", "las")]
-        formats = {**dict.fromkeys(("difference", "low", "high"), "+.2f"), "p": ".4f"}
+        formats = {**dict.fromkeys(("difference", "low", "high"), "+z.2f"), "p": ".4f"}
         title = f"First minus second: 95% interval of {bootstrap['samples']:,} paired resamples"
         yield f"{title}\n{text_table(pl.DataFrame(rows), formats)}"
+        names = dict.fromkeys(name for parse in parses.values() for name in parse["metrics"])
+        scores = {
+            side: [parse["metrics"].get(name, {}).get("f1") for name in names]
+            for side, parse in parses.items()
+        }
+        yield _percentages(pl.DataFrame({"F1": list(names), **scores}))
+    else:
+        rows = [{"metric": name, **row} for name, row in card["metrics"].items()]
+        table = pl.DataFrame(rows).select("metric", "precision", "recall", F1="f1")
+        yield f"{heading}\n{_percentages(table)}"
+    values = {name: [parse[key] for key in _OTHER_MEASURES] for name, parse in parses.items()}
+    yield _percentages(pl.DataFrame({"measure": list(_OTHER_MEASURES.values()), **values}))
+    for name in card["by"]:
+        what, table = (
+            ("F1", _compared(card, name)) if bootstrap else ("scores", _profile(card, name))
+        )
+        title = f"Labelled {what} by {name}, {FACTORS[name].meaning}, with 95% intervals"
+        yield f"{title}\n{_percentages(table, 1)}"
+    for parse in parses.values():
+        pairs = (row for row in parse.get("confusions", []) if row["gold"] and row["predicted"])
+        if mistakes := [row for row in pairs if row["gold"] != row["predicted"]]:
+            table = pl.DataFrame(mistakes[:_MOST_CONFUSIONS]).rename(
+                {"right_head": "with the right head"}
+            )
+            yield f"The relations that {parse['file']} confuses most\n{text_table(table)}"
+
+
+def _profile(card: Card, name: str) -> pl.DataFrame:
+    rows = pl.DataFrame(card["by"][name], infer_schema_length=None)
+    scores = {"precision": "precision", "recall": "recall", "F1": "f1"}
+    return rows.select(
+        name,
+        "gold",
+        "predicted",
+        **{
+            title: with_interval(rows.select(key, f"{key}_low", f"{key}_high"), ".1f")
+            for title, key in scores.items()
+        },
+    )
+
+
+def _compared(card: Card, name: str) -> pl.DataFrame:
+    first, second, both = (
+        pl.DataFrame(rows[name], infer_schema_length=None)
+        for rows in (card["by"], card["second"]["by"], card["differences"])
+    )
+    rows = (
+        both.filter(measure="f1")
+        .join(first.select(name, "gold", first="f1"), name, "left", maintain_order="left")
+        .join(second.select(name, second="f1"), name, "left", maintain_order="left")
+    )
+    difference = with_interval(rows.select("difference", "low", "high"), "+z.1f")
+    return rows.select(
+        name, pl.col("gold").fill_null(0), *_SIDES, difference.alias("first minus second")
+    )
+
+
+def _percentages(table: pl.DataFrame, decimals: int = 2) -> str:
+    floats = table.select(pl.selectors.float()).columns
+    return text_table(table, dict.fromkeys(floats, f".{decimals}f"))

@@ -11,6 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import cache_home
+from arcbias._core.errors import ArcbiasError
+from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.page import charts_in
 from arcbias.runtime.manifest import FIGURES, REPORT
 
@@ -20,20 +22,48 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]:
     """A stored page as HTML and then its figures, by their files' names, which end in `view`."""
     ending = f"-{view}" if view else ""
-    files, charts = {}, charts_in(page)
-    for name, chart in charts.items():
-        svg = vl_convert.vegalite_to_svg(chart, allowed_base_urls=[])
-        svg = _NOT_IN_XML.sub("", svg)
+    files, charts = {}, {}
+    for name, chart in charts_in(page).items():
+        svg, narrow = _as_svg(name, chart), narrowed(chart)
         files[f"{FIGURES}/{name}{ending}.svg"] = svg.encode()
         files[f"{FIGURES}/{name}{ending}.pdf"] = vl_convert.svg_to_pdf(svg)
+        # The page keeps room for each chart before it is drawn, so that the reader's place holds.
+        sizes = [*_size(svg), *_size(_as_svg(name, narrow))]
+        charts[name] = {**_both_forms(chart), "sizes": sizes}
     html = (
         _environment()
         .get_template("page.html")
         .render(
-            page=page, charts=charts, files=files, ending=ending, vega=_vega() if charts else ""
+            page=page,
+            charts=charts,
+            files=files,
+            ending=ending,
+            vega=_vega() if charts or _has_widget(page) else "",
         )
     )
     return {REPORT.replace(".", f"{ending}."): html.encode(), **files}
+
+
+def _as_svg(name: str, chart: dict[str, Any]) -> str:
+    try:
+        return _NOT_IN_XML.sub("", vl_convert.vegalite_to_svg(chart, allowed_base_urls=[]))
+    except ValueError as error:
+        cause = " ".join(str(error).splitlines()[:2])
+        raise ArcbiasError(f"the figure {name} cannot be drawn: {cause}") from error
+
+
+def _size(svg: str) -> list[float]:
+    return [float(each) for each in re.findall(r'(?:width|height)="([0-9.]+)"', svg)[:2]]
+
+
+def _both_forms(chart: Mapping[str, Any]) -> dict[str, Any]:
+    """For a wide screen and for a narrow one, with their data given once."""
+    bare = {key: each for key, each in chart.items() if key != "datasets"}
+    return {"wide": bare, "narrow": narrowed(bare), "datasets": chart.get("datasets", {})}
+
+
+def _has_widget(page: Mapping[str, Any]) -> bool:
+    return any(block["kind"] == "Widget" for each in page["sections"] for block in each["blocks"])
 
 
 def _environment() -> Environment:
@@ -47,6 +77,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
         "base64": lambda content: base64.b64encode(content).decode(),
+        "both_forms": _both_forms,
         "slug": lambda title: re.sub(r"\W+", "-", title.lower()),
     }
     return environment

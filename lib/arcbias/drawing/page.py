@@ -32,6 +32,17 @@ class Table:
     rows: pl.DataFrame
     formats: Mapping[str, str] = field(default_factory=dict)
     """Format specifications such as `.2f`, by column."""
+    choices: Mapping[str, Sequence[Mapping[str, Any] | None]] = field(default_factory=dict)
+    """For a page with a Widget: by column, what a click on each cell asks that widget to show."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rows, pl.DataFrame):
+            raise ArcbiasError(f"a table's rows are a DataFrame, not a {type(self.rows).__name__}")
+        for name, style in self.formats.items():
+            try:
+                cells(self.rows.select(pl.selectors.by_name(name, require_all=False)), self.formats)
+            except (TypeError, ValueError):
+                raise ArcbiasError(f"the format {style!r} does not fit the column {name}") from None
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,11 @@ class Points:
     """A list of statements, each under a few words that say what it is about."""
 
     items: Sequence[tuple[str, str]]
+    """Pairs of a title and a text."""
+
+    def __post_init__(self) -> None:
+        if any(isinstance(item, str) or len(item) != 2 for item in self.items):
+            raise ArcbiasError("Points takes pairs of a title and a text")
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,14 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+
+    def __post_init__(self) -> None:
+        for block in self.blocks:
+            if not isinstance(block, Block):
+                kind = type(block).__name__
+                raise ArcbiasError(
+                    f"a section holds text, Figure, Table, Points or Missing, not a {kind}"
+                )
 
 
 @dataclass(frozen=True)
@@ -95,14 +119,13 @@ class Page:
     def _block(self, block: Block) -> dict[str, Any]:
         if isinstance(block, str):
             return {"kind": "Paragraph", "text": block}
-        if not isinstance(block, Block):
-            kind = type(block).__name__
-            raise ArcbiasError(
-                f"a section holds text, Figure, Table, Points or Missing, not a {kind}"
-            )
         content = {"kind": type(block).__name__, **vars(block)}
         if isinstance(block, Figure):
-            content["chart"] = specification(block.chart, self.warning)
+            try:
+                content["chart"] = specification(block.chart, self.warning)
+            except (AttributeError, TypeError, ValueError) as error:
+                cause = str(error).splitlines()[0]
+                raise ArcbiasError(f"the figure {block.name} cannot be drawn: {cause}") from error
         elif isinstance(block, Widget):
             charts = block.charts.items()
             content["charts"] = {name: specification(each, self.warning) for name, each in charts}

@@ -1,53 +1,97 @@
-"""Put parses beside the gold trees of the same text."""
+"""Set a parse beside the gold trees of the same text, whatever its tokens and sentences are.
+
+The *alignment* has a row for each gold word, with the parse's word that lies in the same place, and
+a row for each word of the parse that has no such partner. A column's name starts with `pred_` if it
+is of the parse. Where a row lacks one of the two words, that word's columns are null.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
+from arcbias.evaluation.spans import LONGEST_MULTIWORD_SPAN, NOBODY, paired, with_tokens
 from arcbias.treebank.reader import Loaded, read_files
 
 Names = tuple[Path | str, Path | str]
 """What a message calls the gold trees and the parse."""
 
+ELSEWHERE = -1
+"""The `pred_head` of a word whose head is no gold word of the same sentence."""
+ROOT_ROW = -1
+"""In `head_row` and `pred_head_row`, which give the row of the alignment that has a word's head."""
+
+ANNOTATION = ("form", "lemma", "upos", "xpos", "feats", "deprel", "deps")
+_SHAPE = ("sentence_length", "displacement", "depth", "is_nonprojective", "siblings")
+_TOKENS = ("token", "end", "sentence_end", "multiword_token")
+_PARSES_NUMBERS = {"sentence": "parse_sentence", "id": "parse_id", "head": "parse_head"}
+_TABLES = ("the gold table", "the parse")
+_QUOTED_CHARACTERS = 20
 _GOLD_ALONE = "--skip-broken leaves out only sentences that are broken in the gold file"
 
 
-def read_aligned(
-    gold: Path, predictions: Sequence[Path], encoding: str, skip_broken: bool
-) -> tuple[list[pl.DataFrame], int]:
-    """The gold arcs with each `pred_head` and `pred_deprel`, and the number of sentences skipped.
+def align(gold: pl.DataFrame, parse: pl.DataFrame, names: Names = _TABLES) -> pl.DataFrame:
+    """The alignment of two sound arc tables. Raises ArcbiasError if their texts differ.
 
-    Only a sentence that is broken in the gold file is skipped. To skip one that a parser has
-    broken would reward it for failing.
+    Every row has the gold `sentence` that it lies in, with that one's `sent_id` and length.
+    `pred_head` is numbered as the gold words are, so it can be compared with `head`.
     """
-    files = [read_files([path], encoding, skip_broken) for path in (gold, *predictions)]
-    tables = [file.arcs for file in files]
-    blocks = [_blocks(file) for file in files]
-    if len({len(block) for block in blocks}) == 1:
-        sound = blocks[0].is_not_null()
-        for path, file, block in zip(predictions, files[1:], blocks[1:], strict=True):
-            for _, line, cause in file.broken.filter(sound.filter(block.is_null())).iter_rows():
-                raise TreebankError(path, line, f"{cause}; {_GOLD_ALONE}")
-        tables = [
-            table.filter(pl.col("sentence").is_in(block.filter(sound).implode()))
-            for table, block in zip(tables, blocks, strict=True)
-        ]
-    words, *parses = tables
+    gold, parse = _with_same_text(gold, parse, names)
+    pairing = paired(gold, parse)
+    if pairing.too_long != NOBODY:
+        raise ArcbiasError(
+            f"{_place(names[0], gold, pairing.too_long)}: the multiword tokens of the two files"
+            f" overlap over more than {LONGEST_MULTIWORD_SPAN:,} words, which is the limit"
+        )
+    left, right = _side(gold, pairing.gold), _side(parse, pairing.parse)
+    right = right.rename(lambda name: _PARSES_NUMBERS.get(name, f"pred_{name}"))
+
+    firsts = gold.filter(id=1)
+    start = left["start"].fill_null(right["pred_start"])
+    around = firsts["start"].search_sorted(start, side="right").cast(pl.Int64) - 1
+    ordinal = pl.coalesce(pl.col("ordinal"), around)
+    numbers = firsts["sentence"]
+    if not (numbers.diff() > 0).all():
+        # Tables that were joined end to end use each number several times.
+        numbers = pl.int_range(len(firsts), dtype=pl.Int32, eager=True)
+    of_sentence = {"sentence": numbers, **firsts.select("sent_id", "sentence_length").to_dict()}
+    rows = left.hstack(right).with_columns(
+        **{name: pl.lit(values).gather(ordinal) for name, values in of_sentence.items()}
+    )
+
+    at_head = pl.col("pred_head_row").clip(0)
+    is_near = pl.col("sentence").gather(at_head) == pl.col("sentence")
+    head = pl.coalesce(pl.when(is_near).then(pl.col("id").gather(at_head)), ELSEWHERE)
+    return rows.drop("ordinal", "pred_ordinal").with_columns(
+        pred_head=pl.when(parse_head=0).then(0).when(pl.col("parse_head") > 0).then(head)
+    )
+
+
+def read_aligned(
+    gold: Path, parses: Sequence[Path], encoding: str, skip_broken: bool
+) -> tuple[list[pl.DataFrame], int]:
+    """The alignment of each file, and the number of broken gold sentences that were skipped."""
+    loaded = read_files([gold], encoding, skip_broken)
     aligned = [
-        side_by_side(words, parse, (gold, path))
-        for path, parse in zip(predictions, parses, strict=True)
+        align(loaded.arcs, read_parse(path, loaded, encoding), (gold, path)) for path in parses
     ]
-    return aligned, len(blocks[0]) - words["sentence"].n_unique()
+    return aligned, len(loaded.broken)
 
 
-def side_by_side(
-    gold: pl.DataFrame, parse: pl.DataFrame, names: Names = ("the gold table", "the parse")
-) -> pl.DataFrame:
-    """The gold arcs with the parse's as `pred_head` and `pred_deprel`. Both have the same words."""
-    _refuse_if_different(gold, parse, names)
-    return gold.with_columns(pred_head=parse["head"], pred_deprel=parse["deprel"])
+def read_parse(path: Path, gold: Loaded, encoding: str) -> pl.DataFrame:
+    """A parse, without the sentences that were skipped as broken in the gold file.
+
+    No other is ever skipped, since that would reward a parser for failing.
+    """
+    parse = read_files([path], encoding, skip_broken=len(gold.broken) > 0)
+    is_sound, blocks = _blocks(gold).is_not_null(), _blocks(parse)
+    if len(blocks) != len(is_sound):
+        return parse.arcs
+    for _, line, cause in parse.broken.filter(is_sound.filter(blocks.is_null())).iter_rows():
+        raise TreebankError(path, line, f"{cause}; {_GOLD_ALONE}")
+    return parse.arcs.filter(pl.col("sentence").is_in(blocks.filter(is_sound).implode()))
 
 
 def _blocks(file: Loaded) -> pl.Series:
@@ -56,24 +100,48 @@ def _blocks(file: Loaded) -> pl.Series:
     return pl.concat([sound, file.broken.select("line")], how="diagonal").sort("line")["sentence"]
 
 
-def _refuse_if_different(words: pl.DataFrame, parse: pl.DataFrame, names: Names) -> None:
-    shared = min(len(words), len(parse))
-    keys = [
-        table.head(shared).select("id", pl.col("form").str.normalize()) for table in (words, parse)
-    ]
-    differs = (keys[0] != keys[1]).select(pl.any_horizontal(pl.all())).to_series()
-    row = differs.arg_true()[0] if differs.any() else shared
-    if row < max(len(words), len(parse)):
-        kind = "files" if isinstance(names[1], Path) else "tables"
-        raise ArcbiasError(
-            f"the {kind} do not line up: {_describe(names[1], parse, row)},"
-            f" but {_describe(names[0], words, row)}"
-        )
+def _side(words: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
+    """One file's columns of the alignment. `rows` says which of its words each row has."""
+    ids, heads = words["id"].to_numpy(), words["head"].to_numpy()
+    before = np.arange(len(words)) - ids
+    # Each sentence's root gets a number of its own, below those of the words.
+    family = np.where(heads > 0, before + heads + len(words), before + 1)
+    row_of = np.flatnonzero(rows != NOBODY)
+    words = words.with_columns(
+        head_row=np.where(heads > 0, row_of[before + heads], ROOT_ROW),
+        siblings=(np.bincount(family)[family] - 1).astype(np.int32),
+        ordinal=np.cumsum(ids == 1) - 1,
+        sentence_end=words["end"].gather(before + words["sentence_length"].to_numpy()),
+    )
+    columns = (*_PARSES_NUMBERS, *ANNOTATION, *_SHAPE, *_TOKENS, "start", "head_row", "ordinal")
+    return words.select(columns)[pl.Series(rows).replace(NOBODY, None)]
 
 
-def _describe(path: Path | str, words: pl.DataFrame, row: int) -> str:
-    if row == len(words):
-        return f"{path} has no more words"
-    line, identifier, form = words.select("line", "id", "form").row(row)
-    place = f"{path}:{line}" if isinstance(path, Path) else f"row {row} of {path}"
-    return f"{place} has word {identifier}, {form!r}"
+def _with_same_text(
+    gold: pl.DataFrame, parse: pl.DataFrame, names: Names
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Both tables `with_tokens`. An accent is the same whether it is composed or written apart."""
+    composed = pl.col("form", "lemma", "multiword_token").str.normalize()
+    for spelling in ([], [composed]):
+        sides = with_tokens(gold.with_columns(spelling)), with_tokens(parse.with_columns(spelling))
+        texts = [side["token"].str.join().item() for side in sides]
+        if texts[0] == texts[1]:
+            return sides
+    pairs = enumerate(zip(*texts, strict=False))
+    same = next((place for place, (a, b) in pairs if a != b), min(map(len, texts)))
+    first, second = map(_describe, names, sides, texts, (same, same))
+    raise ArcbiasError(f"the texts differ, spaces aside: {second}, but {first}")
+
+
+def _describe(name: Path | str, words: pl.DataFrame, text: str, character: int) -> str:
+    if character == len(text):
+        return f"{name} has no more words"
+    row = int(words["end"].search_sorted(character, side="right"))
+    quoted = text[character : character + _QUOTED_CHARACTERS]
+    return f"{_place(name, words, row)} has {words['token'][row]!r} (the text goes on {quoted!r})"
+
+
+def _place(name: Path | str, words: pl.DataFrame, row: int) -> str:
+    if not isinstance(name, Path):
+        return f"row {row} of {name}"
+    return f"{name}:{words['line'][row] - (words['multiword_token'][row] is not None)}"

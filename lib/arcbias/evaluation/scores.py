@@ -1,91 +1,122 @@
 """The scores of one parse."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError, unknown
-from arcbias.evaluation.breakdowns import BREAKDOWNS
+from arcbias._core.errors import ArcbiasError
+from arcbias.evaluation.alignment import ANNOTATION
+from arcbias.evaluation.metrics import Counts, count_metrics, metrics_table
+from arcbias.evaluation.profiles import confusions, factor_named, profile, profile_moments
 from arcbias.evaluation.tallies import (
     ATTACHMENT,
     MEASURES,
     RIGHT_ARC,
     RIGHT_HEAD,
     ROOT_MEASURES,
+    f1,
     percent,
-    ratio,
     tally,
     under_preset,
 )
 from arcbias.treebank.bins import Frame
 
 FULL_LABELS = "las_full_labels"
-_METRICS = {"UAS": "heads", "LAS": "arcs"}
+_SHOWN = (
+    *("sentence", "sent_id", "id", "head", *ANNOTATION, "pred_head"),
+    *(f"pred_{name}" for name in ANNOTATION),
+    *("parse_sentence", "parse_id", "parse_head"),
+)
 
 
 class Scores:
-    """How well a parse agrees with the gold trees. Every score is a percentage."""
+    """How well a parse agrees with the gold trees. Every score is a percentage.
+
+    Where the parse has other words than the gold file, a score is the F1 of precision and recall.
+    """
 
     uas: float
     """The share of words with the right head: the unlabelled attachment score."""
     las: float
     """The share of words with the right head and label: the labelled attachment score."""
-    words: pl.DataFrame
-    """The gold arc table of the words that count, with `pred_head` and `pred_deprel` beside it."""
 
-    def __init__(self, words: pl.DataFrame, preset: str = "ud") -> None:
-        self.words = under_preset(words, preset)
-        if self.words.is_empty():
+    def __init__(self, aligned: pl.DataFrame, preset: str = "ud") -> None:
+        self._aligned, self._preset = aligned, preset
+        self.scored = under_preset(aligned, preset)
+        self._tally = tally(self.scored)
+        if not self._tally["words"].sum():
             raise ArcbiasError(f"no word is left to score under the preset {preset}")
-        self._tally = tally(self.words)
         self.uas, self.las = self._tally.select(**ATTACHMENT).row(0)
 
     def __repr__(self) -> str:
-        return f"Scores(uas={self.uas:.2f}, las={self.las:.2f}, words={len(self.words)})"
+        return f"Scores(uas={self.uas:.2f}, las={self.las:.2f}, words={self._tally['words'].sum()})"
+
+    @cached_property
+    def counts(self) -> dict[str, Counts]:
+        return count_metrics(self._aligned, self._preset)
 
     @property
     def metrics(self) -> pl.DataFrame:
-        """For each `metric`, the words that are `correct`, `gold` and `predicted`, and from those
-        its `precision`, `recall` and `f1`.
-        """
-        return pl.concat(
-            self._tally.select(
-                metric=pl.lit(name),
-                correct=pl.sum(column),
-                **dict.fromkeys(("gold", "predicted"), pl.sum("words")),
-                **dict.fromkeys(("precision", "recall", "f1"), ratio(column, "words")),
-            )
-            for name, column in _METRICS.items()
-        )
+        """The official metrics, from Tokens to BLEX; with enhanced graphs, also ELAS and EULAS.
 
-    def by(self, breakdown: str) -> pl.DataFrame:
-        """The scores for each `displacement`, sentence `length`, `depth` or `relation`."""
-        if breakdown not in BREAKDOWNS:
-            raise unknown("breakdown", breakdown, BREAKDOWNS)
-        return BREAKDOWNS[breakdown](self.words)
+        Each `metric` has the numbers of items that are `correct`, `gold` and `predicted`, and from
+        those its `precision`, `recall` and `f1`.
+        """
+        return metrics_table(self.counts)
+
+    @property
+    def alignment(self) -> pl.DataFrame:
+        """The gold words beside the parse's. A word with no partner has a row to itself.
+
+        The parse's columns start with `pred_`, and `right_las` and its like say what is right under
+        each metric. docs/evaluation.md describes them all.
+        """
+        verdicts = {f"right_{name.lower()}": each.is_right for name, each in self.counts.items()}
+        return self._aligned.select(*_SHOWN, **verdicts)
+
+    def by(self, factor: str) -> pl.DataFrame:
+        """An error profile: each bin's labelled `precision`, `recall` and `f1`, with intervals.
+
+        `factor` is `sentence_length`, `arc_length`, `displacement`, `depth`, `siblings`,
+        `nonprojectivity`, `relation` or `tag`.
+        """
+        name = factor_named(factor)
+        rows = profile(profile_moments([self.scored], [name]), [""])
+        return rows.drop("factor", "system").rename({"bin": name})
+
+    @property
+    def confusions(self) -> pl.DataFrame:
+        """The number of `words` for each `gold` and `predicted` relation, commonest mistakes first.
+
+        `right_head` counts those among them whose head is right.
+        """
+        return confusions(self.scored)
 
     def to_dict(self) -> dict[str, Any]:
         """Every measure, under the key that `arcbias score --json` gives it."""
-        word = pl.col("id")
         by_side = {
             f"{side}_{measure}": percent(RIGHT_HEAD.filter(lies_there))
-            for measure, head in (("precision", pl.col("pred_head")), ("recall", pl.col("head")))
+            for measure, file in (("precision", "pred_"), ("recall", ""))
             for side, lies_there in {
-                "left": (head != 0) & (head < word),
-                "right": head > word,
+                "left": pl.col(f"{file}displacement") < 0,
+                "right": pl.col(f"{file}displacement") > 0,
             }.items()
         }
         overall = self._tally.select(
-            pl.sum("words"), sentences=pl.len(), **MEASURES, **ROOT_MEASURES
+            pl.sum("words"), sentences=(pl.col("words") > 0).sum(), **MEASURES, **ROOT_MEASURES
         )
-        return overall.hstack(self.words.select(**by_side)).row(0, named=True)
+        metrics = {row.pop("metric"): row for row in self.metrics.to_dicts()}
+        return overall.hstack(self.scored.select(**by_side)).row(0, named=True) | {
+            "metrics": metrics
+        }
 
 
 def attachment_scores(words: Frame, by: Sequence[str] = ()) -> Frame:
     """`uas`, UD's `las` and `las_full_labels`: in one row, or in one for each value of `by`."""
     counts = tally(under_preset(words.with_columns(whole=RIGHT_ARC), "ud"), "word")
-    scores = {**ATTACHMENT, FULL_LABELS: ratio("whole", "words")}
+    scores = {**ATTACHMENT, FULL_LABELS: f1("whole")}
     return counts.group_by(by).agg(**scores) if by else counts.select(**scores)
 
 

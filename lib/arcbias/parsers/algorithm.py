@@ -13,6 +13,7 @@ from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.settings import read_toml
 from arcbias._core.storage import public_name
 from arcbias._core.user_code import names_python_file
+from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import Keys, Parser
 from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
 from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
@@ -43,7 +44,7 @@ class Algorithm:
     def of(cls, given: "AlgorithmLike", parser: str | None = None) -> "Algorithm":
         """From a name, a System, the path of a .py or .toml file, or a dictionary of keys.
 
-        `parser` is for one that does not name its own, if that parser has transitions.
+        `parser`, such as `"maltparser"`, is used if the keys name none.
         """
         default_parser = parser if parser in PARSERS and parser not in CONTROLS else DEFAULT_PARSER
         if isinstance(given, Algorithm):
@@ -82,6 +83,11 @@ class Algorithm:
         return self.parser.variant
 
     @property
+    def is_outside(self) -> bool:
+        """Whether another program has made its parses."""
+        return isinstance(self.parser, OutsideParses)
+
+    @property
     def fingerprint(self) -> list[object]:
         return [self.name, self.group, self.parser.fingerprint]
 
@@ -95,6 +101,8 @@ class Algorithm:
         keys = self.to_keys()
         if system := keys.get("system"):
             keys["system"] = public_name(system.reference or system.name)
+        if "parses" in keys:
+            keys["parses"] = public_name(keys["parses"])
         return keys
 
     @classmethod
@@ -112,6 +120,8 @@ class Algorithm:
         keys = read_toml(file)
         if names_python_file(keys.get("system")):
             keys["system"] = file.parent / Path(keys["system"]).expanduser()
+        if isinstance(keys.get("parses"), str):
+            keys["parses"] = file.parent / Path(keys["parses"]).expanduser()
         try:
             return cls._from_keys({"name": file.stem, **keys}, default_parser)
         except ArcbiasError as error:
@@ -119,22 +129,27 @@ class Algorithm:
 
     @classmethod
     def _from_keys(cls, keys: Keys, default_parser: str) -> Self:
-        if keys.get("system") in CONTROLS:
+        if keys.get("system") in CONTROLS and "parses" not in keys:
             keys = _as_control(keys)
-        if not isinstance(kind := keys.get("parser", default_parser), str) or kind not in PARSERS:
-            raise unknown("parser", kind, PARSERS)
+        kinds = {OutsideParses.kind: OutsideParses} if "parses" in keys else PARSERS
+        kind = keys.get("parser", OutsideParses.kind if "parses" in keys else default_parser)
+        if "parses" in keys and kind != OutsideParses.kind:
+            raise ArcbiasError("parses come from another program, so leave out the key parser")
+        if not isinstance(kind, str) or kind not in kinds:
+            raise unknown("parser", kind, kinds)
         if kind in CONTROLS and "system" in keys:
             system = getattr(keys["system"], "name", keys["system"])
             raise ArcbiasError(f"the parser {kind} has no transitions, and cannot run {system}")
-        parser = PARSERS[kind].from_keys(_without(keys, "name", "group", "parser"))
+        parser = kinds[kind].from_keys(_without(keys, "name", "group", "parser"))
         name = keys.get("name", parser.default_name)
         if not isinstance(name, str) or not name:
             raise ArcbiasError(f"name: should be some text, not {name!r}")
         if (group := keys.get("group", _group_of(parser))) not in GROUPS:
             raise unknown("group", group, GROUPS)
-        if (group == CONTROL) != (kind in CONTROLS):
+        if (group == CONTROL) != (parser.variant is None):
             raise ArcbiasError(
-                f'the group "{CONTROL}" is for {", ".join(CONTROLS)}, which can be in no other'
+                f'the group "{CONTROL}" is for {", ".join(CONTROLS)} and for parses with no system,'
+                " which can be in no other"
             )
         return cls(name, group, parser)
 
@@ -144,12 +159,14 @@ AlgorithmLike = Algorithm | System | str | PathLike[str] | Mapping[str, Any]
 
 def algorithms_for(parser: str, algorithms: Sequence[Algorithm]) -> list[Algorithm]:
     """Those that a job's parser can run. One with no transitions takes the place of the rest."""
-    if parser not in CONTROLS or not any(each.variant for each in algorithms):
+    outside = [each for each in algorithms if each.is_outside]
+    trained = [each for each in algorithms if not each.is_outside]
+    if parser not in CONTROLS or not any(each.variant for each in trained):
         return list(algorithms)
-    names = ", ".join(each.name for each in algorithms if each.variant)
+    names = ", ".join(each.name for each in trained if each.variant)
     log.warning("the parser %s has no transitions, and runs in the place of %s", parser, names)
-    own = algorithms[0].changed(parser=parser, name=parser)
-    return [each for each in algorithms if not each.variant] or [own]
+    own = trained[0].changed(parser=parser, name=parser)
+    return [*([each for each in trained if not each.variant] or [own]), *outside]
 
 
 def _as_control(keys: Keys) -> Keys:

@@ -98,10 +98,10 @@ def stored_system(name: str, given: SystemLike | None) -> System:
     if given is None:
         if name not in SHIPPED and name not in system_names():
             raise ArcbiasError(
-                f"it needs the transition system {name!r}, which is not installed. Name its file"
-                " with --system FILE (in Python, system=FILE)"
+                f"the model needs the transition system {name!r}, which is not installed. Name its"
+                " file with --system FILE (in Python, system=FILE)"
             )
         return system_named(name)
     if (system := find_system(given)).name != name:
-        raise ArcbiasError(f"it needs the transition system {name!r}, and not {system.name!r}")
+        raise ArcbiasError(f"the model needs the system {name!r}, and not {system.name!r}")
     return system

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Self
 import polars as pl
 
 from arcbias._core.outputs import Destination
+from arcbias.evaluation.alignment import align
 from arcbias.evaluation.scores import Scores
 from arcbias.parsers.damage import DamagedModelError, reporting_damage
 from arcbias.parsers.limits import check_input, check_tags
@@ -68,7 +69,7 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The keys of its algorithm, as `arcbias.train` takes them."""
+        """The keys of its algorithm, with every default filled in. The system is given by name."""
         keys = {"name": self.name, "parser": self.parser.kind, **self.parser.to_keys()}
         return keys | ({"system": keys["system"].name} if "system" in keys else {})
 
@@ -95,8 +96,7 @@ class Model:
         return with_single_roots(parsed, self.roots) if is_single else parsed
 
     def scored_on(self, dev: pl.DataFrame) -> Self:
-        predicted = self.predict_checked(dev, None).select("pred_head", "pred_deprel")
-        scores = Scores(dev.with_columns(*predicted))
+        scores = Scores(align(dev, self.parse_checked(dev, None)))
         return replace(self, dev_scores={"uas": scores.uas, "las": scores.las})
 
     def to_bytes(self) -> bytes:

@@ -1,6 +1,7 @@
 """What the transition-based parsers share: a system with its options, features, and the root."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -40,28 +41,8 @@ class TransitionParser(Parser):
     def from_keys(cls, keys: Keys) -> Self:
         if "system" not in keys:
             raise ArcbiasError("system: must be given")
-        system, keys, options = find_system(keys["system"]), dict(keys), set()
-        known = [*(name for name in cls.key_names() if name != "options"), ALLOW_ROOT]
-        for name in set(system.option_names) & set(known):
-            raise ArcbiasError(f"{system.name} has an option {name}, which is a key already")
-        for name in [name for name in keys if name not in known]:
-            owners = [each.name for each in SHIPPED.values() if name in each.option_names]
-            if name not in system.option_names and not owners:
-                raise unknown("key", name, [*known, *system.option_names])
-            if _is_true(name, keys.pop(name)):
-                if name not in system.option_names:
-                    raise ArcbiasError(
-                        f"{system.name} has no option {name}; only {', '.join(owners)}"
-                    )
-                options.add(name)
-        if ALLOW_ROOT in keys:
-            is_left = _is_true(ALLOW_ROOT, keys.pop(ALLOW_ROOT))
-            if (keys.setdefault("root", "left" if is_left else "none") == "left") != is_left:
-                raise ArcbiasError(
-                    f'root = "{keys["root"]}" and allow_root = {str(is_left).lower()} contradict'
-                    " each other; give just one of them"
-                )
-        return cls.checked(keys | {"system": system, "options": options})
+        known = [name for name in cls.key_names() if name != "options"]
+        return cls.checked(with_variant(keys, known))
 
     def to_keys(self) -> Keys:
         values = {key: value for key, value in super().to_keys().items() if key != "options"}
@@ -153,6 +134,30 @@ class TransitionParser(Parser):
             raise ArcbiasError('covered_roots has no effect with root = "right"; leave it out')
         self.feature_model()
         return self
+
+
+def with_variant(keys: Keys, known: Sequence[str]) -> Keys:
+    """With the `system` found, and its switches gathered as `options`. Unknown keys are refused."""
+    system, keys, options = find_system(keys["system"]), dict(keys), set()
+    known = [*known, ALLOW_ROOT]
+    for name in set(system.option_names) & set(known):
+        raise ArcbiasError(f"{system.name} has an option {name}, which is a key already")
+    for name in [name for name in keys if name not in known]:
+        owners = [each.name for each in SHIPPED.values() if name in each.option_names]
+        if name not in system.option_names and not owners:
+            raise unknown("key", name, [*known, *system.option_names])
+        if _is_true(name, keys.pop(name)):
+            if name not in system.option_names:
+                raise ArcbiasError(f"{system.name} has no option {name}; only {', '.join(owners)}")
+            options.add(name)
+    if ALLOW_ROOT in keys:
+        is_left = _is_true(ALLOW_ROOT, keys.pop(ALLOW_ROOT))
+        if (keys.setdefault("root", "left" if is_left else "none") == "left") != is_left:
+            raise ArcbiasError(
+                f'root = "{keys["root"]}" and allow_root = {str(is_left).lower()} contradict'
+                " each other; give just one of them"
+            )
+    return keys | {"system": system, "options": options}
 
 
 def _is_true(key: str, value: Any) -> bool:

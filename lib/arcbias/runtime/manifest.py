@@ -19,7 +19,7 @@ PAGE = "page.json"
 _PIECE = "name"
 """The key in a piece's path. Were it `treebank`, Arrow would refuse the column of that name."""
 _FORMAT = "arcbias run"
-_MANIFEST_ALONE = ("inputs", "archives", "trained_on", "models")
+_MANIFEST_ALONE = ("inputs", "archives", "trained_on", "parses", "models")
 """They grow with the number of treebanks, and so does the number of files."""
 
 Manifest = dict[str, Any]

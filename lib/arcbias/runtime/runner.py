@@ -41,7 +41,9 @@ class Runner(ExitStack):
 
         With no title, it shows no progress.
         """
-        pending = {}
+        pending, tasks = {}, list(tasks)
+        for task in tasks:
+            task.ask_for()
         for task in with_needs(tasks):
             if task.is_done():
                 self._endings.setdefault(task.fingerprint, "cached")

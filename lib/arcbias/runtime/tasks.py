@@ -38,8 +38,8 @@ _ONLY_TABLE = "table"
 class Task:
     """One piece of work, which a worker does unless the cache has its result.
 
-    Read the result only after you have yielded the task. As another task's argument, it is done
-    first.
+    Read the result only after you have yielded the task. A task that is an argument of another
+    is done before that one, and need not be yielded itself.
     """
 
     function: Callable[..., TaskResult]
@@ -52,8 +52,17 @@ class Task:
     is_kept: bool
     """If not, the task that needs it does it on the way, and throws its result away."""
 
+    is_asked_for: bool = False
+    """Until it is, its result cannot be read, so that a full cache hides no missing `yield`."""
+
     def __repr__(self) -> str:
         return f"Task({self.label})"
+
+    def ask_for(self) -> None:
+        if not self.is_asked_for:
+            vars(self)["is_asked_for"] = True
+            for task in _leaves(self.arguments, Task):
+                task.ask_for()
 
     def table(self, name: str = _ONLY_TABLE) -> pl.DataFrame:
         """The table that its function gave, or the one of this name if it gave several."""
@@ -64,7 +73,7 @@ class Task:
 
     def file(self, name: str) -> Path:
         """The path of a file whose content its function gave as bytes."""
-        if not self.folder.exists():
+        if not (self.is_asked_for and self.folder.exists()):
             raise ArcbiasError(f"the task {self.label!r} has no result yet; yield it first")
         if not (self.folder / name).exists():
             names = (each.name.removesuffix(".parquet") for each in self.folder.glob("[!.]*"))
@@ -109,11 +118,13 @@ class Task:
             result = self.function(**_resolved(dict(self.arguments), Path(scratch)))
             named = result if isinstance(result, Mapping) else {_ONLY_TABLE: result}
             for name, content in named.items():
-                if Path(name).name != name or not isinstance(content, pl.DataFrame | bytes):
+                if not isinstance(content, pl.DataFrame | bytes):
                     raise ArcbiasError(
-                        f"{self.kind} should give a DataFrame, or a dictionary of DataFrames with"
-                        f" plain names, and not {name!r}, a {type(content).__name__}"
+                        f"{self.kind} should give a DataFrame, or a dictionary of DataFrames, and"
+                        f" not a {type(content).__name__}"
                     )
+                if Path(name).name != name:
+                    raise ArcbiasError(f"{self.kind} gives a table {name!r}; use a plain name")
                 if isinstance(content, bytes):
                     (folder / name).write_bytes(content)
                 else:

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias.evaluation.tallies import RIGHT_ARC, RIGHT_HEAD
+from arcbias.evaluation.tallies import tally
 from arcbias.statistics.resampling import Matrix, two_sided_p
 
-_MEASURES = {"uas": RIGHT_HEAD, "las": RIGHT_ARC}
+_CELLS_IN_A_BATCH = 500_000
 _BATCH = 250
 _SAMPLES_FOR_AN_ERROR = 1000
 
@@ -19,33 +19,46 @@ class Difference(NamedTuple):
     """The first score minus the second, its 95% percentile interval, and a two-sided p."""
 
     difference: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     p: float
 
 
 def paired_bootstrap(
     first: pl.DataFrame, second: pl.DataFrame, samples: int, seed: int
 ) -> dict[str, Difference]:
-    """The difference in `uas` and in `las` between two parses of the same words."""
-    generator = np.random.default_rng(seed)
-    differences = {}
-    for name, is_right in _MEASURES.items():
-        lead = (
-            first.select(is_right.cast(pl.Int64)).to_series()
-            - second.select(is_right.cast(pl.Int64)).to_series()
+    """The difference in `uas` and in `las` between two parses. One sentence gives no interval."""
+    # SciPy's statistics take a second to import, which a worker need not wait for.
+    from scipy.stats import bootstrap
+
+    both = tally(first).join(tally(second), "sentence", "full", maintain_order="left_right")
+    size = pl.col("words") + pl.col("predicted")
+    other_size = pl.col("words_right") + pl.col("predicted_right")
+    generator, differences = np.random.default_rng(seed), {}
+    for name, right in {"uas": "heads", "las": "arcs"}.items():
+        columns = both.fill_null(0).select(right, size, f"{right}_right", other_size).to_numpy().T
+        if len(both) < 2:
+            differences[name] = Difference(float(_lead(*columns)), None, None, 1.0)
+            continue
+        batch = max(1, _CELLS_IN_A_BATCH // len(both))
+        result = bootstrap(
+            columns,
+            _lead,
+            n_resamples=samples,
+            batch=batch,
+            paired=True,
+            method="percentile",
+            rng=generator,
         )
-        sentences = (
-            first.select("sentence", lead=lead)
-            .group_by("sentence")
-            .agg(pl.col("lead").sum(), words=pl.len())
-        )
-        leads, words = sentences.select("lead").to_numpy(), sentences["words"].to_numpy()
-        resampled = _resampled(leads, words, samples, generator)[:, 0]
-        low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
-        difference = float(100 * leads.sum() / words.sum())
-        differences[name] = Difference(difference, low, high, two_sided_p(resampled))
+        low, high = map(float, result.confidence_interval)
+        p = two_sided_p(result.bootstrap_distribution)
+        differences[name] = Difference(float(_lead(*columns)), low, high, p)
     return differences
+
+
+def _lead(*columns: NDArray[np.int64], axis: int = -1) -> Matrix:
+    right, size, other_right, other_size = (column.sum(axis) for column in columns)
+    return np.asarray(200 * (right / size.clip(1) - other_right / other_size.clip(1)))
 
 
 def delta_uas_errors(

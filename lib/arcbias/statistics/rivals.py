@@ -27,11 +27,12 @@ _SCHEMA = {
 def rivals(bins: Mapping[str, Grid], profiles: pl.DataFrame, seed: int) -> pl.DataFrame:
     """The `r` of δUAS with each `explanation`, and with the EMD once that one is held constant.
 
-    `profiles` has the rivals' values for each `treebank` and `bin`.
+    `profiles` has the rivals' values for each `treebank` and `bin`. The last, the training size, is
+    null where nothing was trained.
     """
     rows = []
     for name, points in bins.items():
-        known = profiles.filter(bin=name).drop_nulls(RIVALS)
+        known = profiles.filter(bin=name).drop_nulls(RIVALS[:-1])
         grid = points.whole().of(known["treebank"])
         order = pl.DataFrame({"treebank": grid.treebanks.tolist()}, {"treebank": pl.String})
         values = order.join(known, "treebank", maintain_order="left").select(RIVALS)

@@ -141,6 +141,7 @@ class Driver:
             **parser_provenance(self.job),
             **{key: value for _, each in records for key, value in each.provenance.items()},
             "trained_on": {name: each.trained_on for name, each in records},
+            "parses": {name: each.parses for name, each in records if each.parses},
             "models": listed_models(self._taking_part),
             **corpus_provenance(self._corpora, self.job, self._source),
         }
@@ -189,7 +190,7 @@ class Driver:
                 record.left_out = str(reason) or "by the study"
             except ArcbiasError as error:
                 record.failure = blamed(error) or str(error)
-                log.error("%s", record.failure)
+                log.error("%s", _with_name(record.failure, each.treebank.name))
         going = (each for each in self._progress if each.treebank.record.takes_part)
         return [task for each in going for task in each.waiting_for]
 
@@ -201,7 +202,10 @@ class Driver:
         tasks = list(yielded) if hasattr(yielded, "__iter__") else [yielded]
         for task in tasks:
             if not isinstance(task, Task):
-                raise ArcbiasError(f"per_treebank should yield tasks, not a {type(task).__name__}")
+                raise ArcbiasError(
+                    "per_treebank should yield a task or one flat list of tasks, and what it"
+                    f" yielded holds a {type(task).__name__}"
+                )
         return tasks
 
     def _skipped(self) -> Iterator[tuple[str, str, str, str]]:
@@ -211,6 +215,7 @@ class Driver:
                 yield from ((name, part, status, reason) for part in self.job.analysis_names)
             else:
                 yield from ((name, part, EXCLUDED, why) for part, why in record.excluded.items())
+                yield from ((name, part, FAILED, why) for part, why in record.faults.items())
 
     def _warn_if_idle(self) -> None:
         """Say so before the work starts if an analysis will have no treebank."""
@@ -224,3 +229,7 @@ class Driver:
                 name, reason = next(iter(reasons.items()))
                 if warning := self.job.idle_warning(analysis, f"{name}: {reason}"):
                     log.warning("%s", warning)
+
+
+def _with_name(message: str, treebank: str) -> str:
+    return message if treebank in message else f"{treebank}: {message}"

@@ -42,6 +42,10 @@ def read_job(file: Path) -> dict[str, Any]:
             values["treebanks"] = path
     if isinstance(test := values.get("test"), str):
         values["test"] = _beside(file, test)
+    if isinstance(systems := values.get("systems"), list):
+        values["systems"] = [
+            _beside(file, each) if isinstance(each, str) else each for each in systems
+        ]
     return {key: _with_paths(file, key, value) for key, value in values.items()}
 
 
@@ -75,11 +79,13 @@ def files_named(value: Any) -> list[Path]:
 
 def _with_paths(file: Path, key: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _with_paths(file, name, item) for name, item in value.items()}
+        inner = {name: "parses" if key == "systems" else name for name in value}
+        return {name: _with_paths(file, inner[name], item) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_paths(file, key, item) for item in value]
     is_path = key in _MAY_NAME_FILES and str(value).lower().endswith((SUFFIX, SETTINGS_SUFFIX))
-    return _beside(file, value) if is_path else value
+    is_parse = key == "parses" and isinstance(value, str)
+    return _beside(file, value) if is_path or is_parse else value
 
 
 def _beside(file: Path, path: str) -> str:

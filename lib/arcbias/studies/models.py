@@ -35,8 +35,9 @@ def parser_provenance(job: Job) -> dict[str, Any]:
         return own
     # A control stands beside the parser that is studied, and is not named with it.
     studied = [each for each in algorithms if each.variant] or algorithms
-    versions = {each.parser.kind: each.parser.version for each in studied if job.trains_parsers}
-    names, numbers = "+".join(versions), "+".join(versions.values())
+    parsers = {each.parser.kind: each for each in studied if job.trains_parsers}
+    versions = (each.parser.version for each in parsers.values() if not each.is_outside)
+    names, numbers = "+".join(parsers), "+".join(versions)
     return {"parser": names or job.parser, "parser_version": numbers or None, **own}
 
 

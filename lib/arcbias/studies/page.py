@@ -11,10 +11,15 @@ from arcbias.studies.run import Run
 _MOST_BROKEN_SHOWN = 200
 
 
-def skipped_section(run: Run, analyses: Mapping[str, str] | None = None) -> Section:
-    """`analyses` has the words for each analysis that can leave a treebank out."""
+def skipped_section(
+    run: Run, analyses: Mapping[str, str] | None = None, rows: pl.DataFrame | None = None
+) -> Section:
+    """`analyses` has the words for each analysis that can leave a treebank out.
+
+    `rows` are those of the table `skipped` to show, if the page has said the others elsewhere.
+    """
     skipped = (
-        run.table("skipped")
+        (run.table("skipped") if rows is None else rows)
         .group_by("treebank", "status", "reason", maintain_order=True)
         .agg(pl.col("analysis").replace(analyses or {}).str.join(", ").alias("left out of"))
         .sort(pl.col("status") != "failed", maintain_order=True)

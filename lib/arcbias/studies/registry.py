@@ -15,6 +15,7 @@ COMPARISON = "compare"
 SHIPPED = {
     "paper": "paper",
     "arcs": "arcs",
+    "evaluate": "evaluation",
     "optimize": "optimizer",
     "root-position": "root_position",
     "homogeneity": "homogeneity",

@@ -140,7 +140,7 @@ class Run:
 
     @property
     def failed(self) -> list[str]:
-        """The treebanks that failed. The table `skipped` has the causes."""
+        """The treebanks on which something failed. The table `skipped` has the causes."""
         return sorted(set(self.table("skipped").filter(status=FAILED)["treebank"]))
 
     @property

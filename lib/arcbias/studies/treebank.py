@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from arcbias._core.seeds import generator_for
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
 from arcbias.parsers.parser import Parser
 from arcbias.runtime.folder import Content
+from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
 from arcbias.studies import parsing
 from arcbias.studies.job import Job, ParsingJob
@@ -22,6 +25,7 @@ from arcbias.studies.study import LeftOut
 __all__ = ["Cost", "Record", "Treebank"]
 
 _USUAL_COST = Cost(1)
+_ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
 
 
 class Trained(NamedTuple):
@@ -43,11 +47,15 @@ class Record:
     left_out: str | None = None
     excluded: dict[str, str] = field(default_factory=dict)
     """The single analyses that leave it out, and why."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """The single parts of the study that failed on it, and why. The rest went on."""
     models: dict[str, Trained] = field(default_factory=dict)
     files: dict[str, Content] = field(default_factory=dict)
     """More files for the run folder."""
     provenance: dict[str, Any] = field(default_factory=dict)
     """More keys for the manifest."""
+    parses: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each parse that came from outside, by the name of its system."""
 
     @property
     def takes_part(self) -> bool:
@@ -159,15 +167,38 @@ class Treebank:
         model = self.fit(algorithm, train, keep=False)
         return self.task(
             parsing.count_right,
-            label=label or model.label,
+            label=label or model.label.replace("train ", "try ", 1),
             cost=Cost(0),
             gold=test.select("form", "head", "deprel"),
             parse=self.predict(model, test, single_root=single_root, keep=False),
             preset=preset,
         )
 
+    def align(
+        self, file: str | PathLike[str], gold: Sentences, *, may_be_broken: bool = False
+    ) -> Task:
+        """A task that reads another program's parse of a split, and aligns it with the gold words.
+
+        `arcbias.Scores(task.table())` scores it. A file that is missing or broken, or has another
+        text, makes the treebank fail.
+        """
+        source = SourceFile.of(Path(file).expanduser())
+        return self.task(
+            parsing.align_file,
+            label=f"align a parse of {self.name}",
+            cost=Cost(0.05 + gold.words / _ALIGNED_PER_SECOND, gold.words * _BYTES_PER_ALIGNED),
+            gold=gold,
+            broken=gold.file.task.table("broken"),
+            file=source,
+            encoding=self._job.encoding,
+            may_be_broken=may_be_broken,
+        )
+
     def generator(self, sentences: Sentences, purpose: str) -> np.random.Generator:
-        """Random numbers that depend on the seed, a split's trees and a word for their use."""
+        """A NumPy generator that is the same whenever the job's seed and these trees are.
+
+        `purpose` is any word, such as `"folds"`. Another word gives other numbers.
+        """
         return generator_for(self.seed, sentences.select("head").digests, purpose)
 
     def _note_model(self, trained: Trained) -> None:

@@ -23,7 +23,7 @@ NO_ARC = (NONE, NONE)
 Configuration = Integers
 """The state of a parse: a stack, a buffer, and the arcs so far. Steps reach it by the functions."""
 Tree = Integers
-"""A gold tree, or the arcs of a configuration."""
+"""A gold tree. A function that takes one also takes a configuration, for its arcs so far."""
 
 ROOT_POSITIONS = ("left", "none", "right")
 _ON_THE_LEFT, _ON_THE_RIGHT = ROOT_POSITIONS.index("left"), ROOT_POSITIONS.index("right")

@@ -62,7 +62,10 @@ def has_last_dependent(configuration: Configuration, gold: Tree, word: int) -> b
 
 @step
 def is_linked_before(gold: Tree, word: int, item: int) -> bool:
-    """Whether a word has a gold arc, of a kind that may be built, to something before an item."""
+    """Whether a word's gold head, or one of its gold dependents, stands to the left of an item.
+
+    ROOT counts as a head only where it may take dependents. Arc-eager's oracle reduces on this.
+    """
     head = head_of(gold, word)
     has_head_there = head < item and (head != ROOT or root_is_left(gold))
     return has_head_there or NONE < outermost(gold, word, False) < item

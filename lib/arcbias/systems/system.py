@@ -68,13 +68,20 @@ class System:
     oracle: Callable[[Configuration, Tree], int]
     """`oracle(configuration, gold)` gives a permitted move towards the tree, or OUTSIDE_CLASS."""
     features: str = _USUAL_FEATURES
-    """Its default features, with white space between them."""
+    """Its default features, with white space between them.
+
+    Unless you give others, they are the tags of the first three items of the stack and the buffer,
+    the forms of s0, s1 and b0, and the labels of their dependents.
+    """
     origins: Mapping[str, Callable[[Configuration, int], int]] = field(
         default_factory=lambda: {"s": stack, "b": buffer}
     )
-    """The names that features' addresses start from, each with a step like `stack`."""
+    """Where features can look. By default `s0` is `stack(configuration, 0)`, and so on.
+
+    Each name, such as `s`, has a step that takes a configuration and a position.
+    """
     targets: tuple[str, str] = ("s0", "b0")
-    """The two addresses around which `arcbias optimize` tries new features."""
+    """The two places, such as `s0`, around which `arcbias optimize` tries new features."""
     options: type[IntEnum] | None = None
     """An IntEnum of switches, from 0. Users turn one on by its name in lower case."""
     roots: tuple[RootPosition, ...] = ("left",)
@@ -88,7 +95,7 @@ class System:
     prepare: Callable[[Tree], None] = _do_nothing
     """`prepare(gold)` works out what the oracle has to know. It may use the gold tree's stack."""
     fallback: int | None = None
-    """The move that the SVM is taught wherever the oracle says OUTSIDE_CLASS, permitted or not.
+    """The move that a parser is taught wherever the oracle says OUTSIDE_CLASS, permitted or not.
 
     By default it learns the moves up to that point, and no more.
     """

@@ -35,10 +35,12 @@ def extra_columns(table: LineTable) -> tuple[dict[str, pl.Series | pl.Expr], str
     comments = others.filter(kind == Kind.COMMENT).select(
         word=next_word, text=pl.when("ends_block").then(_text + "\n").otherwise(_text)
     )
-    tokens = others.filter(kind != Kind.COMMENT).select(
+    tokens, wanted = others.filter(kind != Kind.COMMENT), [*FIELDS, *other_names(table.columns)]
+    is_in_order = list(table.columns) == wanted and _have_cells(tokens["text"], len(wanted))
+    tokens = tokens.select(
         "kind",
         word=next_word - ((kind == Kind.EMPTY_NODE) & ~pl.col("id").str.starts_with("0.")),
-        text=_cells(_text, table.columns, [*FIELDS, *other_names(table.columns)]),
+        text=_text if is_in_order else _cells(_text, table.columns, wanted),
     )
     columns: dict[str, pl.Series | pl.Expr] = dict.fromkeys(EXTRAS, pl.lit(None, pl.String))
     for name, lines in {
@@ -54,6 +56,10 @@ def extra_columns(table: LineTable) -> tuple[dict[str, pl.Series | pl.Expr], str
         cells = table.lines.filter(is_word).select(_cells(_text, table.columns, names))
         columns["other_cells"] = cells.to_series()
     return columns, "\n".join(comments.filter(word=size)["text"]) or None
+
+
+def _have_cells(lines: pl.Series, width: int) -> bool:
+    return bool((lines.str.count_matches("\t", literal=True) == width - 1).all())
 
 
 def other_names(columns: Sequence[str]) -> list[str]:

@@ -57,7 +57,7 @@ class TreebankFiles:
             raise TreebankError(self.folder, None, f"no treebank files; {LOOKED_FOR}")
         splits: dict[str, list[Path]] = {split: [] for split in (*SPLITS, UNSPLIT)}
         for file in self.files:
-            splits[_split_of(file)].append(file)
+            splits[split_of(file)].append(file)
         for split, files in splits.items():
             if len(files) > 1 and not _are_parts(files, split):
                 names = ", ".join(file.name for file in files)
@@ -178,7 +178,7 @@ def _search(folder: Path, release: str | None, depth: int) -> list[TreebankFiles
     files, folders = _contents(folder)
     here = _absolute(folder)
     holds_ud_folders = any(entry.name.startswith("UD_") for entry in folders)
-    is_treebank = here.name.startswith("UD_") or any(_split_of(file) != UNSPLIT for file in files)
+    is_treebank = here.name.startswith("UD_") or any(split_of(file) != UNSPLIT for file in files)
     if holds_ud_folders or not is_treebank:
         inner_release = release_version(here) or release or here.name
         below = [
@@ -195,7 +195,7 @@ def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[
     """One treebank, unless the files' names start differently, as `de-train` and `en-train` do."""
     by_prefix = defaultdict(list)
     for file in files:
-        if match := _SPLIT.fullmatch(_stem(file)):
+        if match := _SPLIT.fullmatch(stem_of(file)):
             by_prefix[match["prefix"] or ""].append(file)
     name = treebank_name(_absolute(folder).name)
     if len(by_prefix) <= 1:
@@ -212,14 +212,14 @@ def _lone_file(file: Path) -> TreebankFiles:
         return TreebankFiles(
             treebank_name(folder.name), release_version(folder.parent), folder, (file,)
         )
-    match = _SPLIT.fullmatch(_stem(file))
-    name = (match["prefix"] or folder.name).removesuffix("-ud") if match else _stem(file)
+    match = _SPLIT.fullmatch(stem_of(file))
+    name = (match["prefix"] or folder.name).removesuffix("-ud") if match else stem_of(file)
     return TreebankFiles(name, None, folder, (file,))
 
 
 def _are_parts(files: list[Path], split: str) -> bool:
     """Whether files belong end to end, and are not copies or versions of one another."""
-    stems = [_stem(file) for file in files]
+    stems = [stem_of(file) for file in files]
     if len(set(stems)) < len(stems):
         return False
     parts = (match and match["part"] for match in map(_SPLIT.fullmatch, stems))
@@ -228,12 +228,14 @@ def _are_parts(files: list[Path], split: str) -> bool:
     )
 
 
-def _split_of(file: Path) -> str:
-    match = _SPLIT.fullmatch(_stem(file))
+def split_of(file: Path) -> str:
+    """The split that a file's name gives."""
+    match = _SPLIT.fullmatch(stem_of(file))
     return next(split for split in SPLITS if match[split]) if match else UNSPLIT
 
 
-def _stem(file: Path) -> str:
+def stem_of(file: Path) -> str:
+    """Its name without endings such as `.conllu.gz`."""
     return _SUFFIX.sub("", file.name)
 
 

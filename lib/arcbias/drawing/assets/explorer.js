@@ -3,10 +3,9 @@
 window.addEventListener("DOMContentLoaded", () => {
   const data = embedded("explorer-data");
   const part = (name) => document.getElementById(`explorer-${name}`);
-  const controls = ["treebank", "bin", "algorithm"].map(part);
   const chosen = new Set(data.chosen);
   const reasons = new Map(data.skipped);
-  const views = new Map();
+  let subject = "";
 
   function point(treebank, bin, algorithm) {
     const figures = data.figures[treebank][bin][algorithm];
@@ -44,6 +43,7 @@ window.addEventListener("DOMContentLoaded", () => {
   function fillTable(treebank, bin, algorithm) {
     const figure = (value, error) =>
       value === null ? "–" : value.toFixed(2) + (error === null ? "" : ` ± ${error.toFixed(2)}`);
+    part("caption").textContent = `Every algorithm on ${subject}`;
     const body = part("table").tBodies[0];
     body.replaceChildren();
     data.algorithms.forEach((name, place) => {
@@ -66,17 +66,17 @@ window.addEventListener("DOMContentLoaded", () => {
   }
 
   async function show(name, title, places, datasets) {
-    views.get(name)?.finalize();
-    views.delete(name);
     part(name).hidden = !Object.values(datasets)[0].length;
     if (part(name).hidden) return;
-    const chart = JSON.parse(part(`${name}-chart`).textContent, keepOnly(places));
-    (chart.vconcat?.[0] ?? chart).title = title;
-    views.set(name, (await draw(part(name).querySelector(".chart"), { ...chart, datasets })).view);
+    const forms = JSON.parse(part(`${name}-chart`).textContent, keepOnly(places));
+    for (const chart of [forms.wide, forms.narrow]) (chart.vconcat?.[0] ?? chart).title = { text: title };
+    await draw(part(name).querySelector(".chart"), forms, { datasets });
   }
 
-  async function update() {
-    const [treebank, bin, algorithm] = controls.map((control) => control.selectedIndex);
+  async function update(state) {
+    setMenus(state);
+    const { treebank, bin, algorithm } = state;
+    subject = `${data.treebanks[treebank]}, ${data.bins[bin]} words`;
     const group = data.groups[algorithm];
     const peers = [...data.algorithms.keys()].filter((place) => data.groups[place] === group);
     const pointsOf = (row) =>
@@ -89,19 +89,21 @@ window.addEventListener("DOMContentLoaded", () => {
     const points = r === undefined ? [] : data.treebanks.flatMap((name, row) => (chosen.has(name) ? pointsOf(row) : []));
     part("status").textContent = status(treebank, bin, distributions);
     fillTable(treebank, bin, algorithm);
-    await show("distribution", `${data.treebanks[treebank]}, ${data.bins[bin]} words`, [algorithm], distributions);
-    await show("scatter", `The group, with this treebank ringed: r = ${r?.toFixed(3)}`, peers, { points, marked: pointsOf(treebank) });
+    const marked = pointsOf(treebank);
+    const role = chosen.has(data.treebanks[treebank]) ? "is ringed" : "is ringed, and is not in r";
+    const title = [`The ${group} algorithms, ${data.bins[bin]} words: r = ${r?.toFixed(3)}`];
+    if (marked.length) title.push(`${data.treebanks[treebank]} ${role}`);
+    await show("distribution", [subject, data.algorithms[algorithm]], [algorithm], distributions);
+    await show("scatter", title, peers, { points, marked });
   }
 
-  // One drawing at a time, so that a quick second choice is not overdrawn by the first.
-  let drawing = update();
-  for (const control of controls) control.addEventListener("change", () => (drawing = drawing.then(update)));
+  const menus = Object.fromEntries(["treebank", "bin", "algorithm"].map((key) => [key, part(key)]));
+  const setMenus = bindMenus(menus, (changes) => change(changes));
+  const start = { treebank: data.treebanks.indexOf(data.start.treebank), bin: data.bins.indexOf(data.start.bin), algorithm: 0 };
+  const change = remembered("explorer", start, update);
 
   for (const name of ["distribution", "scatter"]) {
-    part(name).querySelector("button").addEventListener("click", async () => {
-      const svg = await views.get(name).toSVG();
-      const href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
-      Object.assign(document.createElement("a"), { href, download: `${name}.svg` }).click();
-    });
+    const save = () => saveChart(part(name).querySelector(".chart"), `${name} ${subject} ${menus.algorithm.value}`);
+    part(name).querySelector("button").addEventListener("click", save);
   }
 });

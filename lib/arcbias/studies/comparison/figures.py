@@ -7,6 +7,7 @@ import polars as pl
 from arcbias.evaluation.scores import FULL_LABELS
 from arcbias.statistics.correlations import correlations
 from arcbias.statistics.grid import grids
+from arcbias.studies.comparison.changes import change_intervals
 from arcbias.studies.paper.job import StoredJob
 from arcbias.studies.paper.points import points
 from arcbias.studies.run import Run
@@ -24,6 +25,8 @@ def compare_figures(first: Run, second: Run, renamed: Mapping[str, str]) -> dict
 
     measures = ["uas", "las", "delta_uas", FULL_LABELS]
     scores = _side_by_side(both("scores"), ["treebank", "algorithm"], measures)
+    intervals = change_intervals(first, second, scores, renamed)
+    scores = scores.join(intervals, ["treebank", "algorithm"], "left", maintain_order="left")
     emd = _side_by_side(both("emd"), ["treebank", "bin", "algorithm"], ["emd"])
     by_treebank = scores.with_columns(bin=pl.lit(None, pl.String))
     means = [each for name in ("uas", "las", FULL_LABELS) for each in _means(by_treebank, name)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from arcbias._core.terminal import paragraph, text_table
+from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import joined_points, layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.evaluation.scores import FULL_LABELS
@@ -114,17 +114,36 @@ def _scores(run: Run) -> list[Block]:
     ]
     if "las" not in run.table("means")["measure"] and FULL_LABELS in run.table("means")["measure"]:
         blocks[-1] = _means(run, FULL_LABELS, "Mean LAS with whole labels", ".2f")
-    moved = run.table("scores").filter(pl.col("uas_change").abs() >= _LEAST_MOVE)
-    if len(moved):
-        rows = (
-            moved.sort(pl.col("uas_change").abs(), descending=True, maintain_order=True)
-            .head(_MOST_MOVES)
-            .select("treebank", "algorithm", _headed("uas", "UAS"), change="uas_change")
+    return [*blocks, *_largest_moves(run)]
+
+
+def _largest_moves(run: Run) -> list[Table]:
+    """A comparison that an earlier version stored has no intervals, and LAS with whole labels."""
+    scores = run.table("scores")
+    las = "las" if "las_change" in scores and scores["las_change"].count() else FULL_LABELS
+    measures = {"uas": "UAS", las: "LAS" if las == "las" else "LAS with whole labels"}
+    size = pl.max_horizontal(pl.col(f"{name}_change").abs() for name in measures)
+    moved = scores.filter(size >= _LEAST_MOVE).sort(size, descending=True, maintain_order=True)
+    if moved.is_empty():
+        return []
+    shown = moved.head(_MOST_MOVES)
+    rows = shown.select("treebank", "algorithm")
+    for name, title in measures.items():
+        ends = (
+            shown.get_column(end, default=pl.Series(end, [None] * len(shown)))
+            for end in (f"{name}_low", f"{name}_high")
         )
-        caption = f"{len(rows)} of the {len(moved):,} that moved. The table scores has them all."
-        formats = {"UAS first": ".2f", "UAS second": ".2f", "change": "+z.2f"}
-        blocks.append(Table("The largest moves in UAS", caption, rows, formats))
-    return blocks
+        change = with_interval(pl.DataFrame([shown[f"{name}_change"], *ends]), "+z.2f")
+        rows = rows.with_columns(
+            shown[f"{name}_second"].alias(f"{title} second"), change.alias(f"change in {title}")
+        )
+    caption = (
+        f"{len(rows)} of the {len(moved):,} that moved. Where both runs have the same test"
+        " sentences, a change has its 95% interval. For all of them:"
+        ' arcbias sql FOLDER "SELECT * FROM scores"'
+    )
+    formats = {f"{title} second": ".2f" for title in measures.values()}
+    return [Table("The largest moves in UAS or LAS", caption, rows, formats)]
 
 
 def _correlations(run: Run) -> list[Block]:

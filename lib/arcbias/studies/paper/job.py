@@ -46,6 +46,11 @@ class _Keys(ParsingJob):
         return [algorithm.name for algorithm in self.algorithms if algorithm.group == CONTROL]
 
     @property
+    def outside(self) -> list[str]:
+        """The names of the algorithms whose parses another program has made."""
+        return [algorithm.name for algorithm in self.algorithms if algorithm.is_outside]
+
+    @property
     def groups(self) -> dict[str, list[str]]:
         """The names of each group's algorithms."""
         groups: dict[str, list[str]] = {}
@@ -106,12 +111,22 @@ class PaperJob(_Keys):
     def _something_to_do(self) -> Self:
         if self.parser == NO_PARSER and "distributions" not in self.analyses:
             raise ArcbiasError('the analysis "displacement" needs a parser, and parser is "none"')
+        if self.parser == NO_PARSER and self.outside:
+            raise ArcbiasError(
+                'parser = "none" scores nothing, not even parses from outside. Leave it out: an'
+                " algorithm with the key parses trains nothing anyway"
+            )
         return self
 
 
 class _Listed(BaseModel):
     name: str
     group: str
+    parses: str | None = None
+
+    @property
+    def is_outside(self) -> bool:
+        return self.parses is not None
 
 
 class StoredJob(_Keys):

@@ -106,7 +106,9 @@ class Statistics:
             yield _Check("without_language", *own, language, others)
 
     def _meeting(self, train_trees: int, test_trees: int) -> frozenset[str]:
-        is_large = (pl.col("train_trees") >= train_trees) & (pl.col("test_trees") >= test_trees)
+        # Where all parses come from outside, there is no training split to be too small.
+        has_training = (pl.col("train_trees") >= train_trees).fill_null(True)
+        is_large = has_training & (pl.col("test_trees") >= test_trees)
         return frozenset(self._sizes.filter(is_large)["treebank"])
 
     def _profiles(self) -> pl.DataFrame:

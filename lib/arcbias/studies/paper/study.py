@@ -6,7 +6,10 @@ import polars as pl
 
 from arcbias._core.costs import Cost
 from arcbias._core.errors import counted
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.outside import OutsideParses
 from arcbias.runtime.manifest import table_file
+from arcbias.runtime.tasks import Task
 from arcbias.studies.distributions import Walks
 from arcbias.studies.paper import schemas, tables, tasks
 from arcbias.studies.paper.job import PaperJob
@@ -26,7 +29,8 @@ def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:
         yield (alone := walks.compared(treebank.test(), job.algorithms))
         return tables.distribution_tables(alone, job)
 
-    train, test = treebank.train_and_test()
+    is_all_outside = len(job.outside) == len(job.algorithms)
+    train, test = (None, treebank.test()) if is_all_outside else treebank.train_and_test()
     record.role, compared = "parsed", None
     if "distributions" in job.analyses:
         record.role, compared = "parsed; in the correlations", walks.compared(test, job.algorithms)
@@ -35,11 +39,7 @@ def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:
                 raise LeftOut(shortfall)
             record.role = "parsed; too small for the correlations"
             record.excluded["distributions"] = shortfall
-    # As in the paper, a parse keeps all its roots.
-    parses = {
-        each.name: treebank.predict(treebank.fit(each, train), test, single_root=False)
-        for each in job.algorithms
-    }
+    parses = {each.name: _parse(treebank, each, train, test) for each in job.algorithms}
     gold = test.select("id", "head", "deprel", "sentence_length")
     scored = treebank.task(
         tasks.score,
@@ -58,12 +58,28 @@ def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:
     }
     if compared is None:
         return own
-    sizes = {"train_trees": train.count, "test_trees": test.count, "train_words": train.words}
+    sizes = {
+        "train_trees": train.count if train else None,
+        "test_trees": test.count,
+        "train_words": train.words if train else None,
+    }
     own["_sizes"] = pl.DataFrame({"language": treebank.language, **sizes})
     return {**own, **tables.distribution_tables(compared, job)}
 
 
-def _shortfall(train: Sentences, test: Sentences, job: PaperJob) -> str:
+def _parse(
+    treebank: Treebank, algorithm: Algorithm, train: Sentences | None, test: Sentences
+) -> Task:
+    if isinstance(algorithm.parser, OutsideParses):
+        task = treebank.align(algorithm.parser.file_of(treebank.name), test)
+        treebank.record.parses[algorithm.name] = task.arguments["file"].sha256
+        return task
+    # As in the paper, a parse keeps all its roots.
+    model = treebank.fit(algorithm, train or treebank.train())
+    return treebank.predict(model, test, single_root=False)
+
+
+def _shortfall(train: Sentences | None, test: Sentences, job: PaperJob) -> str:
     """How a treebank breaks the size rule. Empty if it does not."""
     rule = [
         (train, "min_train_trees", job.min_train_trees),
@@ -72,7 +88,7 @@ def _shortfall(train: Sentences, test: Sentences, job: PaperJob) -> str:
     return "; ".join(
         f"{counted(each.count, 'tree')} in {each.split}, and {key} is {fewest:,}"
         for each, key, fewest in rule
-        if each.count < fewest
+        if each and each.count < fewest
     )
 
 

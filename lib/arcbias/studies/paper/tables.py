@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from arcbias.evaluation.alignment import ELSEWHERE
+from arcbias.evaluation.profiles import predicted_displacement
 from arcbias.evaluation.scores import delta_uas
 from arcbias.runtime.tasks import Task
 from arcbias.statistics.significance import displacement_tests
@@ -12,10 +14,9 @@ from arcbias.studies.paper.job import PaperJob
 from arcbias.studies.paper.statistics import Statistics, method
 from arcbias.studies.sentences import Sentences
 from arcbias.studies.study import Tables
-from arcbias.treebank.arcs import displacement
 
 
-def score_tables(scored: Task, train: Sentences, job: PaperJob) -> dict[str, pl.DataFrame]:
+def score_tables(scored: Task, train: Sentences | None, job: PaperJob) -> dict[str, pl.DataFrame]:
     name = pl.col("algorithm")
     labels = {
         "group": name.replace_strict({each.name: each.group for each in job.algorithms}),
@@ -25,7 +26,13 @@ def score_tables(scored: Task, train: Sentences, job: PaperJob) -> dict[str, pl.
         scored.table(table).with_columns(**labels)
         for table in ("scores", "bin_scores", "displacement_scores")
     )
-    scores = labelled(scores, trained_on=train.split, delexicalised=train.file.delexicalised)
+    is_trained = ~name.is_in(job.outside)
+    scores = scores.with_columns(
+        trained_on=pl.when(is_trained).then(pl.lit(train and train.split, pl.String)),
+        delexicalised=pl.when(is_trained).then(
+            pl.lit(train and train.file.delexicalised, pl.Boolean)
+        ),
+    )
     return {
         "scores": scores.with_columns(delta_uas=delta_uas("group")),
         "bin_scores": by_bin.with_columns(delta_uas=delta_uas("bin", "group")),
@@ -40,17 +47,23 @@ def distribution_tables(compared: Task, job: PaperJob) -> dict[str, pl.DataFrame
 
 def predictions(parses: Mapping[str, Task], job: PaperJob) -> pl.LazyFrame:
     return pl.concat(
-        parses[each.name]
-        .scan()
-        .with_columns(
-            pred_head="head",
-            pred_deprel="deprel",
-            pred_displacement=displacement(),
-            split=pl.lit("test"),
-            algorithm=pl.lit(each.name),
-            parser=pl.lit(each.parser.kind),
+        _of_gold_words(parses[each.name].scan(), each.is_outside).with_columns(
+            split=pl.lit("test"), algorithm=pl.lit(each.name), parser=pl.lit(each.parser.kind)
         )
         for each in job.algorithms
+    )
+
+
+def _of_gold_words(parse: pl.LazyFrame, is_alignment: bool) -> pl.LazyFrame:
+    """A word that the parse lacks gets an arc that is wrong. A mean would pass over a null."""
+    if not is_alignment:
+        parse = parse.rename({"head": "pred_head", "deprel": "pred_deprel"})
+    return parse.drop_nulls("id").select(
+        "sentence",
+        "id",
+        pl.col("pred_head").fill_null(ELSEWHERE),
+        pl.col("pred_deprel").fill_null("_"),
+        pred_displacement=predicted_displacement(parse.collect_schema().names()),
     )
 
 

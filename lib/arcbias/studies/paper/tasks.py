@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from arcbias._core.seeds import generator_for
-from arcbias.evaluation.breakdowns import scores_by_displacement
+from arcbias.evaluation.alignment import ELSEWHERE
+from arcbias.evaluation.profiles import scores_by_displacement
 from arcbias.evaluation.scores import attachment_scores
+from arcbias.evaluation.tallies import IS_GOLD
 from arcbias.runtime.tasks import Task
 from arcbias.statistics.noise import standard_errors
 from arcbias.studies.distributions import labelled
@@ -21,7 +23,8 @@ def score(
     seed: Sequence[object],
 ) -> dict[str, pl.DataFrame]:
     parsed = {name: beside_gold(gold, task) for name, task in parses.items()}
-    heads = {name: both["pred_head"] for name, both in parsed.items()}
+    of_gold_words = pl.col("pred_head").filter(IS_GOLD).fill_null(ELSEWHERE)
+    heads = {name: both.select(of_gold_words).to_series() for name, both in parsed.items()}
     errors = standard_errors(gold, heads, groups, generator_for(*seed))
 
     def measured(measure: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:

@@ -87,8 +87,8 @@ def per_treebank(treebank: Treebank, job: WordOrderJob) -> Rounds[Tables]:
     )
     keys = ["order", "algorithm"]
     points = distances.join(scores.select(*keys, "group", "delta_uas"), keys, maintain_order="left")
-    points = _with_residuals(points.filter(pl.col("emd").is_not_null().all().over("group", "bin")))
-    correlations = _correlations(points)
+    points = with_residuals(points.filter(pl.col("emd").is_not_null().all().over("group", "bin")))
+    correlations = correlations_of(points)
     tables = {"scores": scores, "emd": points, "correlations": correlations}
     return with_effects(tables, _effects(correlations.filter(bin=job.bin), scores))
 
@@ -104,19 +104,23 @@ def _reordering(trials: Trials, split: Sentences, order: str) -> Task:
     )
 
 
-def _with_residuals(points: pl.DataFrame) -> pl.DataFrame:
+def with_residuals(points: pl.DataFrame, *apart: str) -> pl.DataFrame:
     """`emd_within` and `delta_uas_within` have each order's and each algorithm's mean taken out."""
     values = pl.col("emd", "delta_uas")
-    means = [values.mean().over("group", "bin", *keys) for keys in (["order"], ["algorithm"], [])]
+    means = [
+        values.mean().over(*apart, "group", "bin", *keys) for keys in (["order"], ["algorithm"], [])
+    ]
     return points.with_columns((values - means[0] - means[1] + means[2]).name.suffix("_within"))
 
 
-def _correlations(points: pl.DataFrame) -> pl.DataFrame:
+def correlations_of(points: pl.DataFrame, *apart: str) -> pl.DataFrame:
+    """For each group and bin, and each value of the columns that are to be kept `apart`."""
+
     def r(x: str, y: str) -> pl.Expr:
         varies = pl.min_horizontal(pl.col(x).std(), pl.col(y).std()) > ROUNDING_NOISE
         return pl.when(varies & (pl.col("order").n_unique() >= _FEWEST_ORDERS)).then(pl.corr(x, y))
 
-    return points.group_by("group", "bin", maintain_order=True).agg(
+    return points.group_by(*apart, "group", "bin", maintain_order=True).agg(
         n=pl.len(), r=r("emd", "delta_uas"), r_within=r("emd_within", "delta_uas_within")
     )
 

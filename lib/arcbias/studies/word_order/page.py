@@ -3,26 +3,65 @@
 import altair as alt
 import polars as pl
 
+from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Table
+from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.page import ExperimentPage, View, means
+from arcbias.studies.word_order.experiment import correlations_of, with_residuals
 from arcbias.treebank.bins import BINS
+
+_NO_EVIDENCE = "there is no firm evidence that a closer fit changes an algorithm's accuracy"
 
 
 def _headline(view: View) -> str:
     tests = view.table("findings").filter(measure="r_within")
     if tests.is_empty():
         return "there is no r: that takes three orders, and two algorithms of a group"
-    verdict = "there is no firm evidence that a closer fit changes an algorithm's accuracy"
-    if (tests["high"] < 0).fill_null(False).all():
-        verdict = "an algorithm parses better when reordering brings the arcs closer to its bias"
-    elif (tests["low"] > 0).fill_null(False).all():
-        verdict = "an algorithm parses worse, not better, when reordering brings the arcs closer"
-        verdict += " to its bias"
-    elif (tests["low"] * tests["high"] > 0).any():
-        verdict = "the evidence that a closer fit changes an algorithm's accuracy is mixed"
     each = (f"{view.says('r_within', group)} for the {group} group" for group in tests["effect"])
-    return f"{verdict}: r_within is {', and '.join(each)}"
+    text = f"{_verdict(tests)}: r_within is {', and '.join(each)}"
+    if _verdict(tests) == _NO_EVIDENCE:
+        return text
+    without = _without_each_order(view).partition_by("order", as_dict=True)
+    if needed := [order for (order,), rows in without.items() if _verdict(rows) != _verdict(tests)]:
+        orders = " or without ".join(needed)
+        return f"{text}. That rests on one order: it does not hold without {orders}"
+    return text
+
+
+def _verdict(tests: pl.DataFrame) -> str:
+    if (tests["high"] < 0).fill_null(False).all():
+        return "an algorithm parses better when reordering brings the arcs closer to its bias"
+    if (tests["low"] > 0).fill_null(False).all():
+        return (
+            "an algorithm parses worse, not better, when reordering brings the arcs closer to its"
+            " bias"
+        )
+    if (tests["low"] * tests["high"] > 0).any():
+        return "the evidence that a closer fit changes an algorithm's accuracy is mixed"
+    return _NO_EVIDENCE
+
+
+def _without_each_order(view: View) -> pl.DataFrame:
+    """The findings on r_within, with each `order` left out in turn."""
+    points, parts = view.table("emd").filter(bin=view.job["bin"]), []
+    for order in view.job["orders"]:
+        rows = with_residuals(points.filter(pl.col("order") != order), "treebank", "seed")
+        effects = correlations_of(rows, "treebank", "seed").select(
+            "treebank", "seed", measure=pl.lit("r_within"), effect="group", value="r_within"
+        )
+        parts.append(findings(effects).with_columns(order=pl.lit(order)))
+    return pl.concat(parts)
+
+
+def _robustness(view: View) -> Table | Missing:
+    title, found = "r_within with one order left out", _without_each_order(view)
+    if found.is_empty():
+        return Missing(title, "it takes four orders, and two algorithms of a group")
+    texts = found.with_columns(with_interval(found["mean", "low", "high"], "+z.2f"))
+    rows = texts.rename({"order": "without"}).pivot("effect", index="without", values="mean")
+    caption = f"For sentences of {view.job['bin']} words, over all treebanks, with 95% intervals."
+    return Table(title, caption, rows)
 
 
 def _blocks(view: View) -> list[Block]:
@@ -37,6 +76,7 @@ def _blocks(view: View) -> list[Block]:
     return [
         *([f"This section is on {view.shown[0]} alone."] if view.is_on_one else []),
         _scatter(view),
+        _robustness(view),
         Table("Mean UAS", caption, uas, dict.fromkeys(view.algorithms, ".2f")),
         Table("Mean r in every bin", "", bins, {"r": "z.2f", "r_within": "z.2f"}),
     ]

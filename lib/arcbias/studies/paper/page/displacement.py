@@ -62,7 +62,7 @@ def by_displacement(results: PaperRun, group: str) -> Figure | Missing:
         " standard deviation."
     )
     if job.controls:
-        caption += f" The control, {', '.join(job.controls)}, has no transitions."
+        caption += f" A control has no inherent distribution: {', '.join(job.controls)}."
     tests = results.of_some_pairs("displacement_tests").filter(
         _IS_PLOTTED, pl.col("first").is_in(algorithms)
     )

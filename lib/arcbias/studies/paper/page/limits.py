@@ -27,6 +27,7 @@ def limits(results: PaperRun) -> list[tuple[str, str]]:
         "Test noise": _noise,
         "Other explanations": _rivals,
         "The data": _data,
+        "Parses from outside": _outside,
     }
     return [(title, text) for title, state in statements.items() if (text := state(results))]
 
@@ -110,7 +111,8 @@ def _rivals(results: PaperRun) -> str:
         return ""
     stronger = compared.filter(pl.col("r").abs() > pl.col("emd"), pl.col("p") < SIGNIFICANCE)
     if stronger.is_empty():
-        rivals = ", ".join(list(EXPLANATIONS.values())[1:])
+        tried = compared["explanation"].unique(maintain_order=True)
+        rivals = ", ".join(EXPLANATIONS[name] for name in tried)
         return f"Of {rivals}, none is both significant and closer to δUAS than the EMD."
     survives = compared.filter(pl.col("p_emd_partial") < SIGNIFICANCE)
     return " ".join(
@@ -119,6 +121,16 @@ def _rivals(results: PaperRun) -> str:
         f" {len(survives.filter(explanation=key))} of {len(emd)}."
         for key, name in EXPLANATIONS.items()
         if len(wins := stronger.filter(explanation=key))
+    )
+
+
+def _outside(results: PaperRun) -> str:
+    if not (names := results.job.outside):
+        return ""
+    return (
+        f"Another program made the parses of {', '.join(names)}. Its learner, tags and tokens may"
+        " differ from the other algorithms', and that moves δUAS whatever the bias is. So go by r"
+        " with each algorithm's mean taken out, which is also what is tested, and not by r itself."
     )
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.runtime.manifest import REPORT
+from arcbias.studies.paper.job import NO_PARSER
 from arcbias.studies.paper.page.finding import ON_READINGS, group_findings, headline
 from arcbias.studies.paper.page.published import (
     BY_TREEBANK,
@@ -48,8 +49,9 @@ class _Summary:
     def method(self) -> Iterator[str]:
         if self.run.is_artificial:
             yield ARTIFICIAL_WARNING
-        version = self.manifest["parser_version"] or "(distributions and EMDs alone)"
-        yield f"Parser: {self.manifest['parser']} {version}"
+        alone = "(distributions and EMDs alone)" if self.job["parser"] == NO_PARSER else ""
+        version = self.manifest["parser_version"] or alone
+        yield f"Parser: {self.manifest['parser']} {version}".strip()
         if "distributions" in self.job["analyses"]:
             settings = ", ".join(
                 f"{key}={str(value).lower()}" for key, value in self.job["reading"].items()
@@ -62,33 +64,34 @@ class _Summary:
     def treebanks(self) -> Iterator[str]:
         yield f"Data: {self.run.data}"
 
-        trained_on = dict(self.table("scores").select("treebank", "trained_on").iter_rows())
+        parsed = self.table("scores")["treebank"]
+        on_dev = self.table("scores").filter(trained_on="dev")["treebank"]
         skipped = {row["treebank"]: row for row in self.table("skipped").iter_rows(named=True)}
         roles = defaultdict(list)
         for name in self.manifest["inputs"]:
-            role, mark = self._role(trained_on.get(name), skipped.get(name))
+            role, mark = self._role(name in parsed, skipped.get(name))
+            mark += "*" if name in on_dev else ""
             roles[role].append(name + mark)
         for role, names in sorted(roles.items()):
             yield paragraph(f"{role} ({len(names)}): {', '.join(names)}")
-        if "dev" in trained_on.values():
+        if len(on_dev):
             yield "* trained on its dev split"
         yield from map(paragraph, self.run.on_delexicalised())
         if broken := self.manifest["skipped_sentences"]:
             yield f"Skipped {counted(broken, 'broken sentence')}: see the table `broken`"
 
-    def _role(self, trained_on: str | None, skipped: Mapping[str, str] | None) -> tuple[str, str]:
+    def _role(self, is_parsed: bool, skipped: Mapping[str, str] | None) -> tuple[str, str]:
         """The heading that a treebank is listed under, and what follows its name."""
         if skipped and skipped["status"] == "failed":
             return "Failed, with the cause in the table `skipped`", ""
-        if not trained_on:
+        if not is_parsed:
             return ("Left out", f" ({skipped['reason']})") if skipped else ("Measured", "")
-        mark = "*" if trained_on == "dev" else ""
         if skipped:
             rule = "{min_train_trees:,} training or {min_test_trees:,} test trees".format(
                 **self.job
             )
-            return f"Parsed, but kept out of the correlations for having under {rule}", mark
-        return "In the correlations" if "distributions" in self.job["analyses"] else "Parsed", mark
+            return f"Parsed, but kept out of the correlations for having under {rule}", ""
+        return "In the correlations" if "distributions" in self.job["analyses"] else "Parsed", ""
 
     def scores(self) -> Iterator[str]:
         scores = self.table("scores")

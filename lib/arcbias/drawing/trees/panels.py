@@ -1,0 +1,169 @@
+"""What a drawing shows, apart from how: trees over words that stand in shared columns."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from arcbias._core.text import printable
+from arcbias.evaluation.alignment import ROOT_ROW
+from arcbias.evaluation.tallies import RIGHT_HEAD, RIGHT_LABEL, with_labels_of
+
+FROM_ROOT, FROM_ELSEWHERE = -1, -2
+"""In place of a head's column: the root, and a word of another sentence."""
+MOVE_COLUMNS = ("move", "head", "dependent", "deprel")
+"""Those of a derivation that are no lists of items."""
+
+
+class Mark(Enum):
+    """Why an arc stands out."""
+
+    NONE = auto()
+    WRONG_HEAD = auto()
+    WRONG_LABEL = auto()
+    NOTED = auto()
+    """A gold arc that a parse misses, or the arc of the move that is shown."""
+
+
+class Word(NamedTuple):
+    """A word, and the arc to it."""
+
+    column: int
+    id: int
+    form: str
+    note: str
+    """What stands under it, such as its tag."""
+    head: int | None
+    """The column of its head. None if it has none yet."""
+    label: str
+    mark: Mark = Mark.NONE
+    is_unaligned: bool = False
+
+
+class Token(NamedTuple):
+    """A multiword token, over the columns of its words."""
+
+    first: int
+    last: int
+    form: str
+
+
+class Panel(NamedTuple):
+    """One tree."""
+
+    title: str
+    words: Sequence[Word]
+    tokens: Sequence[Token] = ()
+
+
+def is_right_to_left(panel: Panel) -> bool:
+    """Whether most of its letters are of a script such as Arabic or Hebrew."""
+    kinds = [unicodedata.bidirectional(letter) for word in panel.words for letter in word.form]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
+
+def compared(
+    alignments: Sequence[pl.DataFrame], sentence: int, names: Sequence[str]
+) -> list[Panel]:
+    """The gold tree of one sentence, and each parse of it. As in LAS, subtypes do not count."""
+    parses = [_rows_of(each, sentence) for each in alignments]
+    keys = [list(_column_keys(rows)) for rows in parses]
+    columns = {key: place for place, key in enumerate(sorted({key for own in keys for key in own}))}
+    places = [
+        {row["row"]: columns[key] for row, key in zip(rows, own, strict=True)}
+        for rows, own in zip(parses, keys, strict=True)
+    ]
+    missed = {row["id"] for rows in parses for row in rows if _mark(row) is not Mark.NONE}
+    lost = {row["id"] for rows in parses for row in rows if row["parse_id"] is None}
+    gold = _panel("gold", parses[0], places[0], "")
+    words = [
+        word._replace(
+            mark=Mark.NOTED if word.id in missed else Mark.NONE, is_unaligned=word.id in lost
+        )
+        for word in gold.words
+    ]
+    others = (_panel(*each, "pred_") for each in zip(names, parses, places, strict=True))
+    return [gold._replace(words=words), *others]
+
+
+def derivation(tree: Panel, moves: pl.DataFrame) -> list[Panel]:
+    """For each move, the arcs so far with its own among them, and where each word is before it."""
+    words, origins = list(tree.words), moves.drop(MOVE_COLUMNS, strict=False).columns
+    last = max(item for name in origins for items in moves[name] for item in items)
+    if last > len(words):
+        words.append(Word(len(words), last, "ROOT", "", None, ""))
+    heads: dict[int, int] = {}
+    labels: dict[int, str] = {}
+    panels = []
+    for number, row in enumerate(moves.iter_rows(named=True), 1):
+        if row["dependent"] is not None:
+            heads[row["dependent"]] = row["head"] - 1 if row["head"] else FROM_ROOT
+            labels[row["dependent"]] = printable(row["deprel"] or "")
+        # Where two origins reach one word, the nearer address is the one to show.
+        addresses = sorted(
+            (at, name, item) for name in origins for at, item in enumerate(row[name])
+        )
+        notes = {item: f"{name}{at}" for at, name, item in reversed(addresses)}
+        shown = [
+            word._replace(
+                note=notes.get(word.id, ""),
+                head=heads.get(word.id),
+                label=labels.get(word.id, ""),
+                mark=Mark.NOTED if word.id == row["dependent"] else Mark.NONE,
+            )
+            for word in words
+        ]
+        panels.append(Panel(f"{number}. {row['move']}", shown))
+    return panels
+
+
+def _rows_of(alignment: pl.DataFrame, sentence: int) -> list[dict[str, Any]]:
+    rows = alignment.with_row_index("row").filter(sentence=sentence)
+    verdicts = with_labels_of(rows, "ud").select(right_head=RIGHT_HEAD, right_label=RIGHT_LABEL)
+    return rows.hstack(verdicts).to_dicts()
+
+
+def _column_keys(rows: Sequence[dict[str, Any]]) -> Iterator[tuple[int, int, str]]:
+    """A word that only a parse has stands after the gold word before it."""
+    gold, extra = 0, 0
+    for row in rows:
+        gold, extra = (row["id"], 0) if row["id"] else (gold, extra + 1)
+        yield gold, extra, row["pred_form"] if extra else ""
+
+
+def _mark(row: dict[str, Any]) -> Mark:
+    if not row["right_head"]:
+        return Mark.WRONG_HEAD
+    return Mark.NONE if row["right_label"] else Mark.WRONG_LABEL
+
+
+def _panel(title: str, rows: Sequence[dict[str, Any]], places: dict[int, int], side: str) -> Panel:
+    own = [row for row in rows if row[f"{side}form"] is not None]
+    heads = {**places, ROOT_ROW: FROM_ROOT}
+    words = [
+        Word(
+            places[row["row"]],
+            row["parse_id" if side else "id"],
+            printable(row[f"{side}form"]),
+            _unless_blank(row[f"{side}upos"]),
+            heads.get(row[f"{side}head_row"], FROM_ELSEWHERE),
+            _unless_blank(row[f"{side}deprel"]),
+            _mark(row),
+            row["id"] is None,
+        )
+        for row in own
+    ]
+    tokens = []
+    for place, row in enumerate(own):
+        if line := row[f"{side}multiword_token"]:
+            ids, form, *_ = line.split("\t")
+            first, last = map(int, ids.split("-"))
+            inside = words[place : place + last - first + 1]
+            tokens.append(Token(inside[0].column, inside[-1].column, printable(form)))
+    return Panel(printable(title), words, tokens)
+
+
+def _unless_blank(cell: str) -> str:
+    return "" if cell == "_" else printable(cell)

@@ -1,0 +1,101 @@
+"""Lines of trees as LaTeX, for the package tikz-dependency."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from arcbias.drawing.trees.layout import FORM_SIZE, SMALL_SIZE, Line, note_of, text_width
+from arcbias.drawing.trees.panels import Mark, Word
+from arcbias.drawing.trees.svg import NOTED, WRONG
+
+_PREAMBLE = r"""% Put \usepackage{tikz-dependency} in the preamble, and \input this file.
+% For a script other than Latin, use LuaLaTeX and a font that has it:
+%   \usepackage[english, bidi=basic]{babel}  \babelfont{rm}{DejaVu Sans}"""
+_POINTS_PER_PIXEL, _POINTS_PER_LEVEL = 0.55, 11
+_SPECIAL = {
+    **{each: f"\\{each}" for each in "#$%_{}"},
+    # TikZ parts the cells of a row at & and \&, and takes | at a cell's start for its options.
+    **{each: rf"\texttt{{\symbol{{{ord(each)}}}}}" for each in '"`'},
+    "&": r"\symbol{38}",
+    "|": r"\textbar{}",
+    "\\": r"\textbackslash{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    # TeX would join two of these into a dash or a quotation mark.
+    **{each: rf"{each}\kern0pt{{}}" for each in "-',"},
+}
+_STYLES = {
+    Mark.NONE: "",
+    Mark.WRONG_HEAD: ", edge style={wrongarc, thick, densely dashed}, label style={text=wrongarc}",
+    Mark.WRONG_LABEL: r", label style={text=wrongarc, draw=wrongarc, font=\bfseries\footnotesize}",
+    Mark.NOTED: ", edge style={notedarc, very thick}, label style={text=notedarc}",
+}
+
+
+def as_tikz(title: str, key: str, blocks: Sequence[Sequence[Line]], is_right_to_left: bool) -> str:
+    """The title and the key become comments, since a paper has its own caption."""
+    parts = [_PREAMBLE, *(f"% {line}" for line in (title, *key.splitlines()) if line)]
+    parts.append(r"\begingroup\footnotesize")
+    for name, colour in {"wrongarc": WRONG, "notedarc": NOTED}.items():
+        parts.append(rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:]}}}%")
+    for line in (line for block in blocks for line in block if line.words):
+        parts += _dependency(line, is_right_to_left)
+    return "\n".join([*parts, r"\endgroup", ""])
+
+
+def latex(text: str) -> str:
+    """Text that LaTeX prints as it is."""
+    return text.translate(str.maketrans(_SPECIAL))
+
+
+def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
+    words = list(reversed(line.words) if is_right_to_left else line.words)
+    number = {word.column: place for place, word in enumerate(words, 1)}
+    if line.title:
+        yield rf"\noindent\textbf{{{latex(line.title)}}}\par\nopagebreak"
+    yield r"\noindent" + (r"\hspace*{\fill}%" if is_right_to_left else "")
+    yield r"\begin{dependency}[label style={draw=none, font=\footnotesize, inner sep=1pt}]"
+    yield r"  \begin{deptext}[column sep=0pt]"
+    gaps = [rf" \&[{_gap(line, *pair):.0f}pt] " for pair in pairwise(words)]
+    forms = (_form(word, is_right_to_left) for word in words)
+    yield "    " + "".join(map(str.__add__, forms, [*gaps, r" \\"]))
+    yield "    " + r" \& ".join(rf"{{\tiny {latex(note_of(word))}}}" for word in words) + r" \\"
+    yield r"  \end{deptext}"
+    for word, head, label, level in line.arcs:
+        options = (
+            f"[edge height={_POINTS_PER_LEVEL * level + (0 if head else 4)}pt{_STYLES[word.mark]}]"
+        )
+        if head:
+            hidden = "" if label else ", hide label"
+            ends = f"{{{number[head.column]}}}{{{number[word.column]}}}"
+            yield rf"  \depedge{options[:-1]}{hidden}]{ends}{{{latex(label)}}}"
+        else:
+            yield rf"  \deproot{options}{{{number[word.column]}}}{{{latex(label)}}}"
+    for first, last, form in line.tokens:
+        left, right = sorted((number[first], number[last]))
+        yield (
+            rf"  \draw (\wordref{{2}}{{{left}}}.south west)"
+            rf" -- (\wordref{{2}}{{{right}}}.south east) node[midway, below] {{{latex(form)}}};"
+        )
+    yield r"\end{dependency}\par"
+
+
+def _form(word: Word, is_right_to_left: bool) -> str:
+    # Between right-to-left marks, brackets face the right way, and signs keep their side.
+    text = latex(f"\u200f{word.form}\u200f" if is_right_to_left else word.form)
+    return (
+        rf"{{\textcolor{{wrongarc}}{{\underline{{{text}}}}}}}"
+        if word.is_unaligned
+        else f"{{{text}}}"
+    )
+
+
+def _gap(line: Line, first: Word, second: Word) -> float:
+    """The room that the layout left between two words for a label."""
+    widths = (
+        max(text_width(word.form, FORM_SIZE), text_width(note_of(word), SMALL_SIZE))
+        for word in (first, second)
+    )
+    distance = abs(line.centres[second.column] - line.centres[first.column])
+    return _POINTS_PER_PIXEL * max(0, distance - sum(widths) / 2 - 6)

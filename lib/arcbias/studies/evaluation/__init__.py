@@ -1,0 +1,1 @@
+"""`arcbias evaluate`: many parsers' outputs on many treebanks."""

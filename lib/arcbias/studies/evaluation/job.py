@@ -1,0 +1,58 @@
+"""The job keys of `arcbias evaluate`."""
+
+from collections import Counter
+from functools import cached_property
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationInfo, field_validator, model_validator
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.studies.evaluation.pairing import Pairing, paired, system_names
+from arcbias.studies.job import Job, Place
+from arcbias.studies.keys import PresetName
+
+EVALUATE = "evaluate"
+MOST_SYSTEMS = 50
+"""Every two are compared in every bin."""
+
+
+class EvaluateJob(Job):
+    """`treebanks` is the gold file, or the folder of gold files."""
+
+    systems: dict[str, Place]
+    """Each one's file or folder, by its name. Users may also give just a list of the paths."""
+    preset: PresetName = "ud"
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        systems = {name: Path(path).expanduser() for name, path in self.systems.items()}
+        return paired(Path(self.treebanks or "").expanduser(), systems)
+
+    @field_validator("systems", mode="before")
+    @classmethod
+    def _named(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, list | tuple) and all(
+            isinstance(each, str | PathLike) for each in given
+        ):
+            gold = Path(info.data.get("treebanks") or "")
+            names = system_names([Path(each).expanduser() for each in given], gold)
+            for name, uses in Counter(names).items():
+                if uses > 1:
+                    raise ArcbiasError(f"{name} is given twice")
+            given = dict(zip(names, given, strict=True))
+        if not isinstance(given, dict):
+            return given
+        if not 1 <= len(given) <= MOST_SYSTEMS:
+            raise ArcbiasError(f"there are {len(given)}, and it takes from 1 to {MOST_SYSTEMS}")
+        return {
+            name: fspath(path) if isinstance(path, PathLike) else path
+            for name, path in given.items()
+        }
+
+    @model_validator(mode="after")
+    def _has_gold(self) -> Self:
+        if not self.treebanks:
+            raise ArcbiasError("treebanks: must name the gold file, or a folder of gold files")
+        return self
