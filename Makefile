@@ -17,7 +17,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 # Numba checks no bounds unless it is told to, so these run twice, side by side. They go first, so
 # that the other tests find the kernels compiled.
 KERNEL_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
-	tests/treebank/test_dialects.py \
+	tests/treebank/test_dialects.py tests/evaluation/test_official.py \
 	tests/systems/test_contract.py tests/bias/test_walks.py tests/parsers/test_builtin.py \
 	tests/parsers/test_mst_kernels.py tests/studies/test_specialists.py
 PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadgroup

@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+import subprocess
 import sys
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -50,6 +51,40 @@ def ud():
     if real_data() is None:
         pytest.skip("needs real treebanks: set ARCBIAS_TEST_DATA")
     return real_data()
+
+
+@pytest.fixture(scope="session")
+def conll2018(ud):
+    """The gold files and five systems' outputs of the CoNLL 2018 shared task."""
+    if not (folder := ud.parent / "conll2018").exists():
+        pytest.skip("needs the folder conll2018 under ARCBIAS_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def pdftotext():
+    if not (program := shutil.which("pdftotext")):
+        pytest.skip("needs Poppler's pdftotext on PATH")
+    return program
+
+
+@pytest.fixture(scope="session")
+def latex(pdftotext):
+    is_there = shutil.which("lualatex")
+    if (
+        not is_there
+        or subprocess.run(
+            ["kpsewhich", "tikz-dependency.sty", "environ.sty"], capture_output=True
+        ).returncode
+    ):
+        pytest.skip("needs LaTeX with tikz-dependency")
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs Firefox on PATH")
+    return program
 
 
 @pytest.fixture(scope="session")

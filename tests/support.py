@@ -220,3 +220,30 @@ def assert_same_tables(first, second):
     assert first.keys() == second.keys()
     for name in first:
         assert_frame_equal(first[name], second[name], check_exact=True)
+
+
+def spoilt(text, share, seed):
+    """A parse of some trees: a share of its arcs is wrong, and a few last words are cut in two."""
+    generator, blocks = random.Random(seed), []
+    for block in text.strip().split("\n\n"):
+        words = [line.split("\t") for line in block.splitlines() if not line.startswith("#")]
+        for cells in words:
+            if generator.random() < share:
+                cells[6:8] = generator.choice([("0", cells[7]), (cells[6], "dep")])
+        if generator.random() < share / 2:
+            last = words[-1]
+            words.append(
+                [str(len(words) + 1), last[1][1:], *last[2:6], last[0], "goeswith", "_", "_"]
+            )
+            last[1] = last[1][0]
+        blocks.append("".join("\t".join(cells) + "\n" for cells in words) + "\n")
+    return "".join(blocks)
+
+
+def write_outputs(folder, treebanks, systems, edit=str):
+    """Gold files, and a folder of parses for each system, which is wrong in its share of arcs."""
+    for treebank in treebanks:
+        gold = edit(made_up_text(treebank, 120))
+        write(folder / "gold" / f"{treebank}.conllu", gold)
+        for system, share in systems.items():
+            write(folder / system / f"{treebank}.conllu", spoilt(gold, share, treebank + system))

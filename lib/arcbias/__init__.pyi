@@ -4,12 +4,12 @@ from .api.bias import derive as derive
 from .api.bias import inherent as inherent
 from .api.bias import random_trees as random_trees
 from .api.parsing import load as load
-from .api.parsing import score as score
 from .api.parsing import train as train
 from .api.results import open_run as open_run
 from .api.results import scan as scan
 from .api.runs import evaluate as evaluate
 from .api.runs import run as run
+from .api.scoring import score as score
 from .api.trees import draw as draw
 from .applications.negation.api import find_negations as find_negations
 from .applications.simplification.api import simplify as simplify

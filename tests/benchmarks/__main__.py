@@ -5,6 +5,7 @@ from pathlib import Path
 
 BENCHMARKS = (
     "reader",
+    "scoring",
     "walks",
     "exact",
     "parser",

@@ -105,11 +105,15 @@ def test_score_compares_two_parses(cli, model):
     assert (card["uas"], card["las"], list(card["by"])) == (100, 100, ["depth", "relation"])
     assert card["bootstrap"]["uas"]["difference"] == pytest.approx(100 - card["second"]["uas"])
     assert card["bootstrap"]["uas"]["p"] < 0.001
-    text = cli("score", "gold", "gold", "parse.gz", "--by", "displacement", "--by", "length").out
+    text = cli(
+        "score", "gold", "gold", "parse.gz", "--by", "displacement", "--by", "arc_length"
+    ).out
     assert ["UAS", "100.00", f"{card['second']['uas']:.2f}"] in [
         line.split() for line in text.splitlines()
     ]
-    assert "parse.gz by length" in text
+    assert text.index("First minus second") < text.index("F1 by arc_length")
+    root = next(row for row in card["differences"]["depth"] if row["measure"] == "recall")
+    assert root["difference"] == pytest.approx(100 - card["second"]["by"]["depth"][0]["recall"])
 
 
 @pytest.mark.parametrize(
@@ -117,17 +121,16 @@ def test_score_compares_two_parses(cli, model):
     [
         (
             sentence([0]) + sentence([0, 1], ["w1", "other"]),
-            "parse:4 has word 2, 'other', but gold:4 has word 2, 'w2'",
+            "parse:4 has 'other' (the text goes on 'other'), but gold:4 has 'w2'",
         ),
-        (sentence([0, 1]) + sentence([0]), "parse:2 has word 2, 'w2', but gold:3 has word 1"),
         (sentence([0]), "parse has no more words, but gold:3"),
         (
             sentence([0]) + sentence([0, 1, 1]),
-            "parse:5 has word 3, 'w3', but gold has no more words",
+            "parse:5 has 'w3' (the text goes on 'w3'), but gold has no more words",
         ),
     ],
 )
-def test_files_that_do_not_line_up(cli, parse, message):
+def test_files_whose_texts_differ(cli, parse, message):
     result = cli(
         "score", write(Path("gold"), sentence([0]) + sentence([0, 1])), write(Path("parse"), parse)
     )
@@ -171,7 +174,7 @@ def test_a_bad_feature_or_name(cli, model):
         ("--parser", "x", "builtin, maltparser"),
     ]:
         assert message in cli("train", "train.conllu", "--model", model, option, value).err
-    for option, message in [("--preset", "ud, malteval, conll-x"), ("--by", "length, depth")]:
+    for option, message in [("--preset", "ud, malteval, conll-x"), ("--by", "displacement, depth")]:
         assert message in cli("score", "train.conllu", "train.conllu", option, "x").err
 
 

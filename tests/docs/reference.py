@@ -30,7 +30,8 @@ MODULES = {
 }
 MEMBERS = {
     "Model": "name settings dev_scores parse save",
-    "Scores": "uas las metrics by words to_dict",
+    "Scores": "uas las metrics alignment by confusions to_dict",
+    "Drawing": "text svg tikz save",
     "Run": "folder job manifest tables table scan sql figures figure report model failed data",
     "System": "name moves projective is_final permits arc apply oracle features origins targets"
     " options roots scratch start notes prepare fallback scans changed",
@@ -39,13 +40,15 @@ MEMBERS = {
     "Job": "",
     "ParsingJob": "parser train_splits keep_models",
     "Treebank": "name language splits seed train_and_test train test task fit predict trial"
-    " generator",
+    " align generator",
     "Sentences": "split count words lengths where select read",
+    "Table": "formats",
     "Task": "table file",
 }
 """The public members of a class. Any other class has just those with a docstring of their own."""
 ORDER = (
     *("read", "write", "from_conllu", "to_conllu", "train", "load", "Model", "score", "Scores"),
+    *("evaluate", "draw", "Drawing"),
     *("inherent", "emd", "random_trees", "derive", "run", "open_run", "Run", "scan", "System"),
     *("check_system", "Study", "find_negations", "simplify", "step", "Treebank", "Page", "Section"),
 )
@@ -133,6 +136,7 @@ def signature(node):
     """Without the types, which the text explains."""
     if isinstance(node, ast.ClassDef):
         fields = (each for each in node.body if isinstance(each, ast.AnnAssign))
+        fields = (each for each in fields if each.target.id != "choices")
         names = (each.target.id + ("=..." if each.value else "") for each in fields)
         return f"{node.name}({', '.join(names)})"
     for each in ast.walk(node.args):

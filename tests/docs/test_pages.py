@@ -4,10 +4,14 @@ import doctest
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+import arcbias
 from tests.docs import reference
 from tests.support import EXAMPLES, ROOT, command
 
@@ -67,3 +71,20 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
             ]
+
+
+def test_udpipes_parses_enter_the_study(desk):
+    pytest.importorskip("ufal.udpipe")
+    words = arcbias.read("ud-treebanks-v2.18/UD_Marathi-UFAL")
+    for split in ("train", "test"):
+        Path("small/UD_Marathi-UFAL").mkdir(parents=True, exist_ok=True)
+        few = words.filter(pl.col("sentence") < 110, split=split)
+        arcbias.write(few, f"small/UD_Marathi-UFAL/{split}.conllu")
+    subprocess.run([sys.executable, "train_udpipe.py", "small", "Marathi-UFAL"], check=True)
+    scores = arcbias.run("udpipe.toml", treebanks="small", workers=1).table("scores")
+    outside = scores.filter(parser="outside")
+    assert outside["algorithm", "group"].rows() == [
+        ("udpipe-projective", "projective"),
+        ("udpipe-swap", "non-projective"),
+    ]
+    assert outside["uas"].is_between(40, 95).all()

@@ -1,9 +1,15 @@
-"""Open a page in headless Chromium, with no network."""
+"""Open a page in headless Chromium or Firefox, with no network."""
 
+import base64
+import socket
+import time
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import sync_playwright
 
+_WEBDRIVER_KEYS = {"Tab": "\ue004", "Enter": "\ue007"}
+_SIDES = ("top", "right", "bottom", "left")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -24,3 +30,134 @@ def opened(chromium, file):
         yield page
         browser.close()
     assert not complaints
+
+
+class Browser:
+    """The little that the tests ask of Chromium and of Firefox alike."""
+
+    def js(self, expression):
+        raise NotImplementedError
+
+    def until(self, expression):
+        deadline = time.monotonic() + 60
+        while not self.js(f"Boolean({expression})"):
+            assert time.monotonic() < deadline, expression
+            time.sleep(0.05)
+
+    def wait(self):
+        self.until("document.body?.dataset.drawn")
+
+    def choose(self, menu, place):
+        self.js(
+            f"Object.assign(document.getElementById('{menu}'), {{selectedIndex: {place}}})"
+            ".dispatchEvent(new Event('change'))"
+        )
+
+    def text(self, selector):
+        return self.js(f"document.querySelector({selector!r}).textContent")
+
+
+class Chromium(Browser):
+    def __init__(self, page):
+        self._page = page
+
+    def js(self, expression):
+        return self._page.evaluate(expression)
+
+    def open(self, address, width):
+        self._page.set_viewport_size({"width": width, "height": 800})
+        self._page.goto("about:blank")
+        self._page.goto(address)
+        self.wait()
+
+    def leave_and_come_back(self):
+        self._page.goto("about:blank")
+        self._page.go_back()
+        self.wait()
+
+    def reload(self):
+        self._page.reload()
+        self.wait()
+
+    def press(self, key, times=1):
+        for _ in range(times):
+            self._page.keyboard.press(key)
+
+    def printed(self):
+        return self._page.pdf(format="A4", margin=dict.fromkeys(_SIDES, "1in"))
+
+
+class Firefox(Browser):
+    def __init__(self, driver):
+        self._driver = driver
+
+    def js(self, expression):
+        return self._driver.execute_script(f"return ({expression})", sandbox=None)
+
+    def open(self, address, width):
+        self._driver.navigate("about:blank")
+        # Its window cannot be as narrow as a phone, so the page is zoomed instead.
+        with self._driver.using_context("chrome"):
+            self._driver.set_window_rect(width=1560, height=1400)
+        self._driver.navigate(address)
+        with self._driver.using_context("chrome"):
+            self._driver.execute_script(f"gBrowser.selectedBrowser.fullZoom = {1560 / width}")
+        self.until(f"Math.abs(innerWidth - {width}) < 16")
+        self.reload()
+
+    def leave_and_come_back(self):
+        self._driver.navigate("about:blank")
+        self._driver.go_back()
+        self.wait()
+
+    def reload(self):
+        self._driver.refresh()
+        self.wait()
+
+    def press(self, key, times=1):
+        keys = self._driver.actions.sequence("key", "keyboard")
+        for _ in range(times):
+            keys.send_keys(_WEBDRIVER_KEYS[key])
+        keys.perform()
+
+    def printed(self):
+        paper = {"page": {"width": 21, "height": 29.7}, "margin": dict.fromkeys(_SIDES, 2.54)}
+        content = self._driver._send_message("WebDriver:Print", {**paper, "shrinkToFit": False})
+        return base64.b64decode(content["value"])
+
+
+@contextmanager
+def chromium_at(program):
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        page = browser.new_context(offline=True).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield Chromium(page)
+        browser.close()
+    assert not errors
+
+
+@contextmanager
+def firefox_at(program, folder):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    quiet = {
+        "browser.zoom.siteSpecific": False,
+        "network.dns.disabled": True,
+        "zoom.maxPercent": 500,
+    }
+    driver = pytest.importorskip("marionette_driver.marionette", exc_type=ImportError).Marionette(
+        bin=program,
+        port=port,
+        headless=True,
+        prefs=quiet,
+        app_args=["--remote-allow-system-access"],
+        gecko_log=str(folder / "firefox.log"),
+        workspace=str(folder),
+    )
+    try:
+        driver.start_session()
+        yield Firefox(driver)
+    finally:
+        driver.cleanup()

@@ -1,14 +1,12 @@
-import io
 import random
 
 import polars as pl
 import pytest
 from scipy import stats
-from udtools import udeval
 
-import arcbias
-from arcbias.evaluation.profiles import BREAKDOWNS, scores_by_displacement
-from arcbias.evaluation.scores import Scores, attachment_scores
+from arcbias.api.scoring import aligned
+from arcbias.evaluation.profiles import scores_by_displacement
+from arcbias.evaluation.scores import Scores
 from arcbias.evaluation.tallies import PRESETS, RIGHT_HEAD
 from arcbias.statistics.bootstrap import paired_bootstrap
 from arcbias.studies.paper.tasks import scores_by_bin
@@ -16,32 +14,9 @@ from tests.support import projective_heads, sentence, write
 
 
 def side_by_side(tmp_path, gold, predicted):
-    parse = arcbias.read(write(tmp_path / "parse.conllu", predicted))
-    return arcbias.read(write(tmp_path / "gold.conllu", gold)).with_columns(
-        pred_head=parse["head"], pred_deprel=parse["deprel"]
+    return aligned(
+        write(tmp_path / "gold.conllu", gold), write(tmp_path / "parse.conllu", predicted)
     )
-
-
-def test_scores_agree_with_the_official_scorer(tmp_path):
-    generator = random.Random(0)
-    lengths = [generator.randint(1, 9) for _ in range(200)]
-    gold, predicted = (
-        "".join(
-            sentence(
-                projective_heads(length, generator.randint),
-                labels=generator.choices(["obj", "punct"], k=length),
-            )
-            for length in lengths
-        )
-        for _ in range(2)
-    )
-    options = {"multiple_roots_okay": True}
-    official = udeval.evaluate(
-        *(udeval.load_conllu(io.StringIO(text), "-", options) for text in (gold, predicted))
-    )
-    uas, las, _ = attachment_scores(side_by_side(tmp_path, gold, predicted)).row(0)
-    assert 0 < las < uas < 100
-    assert (uas, las) == pytest.approx((100 * official["UAS"].f1, 100 * official["LAS"].f1))
 
 
 def test_presets(tmp_path):
@@ -63,27 +38,14 @@ def test_presets(tmp_path):
 def test_every_measure(tmp_path):
     gold = sentence([2, 0, 2, 2]) + sentence([0]) + sentence([0, 1])
     parse = sentence([2, 0, 2, 0]) + sentence([0]) + sentence([0, 1], labels=["root", "other"])
-    assert Scores(side_by_side(tmp_path, gold, parse), "malteval").to_dict() == pytest.approx(
+    card = Scores(side_by_side(tmp_path, gold, parse), "malteval").to_dict()
+    assert card.pop("metrics")["LAS"]["f1"] == card["las"]
+    assert card == pytest.approx(
         {"words": 7, "sentences": 3, "uas": 600 / 7, "las": 500 / 7, "la": 500 / 7}
         | {"ucm": 200 / 3, "lcm": 100 / 3, "macro_las": 75}
         | {"root_precision": 75, "root_recall": 100, "left_precision": 100, "left_recall": 200 / 3}
         | {"right_precision": 100, "right_recall": 100}
     )
-
-
-def test_breakdowns_by_length_depth_and_relation(tmp_path):
-    long = sentence([0] + [1] * 99)
-    words = side_by_side(tmp_path, sentence([0, 1, 2]) + long, sentence([0, 1, 0]) + long)
-    assert BREAKDOWNS["length"](words).select("length", "words").rows() == [
-        ("1-3", 3),
-        ("100+", 100),
-    ]
-    assert BREAKDOWNS["depth"](words).select("depth", "words", "uas").rows() == [
-        (1, 2, 100),
-        (2, 100, 100),
-        (3, 1, 0),
-    ]
-    assert BREAKDOWNS["relation"](words).row(1) == ("root", 2, 100, 100, 3, pytest.approx(200 / 3))
 
 
 def test_bootstrap_agrees_with_scipys(tmp_path):

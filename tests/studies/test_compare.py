@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import arcbias
 from tests.drawing.browser import opened
 from tests.support import (
     HOSTILE,
@@ -128,3 +129,19 @@ def test_the_page_draws_offline(cli, study, browser):
     with opened(browser, Path("same/report.html")) as page:
         assert "7 unchanged" in page.inner_text("h1")
         assert page.locator("[data-chart] svg .role-mark > *").count() > 20
+
+
+def test_a_comparison_gives_moves_in_las_with_intervals(run, cli, release):
+    run("--out", "first")
+    file = release / "UD_Beta-Two/xx-ud-test.conllu"
+    write(file, file.read_text().replace("\tnoun\t", "\tother\t"))
+    file = release / "UD_Gamma-Three/xx-ud-test.conllu"
+    write(file, file.read_text().split("\n\n", 5)[-1])
+    run("--out", "second")
+    assert "change in LAS" in (printed := cli("compare", "first", "second").out)
+    scores = arcbias.open_run("first-vs-second").table("scores").filter(algorithm="arc-eager")
+    _, relabelled, cut = scores.iter_rows(named=True)
+    assert relabelled["uas_change"] == 0
+    assert relabelled["las_low"] < relabelled["las_change"] < relabelled["las_high"] < 0
+    assert f"{relabelled['las_change']:+.2f} ({relabelled['las_low']:+.2f} to" in printed
+    assert cut["las_low"] is None

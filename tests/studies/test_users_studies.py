@@ -6,11 +6,13 @@ import threading
 from pathlib import Path
 from subprocess import run as run_process
 
+import altair as alt
 import polars as pl
 import pytest
 from scipy import stats
 
 import arcbias
+from arcbias.drawing import Figure, Page, Points, Section, Table
 from arcbias.studies import Job, LeftOut
 from tests.support import EXAMPLES, manifest, table, write
 
@@ -122,3 +124,37 @@ print(len(run.table("points")), run.failed)
     line = [sys.executable, write(tmp_path / "script.py", script)]
     result = run_process(line, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.stdout == "started\n3 []\n", result.stderr
+
+
+def test_a_full_cache_hides_no_missing_yield(release, tmp_path):
+    def study(yields):
+        def per_treebank(treebank, job):
+            parse = treebank.align(
+                release / f"UD_{treebank.name}/xx-ud-test.conllu", treebank.test()
+            )
+            yield [parse] if yields else []
+            return {"scores": pl.DataFrame({"las": arcbias.Scores(parse.table()).las})}
+
+        return arcbias.Study(Job, per_treebank)
+
+    places = {"treebanks": release, "out": tmp_path / "run", "cache": tmp_path / "cache"}
+    assert arcbias.run(study(True), **places).table("scores")["las"].to_list() == [100] * 3
+    with pytest.raises(arcbias.ArcbiasError, match="every treebank failed"):
+        arcbias.run(study(False), **places)
+
+
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [
+        (lambda rows: Table("", "", rows, {"name": ".2f"}), "does not fit the column name"),
+        (lambda rows: Points(["a claim"]), "pairs of a title and a text"),
+        (lambda rows: alt.Chart(rows), "not a Chart"),
+        (
+            lambda rows: Figure("f", "", "", alt.Chart(rows).mark_point().encode(x="nam")),
+            "the figure f cannot be drawn",
+        ),
+    ],
+)
+def test_a_mistake_in_a_page_gets_one_line(block, message):
+    with pytest.raises(arcbias.ArcbiasError, match=message):
+        Page("", "", [Section("", [block(pl.DataFrame({"name": "a"}))])]).to_json()

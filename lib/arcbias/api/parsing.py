@@ -1,4 +1,4 @@
-"""Train a parser, open a model, and score a parse."""
+"""Train a parser, and open a model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +10,6 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.evaluation.alignment import align
-from arcbias.evaluation.scores import Scores
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
@@ -69,25 +67,6 @@ def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Mode
     except ArcbiasError as error:
         raise ArcbiasError(f"{file}: {error}") from None
     return model
-
-
-def score(gold: TreebankLike, parsed: TreebankLike, *, preset: str = "ud") -> Scores:
-    """Score a parse against the gold trees of the same text. Its tokens and sentences may differ.
-
-    A preset says how UAS and LAS are counted. Under `"ud"`, the official way, punctuation counts
-    and labels are cut at the colon. `"malteval"` takes whole labels, and `"conll-x"` also leaves
-    punctuation out.
-    """
-    return Scores(aligned(gold, parsed), preset)
-
-
-def aligned(gold: TreebankLike, parsed: TreebankLike) -> pl.DataFrame:
-    """The alignment of two files or tables. An error names a file's line, or a table's row."""
-    first, second = (
-        Path(source) if isinstance(source, str | PathLike) else name
-        for source, name in ((gold, "the gold table"), (parsed, "the parse"))
-    )
-    return align(arc_table_of(gold), arc_table_of(parsed), (first, second))
 
 
 def algorithm_with(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> Algorithm:

@@ -9,7 +9,7 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.terminal import text_table
 from arcbias._core.text import printable
-from arcbias.api.parsing import aligned
+from arcbias.api.scoring import aligned
 from arcbias.drawing.trees.drawing import Drawing
 from arcbias.drawing.trees.panels import (
     MOVE_COLUMNS,

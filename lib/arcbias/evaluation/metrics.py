@@ -4,14 +4,16 @@ Each counts some items in the gold file and in the parse, and those that are rig
 their F1.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from operator import eq
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from arcbias._core.jit import Flags
 from arcbias.evaluation.alignment import ROOT_ROW
 from arcbias.evaluation.tallies import (
     IS_GOLD,
@@ -19,7 +21,6 @@ from arcbias.evaluation.tallies import (
     RIGHT_ARC,
     RIGHT_HEAD,
     is_scored,
-    universal,
     with_labels_of,
 )
 
@@ -37,63 +38,59 @@ METRICS = (
     *("UAS", "LAS", "CLAS", "MLAS", "BLEX", "ELAS", "EULAS"),
 )
 ENHANCED = ("ELAS", "EULAS")
+_SIDES = ("", "pred_")
+
+Items = NDArray[np.signedinteger]
 
 
 class Counts(NamedTuple):
     """How many of a metric's items each row of an alignment has, and how many of them are right."""
 
-    gold: pl.Series
-    predicted: pl.Series
-    gold_correct: pl.Series
-    predicted_correct: pl.Series
+    gold: Items
+    predicted: Items
+    gold_correct: Items
+    predicted_correct: Items
     """It has the same sum. A right token can start with words that lie in different rows."""
 
     @property
     def is_right(self) -> pl.Series:
         """Null in a row that has no item."""
         right = (self.gold_correct >= self.gold) & (self.predicted_correct >= self.predicted)
-        return pl.select(pl.when(self.gold + self.predicted > 0).then(right)).to_series()
+        return pl.Series(right).scatter(np.flatnonzero(self.gold + self.predicted == 0), None)
 
 
 def count_metrics(rows: pl.DataFrame, preset: str = "ud") -> dict[str, Counts]:
     """By metric. The preset bears on UAS and LAS alone. ELAS takes enhanced graphs."""
-    labels = {name: universal(pl.col(name)) for name in ("deprel", "pred_deprel")}
-    cut = rows.with_columns(**labels, same_feats=_same_features(rows))
-    same_upos, same_xpos = (pl.col(name) == pl.col(f"pred_{name}") for name in ("upos", "xpos"))
-    same_lemma = (pl.col("lemma") == "_") | (pl.col("lemma") == pl.col("pred_lemma"))
-    same_feats = pl.col("same_feats")
-    cut = cut.with_columns(right_word=(RIGHT_ARC & same_upos & same_feats).fill_null(False))
-    tokens = pl.col("token").is_not_null(), pl.col("pred_token").is_not_null()
-    sentences = pl.col("id").eq_missing(1), pl.col("parse_id").eq_missing(1)
-    words = IS_GOLD, IS_PREDICTED
-    content = tuple(pl.col(name).is_in(CONTENT_RELATIONS) for name in labels)
-    scored = tuple(side & is_scored(preset) for side in words)
+    cut = with_labels_of(rows, "ud")
+    own = cut if preset == "ud" else with_labels_of(rows, preset)
+    upos, xpos, lemma = (
+        _flags(rows, pl.col(name) == pl.col(f"pred_{name}")) for name in ("upos", "xpos", "lemma")
+    )
+    lemma |= _flags(rows, pl.col("lemma") == "_")
+    feats, arc = _same_features(rows), _flags(cut, RIGHT_ARC)
+    morphology = arc & upos & feats
+
+    words = _flags(rows, IS_GOLD), _flags(rows, IS_PREDICTED)
+    scored = tuple(side & _flags(rows, is_scored(preset)) for side in words)
+    content = tuple(
+        _flags(cut, pl.col(f"{side}deprel").is_in(CONTENT_RELATIONS)) for side in _SIDES
+    )
+    tokens = tuple(_flags(rows, pl.col(f"{side}token").is_not_null()) for side in _SIDES)
+    sentences = tuple(_flags(rows, pl.col(name) == 1) for name in ("id", "parse_id"))
     return {
         "Tokens": _same_spans(rows, tokens, "end"),
         "Sentences": _same_spans(rows, sentences, "sentence_end"),
-        **_on_words(
-            cut,
-            {
-                "Words": (*words, pl.lit(True)),
-                "UPOS": (*words, same_upos),
-                "XPOS": (*words, same_xpos),
-                "UFeats": (*words, same_feats),
-                "AllTags": (*words, same_upos & same_xpos & same_feats),
-                "Lemmas": (*words, same_lemma),
-            },
-        ),
-        **_on_words(
-            with_labels_of(rows, preset),
-            {"UAS": (*scored, RIGHT_HEAD), "LAS": (*scored, RIGHT_ARC)},
-        ),
-        **_on_words(
-            cut,
-            {
-                "CLAS": (*content, RIGHT_ARC),
-                "MLAS": (*content, pl.col("right_word") & _same_function_words(cut)),
-                "BLEX": (*content, RIGHT_ARC & same_lemma),
-            },
-        ),
+        "Words": _on_words(words, words[0]),
+        "UPOS": _on_words(words, upos),
+        "XPOS": _on_words(words, xpos),
+        "UFeats": _on_words(words, feats),
+        "AllTags": _on_words(words, upos & xpos & feats),
+        "Lemmas": _on_words(words, lemma),
+        "UAS": _on_words(scored, _flags(own, RIGHT_HEAD)),
+        "LAS": _on_words(scored, _flags(own, RIGHT_ARC)),
+        "CLAS": _on_words(content, arc),
+        "MLAS": _on_words(content, morphology & _same_function_words(cut, morphology)),
+        "BLEX": _on_words(content, arc & lemma),
         **_enhanced(rows),
     }
 
@@ -101,7 +98,7 @@ def count_metrics(rows: pl.DataFrame, preset: str = "ud") -> dict[str, Counts]:
 def metrics_table(counts: Mapping[str, Counts]) -> pl.DataFrame:
     """For each `metric`, its `correct`, `gold` and `predicted` items, and the percentages."""
     sums = [
-        (name, each.gold_correct.sum(), each.gold.sum(), each.predicted.sum())
+        (name, *(int(side.sum()) for side in (each.gold_correct, each.gold, each.predicted)))
         for name, each in counts.items()
     ]
     schema = {"metric": pl.String, **dict.fromkeys(("correct", "gold", "predicted"), pl.Int64)}
@@ -117,43 +114,40 @@ def with_percentages(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _on_words(rows: pl.DataFrame, rules: Mapping[str, tuple[pl.Expr, ...]]) -> dict[str, Counts]:
-    """A rule says which gold words count, which of the parse's do, and when a pair is right."""
-    columns = iter(
-        rows.select(
-            each.fill_null(False).cast(pl.Int32).alias(f"{name} {place}")
-            for name, (gold, predicted, same) in rules.items()
-            for place, each in enumerate((gold, predicted, gold & predicted & same))
-        )
-    )
-    triples = zip(rules, columns, columns, columns, strict=True)
-    return {name: Counts(gold, predicted, right, right) for name, gold, predicted, right in triples}
+def _flags(rows: pl.DataFrame, holds: pl.Expr) -> Flags:
+    """False in a row that lacks a word which the test needs."""
+    return rows.select(holds.fill_null(False)).to_series().to_numpy(writable=True)
 
 
-def _same_spans(rows: pl.DataFrame, starts: tuple[pl.Expr, pl.Expr], end: str) -> Counts:
+def _on_words(counted: Sequence[Flags], is_same: Flags) -> Counts:
+    """`counted` says which gold words count, and which of the parse's do."""
+    gold, predicted = counted
+    right = gold & predicted & is_same
+    return Counts(*(each.view(np.int8) for each in (gold, predicted, right, right)))
+
+
+def _same_spans(rows: pl.DataFrame, starts: Sequence[Flags], end: str) -> Counts:
     """Tokens or sentences. Each is counted in the row of its first word, where `starts` holds."""
-    flags, spans = [], []
-    for side, is_first in zip(("", "pred_"), starts, strict=True):
-        flags.append(rows.select(is_first).to_series().cast(pl.Int32))
-        span = pl.col(f"{side}start") * (1 << 32) + pl.col(f"{side}{end}")
-        spans.append(rows.select(span.filter(is_first)).to_series().to_numpy())
-    right = []
-    for flag, own, other in zip(flags, spans, reversed(spans), strict=True):
+    spans = [
+        (rows[f"{side}start"] * (1 << 32) + rows[f"{side}{end}"]).fill_null(0).to_numpy()[is_first]
+        for side, is_first in zip(_SIDES, starts, strict=True)
+    ]
+    right = np.zeros((2, len(rows)), np.int8)
+    for found, is_first, own, other in zip(right, starts, spans, reversed(spans), strict=True):
         is_shared = other.take(other.searchsorted(own), mode="clip") == own
-        found = np.zeros(len(rows), np.int32)
         # Tokens with no characters can share a span, and it counts once.
-        found[flag.to_numpy() == 1] = is_shared & (np.diff(own, prepend=-1) > 0)
-        right.append(pl.Series(found))
-    return Counts(*flags, *right)
+        found[is_first] = is_shared & (np.diff(own, prepend=-1) > 0)
+    return Counts(starts[0].view(np.int8), starts[1].view(np.int8), *right)
 
 
-def _same_features(rows: pl.DataFrame) -> pl.Series:
-    same = rows["feats"] == rows["pred_feats"]
-    others = (~same).arg_true()
+def _same_features(rows: pl.DataFrame) -> Flags:
+    same = _flags(rows, pl.col("feats") == pl.col("pred_feats"))
+    others = (rows["feats"] != rows["pred_feats"]).arg_true()
     gold, predicted = (
-        map(_universal, rows[name].gather(others).to_list()) for name in ("feats", "pred_feats")
+        map(_universal, rows[f"{side}feats"].gather(others).to_list()) for side in _SIDES
     )
-    return same.scatter(others, pl.Series(list(map(eq, gold, predicted)), dtype=pl.Boolean))
+    same[others.to_numpy()] = list(map(eq, gold, predicted))
+    return same
 
 
 @lru_cache(1 << 14)
@@ -162,14 +156,14 @@ def _universal(feats: str) -> list[str]:
     return sorted(each for each in feats.split("|") if each.partition("=")[0] in names)
 
 
-def _same_function_words(rows: pl.DataFrame) -> pl.Series:
-    """Whether a word's function words, in both files, are all right in arc, tag and features."""
-    spoilt = np.zeros(len(rows), bool)
-    for side in ("", "pred_"):
-        is_wrong = pl.col(f"{side}deprel").is_in(FUNCTION_RELATIONS) & ~pl.col("right_word")
-        heads = rows.select(pl.col(f"{side}head_row").filter(is_wrong)).to_series().to_numpy()
-        spoilt[heads[heads != ROOT_ROW]] = True
-    return pl.Series(~spoilt)
+def _same_function_words(rows: pl.DataFrame, is_right: Flags) -> Flags:
+    """Whether a word's function words, in both files, are all right."""
+    same = np.ones(len(rows), bool)
+    for side in _SIDES:
+        is_wrong = _flags(rows, pl.col(f"{side}deprel").is_in(FUNCTION_RELATIONS)) & ~is_right
+        heads = rows[f"{side}head_row"].fill_null(ROOT_ROW).to_numpy()[is_wrong]
+        same[heads[heads != ROOT_ROW]] = False
+    return same
 
 
 def _enhanced(rows: pl.DataFrame) -> dict[str, Counts]:
@@ -177,12 +171,14 @@ def _enhanced(rows: pl.DataFrame) -> dict[str, Counts]:
 
     That is what the official scorer does.
     """
+    if all((rows[f"{side}deps"] == "_").all() for side in _SIDES):
+        return {}
     sides = [_enhanced_arcs(rows, "deps", "id"), _enhanced_arcs(rows, "pred_deps", "parse_id")]
     if not any(map(len, sides)):
         return {}
 
-    def per_row(arcs: pl.DataFrame) -> pl.Series:
-        return pl.Series(np.bincount(arcs["row"], minlength=len(rows)), dtype=pl.Int32)
+    def per_row(arcs: pl.DataFrame) -> Items:
+        return np.bincount(arcs["row"], minlength=len(rows))
 
     counts = {}
     label = pl.col("label")

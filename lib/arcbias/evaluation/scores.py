@@ -45,13 +45,13 @@ class Scores:
     def __init__(self, aligned: pl.DataFrame, preset: str = "ud") -> None:
         self._aligned, self._preset = aligned, preset
         self.scored = under_preset(aligned, preset)
-        self._tally = tally(self.scored)
-        if not self._tally["words"].sum():
+        self._words = self.scored["id"].count()
+        if not self._words:
             raise ArcbiasError(f"no word is left to score under the preset {preset}")
-        self.uas, self.las = self._tally.select(**ATTACHMENT).row(0)
+        self.uas, self.las = tally(self.scored, "word").select(**ATTACHMENT).row(0)
 
     def __repr__(self) -> str:
-        return f"Scores(uas={self.uas:.2f}, las={self.las:.2f}, words={self._tally['words'].sum()})"
+        return f"Scores(uas={self.uas:.2f}, las={self.las:.2f}, words={self._words})"
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
@@ -104,7 +104,7 @@ class Scores:
                 "right": pl.col(f"{file}displacement") > 0,
             }.items()
         }
-        overall = self._tally.select(
+        overall = tally(self.scored).select(
             pl.sum("words"), sentences=(pl.col("words") > 0).sum(), **MEASURES, **ROOT_MEASURES
         )
         metrics = {row.pop("metric"): row for row in self.metrics.to_dicts()}

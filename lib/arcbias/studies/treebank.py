@@ -179,8 +179,8 @@ class Treebank:
     ) -> Task:
         """A task that reads another program's parse of a split, and aligns it with the gold words.
 
-        `arcbias.Scores(task.table())` scores it. A file that is missing or broken, or has another
-        text, makes the treebank fail.
+        `arcbias.Scores(task.table())` gives its scores. A file that is missing or broken, or has
+        another text, makes the treebank fail.
         """
         source = SourceFile.of(Path(file).expanduser())
         return self.task(

@@ -11,6 +11,8 @@ _LOOKS_LIKE_A_DATE = r"^(?:[0-9]+[-/. ]+\w\w+|[0-9]+/[0-9]|\w{3}[-/. ]+[0-9]+)(?
 _LONGEST_QUOTATION = 40
 _SHORTEST_PLACEHOLDER = 3
 
+_NO_FAULTS = pl.DataFrame(schema={"line": pl.UInt32, "sentence": pl.Int32, "cause": pl.String})
+
 _sentence, _position, _width = pl.col("sentence"), pl.col("position"), pl.col("width")
 _first_of_sentence = _sentence.ne_missing(_sentence.shift())
 
@@ -61,7 +63,7 @@ def _placeholder_faults(table: LineTable) -> pl.DataFrame:
     words = table.words.select("line", "sentence", "position", "head", "deprel")
     is_blank = words["deprel"] == "_"
     if "deprel" not in table.columns or not is_blank.any():
-        words = words.clear()
+        return _NO_FAULTS
     is_chain = _is_placeholder(_position).all().over("sentence")
     is_suspect = is_chain & (is_chain.all() | pl.lit(not is_blank.all()))
     cause = "each head is the word before, and each label is _: the text is not parsed"
@@ -74,6 +76,8 @@ def _placeholder_faults(table: LineTable) -> pl.DataFrame:
 def _report(rows: pl.DataFrame, *rules: tuple[pl.Expr, pl.Expr]) -> pl.DataFrame:
     """The rows that break a rule, each with the cause of the first that it breaks."""
     broken = rows.filter(pl.any_horizontal(test for test, _ in rules))
+    if broken.is_empty():
+        return _NO_FAULTS
     causes = (pl.when(test).then(cause) for test, cause in rules)
     return broken.select("line", "sentence", cause=pl.coalesce(causes))
 
@@ -91,6 +95,8 @@ def _width_faults(tokens: pl.DataFrame) -> pl.DataFrame:
         # Files of both standard widths may have been joined.
         uniform = (_width.min() == _width.max()).over("sentence") & _width.is_in(STANDARD_WIDTHS)
         tokens = tokens.filter(declared.is_not_null() | ~uniform)
+    elif not tokens["declared"].count():
+        return _NO_FAULTS
     expected = declared.fill_null(usual)
     wrong = _width != expected
     spaced = "space-separated line with {} fields, not {}; a form that holds a space needs tabs"
@@ -109,24 +115,26 @@ def _identifier_faults(tokens: pl.DataFrame) -> pl.DataFrame:
         continues=~_first_of_sentence,
     )
     unknown = kind == Kind.UNKNOWN
-    looks_like_a_date = pl.when(unknown).then(identifier).str.contains(_LOOKS_LIKE_A_DATE)
     misplaced = _position != expected
+    is_parted = pl.col("after_blank") & pl.col("continues") & (_position > 1)
+    if (tokens := tokens.filter(unknown | misplaced | is_parted)).is_empty():
+        return _NO_FAULTS
+    looks_like_a_date = pl.when(unknown).then(identifier).str.contains(_LOOKS_LIKE_A_DATE)
     not_an_id = "{} is not an id: a line starts with a number, a range such as 1-2, or #"
     date = "id {} is not a number or a range; a spreadsheet may have made a date of a range"
     return _report(
         tokens,
         (looks_like_a_date, pl.format(date, _quoted("id"))),
         (unknown, pl.format(not_an_id, _quoted("id"))),
-        (
-            pl.col("after_blank") & pl.col("continues") & (_position > 1),
-            pl.format("a blank line inside the sentence, before id {}", identifier),
-        ),
+        (is_parted, pl.format("a blank line inside the sentence, before id {}", identifier)),
         (misplaced & (expected == 1), pl.format("the sentence starts with id {}", identifier)),
         (misplaced, pl.format("id {} follows id {}", identifier, expected - 1)),
     )
 
 
 def _range_faults(tokens: pl.DataFrame) -> pl.DataFrame:
+    if (tokens["kind"] == Kind.WORD).all():
+        return _NO_FAULTS
     identifier, length = pl.col("id"), pl.col("length")
     end = identifier.str.extract(r"-([0-9]+)$").cast(pl.Int32)
     return _report(
@@ -170,5 +178,4 @@ def _cycles(words: pl.DataFrame) -> pl.DataFrame:
         lowest = cycle.index(min(cycle))
         chain = " -> ".join(map(str, cycle[lowest:] + cycle[: lowest + 1]))
         rows.append((words["line"][first], words["sentence"][first], f"cycle {chain}"))
-    schema = {"line": pl.UInt32, "sentence": pl.Int32, "cause": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+    return pl.DataFrame(rows, _NO_FAULTS.schema, orient="row")

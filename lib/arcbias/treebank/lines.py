@@ -114,6 +114,8 @@ def _declarations(
 
 def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:
     """Where most lines have another number of columns, the format is at fault and not a line."""
+    if (lines["width"] == STANDARD_WIDTHS[0]).all() and not lines["spaced"].any():
+        return
     tokens = lines.select("line", "kind", "width", "declared", "spaced").filter(
         is_token, pl.col("declared").is_null()
     )

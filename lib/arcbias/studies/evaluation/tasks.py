@@ -81,6 +81,7 @@ def _all_missed(counts: Mapping[str, Counts]) -> dict[str, Counts]:
 def _by_sentence(rows: pl.DataFrame, counts: Mapping[str, Counts], parser: int) -> pl.DataFrame:
     return pl.concat(
         rows.select("sentence", **each._asdict())
+        .cast(dict.fromkeys(COUNTS, pl.Int64))
         .group_by("sentence", maintain_order=True)
         .agg(pl.sum(*COUNTS))
         .with_columns(metric=pl.lit(name), parser=parser)
