@@ -141,11 +141,13 @@ def test_placeholder_heads_are_no_trees(cli, model):
 
 
 def test_a_parser_gains_nothing_by_breaking_a_sentence(cli):
-    write(Path("gold"), sentence([0, 1]) + sentence([0, 1, 2]))
     write(Path("parse"), sentence([0, 1]) + sentence([0, 3, 2]))
-    assert (
-        "parse:4: cycle 2 -> 3 -> 2; --skip" in cli("score", "gold", "parse", "--skip-broken").err
-    )
+    for first_heads in ([0, 1], [2, 1]):
+        write(Path("gold"), sentence(first_heads) + sentence([0, 1, 2]))
+        result = cli("score", "gold", "parse", "--skip-broken")
+        assert result.code == 1
+        assert "parse:4: cycle 2 -> 3 -> 2" in result.err
+    assert "only sentences that are broken in the gold file" in " ".join(result.err.split())
 
 
 def test_training_on_a_file_for_each_document(cli, model):

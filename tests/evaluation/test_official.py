@@ -147,3 +147,24 @@ def test_tables_that_were_joined_keep_their_sentences_apart(tmp_path):
     )
     card = arcbias.score(pl.concat([right, right]), pl.concat([right, wrong])).to_dict()
     assert (card["sentences"], card["ucm"]) == (2, 50)
+
+
+def test_a_parse_of_the_gold_words_needs_no_lines_for_their_tokens(tmp_path):
+    words = sentence([2, 0], ["de", "el"])
+    gold = write(tmp_path / "gold", "1-2\tdel" + "\t_" * 8 + "\n" + words)
+    assert arcbias.score(gold, write(tmp_path / "parse", words)).las == 100
+
+
+def test_without_forms_the_sent_ids_show_another_order(tmp_path):
+    one, two = (
+        f"# sent_id = {len(heads)}\n" + sentence(heads, ["_"] * len(heads))
+        for heads in ([0], [0, 1])
+    )
+    with pytest.raises(arcbias.ArcbiasError, match="in another order"):
+        arcbias.score(write(tmp_path / "gold", one + two), write(tmp_path / "parse", two + one))
+
+
+def test_two_sentences_prove_no_difference(cli, tmp_path):
+    gold, parse = (write(tmp_path / str(heads), sentence(heads) * 2) for heads in ([0, 1], [2, 0]))
+    card = json.loads(cli("score", gold, gold, parse, "--json").out)
+    assert card["bootstrap"]["las"] == {"difference": 100, "low": -100, "high": 100, "p": 1}

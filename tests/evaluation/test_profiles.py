@@ -127,3 +127,15 @@ def test_a_few_words_that_are_all_right_prove_little(tmp_path):
     assert root["f1_low"] < 50
     alone = write(tmp_path / "alone", sentence([0, 1]))
     assert arcbias.score(alone, alone).by("depth")["f1_low"].to_list() == [None, None]
+
+
+def test_a_perfect_score_is_no_less_sure_than_one_with_a_mistake(tmp_path):
+    text = sentence([0] + [1] * 26) * 20
+    gold, slip = (
+        write(tmp_path / "gold", text),
+        write(tmp_path / "slip", text.replace("dep", "obj", 1)),
+    )
+    perfect, nearly = (
+        arcbias.score(gold, each).by("tag")["f1_low"].item() for each in (gold, slip)
+    )
+    assert 98 < nearly < perfect < 100

@@ -11,7 +11,7 @@ import arcbias
 from arcbias.statistics import holm
 from arcbias.studies.evaluation.pairing import paired, system_names
 from tests.evaluation.support import official_counts
-from tests.support import CASES, made_up_text, spoilt, write, write_outputs
+from tests.support import CASES, made_up_text, sentence, spoilt, write, write_outputs
 
 ONE = ("--workers", "1", "--cache", "cache")
 
@@ -20,7 +20,7 @@ ONE = ("--workers", "1", "--cache", "cache")
 def evaluate(cli, monkeypatch):
     """With no report, whose figures take seconds."""
     monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
-    write_outputs(Path(), ["a", "b"], {"good": 0.1, "alike": 0.11, "poor": 0.5})
+    write_outputs(Path(), ["a", "b"], {"good": 0.1, "alike": 0.1, "poor": 0.5})
 
     def call(*arguments):
         result = cli("evaluate", "gold", *(arguments or ("poor", "good", "alike")), *ONE)
@@ -33,10 +33,8 @@ def evaluate(cli, monkeypatch):
 
 def test_scores_means_and_tests(evaluate):
     result, run = evaluate()
-    assert (result.code, "cannot be told apart from alike" in " ".join(result.out.split())) == (
-        0,
-        True,
-    )
+    assert result.code == 0
+    assert "cannot be told apart from alike" in " ".join(result.out.split())
     metrics = run.table("metrics")
     assert " ".join(metrics.columns[:9]) == (
         "system treebank metric correct gold predicted precision recall f1"
@@ -183,3 +181,12 @@ def test_from_python_with_tables_and_from_a_job_file(cli):
         'study = "evaluate"\ntreebanks = "gold.conllu"\nsystems = ["mine.conllu"]\n',
     )
     assert "mine has a LAS of" in cli("run", "data/job.toml", *ONE).out
+
+
+def test_a_sound_parse_gets_no_zero_for_a_broken_gold_sentence(evaluate):
+    tail = sentence([0, 1], ["c", "d"]), sentence([2, 1], ["e", "f"]), sentence([0], ["g"])
+    write(Path("gold/b.conllu"), "".join(tail))
+    write(Path("good/b.conllu"), sentence([0, 1, 1, 1, 1], list("cdefg")))
+    result, run = evaluate("good", "--skip-broken")
+    assert "b.conllu:4 cannot be skipped" in result.out
+    assert run.table("metrics")["treebank"].unique().to_list() == ["a"]

@@ -91,6 +91,8 @@ def evaluate(
         return _in_cache({name: "".join(as_text(arc_table_of(source))).encode()}, folder) / name
 
     named: Any = list(systems)
+    if len(named) == 1 and isinstance(named[0], list | tuple):
+        named = named[0]
     if len(systems) == 1 and isinstance(systems[0], Mapping):
         named = {name: on_disk(each, "parse.conllu") for name, each in systems[0].items()}
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}

@@ -51,9 +51,19 @@ def draw(
         gold = Path(words) if isinstance(words, str | PathLike) else None
         numbered = [f"parse {number}" for number in range(1, len(parses) + 1)]
         names = system_names(paths, gold) if len(paths) == len(parses) else numbered
+    names = [names] if isinstance(names, str) else names
     if len(names) != len(parses):
         raise ArcbiasError(f"{counted(len(names), 'name')} for {counted(len(parses), 'parse')}")
-    return drawn(arc_table_of(words), [aligned(words, each) for each in parses], sentence, names)
+    gold_words = arc_table_of(words)
+    try:
+        alignments = [aligned(words, each) for each in parses]
+    except ArcbiasError as error:
+        if (gold_words["id"] == 1).sum() > 1:
+            raise
+        raise ArcbiasError(
+            f"{error}. To draw one sentence of many, give both whole, and sentence="
+        ) from None
+    return drawn(gold_words, alignments, sentence, names)
 
 
 def drawn(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from arcbias._core.errors import counted, skipped_note
+from arcbias._core.errors import ArcbiasError, counted, skipped_note
 from arcbias.cli.options import (
     Encoding,
     Force,
@@ -145,12 +145,14 @@ def score(
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Score a parse against the gold trees, or compare two."""
+    """Score a parse against the gold trees, or compare two. For more, see evaluate."""
     from arcbias.cli.scorecard_text import scorecard, scorecard_text
     from arcbias.evaluation.alignment import read_aligned
     from arcbias.evaluation.profiles import factor_named
     from arcbias.evaluation.scores import Scores
 
+    if gold.is_dir() or predicted.is_dir():
+        raise ArcbiasError("score takes files; for folders of them, use arcbias evaluate")
     factors = list(map(factor_named, comma_separated(by)))
     files = [predicted, second] if second else [predicted]
     parses, skipped = read_aligned(gold, files, encoding, skip_broken)

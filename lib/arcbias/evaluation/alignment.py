@@ -5,7 +5,7 @@ a row for each word of the parse that has no such partner. A column's name start
 is of the parse. Where a row lacks one of the two words, that word's columns are null.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.evaluation.spans import LONGEST_MULTIWORD_SPAN, NOBODY, paired, with_tokens
+from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.reader import Loaded, read_files
 
 Names = tuple[Path | str, Path | str]
@@ -32,6 +33,10 @@ _QUOTED_CHARACTERS = 20
 _GOLD_ALONE = "--skip-broken leaves out only sentences that are broken in the gold file"
 
 
+class CannotSkipError(ArcbiasError):
+    """A sound parse that cannot be scored, through a fault of the gold file."""
+
+
 def align(gold: pl.DataFrame, parse: pl.DataFrame, names: Names = _TABLES) -> pl.DataFrame:
     """The alignment of two sound arc tables. Raises ArcbiasError if their texts differ.
 
@@ -39,6 +44,7 @@ def align(gold: pl.DataFrame, parse: pl.DataFrame, names: Names = _TABLES) -> pl
     `pred_head` is numbered as the gold words are, so it can be compared with `head`.
     """
     gold, parse = _with_same_text(gold, parse, names)
+    _refuse_other_order(gold, parse, names)
     pairing = paired(gold, parse)
     if pairing.too_long != NOBODY:
         raise ArcbiasError(
@@ -86,12 +92,38 @@ def read_parse(path: Path, gold: Loaded, encoding: str) -> pl.DataFrame:
     No other is ever skipped, since that would reward a parser for failing.
     """
     parse = read_files([path], encoding, skip_broken=len(gold.broken) > 0)
+    if gold.broken.is_empty():
+        return parse.arcs
     is_sound, blocks = _blocks(gold).is_not_null(), _blocks(parse)
     if len(blocks) != len(is_sound):
+        _refuse_other_sentences(gold, parse.arcs, path)
         return parse.arcs
     for _, line, cause in parse.broken.filter(is_sound.filter(blocks.is_null())).iter_rows():
         raise TreebankError(path, line, f"{cause}; {_GOLD_ALONE}")
-    return parse.arcs.filter(pl.col("sentence").is_in(blocks.filter(is_sound).implode()))
+    kept = parse.arcs.filter(pl.col("sentence").is_in(blocks.filter(is_sound).implode()))
+    if _sentence_texts(kept).str.join().item() != _sentence_texts(gold.arcs).str.join().item():
+        _refuse_other_sentences(gold, parse.arcs, path)
+    return kept
+
+
+def _refuse_other_sentences(gold: Loaded, parse: pl.DataFrame, path: Path) -> None:
+    """If a parse has all the gold text and more, the skipping is at fault and not the parse."""
+    text, place, sentences = _sentence_texts(parse).str.join().item(), 0, _sentence_texts(gold.arcs)
+    for sentence in sentences:
+        if (place := text.find(sentence, place)) < 0:
+            return
+        place += len(sentence)
+    if len(text) > sentences.str.len_chars().sum():
+        file, line, _ = gold.broken.row(0)
+        raise CannotSkipError(
+            f"the broken sentence at {file}:{line} cannot be skipped, since {path} splits the text"
+            " into other sentences; mend the gold file"
+        )
+
+
+def _sentence_texts(words: pl.DataFrame) -> pl.Series:
+    sentences = with_tokens(words).group_by("sentence", maintain_order=True)
+    return sentences.agg(pl.col("token").str.join())["token"].str.normalize()
 
 
 def _blocks(file: Loaded) -> pl.Series:
@@ -120,10 +152,8 @@ def _side(words: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
 def _with_same_text(
     gold: pl.DataFrame, parse: pl.DataFrame, names: Names
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Both tables `with_tokens`. An accent is the same whether it is composed or written apart."""
-    composed = pl.col("form", "lemma", "multiword_token").str.normalize()
-    for spelling in ([], [composed]):
-        sides = with_tokens(gold.with_columns(spelling)), with_tokens(parse.with_columns(spelling))
+    """Both tables `with_tokens`."""
+    for sides in _spellings(gold, parse):
         texts = [side["token"].str.join().item() for side in sides]
         if texts[0] == texts[1]:
             return sides
@@ -131,6 +161,27 @@ def _with_same_text(
     same = next((place for place, (a, b) in pairs if a != b), min(map(len, texts)))
     first, second = map(_describe, names, sides, texts, (same, same))
     raise ArcbiasError(f"the texts differ, spaces aside: {second}, but {first}")
+
+
+def _spellings(
+    gold: pl.DataFrame, parse: pl.DataFrame
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """The files as they are, and then without the differences that are none of the text's."""
+    yield with_tokens(gold), with_tokens(parse)
+    composed = pl.col("form", "lemma", "multiword_token").str.normalize()
+    gold, parse = gold.with_columns(composed), parse.with_columns(composed)
+    # A parser that is given the gold words may not write their tokens back, as in CoNLL-X.
+    if gold["id", "form"].equals(parse["id", "form"]):
+        parse = parse.with_columns(gold["multiword_token"])
+    yield with_tokens(gold), with_tokens(parse)
+
+
+def _refuse_other_order(gold: pl.DataFrame, parse: pl.DataFrame, names: Names) -> None:
+    """Where a licence withholds the forms, the text is the same in any order of the sentences."""
+    if gold.select(IS_DELEXICALISED).item():
+        own, other = (each.filter(id=1)["sent_id"] for each in (gold, parse))
+        if not own.equals(other) and own.sort().equals(other.sort()):
+            raise ArcbiasError(f"{names[1]} has the sentences of {names[0]} in another order")
 
 
 def _describe(name: Path | str, words: pl.DataFrame, text: str, character: int) -> str:

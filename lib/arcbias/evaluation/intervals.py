@@ -23,6 +23,11 @@ MEASURES = ("precision", "recall", "f1")
 _NO_VARIANCE = 1e-14
 
 
+def least_p(sentences: Numbers) -> Numbers:
+    """No test of n sentences can be surer than n tosses of a coin that all fall alike."""
+    return np.asarray(2.0 ** (1 - sentences))
+
+
 class Estimate(NamedTuple):
     """A score, from 0 to 1, of each parser in each bin. NaN where it has none."""
 
@@ -44,12 +49,12 @@ class Estimate(NamedTuple):
     def interval(self) -> tuple[Numbers, Numbers]:
         """Wilson's at 95%, for as many independent items as would give the same variance.
 
-        If all or none are right, each sentence counts as one item. One sentence gives NaN.
+        They are never more than the items themselves. One sentence gives NaN.
         """
         share, sentences = self.value.clip(0, 1), self.sentences[:, None]
         with np.errstate(all="ignore"):
             effective = share * (1 - share) / self._variance
-            size = np.where(self._variance > _NO_VARIANCE, effective, sentences)
+            size = np.where(self._variance > _NO_VARIANCE, effective, self.items)
             pull = special.stdtrit(sentences - 1, 0.975) ** 2 / np.minimum(size, self.items)
             middle = (share + pull / 2) / (1 + pull)
             margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
@@ -75,8 +80,7 @@ class Estimate(NamedTuple):
             "difference": difference,
             "low": difference - margin(below[:, first], above[:, second]),
             "high": difference + margin(above[:, first], below[:, second]),
-            # No test of n sentences can be surer than n tosses of a coin that all fall alike.
-            "p": np.maximum(2 * special.stdtr(sentences - 1, -t), 2.0 ** (1 - sentences)),
+            "p": np.maximum(2 * special.stdtr(sentences - 1, -t), least_p(sentences)),
         }
 
     @property

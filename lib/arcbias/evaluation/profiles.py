@@ -93,7 +93,10 @@ def factor_named(name: str) -> str:
     if name == "length":
         raise ArcbiasError("length could be sentence_length or arc_length; name one of them")
     spellings = {each.replace("_", ""): each for each in FACTORS}
-    if (letters := "".join(filter(str.isalpha, name.lower()))) not in spellings:
+    if (
+        not isinstance(name, str)
+        or (letters := "".join(filter(str.isalpha, str(name).lower()))) not in spellings
+    ):
         raise unknown("factor", name, FACTORS)
     return spellings[letters]
 

@@ -13,6 +13,7 @@ from arcbias.parsers.parser import Keys, Parser, Predictor, Size
 from arcbias.parsers.transition import with_variant
 from arcbias.systems.registry import ensure_checked
 from arcbias.systems.system import System, Variant
+from arcbias.treebank.layout import stem_of
 
 PLACEHOLDER = "{treebank}"
 
@@ -49,7 +50,7 @@ class OutsideParses(Parser):
     def default_name(self) -> str:
         """The last part of its path that is the same for all treebanks."""
         fixed = [part for part in Path(self.parses).parts if PLACEHOLDER not in part]
-        return Path(fixed[-1]).stem if fixed else self.kind
+        return stem_of(Path(fixed[-1])) if fixed else self.kind
 
     @property
     def variant(self) -> Variant | None:
@@ -91,4 +92,7 @@ class OutsideParses(Parser):
     @field_validator("parses", mode="before")
     @classmethod
     def _as_text(cls, given: Any) -> Any:
-        return str(given) if isinstance(given, Path) else given
+        text = str(given) if isinstance(given, Path) else given
+        if isinstance(text, str) and "{" in Path(text.replace(PLACEHOLDER, "")).name:
+            raise ArcbiasError(f"the only name that is filled in is {PLACEHOLDER}")
+        return text

@@ -101,7 +101,7 @@ class Parser(Settings, ABC):
 
     @classmethod
     def key_names(cls) -> list[str]:
-        return ["name", "group", "parser", *cls.model_fields]
+        return list(dict.fromkeys(["name", "group", "parser", "parses", *cls.model_fields]))
 
     def to_keys(self) -> Keys:
         """Every setting, as `from_keys` takes them."""

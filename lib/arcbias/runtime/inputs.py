@@ -21,6 +21,8 @@ class SourceFile:
 
     @classmethod
     def of(cls, path: Path) -> Self:
+        if path.is_dir():
+            raise TreebankError(path, None, "is a folder, and not a file")
         if path.exists() and not path.is_file():
             raise TreebankError(path, None, "is a pipe or a device, and workers need a file")
         try:

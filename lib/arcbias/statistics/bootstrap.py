@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from arcbias.evaluation.intervals import least_p
 from arcbias.evaluation.tallies import tally
 from arcbias.statistics.resampling import Matrix, two_sided_p
 
@@ -19,15 +20,15 @@ class Difference(NamedTuple):
     """The first score minus the second, its 95% percentile interval, and a two-sided p."""
 
     difference: float
-    low: float | None
-    high: float | None
+    low: float
+    high: float
     p: float
 
 
 def paired_bootstrap(
     first: pl.DataFrame, second: pl.DataFrame, samples: int, seed: int
 ) -> dict[str, Difference]:
-    """The difference in `uas` and in `las` between two parses. One sentence gives no interval."""
+    """The difference in `uas` and in `las` between two parses."""
     # SciPy's statistics take a second to import, which a worker need not wait for.
     from scipy.stats import bootstrap
 
@@ -37,8 +38,9 @@ def paired_bootstrap(
     generator, differences = np.random.default_rng(seed), {}
     for name, right in {"uas": "heads", "las": "arcs"}.items():
         columns = both.fill_null(0).select(right, size, f"{right}_right", other_size).to_numpy().T
-        if len(both) < 2:
-            differences[name] = Difference(float(_lead(*columns)), None, None, 1.0)
+        if (floor := float(least_p(np.array(len(both))))) > 0.05:
+            # So few sentences can rule nothing out, however alike their resamples are.
+            differences[name] = Difference(float(_lead(*columns)), -100.0, 100.0, 1.0)
             continue
         batch = max(1, _CELLS_IN_A_BATCH // len(both))
         result = bootstrap(
@@ -51,7 +53,7 @@ def paired_bootstrap(
             rng=generator,
         )
         low, high = map(float, result.confidence_interval)
-        p = two_sided_p(result.bootstrap_distribution)
+        p = max(two_sided_p(result.bootstrap_distribution), floor)
         differences[name] = Difference(float(_lead(*columns)), low, high, p)
     return differences
 

@@ -31,7 +31,8 @@ def skipped_section(
     ]
     if len(broken := run.table("broken")):
         shown = broken.head(_MOST_BROKEN_SHOWN)
-        caption = f"{len(shown):,} of {len(broken):,}. The table broken has them all."
+        caption = f"Here are {len(shown):,} of the {len(broken):,}. To list them all:"
+        caption += ' arcbias sql RUN "SELECT * FROM broken"'
         blocks.append(Table("Broken sentences skipped", caption, shown, {"line": "d"}))
     return Section("Skipped", blocks)
 

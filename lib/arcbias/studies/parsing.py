@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias.evaluation.alignment import align, read_parse
+from arcbias.evaluation.alignment import CannotSkipError, align, read_parse
 from arcbias.evaluation.tallies import tally, under_preset
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
@@ -59,9 +59,9 @@ def align_file(
     """The alignment of another program's parse or, if that may be broken and is, the `fault`."""
     try:
         parse = read_parse(file.path, Loaded(gold, broken), encoding)
-        result: TaskResult = align(gold, parse, (Path(gold["file"][0]), file.path))
+        result: TaskResult = align(gold, parse, (Path(f"the gold {gold['file'][0]}"), file.path))
     except ArcbiasError as error:
-        if not may_be_broken:
+        if not may_be_broken or isinstance(error, CannotSkipError):
             raise
         # The cache knows a file by its name and content, and not by its folder.
         result = {FAULT: str(error).replace(str(file.path), file.path.name).encode()}

@@ -85,7 +85,7 @@ addEventListener("DOMContentLoaded", () => {
         return first === a ? { bin, value: difference, low, high } : { bin, value: turned(difference), low: turned(high), high: turned(low) };
       });
     const lacking = [a, b].filter((name) => name !== undefined && !scores.some((row) => row.system === name));
-    const notes = lacking.map((name) => `${name} has no parse of ${treebank ?? "some treebank, so choose a single one"}.`);
+    const notes = lacking.map((name) => treebank ? `${name} has no parse of ${treebank}.` : `${name} lacks a parse of one or more treebanks, so it has profiles only for single ones.`);
     if (b !== undefined && treebank !== null && !data.hasAllDifferences) notes.push("The table profile_differences has the differences on single treebanks.");
     part("status").textContent = notes.join(" ");
 
@@ -211,7 +211,7 @@ addEventListener("DOMContentLoaded", () => {
     const systems = state.shown.isOfB ? view.systems.toReversed() : view.systems;
     const { title, sql, fits } = selection(state.shown, systems);
     const found = [];
-    const sizes = { words: 0, held: 0, total: 0 };
+    const sizes = { words: 0, extra: 0, held: 0, total: 0 };
     treebanks.forEach((treebank, place) => {
       const parse = treebank.parses[systems[0]];
       if (!parse || (state.treebank && state.treebank !== place + 1)) return;
@@ -222,11 +222,15 @@ addEventListener("DOMContentLoaded", () => {
         for (let row = parse.firstRows[sentence]; row < parse.firstRows[sentence + 1]; row++) if (fits(treebank, parse, row)) rows.push(row);
         if (rows.length) found.push({ place, sentence, rows });
         sizes.words += rows.length;
+        sizes.extra += rows.filter((row) => !parse.hasGold[row]).length;
       }
     });
     const from = state.page * SENTENCES_ON_A_PAGE;
     const page = found.slice(from, from + SENTENCES_ON_A_PAGE);
     const notes = [sizes.total ? `${counted(sizes.words, "word")} in ${counted(found.length, "sentence")}.` : `${data.systems[systems[0]]} has no parse here.`];
+    if (sizes.extra) notes.push(`Of those words, ${number(sizes.extra)} are in the parse alone, which has split the text differently.`);
+    const unit = state.shown.kind === "metric" && { Tokens: "token", Sentences: "sentence" }[data.metrics[state.shown.metric]];
+    if (unit) notes.push(`Each is the first word of a ${unit} that only one of the two files has.`);
     if (sizes.held < sizes.total) notes.push(`That is in a sample: this page holds only ${number(sizes.held)} of the ${number(sizes.total)} sentences.`);
     if (page.length < found.length) notes.push(`Here are sentences ${number(from + 1)} to ${number(from + page.length)}.`);
     part("shown").textContent = `${title}, on ${view.where}`;

@@ -36,7 +36,7 @@ class EvaluateJob(Job):
         if isinstance(given, list | tuple) and all(
             isinstance(each, str | PathLike) for each in given
         ):
-            gold = Path(info.data.get("treebanks") or "")
+            gold = Path(text).expanduser() if (text := info.data.get("treebanks")) else None
             names = system_names([Path(each).expanduser() for each in given], gold)
             for name, uses in Counter(names).items():
                 if uses > 1:

@@ -27,7 +27,8 @@ def system_names(paths: Sequence[Path], gold: Path | None) -> list[str]:
     whole = [Path(normpath(path.absolute())) for path in paths]
     parts = [(*path.parts[1:-1], stem_of(path)) for path in whole]
     # In udpipe/test.conllu and stanza/test.conllu, the folders are what names the systems.
-    if len(parts) == 1 and gold and parts[0][-1] == stem_of(gold) and paths[0].is_file():
+    gold_names = {stem_of(file) for file in _files_at(gold)} if gold else set()
+    if len(parts) == 1 and parts[0][-1] in gold_names and paths[0].is_file():
         parts = [parts[0][:-1] or parts[0]]
     while len(set(parts)) > 1 and len({each[-1:] for each in parts}) == 1:
         parts = [each[:-1] for each in parts]

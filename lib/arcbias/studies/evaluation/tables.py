@@ -137,4 +137,7 @@ def _ranking(
             }
             for at in order
         ]
-    return pl.DataFrame(rows, schema_overrides={"tied_with": pl.List(pl.String)}).fill_nan(None)
+    table = pl.DataFrame(rows, schema_overrides={"tied_with": pl.List(pl.String)}).fill_nan(None)
+    return table.with_columns(
+        pl.when((pl.col("f1") > 0) | (pl.col("unscored") == 0)).then(pl.col("low", "high"))
+    )

@@ -23,7 +23,8 @@ def headline(results: Evaluation) -> str:
     lead = "It is ahead of every other system by more than chance."
     if best["tied_with"]:
         lead = f"It cannot be told apart from {' or '.join(best['tied_with'])}."
-    return f"{best['system']} has the highest LAS, {best['f1']:.2f} {where}. {lead}"
+    verb = "shares" if (results.ranking["rank"] == 1).sum() > 1 else "has"
+    return f"{best['system']} {verb} the highest LAS, {best['f1']:.2f} {where}. {lead}"
 
 
 def ranking_table(results: Evaluation) -> Table:
@@ -83,10 +84,12 @@ def by_metric(results: Evaluation) -> Table:
         " head. CLAS is LAS over content words; MLAS also demands their morphology and function"
         " words, and BLEX their lemmas."
     )
+    title = "Every metric"
     if "ELAS" in metrics:
         having = counted(scores.filter(metric="ELAS")["treebanks"][0], "treebank")
         caption += f" ELAS and EULAS score the enhanced graphs of the {having} with any."
-    return _by_system("Every metric", caption, scores, "metric", choices)
+        title += f" (ELAS and EULAS on {having})"
+    return _by_system(title, caption, scores, "metric", choices)
 
 
 def pairs_table(results: Evaluation) -> Table:
@@ -128,10 +131,13 @@ def pairs_table(results: Evaluation) -> Table:
         "A right, B wrong": pl.Series([leads.get(pair) for pair in pairs], dtype=pl.Int64),
         "B right, A wrong": pl.Series([leads.get(pair[::-1]) for pair in pairs], dtype=pl.Int64),
     }
+    forwards, backwards = (
+        [results.lead(*pair[::way]) if pair in leads else None for pair in pairs] for way in (1, -1)
+    )
     choices = {
-        "A − B (95% interval)": [results.lead(*pair) for pair in pairs],
-        "A right, B wrong": [results.lead(*pair) for pair in pairs],
-        "B right, A wrong": [results.lead(*pair[::-1]) for pair in pairs],
+        "A − B (95% interval)": forwards,
+        "A right, B wrong": forwards,
+        "B right, A wrong": backwards,
     }
     caption = (
         "The intervals and tests say how other sentences of these treebanks would come out, and not"
@@ -139,6 +145,8 @@ def pairs_table(results: Evaluation) -> Table:
         " beyond chance, corrected for all pairs and treebanks. The last two columns count gold"
         f" words, on the treebanks that both have parsed.{caption}"
     )
+    if len(results.unscored):
+        caption += " A difference and its p take in the files that count as 0."
     return Table("Two systems at a time", caption, rows.select(**columns), choices=choices)
 
 

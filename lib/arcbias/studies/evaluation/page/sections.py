@@ -61,7 +61,8 @@ def summarise(run: Run) -> str:
 
 
 def _byline(results: Evaluation) -> str:
-    words, preset = int(results.table("splits")["words"].sum()), results.run.job["preset"]
+    scored = results.table("metrics").filter(metric="LAS", system=results.systems[0])
+    words, preset = int(scored["gold"].sum()), results.run.job["preset"]
     systems, treebanks = len(results.systems), len(results.treebanks)
     parts = [
         f"{counted(systems, 'system')} on {counted(treebanks, 'treebank')}",
@@ -97,5 +98,5 @@ def _given(results: Evaluation) -> str:
                 " given."
             )
     if not sentences:
-        return "No system has exactly the gold words or tags, so each seems to have found its own."
+        return "No system has exactly the gold words or tags, so none was given them."
     return " ".join([*sentences, "Being given them can be worth several points of LAS."])
