@@ -70,7 +70,7 @@ def test_a_parse_is_an_ordinary_arc_table(files, tmp_path):
     assert scores.uas == pytest.approx(100 * (gold["head"] == parsed["head"]).mean())
     assert model.dev_scores == {"uas": scores.uas, "las": scores.las}
     assert scores.metrics.filter(metric="LAS")["f1"].item() == scores.las
-    assert scores.by("depth")["words"].sum() == len(gold)
+    assert scores.by("depth")["gold"].sum() == len(gold)
     assert model.settings["c"] == 0.5
 
 

@@ -108,7 +108,7 @@ def test_a_dry_run_keeps_nothing(run):
     lines = [line.split() for line in result.out.splitlines()]
     assert ["walk", "21", "0"] in lines
     assert ["Beta-Two", "-", "-", "40", "distributions"] in lines
-    assert re.search(r"Estimated time: \d+ seconds? on 1 core", result.out)
+    assert re.search(r"Estimated time: [\d.]+ m?s on 1 core", result.out)
     assert re.search(r"Estimated memory: 0\.\d GiB", result.out)
     assert not Path("out").exists()
     assert not Path("cache").exists()

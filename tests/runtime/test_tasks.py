@@ -34,6 +34,7 @@ def test_a_failure_leaves_nothing_and_a_cut_file_is_made_again(tmp_path):
         task_in(Cache(tmp_path), ADD, "", COST, number=0).execute()
     assert not list((tmp_path / "tasks/add").rglob("[!.]*"))
     task = task_in(Cache(tmp_path), ADD, "", COST, number=2)
+    task.ask_for()
     task.execute()
     os.truncate(task.folder / "total.parquet", 10)
     assert not task.is_done()
@@ -68,6 +69,7 @@ def test_seeds_and_digests_tell_things_apart():
 def test_a_task_that_is_not_kept_is_done_on_the_way(tmp_path):
     inner = Cache(tmp_path).task(add, {"number": 2}, "", COST, is_kept=False)
     outer = task_in(Cache(tmp_path), add, "", COST, number=1, earlier=[inner])
+    outer.ask_for()
     outer.execute()
     assert (outer.table("total").item(), outer.needs, outer.cost.seconds) == (9, [], 2)
     assert not inner.is_done()

@@ -1,7 +1,6 @@
 """The paper's study, run as a user runs it."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from scipy import stats
 import arcbias
 from tests.support import (
     CASES,
-    ROOT,
     TWO,
     all_tables,
     assert_same_tables,
@@ -117,7 +115,7 @@ def test_only_what_changed_is_computed(parsed, release):
         "predict": 2,
         "score": 1,
         "walk": 2,
-        "distributions": 1,
+        "compare_distributions": 1,
     }
 
 
@@ -233,10 +231,14 @@ def test_the_demo_says_that_it_is_artificial(cli, monkeypatch):
     for file in Path("out/demo").rglob("*.parquet"):
         assert json.loads(pl.read_parquet_metadata(file)["arcbias"])["data"] == "artificial"
 
-    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))
-    names = {}
-    exec(example, names)
-    assert names["distance"] > 0
+    # What users of the first release were shown.
+    arcs = arcbias.scan("out/demo", "arcs")
+    observed = (
+        arcs.filter(pl.col("sentence_length") == 12, pl.col("head") != 0)
+        .group_by("displacement")
+        .len("probability")
+    )
+    assert arcbias.emd(observed, arcbias.inherent("arc-eager", 12)) > 0
 
 
 def test_too_long_a_sentence_fails_its_treebank_before_any_training(parsed, release):

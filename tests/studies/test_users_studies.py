@@ -68,7 +68,7 @@ def test_an_edit_trains_nothing_again(edv):
         ),
         ('points["las"]', 'points["lass"]', r"edv.py:\d+: ColumnNotFoundError"),
         ("    yield [distance, parse]\n", "", r"edv.py:\d+: .* no result yet; yield it first"),
-        ("yield [distance, parse]", "yield [distance, 3]", "should yield tasks, not a int"),
+        ("yield [distance, parse]", "yield [distance, 3]", "should yield a task .* type int"),
         ('{"points": distance', '{"arcs": distance', "'arcs' cannot name a table"),
         ('Figure("edv"', 'Figure("../edv"', "a figure needs a name"),
         ("STUDY =", "MINE =", "must define STUDY"),

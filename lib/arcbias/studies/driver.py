@@ -204,7 +204,7 @@ class Driver:
             if not isinstance(task, Task):
                 raise ArcbiasError(
                     "per_treebank should yield a task or one flat list of tasks, and what it"
-                    f" yielded holds a {type(task).__name__}"
+                    f" yielded holds something of the type {type(task).__name__}"
                 )
         return tasks
 

@@ -21,6 +21,7 @@ from arcbias.studies.treebank import Treebank
 IN_ORDER, SHUFFLED = "in order", "shuffled"
 _MATRIX = ("algorithm", "cut")
 _las = pl.col("las")
+_COUNTS = ("arcs", "words", "predicted")
 
 
 class HomogeneityJob(ExperimentJob):
@@ -65,14 +66,12 @@ def _by_half(tallies: pl.DataFrame, part_of: pl.Series) -> pl.DataFrame:
 def _best_models(scores: pl.DataFrame, halves: pl.DataFrame) -> pl.DataFrame:
     """Each part's best model, and what it is worth when other sentences choose it."""
     keys = [*_MATRIX, "part"]
-    counts = halves.group_by(*keys, "half", "model", maintain_order=True).agg(
-        pl.col("arcs", "words").sum()
-    )
+    counts = halves.group_by(*keys, "half", "model", maintain_order=True).agg(pl.col(_COUNTS).sum())
     on_other_half = pl.col("arcs").sum().over(*keys, "model") - pl.col("arcs")
     chosen = (
         counts.with_columns(merit=on_other_half)
         .group_by(*keys, "half")
-        .agg(pl.col("arcs", "words").get(pl.col("merit").arg_max()))
+        .agg(pl.col(_COUNTS).get(pl.col("merit").arg_max()))
         .group_by(keys)
         .agg(chosen_las=MEASURES["las"])
     )
