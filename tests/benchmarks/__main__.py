@@ -16,11 +16,13 @@ BENCHMARKS = (
     "optimizer",
     "experiments",
 )
+ONLY_BY_NAME = ("learners",)
 
 
 def main(names):
-    if strangers := set(names) - set(BENCHMARKS):
-        sys.exit(f"unknown benchmark {strangers.pop()!r}; choose from: {', '.join(BENCHMARKS)}")
+    known = BENCHMARKS + ONLY_BY_NAME
+    if strangers := set(names) - set(known):
+        sys.exit(f"unknown benchmark {strangers.pop()!r}; choose from: {', '.join(known)}")
     missed = 0
     for name in names:
         print(name, flush=True)

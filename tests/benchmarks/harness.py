@@ -48,6 +48,14 @@ def measure(function, *arguments, warm_up, environment=None):
         return process.submit(_measure, function, arguments, warm_up).result()
 
 
+def repeated(function, *arguments, warm_up):
+    """Five measurements, the quickest first, so that the third is the median.
+
+    On a virtual machine, memory that the host has to hand over can double the time of one.
+    """
+    return sorted(measure(function, *arguments, warm_up=warm_up) for _ in range(5))
+
+
 def _measure(function, arguments, warm_up):
     if warm_up is not None:
         function(*warm_up)

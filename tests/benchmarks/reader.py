@@ -7,7 +7,7 @@ import re
 import conllu
 
 import arcbias
-from tests.benchmarks.harness import Figure, at_least, measure, memory_under
+from tests.benchmarks.harness import Figure, at_least, measure, memory_under, repeated
 from tests.support import CASES, made_up_text, real_data, ud_file, write
 
 WORDS = 1_000_000
@@ -32,6 +32,10 @@ def count_words(sentences):
     return sum(isinstance(token["id"], int) for tokens in sentences for token in tokens)
 
 
+def spread(runs):
+    return f"{runs[2].seconds:.2f} s ({runs[0].seconds:.2f} to {runs[-1].seconds:.2f})"
+
+
 def run(scratch):
     if real_data():
         source = "English-EWT"
@@ -43,11 +47,12 @@ def run(scratch):
     file = write(scratch / "million.conllu", text)
     write(file, text * math.ceil(WORDS / ours(file)))
     small = [CASES / "01_clean.conllu"]
-    fast, slow, streaming = (measure(way, file, warm_up=small) for way in (ours, loaded, streamed))
+    own, peer = (repeated(way, file, warm_up=small) for way in (ours, streamed))
+    fast, streaming, slow = own[2], peer[2], measure(loaded, file, warm_up=small)
     assert fast.result == slow.result == streaming.result
-    yield Figure(f"arcbias.read, {fast.result:,} words of {source}", f"{fast.seconds:.2f} s")
+    yield Figure(f"arcbias.read, {fast.result:,} words of {source}", spread(own))
     yield Figure("conllu.parse", f"{slow.seconds:.2f} s")
-    yield Figure("conllu.parse_incr, keeping nothing", f"{streaming.seconds:.2f} s")
+    yield Figure("conllu.parse_incr, keeping nothing", spread(peer))
     yield at_least("speed, against parse", slow.seconds / fast.seconds, 10)
-    yield at_least("speed, against parse_incr", streaming.seconds / fast.seconds, 10)
+    yield at_least("median speed, against parse_incr", streaming.seconds / fast.seconds, 10)
     yield memory_under("peak memory of the process", fast.peak_mib, 1024)

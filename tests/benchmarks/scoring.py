@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from tests.benchmarks.harness import Figure, at_least, at_most, measure
+from tests.benchmarks.harness import Figure, at_least, at_most, measure, repeated
 from tests.support import (
     CASES,
     made_up_text,
@@ -93,7 +93,7 @@ def run(scratch):
     idle = measure(ours, *SMALL, warm_up=SMALL).peak_mib
     for texts in (many_sentences, one_sentence):
         small, large = (
-            measure(
+            repeated(
                 ours,
                 [
                     [
@@ -102,7 +102,7 @@ def run(scratch):
                     ]
                 ],
                 warm_up=SMALL,
-            )
+            )[2]
             for words in (100_000, 1_000_000)
         )
         what = texts.__name__.replace("_", " ")

@@ -176,7 +176,7 @@ def test_a_seed_gives_one_model(read, tmp_path):
 )
 def test_arrays_that_do_not_fit_never_reach_a_kernel(read, tmp_path, name, value):
     words = read(made_up_text(0, 5))
-    model, bad = arcbias.train(words), io.BytesIO()
+    model, bad = arcbias.train(words, "arc-eager"), io.BytesIO()
     with np.load(io.BytesIO(model.payload)) as arrays:
         np.savez(bad, **{**arrays, name: np.array(value)})
     with pytest.raises(arcbias.ArcbiasError, match="damaged"):

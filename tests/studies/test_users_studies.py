@@ -37,7 +37,7 @@ def test_the_example_is_right_and_stands_alone(edv, cli, release):
         train, test = (release / f"UD_{name}/xx-ud-{split}.conllu" for split in ("train", "test"))
         both = (arcbias.read(file)["displacement"].drop_nulls() for file in (train, test))
         assert distance == pytest.approx(stats.wasserstein_distance(*both))
-        assert las == arcbias.score(test, arcbias.train(train).parse(test)).las
+        assert las == arcbias.score(test, arcbias.train(train, "arc-eager").parse(test)).las
     expected = stats.pearsonr(points["edv"], points["las"])
     assert table("correlation", "out/edv")["r", "p"].row(0) == pytest.approx(tuple(expected))
 

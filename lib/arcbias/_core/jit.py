@@ -55,6 +55,11 @@ def step(function: Function) -> Function:
     return function
 
 
+def routine(function: Function) -> Function:
+    """Like a step, but too large to be compiled anew at each place that calls it."""
+    return cast(Function, register_jitable(_nrt=False)(function))
+
+
 class FirstClass:
     """The signatures of a named tuple of functions, which a kernel then takes as one argument."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,19 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import DEFAULT_ENCODING
+from arcbias.parsers import progress
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
-from arcbias.parsers.registry import CONTROLS
+from arcbias.parsers.registry import ACCURATE, CONTROLS
 from arcbias.studies.n_version.specialists import NVersionModel
 from arcbias.systems.registry import SystemLike
 from arcbias.treebank.checked import TreebankLike, arc_table_of
 from arcbias.treebank.fitness import read_fit
-from arcbias.treebank.layout import training_files
+from arcbias.treebank.layout import dev_files, training_files
 
-DEFAULT_ALGORITHM = "arc-eager"
+_WITH_OTHER_SETTINGS = "arc-eager"
+"""Where training starts from if no algorithm is named, and `accurate` lacks a setting."""
 
 
 def train(
@@ -34,23 +37,30 @@ def train(
     """Train a parser on an arc table, a file, or a treebank's folder.
 
     Of a folder, or of a table that has several splits, only the training split is taken.
-    `algorithm` is a name such as `"swap-lazy"`, a System, or the path of a .py or .toml file. By
-    default it is arc-eager. `settings` change its keys, as `root="right"` or `parser="maltparser"`
-    does. With `dev`, the model's `dev_scores` say how well it parses those trees.
+    `algorithm` is a name such as `"swap-lazy"`, a System, or the path of a .py or .toml file.
+    `settings` change its keys, as `beam=4` or `parser="maltparser"` does. By default the algorithm
+    is `"accurate"`, or arc-eager if a setting such as `c` is not one of that algorithm's.
+
+    With `dev`, the model's `dev_scores` say how well it parses those trees, and a perceptron keeps
+    the epoch that parses them best. It takes the treebank's own dev split if you give no other.
 
     The same words, settings and seed give the same model, here and in a study.
     """
     chosen = algorithm_with(algorithm, settings)
     chosen.parser.check()
-    held_out = None if dev is None else arc_table_of(_split_of(dev, "dev"))
     if isinstance(words, str | PathLike):
-        files = files_to_train_on([Path(words).expanduser()])
-        model = chosen.parser.fit_checked(
-            read_fit(files, DEFAULT_ENCODING, False).arcs, held_out, seed
-        )
+        files, own_dev = files_to_train_on([Path(words).expanduser()])
+        arcs = read_fit(files, DEFAULT_ENCODING, False).arcs
+        if dev is None and own_dev and chosen.parser.uses_dev:
+            dev = read_fit(own_dev, DEFAULT_ENCODING, False).arcs
+        fit = partial(chosen.parser.fit_checked, arcs)
     else:
-        model = chosen.parser.fit(_split_of(words, "train"), dev=held_out, seed=seed)
-    return replace(model, name=chosen.name)
+        if dev is None and chosen.parser.uses_dev and _has_splits(words, "train", "dev"):
+            dev = words
+        fit = partial(chosen.parser.fit, _split_of(words, "train"))
+    held_out = None if dev is None else arc_table_of(_split_of(dev, "dev"))
+    with progress.shown("Training"):
+        return replace(fit(dev=held_out, seed=seed), name=chosen.name)
 
 
 def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Model:
@@ -72,18 +82,34 @@ def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Mode
 def algorithm_with(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> Algorithm:
     """What `train` is asked for. A parser with no transitions takes the place of any system."""
     parser = settings.get("parser")
-    algorithm = Algorithm.of(given or (str(parser) if parser in CONTROLS else DEFAULT_ALGORITHM))
+    algorithm = Algorithm.of(given or (str(parser) if parser in CONTROLS else _default(settings)))
     (algorithm,) = algorithms_for(str(parser), [algorithm])
     if algorithm.variant is None and "system" not in settings and parser not in (None, *CONTROLS):
         settings = {key: value for key, value in settings.items() if key != "parser"}
     return algorithm.changed(**settings)
 
 
-def files_to_train_on(paths: Sequence[Path]) -> list[Path]:
-    """Each file itself, and the training split of each folder or archive."""
+def files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Each file itself and the training split of each folder or archive; and their dev splits."""
     from arcbias.releases.store import unpacked
 
-    return training_files(map(unpacked, paths))
+    places = list(map(unpacked, paths))
+    files = training_files(places)
+    taken = {file.resolve() for file in files}
+    return files, [file for file in dev_files(places) if file.resolve() not in taken]
+
+
+def _default(settings: Mapping[str, Any]) -> str:
+    keys = Algorithm.of(ACCURATE).to_keys()
+    # With its root on the right, there are no covered roots to attach.
+    fixed = ("parser", "learner", "covered_roots")
+    is_other = any(settings.get(key, keys[key]) != keys[key] for key in fixed)
+    return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else ACCURATE
+
+
+def _has_splits(words: pl.DataFrame, *splits: str) -> bool:
+    is_labelled = isinstance(words, pl.DataFrame) and "split" in words
+    return is_labelled and all(split in words["split"] for split in splits)
 
 
 def _split_of(source: TreebankLike, split: str) -> pl.DataFrame:

@@ -25,15 +25,16 @@ Changes = Annotated[
     list[str] | None,
     Option("--set", help="Override a key of the rules with a TOML value.", metavar="KEY=VALUE"),
 ]
+ModelFile = Annotated[
+    Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
+]
 
 log = logging.getLogger(__name__)
 
 
 def negation(
     path: Annotated[Path, input_argument("CoNLL-U, *SEM 2012 columns or BioScope XML.", "INPUT")],
-    model: Annotated[
-        Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
-    ] = None,
+    model: ModelFile = None,
     system: SystemFile = None,
     train: Annotated[
         Path | None,
@@ -85,7 +86,7 @@ def negation(
     from arcbias.applications.rule_files import load_rules
 
     text = formats.read_input(path, encoding, skip_broken)
-    inputs = [Path(each) for each in (path, model, train, rules) if each]
+    inputs = [Path(each) for each in (path, model, system, train, rules) if each]
     kind = {"parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
     target = Destination(out, inputs, force).holding(kind)
     gold = text.annotation() if evaluate else None
@@ -116,7 +117,9 @@ def negation(
 
 
 def simplify(
-    path: Annotated[Path, input_argument("Parsed CoNLL-U.", "INPUT")],
+    path: Annotated[Path, input_argument("CoNLL-U, with trees or with --model.", "INPUT")],
+    model: ModelFile = None,
+    system: SystemFile = None,
     rules: Annotated[
         str | None,
         Option(help="spanish, english, or a file. Default: by the input.", metavar="NAME|FILE"),
@@ -134,15 +137,17 @@ def simplify(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Prune the optional complements of parsed sentences."""
+    import arcbias
     from arcbias._core.outputs import CONLL, TEXT, Destination
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
-    target = Destination(out, [path, *([Path(rules)] if rules else [])], force)
+    target = Destination(out, [Path(each) for each in (path, model, system, rules) if each], force)
     target.holding(CONLL if is_conllu else TEXT)
-    words, broken = document.read_parsed(path, encoding, skip_broken)
+    parser = arcbias.load(model, system=system) if model else None
+    words, broken = document.read_parsed(path, encoding, skip_broken, parser)
     name = rules or language_of(words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
     tally = document.Tally()

@@ -31,25 +31,28 @@ def train(
     algorithm: Annotated[
         str | None,
         Option(
-            help="A name, a system's Python file, or a TOML file of keys. Default: arc-eager.",
+            help="A name, a system's Python file, or a TOML file of keys. Default: accurate.",
             metavar="NAME|FILE",
         ),
     ] = None,
     parser: Annotated[
         str | None, Option(help="builtin (the default), maltparser or mst.", metavar="NAME")
     ] = None,
-    dev: Annotated[Path | None, Option(help="Trees to score the model on.", metavar="FILE")] = None,
+    dev: Annotated[
+        Path | None,
+        Option(help="Trees to choose the epoch and score the model on.", metavar="FILE"),
+    ] = None,
     features: Annotated[
         list[str] | None,
         Option(
             "--feature",
-            help="One feature, such as 'lemma(b0)', or 'default' for all of the system's.",
+            help="One feature, such as 'lemma(b0)', or the set 'default' or 'rich'.",
             metavar="FEATURE",
         ),
     ] = None,
     assignments: Annotated[
         list[str] | None,
-        Option("--set", help="A setting, such as allow_root=false.", metavar="KEY=VALUE"),
+        Option("--set", help="A setting, such as beam=4.", metavar="KEY=VALUE"),
     ] = None,
     seed: Seed = 0,
     force: Force = False,
@@ -64,19 +67,21 @@ def train(
     from arcbias._core.outputs import Destination
     from arcbias._core.settings import parse_value
     from arcbias.api.parsing import algorithm_with, files_to_train_on
+    from arcbias.parsers import progress
     from arcbias.parsers.model import is_model
     from arcbias.treebank import read_fit
 
     flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}
     chosen = algorithm_with(algorithm, {key: parse_value(text) for key, text in changes} | flags)
     chosen.parser.check()
-    files = files_to_train_on(treebanks)
-    own = [file for file in files if any(map(file.is_relative_to, treebanks))]
+    files, own_dev = files_to_train_on(treebanks)
+    dev_files = [dev] if dev else own_dev if chosen.parser.uses_dev else []
+    own = [file for file in (*files, *own_dev) if any(map(file.is_relative_to, treebanks))]
     others = [Path(each).expanduser() for each in (algorithm, dev) if each]
     target = Destination(model, [*treebanks, *own, *others], force).holding("a model")
     words, broken = read_fit(files, encoding, skip_broken)
-    held_out = read_fit([dev], encoding, skip_broken) if dev else None
-    with target.writing(has_mark=is_model) as draft:
+    held_out = read_fit(dev_files, encoding, skip_broken) if dev_files else None
+    with target.writing(has_mark=is_model) as draft, progress.shown("Training"):
         trained = chosen.parser.fit_checked(words, held_out.arcs if held_out else None, seed)
         trained = replace(trained, name=chosen.name)
         draft.write_bytes(trained.to_bytes())
@@ -86,14 +91,16 @@ def train(
         scores = ", ".join(
             f"{name.upper()} {each:.2f}" for name, each in trained.dev_scores.items()
         )
-        target.report(f"{dev}: {scores}{skipped_note(len(held_out.broken))}")
+        names = dev or ", ".join(file.name for file in dev_files)
+        role = ", which chose the epoch" if chosen.parser.uses_dev else ""
+        target.report(f"{names}{role}: {scores}{skipped_note(len(held_out.broken))}")
 
 
 def parse(
     model: Annotated[
         Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
     ],
-    text: Annotated[Path, input_argument("Tagged text. Its heads may be _.", "INPUT")],
+    text: Annotated[Path, input_argument("CoNLL-U. Its heads may be _.", "INPUT")],
     out: Out = None,
     system: SystemFile = None,
     single_root: Annotated[
@@ -107,7 +114,7 @@ def parse(
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Parse a file. Its old trees and enhanced graphs go, and all else stays as it is."""
+    """Parse a file. Its old trees and enhanced graphs go, and a tagger gives new tags."""
     import arcbias
     from arcbias._core.outputs import CONLL, Destination
     from arcbias.treebank import as_text, read_fit

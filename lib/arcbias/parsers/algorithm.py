@@ -15,8 +15,16 @@ from arcbias._core.storage import public_name
 from arcbias._core.user_code import names_python_file
 from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import Keys, Parser
-from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
-from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
+from arcbias.parsers.registry import (
+    ACCURATE,
+    ACCURATE_KEYS,
+    CONTROLS,
+    DEFAULT_PARSER,
+    PARSERS,
+    learners_of,
+    parser_class,
+)
+from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings
 from arcbias.systems.registry import SHIPPED, system_names
 from arcbias.systems.system import System, Variant
 
@@ -57,9 +65,12 @@ class Algorithm:
             return cls._from_keys({"system": given}, default_parser)
         if (name := str(given)).lower().endswith(SETTINGS_SUFFIX):
             return cls._from_file(Path(name).expanduser(), default_parser)
+        if name == ACCURATE:
+            return cls._from_keys(dict(ACCURATE_KEYS), default_parser)
         if name not in (*SHIPPED, *CONTROLS) and name not in system_names():
             hint = ", or give the path of a .py or .toml file"
-            raise ArcbiasError(f"{unknown('algorithm', name, [*system_names(), *CONTROLS])}{hint}")
+            names = [*system_names(), *CONTROLS, ACCURATE]
+            raise ArcbiasError(f"{unknown('algorithm', name, names)}{hint}")
         return cls._from_keys({"system": name}, default_parser)
 
     def changed(self, /, **changes: Any) -> Self:
@@ -71,11 +82,23 @@ class Algorithm:
             keys = _without(keys, "group", "root", *own)
         if kind != self.parser.kind:
             keys = _without(keys, "learner")
+        if kind in PARSERS and not self.is_outside:
+            # Another learner does not inherit the settings that only this one has.
+            fields = parser_class(kind, changes.get("learner", keys.get("learner"))).model_fields
+            keys = _without(keys, *(type(self.parser).model_fields.keys() - fields.keys()))
         if self.variant and (kind in CONTROLS or changes.get("system") in CONTROLS):
-            keys = {key: keys[key] for key in ("name", "root", "tags") if key in keys}
+            keys = {key: keys[key] for key in ("name", "root", "tags", "tagging") if key in keys}
         if ALLOW_ROOT in changes:
             keys = _without(keys, "root")
-        return self._from_keys(keys | changes, DEFAULT_PARSER)
+        changed = self._from_keys(keys | changes, DEFAULT_PARSER)
+        if (
+            self.name == ACCURATE
+            and changed.group != self.group
+            and "pseudo_projective" not in changes
+        ):
+            # Its lifting would leave a non-projective system nothing to do.
+            return changed.changed(pseudo_projective="none") if changed.variant else changed
+        return changed
 
     @property
     def variant(self) -> Variant | None:
@@ -129,6 +152,8 @@ class Algorithm:
 
     @classmethod
     def _from_keys(cls, keys: Keys, default_parser: str) -> Self:
+        if keys.get("system") == ACCURATE:
+            keys = ACCURATE_KEYS | _without(keys, "system")
         if keys.get("system") in CONTROLS and "parses" not in keys:
             keys = _as_control(keys)
         kinds = {OutsideParses.kind: OutsideParses} if "parses" in keys else PARSERS
@@ -140,7 +165,9 @@ class Algorithm:
         if kind in CONTROLS and "system" in keys:
             system = getattr(keys["system"], "name", keys["system"])
             raise ArcbiasError(f"the parser {kind} has no transitions, and cannot run {system}")
-        parser = kinds[kind].from_keys(_without(keys, "name", "group", "parser"))
+        settings = kinds[kind] if "parses" in keys else parser_class(kind, keys.get("learner"))
+        _refuse_keys_of_other_learners(keys, settings)
+        parser = settings.from_keys(_without(keys, "name", "group", "parser"))
         name = keys.get("name", parser.default_name)
         if not isinstance(name, str) or not name:
             raise ArcbiasError(f"name: should be some text, not {name!r}")
@@ -169,9 +196,18 @@ def algorithms_for(parser: str, algorithms: Sequence[Algorithm]) -> list[Algorit
     return [*([each for each in trained if not each.variant] or [own]), *outside]
 
 
+def _refuse_keys_of_other_learners(keys: Keys, settings: type[Parser]) -> None:
+    for learner, other in learners_of(settings.kind).items():
+        for key in keys.keys() & other.model_fields.keys() - settings.model_fields.keys():
+            raise ArcbiasError(
+                f'{key} is a setting of learner = "{learner}", and the learner here is'
+                f" {settings.model_fields['learner'].default}"
+            )
+
+
 def _as_control(keys: Keys) -> Keys:
     """A control can be named as a `system`, beside the default values of the keys that it lacks."""
-    idle = {name: field.default for name, field in TransitionParser.model_fields.items()}
+    idle = {name: field.default for name, field in SvmSettings.model_fields.items()}
     idle |= {name: False for system in SHIPPED.values() for name in system.option_names}
     own = {"parser": keys["system"]}
     if keys.get(ALLOW_ROOT) is False:

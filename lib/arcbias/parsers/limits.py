@@ -27,7 +27,8 @@ def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
         raise ArcbiasError(
             f"no tags: the features read {' and '.join(tags).upper()}, and every word has _ there."
             f" Tag the text first or, if the tags are in {other.upper()}, train with"
-            f' tags = "{other}" (--set tags={other})'
+            f' tags = "{other}" (--set tags={other}). A model that was trained with'
+            " --set tagging=predicted tags the text itself"
         )
 
 
@@ -58,7 +59,6 @@ def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> Non
             )
 
 
-def check_training_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
-    check_input(words, columns)
+def check_labels(words: pl.DataFrame) -> None:
     if (labels := words["deprel"].n_unique()) > MOST_LABELS:
         raise ArcbiasError(f"DEPREL has {labels:,} different labels; the limit is {MOST_LABELS:,}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.damage import reporting_damage
-from arcbias.parsers.model import FORMAT_VERSION, HEADER, PAYLOAD, Model, zipped
+from arcbias.parsers.model import FORMAT_VERSION, HEADER, PAYLOAD, TAGGER, Model, zipped
 from arcbias.parsers.registry import CONTROLS
 from arcbias.parsers.roots import Roots
 from arcbias.systems.contract import behaviour_digest
@@ -89,6 +89,7 @@ class ModelFile(NamedTuple):
                 roots=Roots.model_validate(header["roots"]),
                 tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
                 payload=payload,
+                tagger=self.payloads[TAGGER] if parser.tagging == "predicted" else None,
                 dev_scores=dict(header.get("dev_scores", {})),
             )
 

@@ -16,23 +16,24 @@ from typing import TYPE_CHECKING, Any, Self
 import polars as pl
 
 from arcbias._core.outputs import Destination
-from arcbias.evaluation.alignment import align
-from arcbias.evaluation.scores import Scores
+from arcbias.evaluation.scores import attachment_scores
 from arcbias.parsers.damage import DamagedModelError, reporting_damage
-from arcbias.parsers.limits import check_input, check_tags
+from arcbias.parsers.limits import check_tags
 from arcbias.parsers.roots import Roots, with_single_roots
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.checked import TreebankLike, arc_table_of
+from arcbias.treebank.fitness import check_lengths
 from arcbias.version import __version__
 
 if TYPE_CHECKING:
     from arcbias.parsers.parser import Parser, Predictor
+    from arcbias.parsers.perceptron.tagger import Tagger
 
 FORMAT, FORMAT_VERSION = "arcbias model", 2
-HEADER, PAYLOAD = "model.json", "payload"
+HEADER, PAYLOAD, TAGGER = "model.json", "payload", "payload-tagger"
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -47,6 +48,8 @@ class Model:
     roots: Roots
     tags: Mapping[str, Collection[str]]
     payload: bytes
+    tagger: bytes | None = None
+    """The payload of its own tagger, if it has one."""
     dev_scores: Mapping[str, float] = field(default_factory=dict)
     """The `uas` and the `las` on the dev set, if it was trained with one."""
 
@@ -54,10 +57,11 @@ class Model:
         return f"Model({self.description})"
 
     def parse(self, words: TreebankLike, *, single_root: bool | None = None) -> pl.DataFrame:
-        """Parse a tagged file or arc table. The result is an arc table with the model's own trees.
+        """Parse a file or an arc table. The result is an arc table with the model's own trees.
 
-        Any trees that the input has are not looked at. By default each sentence gets one root if
-        the training trees had one; `single_root` overrides that.
+        Any trees that the input has are not looked at. A model with `tagging="predicted"` reads
+        only the forms, and gives its own UPOS and FEATS too. By default each sentence gets one root
+        if the training trees had one; `single_root` overrides that.
         """
         return self.parse_checked(arc_table_of(words, trees=False), single_root)
 
@@ -75,29 +79,35 @@ class Model:
 
     @property
     def description(self) -> str:
-        return f"{self.name}, parser {self.parser.kind}"
+        return f"{self.name}, parser {self.parser.kind}{', with a tagger' if self.tagger else ''}"
 
     def check(self) -> None:
         """Refuse now if the payload is damaged, or if this machine cannot run the parser."""
         self.parser.check()
-        self.predictor  # noqa: B018
+        _ = self.predictor, self._tagger
 
     def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         predicted = self.predict_checked(words, single_root)
+        if self.tagger:
+            words = words.with_columns(predicted["upos"], predicted["feats"])
         return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
 
     def predict_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         """For a table that has been checked: its input columns, `pred_head` and `pred_deprel`."""
         inputs = words.select("id", *(name for name in COLUMNS if name in words))
-        check_input(words, self.parser.columns)
-        check_tags(words, self.tags)
+        if self._tagger:
+            check_lengths(words)
+            inputs = self._tagger.tagged(inputs.select("id", "form"))
+        self.parser.check_input(inputs)
+        if not self._tagger:
+            check_tags(words, self.tags)
         parsed = self._raw_parse(inputs)
         is_single = self.roots.are_single if single_root is None else single_root
         return with_single_roots(parsed, self.roots) if is_single else parsed
 
     def scored_on(self, dev: pl.DataFrame) -> Self:
-        scores = Scores(align(dev, self.parse_checked(dev, None)))
-        return replace(self, dev_scores={"uas": scores.uas, "las": scores.las})
+        scores = attachment_scores(self.predict_checked(dev, None).hstack(dev["head", "deprel"]))
+        return replace(self, dev_scores={name: scores[name].item() for name in ("uas", "las")})
 
     def to_bytes(self) -> bytes:
         """The content of its file. The same training gives the same bytes."""
@@ -106,6 +116,12 @@ class Model:
     @cached_property
     def predictor(self) -> "Predictor":
         return self.parser.predictor(self.payload)
+
+    @cached_property
+    def _tagger(self) -> "Tagger | None":
+        from arcbias.parsers.perceptron.tagger import Tagger
+
+        return Tagger.from_bytes(self.tagger) if self.tagger else None
 
     def _raw_parse(self, inputs: pl.DataFrame) -> pl.DataFrame:
         return inputs.hstack(self.predictor(inputs))
@@ -128,7 +144,7 @@ class Model:
         return header
 
     def _payloads(self) -> dict[str, bytes]:
-        return {PAYLOAD: self.payload}
+        return {PAYLOAD: self.payload} | ({TAGGER: self.tagger} if self.tagger else {})
 
 
 def zipped(header: Mapping[str, Any], payloads: Mapping[str, bytes]) -> bytes:

@@ -30,7 +30,7 @@ class OutsideParses(Parser):
 
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:
-        known = [name for name in cls.key_names() if name not in ("options", "tags")]
+        known = [name for name in cls.key_names() if name not in ("options", "tags", "tagging")]
         if "system" in keys:
             return cls.checked(with_variant(keys, known))
         for name in keys.keys() - {"parses"}:
@@ -68,10 +68,10 @@ class OutsideParses(Parser):
     def columns(self) -> tuple[str, ...]:
         self.refuse()
 
-    def training_cost(self, training: Size) -> Cost:
+    def _training_cost(self, training: Size) -> Cost:
         self.refuse()
 
-    def parsing_cost(self, training: Size, test: Size) -> Cost:
+    def _parsing_cost(self, training: Size, test: Size) -> Cost:
         self.refuse()
 
     def learn(self, words: pl.DataFrame, *others: Any) -> bytes:

@@ -6,24 +6,30 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from pydantic import model_validator
 
-from arcbias._core.costs import Cost
+from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.seeds import generator_for
 from arcbias._core.settings import Settings
-from arcbias.parsers.limits import check_training_input, tags_in
+from arcbias.parsers.limits import check_input, check_labels, check_tags, tags_in
 from arcbias.parsers.model import Model
 from arcbias.parsers.roots import Roots
 from arcbias.systems.features import ATTRIBUTES
 from arcbias.systems.system import RootPosition, System, Variant
 from arcbias.treebank.checked import TreebankLike, arc_table_of
-from arcbias.treebank.fitness import unfit_sentences
+from arcbias.treebank.fitness import check_lengths, unfit_sentences
 
 Predictor = Callable[[pl.DataFrame], pl.DataFrame]
 """Takes words with no trees, and gives each one's `pred_head` and `pred_deprel`."""
 
 Keys = dict[str, Any]
 """Settings as users type them: flat, whatever types lie behind them."""
+
+
+NOT_PREDICTED = ("lemma", "xpos")
+"""The input columns that the tagger does not fill."""
+_TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
 
 
 class Size(NamedTuple):
@@ -62,13 +68,17 @@ class Parser(Settings, ABC):
     """Its value of the key `parser`."""
     is_seeded: ClassVar[bool] = True
     """Whether its training draws random numbers."""
+    uses_dev: ClassVar[bool] = False
+    """Whether a dev set helps it to choose a model."""
 
     root: RootPosition = "left"
     tags: Literal["upos", "xpos"] = "upos"
     """The column that the default features take tags from."""
+    tagging: Literal["gold", "predicted"] = "gold"
+    """Whether it is given its tags, or has a tagger of its own."""
 
     def fit(self, train: TreebankLike, *, dev: TreebankLike | None = None, seed: int = 0) -> Model:
-        """Learn from the trees of `train`. Those of `dev` are scored, and never learnt from."""
+        """Learn from the trees of `train`. Those of `dev` are scored, and may choose the epoch."""
         words, held_out = arc_table_of(train), None if dev is None else arc_table_of(dev)
         for sentence, *_, cause in unfit_sentences(words).iter_rows():
             raise ArcbiasError(f"sentence {sentence}: {cause}")
@@ -79,18 +89,30 @@ class Parser(Settings, ABC):
         """The same for tables that come straight from the reader, and so hold sound trees."""
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise ArcbiasError(f"seed should be a whole number from 0, not {seed!r}")
-        check_training_input(words, self.columns)
-        roots = Roots.of(words)
+        check_labels(words)
+        roots, tagger, taught, judged = Roots.of(words), None, words, dev
+        if self.tagging == "predicted":
+            tagger, taught, judged = _with_predicted_tags(words, dev, int(seed))
+        self.check_input(taught)
+        tags = tags_in(taught, self.needed_tags)
+        if judged is not None:
+            self.check_input(judged)
+            check_tags(judged, tags)
         model = Model(
             name=self.default_name,
             parser=self,
             parser_version=self.version,
-            seed=int(seed) if self.is_seeded else None,
+            seed=int(seed) if self.is_seeded or tagger else None,
             roots=roots,
-            tags=tags_in(words, self.columns),
-            payload=self.learn(words, dev, roots, generator_for(int(seed))),
+            tags=tags,
+            payload=self.learn(taught, judged, roots, generator_for(int(seed))),
+            tagger=tagger,
         )
         return model if dev is None else model.scored_on(dev)
+
+    def check_input(self, words: pl.DataFrame) -> None:
+        """Refuse words that it cannot learn from or parse."""
+        check_input(words, self.needed_tags)
 
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:
@@ -139,11 +161,41 @@ class Parser(Settings, ABC):
     def columns(self) -> tuple[str, ...]:
         """The input columns that it reads."""
 
-    @abstractmethod
-    def training_cost(self, training: Size) -> Cost: ...
+    @property
+    def needed_tags(self) -> tuple[str, ...]:
+        """The columns of tags that a text must have, and in the tag set of the training data."""
+        return tuple(name for name in ("upos", "xpos") if name in self.columns)
+
+    @property
+    def training_columns(self) -> tuple[str, ...]:
+        """All that it and its tagger read of the training data."""
+        of_tagger = ("form", "feats") if self.tagging == "predicted" else ()
+        return "id", "upos", *self.columns, *of_tagger, "head", "deprel"
+
+    def training_cost(self, training: Size) -> Cost:
+        seconds, memory = self._training_cost(training)
+        if self.tagging == "gold":
+            return Cost(seconds, memory)
+        # Five folds are each tagged from the other four, and one more tagger learns from all.
+        tagging = 5 * 8 * self._tagging_seconds(training, training.words)
+        return Cost(
+            seconds + tagging, max(memory, 100 * MIB + training.words * _TAGGER_BYTES_PER_WORD)
+        )
+
+    def parsing_cost(self, training: Size, test: Size) -> Cost:
+        seconds, memory = self._parsing_cost(training, test)
+        tagging = self._tagging_seconds(training, test.words) if self.tagging == "predicted" else 0
+        return Cost(seconds + tagging, memory)
+
+    def _tagging_seconds(self, training: Size, words: int) -> float:
+        """It scores every analysis that training has seen."""
+        return words * _TAGGER_SECONDS_PER_WORD * (1 + training.distinct.get("feats", 0) / 500)
 
     @abstractmethod
-    def parsing_cost(self, training: Size, test: Size) -> Cost: ...
+    def _training_cost(self, training: Size) -> Cost: ...
+
+    @abstractmethod
+    def _parsing_cost(self, training: Size, test: Size) -> Cost: ...
 
     @abstractmethod
     def learn(
@@ -162,3 +214,25 @@ class Parser(Settings, ABC):
     @abstractmethod
     def vocabularies(self, payload: bytes) -> Mapping[str, Collection[str]]:
         """The values of `deprel` that a payload knows, and of any other column that it lists."""
+
+    @model_validator(mode="after")
+    def _tags_can_be_had(self) -> Self:
+        if self.tagging == "predicted" and self.tags != "upos":
+            raise ArcbiasError('the tagger gives UPOS and FEATS, so tags cannot be "xpos" with it')
+        return self
+
+
+def _with_predicted_tags(
+    words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
+) -> tuple[bytes, pl.DataFrame, pl.DataFrame | None]:
+    """A tagger's payload, the words with jackknifed tags, and the dev set as it tags that."""
+    from arcbias.parsers.perceptron.tagger import Tagger, jackknifed
+
+    check_lengths(words)
+    if (words["upos"] == "_").all():
+        raise ArcbiasError('tagging = "predicted" learns from UPOS, and every word has _ there')
+    generator = generator_for(seed, "tagger")
+    taught = jackknifed(words, generator).drop(NOT_PREDICTED, strict=False)
+    tagger = Tagger.trained(words, generator)
+    judged = None if dev is None else tagger.tagged(dev).drop(NOT_PREDICTED, strict=False)
+    return tagger.to_bytes(), taught, judged

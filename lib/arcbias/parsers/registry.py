@@ -1,14 +1,45 @@
-"""The kinds of parser, by their value of the key `parser`."""
+"""The kinds of parser, by their value of the key `parser`, and each one's learners."""
 
+from typing import Any
+
+from arcbias._core.errors import unknown
 from arcbias.parsers.graph.parser import GraphParser
 from arcbias.parsers.linear.parser import LinearParser
 from arcbias.parsers.maltparser.parser import MaltParser
 from arcbias.parsers.parser import Parser
+from arcbias.parsers.perceptron.parser import PerceptronParser
 from arcbias.parsers.transition import TransitionParser
 
-PARSERS: dict[str, type[Parser]] = {
-    each.kind: each for each in (LinearParser, MaltParser, GraphParser)
-}
+_ALL: tuple[type[Parser], ...] = (LinearParser, PerceptronParser, MaltParser, GraphParser)
+
+PARSERS = {each.kind: each for each in _ALL if each is not PerceptronParser}
+"""Each with its default learner."""
 DEFAULT_PARSER = LinearParser.kind
 CONTROLS = [kind for kind, each in PARSERS.items() if not issubclass(each, TransitionParser)]
 """The parsers that have no transitions. Each is an algorithm by itself, under its own name."""
+
+ACCURATE = "accurate"
+ACCURATE_KEYS: dict[str, Any] = {
+    "name": ACCURATE,
+    "parser": DEFAULT_PARSER,
+    "system": "arc-eager",
+    "root": "right",
+    "pseudo_projective": "head",
+    "learner": "perceptron",
+    "beam": 8,
+    "features": ["rich"],
+}
+"""The best settings that were found on dev sets. docs/learners.md says among which."""
+
+
+def learners_of(kind: str) -> dict[str, type[Parser]]:
+    return {each.model_fields["learner"].default: each for each in _ALL if each.kind == kind}
+
+
+def parser_class(kind: str, learner: object) -> type[Parser]:
+    """With no learner, that of the default one."""
+    if learner is None:
+        return PARSERS[kind]
+    if not isinstance(learner, str) or learner not in learners_of(kind):
+        raise unknown(f"learner for the parser {kind}:", learner, learners_of(kind))
+    return learners_of(kind)[learner]

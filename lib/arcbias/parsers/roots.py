@@ -14,7 +14,7 @@ from arcbias.treebank.trees import measure_shape
 _ROOT_ONLY_LABELS = ("root", "ROOT")
 _SLIPS = 0.01
 """A share of the trees that may be annotation errors, and so says nothing of the scheme."""
-_DUMMY = "<root>"
+DUMMY = "<root>"
 _ends_sentence = pl.col("id").shift(-1, fill_value=1) == 1
 
 
@@ -55,7 +55,7 @@ def with_dummy_root(words: pl.DataFrame, label: str | None = None) -> pl.DataFra
 
     With a `label` for that word, the sentences have trees, and it heads their roots.
     """
-    blanks = {name: pl.lit(_DUMMY) for name in COLUMNS if name in words}
+    blanks = {name: pl.lit(DUMMY) for name in COLUMNS if name in words}
     dummies = words.with_row_index().filter(_ends_sentence).with_columns(pl.col("id") + 1, **blanks)
     if label is not None:
         position = pl.when(_ends_sentence).then(pl.col("id") + 1).backward_fill()

@@ -1,7 +1,7 @@
 """What the transition-based parsers share: a system with its options, features, and the root."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -9,15 +9,19 @@ import polars as pl
 from pydantic import Field, InstanceOf, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError, unknown
+from arcbias.evaluation.scores import attachment_scores
 from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
-from arcbias.parsers.parser import Keys, Parser, Predictor
-from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
-from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
+from arcbias.parsers.parser import NOT_PREDICTED, Keys, Parser, Predictor
+from arcbias.parsers.roots import Roots, with_dummy_root, with_single_roots, without_dummy_root
+from arcbias.systems.features import ATTRIBUTES, COLUMNS, Feature, parse_feature, tidy
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
+from arcbias.systems.rich import rich_features
 from arcbias.systems.system import System, Variant
 
 DEFAULT_FEATURES = "default"
 """Among an algorithm's features, this stands for all of its system's."""
+RICH_FEATURES = "rich"
+"""This stands for those and many more."""
 ALLOW_ROOT = "allow_root"
 """MaltParser's name for a root on the left, which users may give in place of `root`."""
 
@@ -28,13 +32,10 @@ class TransitionParser(Parser):
     system: InstanceOf[System]
     options: frozenset[str] = frozenset()
     """Those of the system's that are on. Users give each as a key of its own."""
-    learner: Literal["svm"] = "svm"
     pseudo_projective: Scheme = "none"
     covered_roots: CoveredRoots = "none"
     root_label: str | None = None
     """For the words that are left with no head. By default, the commonest label of a root."""
-    c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
-    """The SVM's cost of an error."""
     features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
 
     @classmethod
@@ -76,16 +77,24 @@ class TransitionParser(Parser):
     def feature_texts(self) -> list[str]:
         """Its features, with the defaults written out."""
         defaults = self.system.features.replace("upos", self.tags).split()
-        return [
-            each
-            for text in map(tidy, self.features)
-            for each in (defaults if text == DEFAULT_FEATURES else [text])
-        ]
+        texts = list(map(tidy, self.features))
+        named = {DEFAULT_FEATURES: defaults}
+        if RICH_FEATURES in texts:
+            rich = dict.fromkeys([*defaults, *rich_features(self.system, self.tags)])
+            named[RICH_FEATURES] = [text for text in rich if self._can_know(text)]
+        return [each for text in texts for each in named.get(text, [text])]
+
+    def parsed_feature(self, text: str) -> Feature:
+        return parse_feature(text, tuple(self.system.origins))
+
+    def _can_know(self, text: str) -> bool:
+        """Under predicted tags there are no lemmas and no XPOS."""
+        columns = {atom.column for atom in self.parsed_feature(text)}
+        return self.tagging == "gold" or columns.isdisjoint(NOT_PREDICTED)
 
     def feature_model(self) -> list[Feature]:
         """Its features, each once."""
-        origins = tuple(self.system.origins)
-        return list(dict.fromkeys(parse_feature(text, origins) for text in self.feature_texts()))
+        return list(dict.fromkeys(map(self.parsed_feature, self.feature_texts())))
 
     def check(self) -> None:
         ensure_checked(self.system)
@@ -100,11 +109,21 @@ class TransitionParser(Parser):
         words = words.select("id", *self.columns, "head", "deprel")
         if self.variant.has_dummy:
             words = with_dummy_root(words, roots.labels[0])
-        return self.learn_moves(words, self.root_label or roots.labels[0], generator)
+
+        def judge(predict: Predictor) -> float:
+            assert dev is not None
+            inputs = dev.select("id", *(name for name in COLUMNS if name in dev))
+            parsed = inputs.hstack(self._on_real_words(predict)(inputs))
+            parsed = with_single_roots(parsed, roots) if roots.are_single else parsed
+            return float(attachment_scores(parsed.hstack(dev["head", "deprel"]))["las"].item())
+
+        root_label = self.root_label or roots.labels[0]
+        return self.learn_moves(words, root_label, None if dev is None else judge, generator)
 
     def predictor(self, payload: bytes) -> Predictor:
-        predict = self.move_predictor(payload)
+        return self._on_real_words(self.move_predictor(payload))
 
+    def _on_real_words(self, predict: Predictor) -> Predictor:
         def past_the_dummy(words: pl.DataFrame) -> pl.DataFrame:
             words = with_dummy_root(words)
             return without_dummy_root(predict(words), words["id"])
@@ -113,9 +132,16 @@ class TransitionParser(Parser):
 
     @abstractmethod
     def learn_moves(
-        self, words: pl.DataFrame, root_label: str, generator: np.random.Generator
+        self,
+        words: pl.DataFrame,
+        root_label: str,
+        judge: Callable[[Predictor], float] | None,
+        generator: np.random.Generator,
     ) -> bytes:
-        """As `learn`, from sentences that have their dummy root if they need one."""
+        """As `learn`, from sentences that have their dummy root if they need one.
+
+        If there is a dev set, `judge` gives the LAS of a `move_predictor` on it.
+        """
 
     @abstractmethod
     def move_predictor(self, payload: bytes) -> Predictor:
@@ -132,8 +158,20 @@ class TransitionParser(Parser):
     def _hold_together(self) -> Self:
         if self.variant.has_dummy and self.covered_roots != "none":
             raise ArcbiasError('covered_roots has no effect with root = "right"; leave it out')
-        self.feature_model()
+        for text in (text for text in self.feature_texts() if not self._can_know(text)):
+            raise ArcbiasError(
+                f'the feature {text} cannot be had with tagging = "predicted": the tagger gives'
+                " UPOS and FEATS, and no lemmas or XPOS"
+            )
         return self
+
+
+class SvmSettings(TransitionParser):
+    """The settings of a parser whose learner is a linear support vector machine."""
+
+    learner: Literal["svm"] = "svm"
+    c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
+    """The cost of an error."""
 
 
 def with_variant(keys: Keys, known: Sequence[str]) -> Keys:

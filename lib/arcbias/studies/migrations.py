@@ -2,17 +2,20 @@
 
 In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
 nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
-of a failure could hold a path. Its arc table had the words alone.
+of a failure could hold a path. Its arc table had the words alone, and no table named a learner.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import polars as pl
 
 from arcbias.bias.reading import Reading
 from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
+from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
 from arcbias.runtime.inputs import without_paths
 from arcbias.statistics.intervals import within_range
+from arcbias.studies.learners import SCORE_TABLES, with_learners
 from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS
@@ -21,7 +24,21 @@ Stored = Callable[[str], pl.LazyFrame]
 """Gives a table as it was written."""
 
 
-def from_format_1(study: str, name: str, stored: Stored) -> pl.LazyFrame:
+def from_format_1(job: Mapping[str, Any], name: str, stored: Stored) -> pl.LazyFrame:
+    table = _table(job["study"], name, stored)
+    if name not in SCORE_TABLES or "algorithms" not in job:
+        return table
+    return with_learners(table, (_keys(each, job["parser"]) for each in job["algorithms"]))
+
+
+def _keys(algorithm: Mapping[str, Any], parser: str) -> dict[str, str]:
+    """Each parser had one learner, and read gold tags."""
+    kind = algorithm["system"] if algorithm["system"] in CONTROLS else parser
+    learner = PARSERS.get(kind, PARSERS[DEFAULT_PARSER]).model_fields["learner"].default
+    return {"name": algorithm["name"], "learner": learner, "tagging": "gold"}
+
+
+def _table(study: str, name: str, stored: Stored) -> pl.LazyFrame:
     table = stored(name)
     if name == "arcs":
         return table.with_columns(**dict.fromkeys(EXTRAS, pl.lit(None, pl.String)))

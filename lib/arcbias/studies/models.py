@@ -45,8 +45,10 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
     """By treebank and algorithm, all that it takes to find a model in the cache or to train it."""
     listed: dict[str, Any] = {}
     for treebank, record in records.items():
-        for name, (algorithm, split, task) in record.models.items():
+        for name, (algorithm, split, dev_split, task) in record.models.items():
             entry = {"task": task.fingerprint, "split": split, "settings": algorithm.to_json()}
+            if dev_split:
+                entry["dev_split"] = dev_split
             if variant := algorithm.variant:
                 entry["system"] = variant.system.fingerprint
             listed.setdefault(treebank, {})[name] = entry
@@ -86,5 +88,6 @@ def model_again(
                 " training it again could give another"
             )
     parser = Algorithm.of(settings).parser
-    model = parser.fit(words.filter(split=entry["split"]).collect(), seed=seed)
+    dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
+    model = parser.fit(words.filter(split=entry["split"]).collect(), dev=dev, seed=seed)
     return replace(model, name=settings["name"])

@@ -20,8 +20,10 @@ MODEL = "model"
 FAULT = "fault"
 
 
-def fit(parser: Parser, words: pl.DataFrame, seed: int) -> dict[str, bytes]:
-    return {MODEL: parser.fit_checked(words, None, seed).to_bytes()}
+def fit(
+    parser: Parser, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
+) -> dict[str, bytes]:
+    return {MODEL: parser.fit_checked(words, dev, seed).to_bytes()}
 
 
 def predict(model: Task, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:

@@ -81,7 +81,7 @@ class Run:
         if self.manifest["format_version"] == 1:
             from arcbias.studies.migrations import from_format_1
 
-            return from_format_1(self.job["study"], name, stored)
+            return from_format_1(self.job, name, stored)
         return stored(name)
 
     def sql(self, query: str) -> pl.DataFrame:

@@ -18,7 +18,7 @@ from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
 from arcbias.studies import parsing
 from arcbias.studies.job import Job, ParsingJob
-from arcbias.studies.overlap import Overlap
+from arcbias.studies.overlap import Overlap, seen_in_training
 from arcbias.studies.sentences import Sentences
 from arcbias.studies.study import LeftOut
 
@@ -33,6 +33,7 @@ class Trained(NamedTuple):
 
     algorithm: Algorithm
     split: str
+    dev_split: str | None
     task: Task
 
 
@@ -102,6 +103,12 @@ class Treebank:
         self._refuse_overlap(test := self._test())
         return test
 
+    def dev(self) -> Sentences | None:
+        """The dev split, unless there is none, it is trained on, or it repeats the test split."""
+        dev, test = self.splits.get("dev"), self.splits.get("test")
+        is_test = dev and test and seen_in_training(dev.file, test.file)
+        return None if is_test or self.record.trained_on == "dev" else dev
+
     def task(
         self,
         function: Callable[..., TaskResult],
@@ -120,19 +127,35 @@ class Treebank:
         label = label or f"{getattr(function, '__name__', '')} on {self.name}"
         return self._cache.task(function, arguments, label, cost)
 
-    def fit(self, algorithm: AlgorithmLike, train: Sentences, *, keep: bool = True) -> Task:
+    def fit(
+        self,
+        algorithm: AlgorithmLike,
+        train: Sentences,
+        *,
+        dev: Sentences | None = None,
+        keep: bool = True,
+    ) -> Task:
         """A task that trains a model, the same one that `arcbias.train` gives under this seed.
 
+        A learner that has epochs keeps the one that parses `dev` best, so do not test on `dev`.
         Without `keep`, the model is made as `predict` needs it, and takes no room in the cache.
         """
         algorithm = Algorithm.of(algorithm, getattr(self._job, "parser", None))
         parser = algorithm.parser
-        words = self._parsable(train).select("id", "upos", *parser.columns, "head", "deprel")
-        arguments = {"parser": parser, "words": words, "seed": self.seed if parser.is_seeded else 0}
+        words = self._parsable(train).select(*parser.training_columns)
+        is_seeded = parser.is_seeded or parser.tagging == "predicted"
+        dev = dev if parser.uses_dev else None
+        arguments = {
+            "parser": parser,
+            "words": words,
+            "dev": dev and self._parsable(dev).select("form", *parser.training_columns),
+            "seed": self.seed if is_seeded else 0,
+        }
         label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
         task = self._cache.task(parsing.fit, arguments, label, cost, keep)
-        if keep and self.seed == self._job.seed and train is self.splits.get(train.split):
-            self._note_model(Trained(algorithm, train.split, task))
+        are_whole = all(each is self.splits.get(each.split) for each in (train, dev) if each)
+        if keep and self.seed == self._job.seed and are_whole:
+            self._note_model(Trained(algorithm, train.split, dev.split if dev else None, task))
         return task
 
     def predict(

@@ -24,12 +24,14 @@ from .configuration import scratch as scratch
 from .configuration import sentence_length as sentence_length
 from .configuration import set_note as set_note
 from .configuration import set_scratch as set_scratch
+from .configuration import set_work as set_work
 from .configuration import shift as shift
 from .configuration import stack as stack
 from .configuration import stack_size as stack_size
 from .configuration import take as take
 from .configuration import top_of_tree as top_of_tree
 from .configuration import valency as valency
+from .configuration import work as work
 from .oracles import OUTSIDE_CLASS as OUTSIDE_CLASS
 from .oracles import buffer_is_empty as buffer_is_empty
 from .oracles import is_due as is_due

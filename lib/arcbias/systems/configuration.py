@@ -5,7 +5,8 @@ copy of the row is a copy of all of it. A gold tree is a row of the same kind, a
 that ask about arcs take either.
 
 The row starts with a header. Then come a record for NONE and for each item, and then the system's
-scratch rows and notes. A record holds an item plus one, so that a row of zeros has no arcs.
+scratch rows and notes. A gold tree may end with a workspace. A record holds an item plus one, so
+that a row of zeros has no arcs.
 """
 
 import numpy as np
@@ -28,19 +29,21 @@ Tree = Integers
 ROOT_POSITIONS = ("left", "none", "right")
 _ON_THE_LEFT, _ON_THE_RIGHT = ROOT_POSITIONS.index("left"), ROOT_POSITIONS.index("right")
 
-_ROOT_POSITION, _OPTIONS, _SCRATCH_ROWS, _ROWS = range(4)
-_LENGTH, _STACK_SIZE, _BUFFER_SIZE, _MOVES_MADE, _HEADER = range(4, 9)
+_ROOT_POSITION, _OPTIONS, _SCRATCH_ROWS, _ROWS, _WORKSPACE = range(5)
+_LENGTH, _STACK_SIZE, _BUFFER_SIZE, _MOVES_MADE, _HEADER = range(5, 10)
 _STACK, _BUFFER, _HEAD, _LABEL, _ANCESTOR = range(5)
 # Each of these fields is for the left side of a head, and the next one for its right side.
 _OUTERMOST, _NEXT_OUTERMOST, _VALENCY, _LABEL_SET, _RECORD = range(5, 14, 2)
 _LABELS_IN_A_SET = 31
 
 
-def new_row(longest: int, root: str, options: int, scratch_rows: int, note_rows: int) -> Integers:
+def new_row(
+    longest: int, root: str, options: int, scratch_rows: int, note_rows: int, workspace: int = 0
+) -> Integers:
     """Room for a sentence of up to `longest` words. `options` has a bit for each that is on."""
     rows = scratch_rows + note_rows
-    row = np.zeros(_HEADER + (longest + 2) * (_RECORD + rows), np.int32)
-    row[:_LENGTH] = ROOT_POSITIONS.index(root), options, scratch_rows, rows
+    row = np.zeros(_HEADER + (longest + 2) * (_RECORD + rows) + workspace, np.int32)
+    row[:_LENGTH] = ROOT_POSITIONS.index(root), options, scratch_rows, rows, workspace
     return row
 
 
@@ -197,6 +200,32 @@ def set_note(gold: Tree, row: int, cell: int, value: int) -> None:
 
 
 @step
+def work(gold: Tree, cell: int) -> int:
+    """A number in the `workspace` of a system's cost. A cell holds anything until it is set."""
+    return _number(gold, _in_workspace(gold, cell))
+
+
+@step
+def set_work(gold: Tree, cell: int, value: int) -> None:
+    """Change a number in the workspace. Only `cost` may."""
+    gold[_in_workspace(gold, cell)] = value
+
+
+@step
+def _in_workspace(gold: Tree, cell: int) -> int:
+    if not 0 <= cell < _number(gold, _WORKSPACE):
+        raise ArcbiasError("the system's cost uses more workspace than it has asked for")
+    return len(gold) - 1 - cell
+
+
+@step
+def copy_row(source: Configuration, target: Configuration) -> None:
+    """Make one configuration the same as another."""
+    for cell in range(_HEADER + (sentence_length(source) + 2) * (_RECORD + source[_ROWS])):
+        target[np.uint32(cell)] = source[np.uint32(cell)]
+
+
+@step
 def _place(tree: Tree, row: int, cell: int) -> int:
     cells = sentence_length(tree) + 2
     if not (0 <= cell < cells and 0 <= row < _number(tree, _ROWS)):
@@ -295,8 +324,9 @@ def essence(row: Integers) -> tuple[object, ...]:
     """All that a row says, apart from its labels and the way in which it was reached."""
     end = _HEADER + (sentence_length(row) + 2) * _RECORD
     records = row[_HEADER:end].reshape(-1, _RECORD)[1:]
+    others = row[end : len(row) - row[_WORKSPACE]]
     lists = (records[: row[_STACK_SIZE], _STACK], records[: row[_BUFFER_SIZE], _BUFFER])
-    return tuple(part.tobytes() for part in (*lists, records[:, _HEAD], row[end:]))
+    return tuple(part.tobytes() for part in (*lists, records[:, _HEAD], others))
 
 
 @step

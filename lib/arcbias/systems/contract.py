@@ -33,12 +33,14 @@ from arcbias.systems.configuration import (
     sentence_length,
     top_of_tree,
 )
+from arcbias.systems.exact_costs import every_configuration, exact_costs
 from arcbias.systems.oracles import OUTSIDE_CLASS
 from arcbias.systems.steps import joined_steps
 from arcbias.systems.system import System, Variant
 
 _LONGEST_SEARCHED, _MOST_TO_GO_ON = 5, 300
 """The search takes one more word only while the last length had so few configurations."""
+_LONGEST_COSTED = 3
 _LONGER = (*[5, 6, 7, 8, 10] * 6, 14, 20, 40)
 _SECONDS_FOR_A_MOVE = 3
 
@@ -104,6 +106,8 @@ class _Walker:
             self._search(self._begun(length), set(), finished, trees)
             for heads in trees:
                 self._check_oracle(heads)
+            if self.system.cost and length <= _LONGEST_COSTED:
+                self._check_costs(length)
             if len(finished) > _MOST_TO_GO_ON:
                 break
         for length in _LONGER:
@@ -234,6 +238,28 @@ class _Walker:
                 self.system.oracle,
                 f"the oracle misses the tree with the heads {tree}, which the moves can build",
             )
+
+    def _check_costs(self, length: int) -> None:
+        """For every tree of this length that the moves can build."""
+        nodes, cost = every_configuration(self.variant, length), self.system.cost
+        gold = self.variant.new_gold(length + self.variant.has_dummy, for_costs=True)
+        for tree in (
+            each for each in sorted(self.rebuilt) if len(each) == length + self.variant.has_dummy
+        ):
+            load_tree(gold, np.array(tree, np.int32), np.array(tree, np.int32))
+            self.steps.prepare(gold)
+            for node, move, exact in exact_costs(nodes, tree):
+                self.calls, self.length, self.path = self.calls + 1, length, list(node.path)
+                before = essence(node.configuration), essence(gold)
+                given = cost and cost(node.configuration, gold, move)
+                if (essence(node.configuration), essence(gold)) != before:
+                    raise _fault(cost, "cost must change nothing but its workspace")
+                if given != exact:
+                    raise _fault(
+                        cost,
+                        f"for the heads {tree}, cost gives {given} for {self.names[move]}, and a"
+                        f" search finds {exact}",
+                    )
 
     def _follow_oracle(self, tree: Heads) -> Heads | None:
         """The heads that it builds, or None if it says that the tree is outside its class."""

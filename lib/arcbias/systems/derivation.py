@@ -24,12 +24,16 @@ class Derivations(NamedTuple):
 
 
 def derivations(
-    variant: Variant, heads: Integers, labels: Integers, offsets: Offsets
+    variant: Variant,
+    heads: Integers,
+    labels: Integers,
+    offsets: Offsets,
+    with_fallback: bool = True,
 ) -> Derivations:
-    """What the oracle does for each tree. Outside the system's class, its fallback takes over."""
+    """What the oracle does for each tree. Outside the system's class, it may use the fallback."""
     longest, system = longest_sentence(offsets), variant.system
     rows = variant.new_configuration(longest), variant.new_gold(longest)
-    fallback = NONE if system.fallback is None else int(system.fallback)
+    fallback = NONE if system.fallback is None or not with_fallback else int(system.fallback)
     return _derive(steps_of(system), *rows, fallback, heads, labels, offsets)
 
 

@@ -5,6 +5,9 @@ deprel(ldep(s0))          an address can take steps through the tree or the sent
 distance(s0,b0)           how two words stand to each other
 upos(s0)+upos(b0)         a conjunction
 split(feats(s0))          each part of FEATS on its own
+feats[case](s0)           one part of it
+suffix[3](s0)             the last letters of the form
+lvalency(s0)              what is known of the dependents on one side
 """
 
 import re
@@ -19,12 +22,15 @@ COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 ATTRIBUTES = (*COLUMNS, "deprel")
 """`deprel` is the label that the parser has given the word so far. The rest are input columns."""
 SPLIT = "split"
+DEPENDENTS = ("lvalency", "rvalency", "llabels", "rlabels")
+"""Of a word's dependents so far, on its left or its right: their number, and their labels."""
+_DERIVED = re.compile(r"(?:prefix|suffix)\[[1-9]\]|feats\[\w+\]")
 RELATIONS = ("arc", "distance")
 """Of two words: the direction of the arc between them so far, and how far apart they are."""
 DISTANCES = (0, 1, 2, 3, 4, 5, 7, 10)
 """Where each of the ranges starts that `distance` tells apart."""
 _MOST_CALLS = 100
-_CALL = re.compile(r"(\w+)\((.+)\)")
+_CALL = re.compile(r"(\w+(?:\[\w+\])?)\((.+)\)")
 _START = re.compile(r"([a-z]+)([0-9]{1,2})")
 
 
@@ -36,6 +42,8 @@ class Link(IntEnum):
     RDEP = 2
     PRED = 3
     SUCC = 4
+    LDEP2 = 5
+    RDEP2 = 6
 
 
 class Address(NamedTuple):
@@ -56,9 +64,15 @@ class Atom(NamedTuple):
     @property
     def column(self) -> str | None:
         """The input column that it reads."""
-        if self.attribute == "deprel" or self.other:
+        if self.attribute in ("deprel", *DEPENDENTS) or self.other:
             return None
-        return "feats" if self.attribute == SPLIT else self.attribute
+        name = self.attribute.partition("[")[0]
+        return {SPLIT: "feats", "prefix": "form", "suffix": "form"}.get(name, name)
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it is a part of its column, as a suffix is."""
+        return "[" in self.attribute
 
 
 Feature = tuple[Atom, ...]
@@ -97,8 +111,9 @@ def _parse_atom(text: str, origins: Collection[str]) -> Atom:
         if (atom := _parse_atom(inside, origins)).attribute != "feats":
             raise ArcbiasError("only feats can be split")
         return atom._replace(attribute=SPLIT)
-    if name not in (*ATTRIBUTES, *RELATIONS):
-        raise unknown("attribute", name, (*ATTRIBUTES, *RELATIONS, SPLIT))
+    known = (*ATTRIBUTES, *DEPENDENTS, *RELATIONS)
+    if name not in known and not _DERIVED.fullmatch(name):
+        raise unknown("attribute", name, (*known, SPLIT, "feats[case]", "prefix[3]", "suffix[3]"))
     addresses = [_parse_address(part, origins) for part in inside.split(",")]
     if len(addresses) != (2 if name in RELATIONS else 1):
         raise ArcbiasError(

@@ -6,7 +6,9 @@ from arcbias.systems.configuration import (
     ROOT,
     Configuration,
     Tree,
+    buffer,
     buffer_size,
+    has_head,
     head_of,
     outermost,
     root_is_left,
@@ -69,3 +71,34 @@ def is_linked_before(gold: Tree, word: int, item: int) -> bool:
     head = head_of(gold, word)
     has_head_there = head < item and (head != ROOT or root_is_left(gold))
     return has_head_there or NONE < outermost(gold, word, False) < item
+
+
+@step
+def dependents_in_buffer(configuration: Configuration, gold: Tree, item: int) -> int:
+    """The number of an item's gold dependents there. The buffer must be the end of the sentence."""
+    count = 0
+    if not buffer_is_empty(configuration):
+        for word in range(buffer(configuration, 0), outermost(gold, item, True) + 1):
+            count += head_of(gold, word) == item
+    return count
+
+
+@step
+def dependents_on_stack(configuration: Configuration, gold: Tree, item: int) -> int:
+    """The number of an item's gold dependents that are on the stack and have no head yet."""
+    count = 0
+    for depth in range(stack_size(configuration)):
+        word = stack(configuration, depth)
+        count += head_of(gold, word) == item and not has_head(configuration, word)
+    return count
+
+
+@step
+def can_head_from_stack(configuration: Configuration, item: int) -> bool:
+    """Whether an item is on the stack. ROOT counts only where it may take dependents."""
+    if item == ROOT:
+        return root_is_left(configuration)
+    for depth in range(stack_size(configuration)):  # noqa: SIM110
+        if stack(configuration, depth) == item:
+            return True
+    return False

@@ -21,7 +21,7 @@ from arcbias.systems.shipped import (
     swap_lazy,
     two_planar,
 )
-from arcbias.systems.steps import Steps, compile_steps
+from arcbias.systems.steps import Costs, Steps, compile_costs, compile_steps
 from arcbias.systems.system import System
 
 ENTRY_POINTS = "arcbias.systems"
@@ -80,8 +80,8 @@ def check_system(system: SystemLike) -> None:
 
     It follows every sequence of moves on short sentences, and random ones on longer. Each must end,
     give no word two heads and build no cycle. The oracle must change nothing, give only permitted
-    moves, and rebuild every tree that those sequences built. `projective` must be true to the arcs.
-    Lastly the steps must compile.
+    moves, and rebuild every tree that those sequences built. `projective` must be true to the arcs,
+    and any `cost` must be the one that a search finds. Lastly the steps must compile.
 
     arcbias runs this test by itself before it first uses a system of yours.
     """
@@ -89,6 +89,8 @@ def check_system(system: SystemLike) -> None:
     check_contract(found)
     _PASSED.add(found.digest)
     steps_of(found)
+    if found.cost:
+        costs_of(found)
 
 
 def ensure_checked(system: System) -> None:
@@ -108,6 +110,13 @@ def steps_of(system: System) -> Steps:
         ensure_checked(system)
         _COMPILED[system.digest] = compile_steps(system)
     return _COMPILED[system.digest]
+
+
+@cache
+def costs_of(system: System) -> Costs:
+    """A system's compiled cost. Only a dynamic oracle waits for it."""
+    ensure_checked(system)
+    return compile_costs(system)
 
 
 @cache

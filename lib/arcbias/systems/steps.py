@@ -20,6 +20,7 @@ from arcbias.systems.configuration import (
     attach,
     count_move,
     has_head,
+    head_of,
     label_of,
     root_is_right,
     sentence_length,
@@ -53,6 +54,41 @@ _STEPS = FirstClass(
     prepare=types.void(ROW),
     advise=types.UniTuple(NUMBER, 2)(ROW, ROW),
 )
+
+
+class Costs(NamedTuple):
+    """What a dynamic oracle needs besides."""
+
+    weigh: Callable[[Configuration, Tree, int, Integers], None]
+    """For each permitted move, fill a row with its cost, and the label that its arc should have.
+
+    That label is NONE unless the arc is a gold one.
+    """
+
+
+_COSTS = FirstClass(Costs, weigh=types.void(ROW, ROW, NUMBER, types.int32[:, ::1]))
+
+
+def compile_costs(system: System) -> Costs:
+    """For a system that has passed its check. If it has no cost, every move is free."""
+    cost, arc, moves = system.cost or _no_cost, system.arc, len(system.moves)
+
+    def weigh(configuration: Configuration, gold: Tree, permitted: int, table: Integers) -> None:
+        for move in range(moves):
+            if permitted >> move & 1:
+                head, dependent = arc(configuration, move)
+                is_gold = dependent != NONE and head_of(gold, dependent) == head
+                table[move, 0] = cost(configuration, gold, move)
+                table[move, 1] = label_of(gold, dependent) if is_gold else NONE
+
+    with explaining_compilation(system):
+        costs: Costs = _COSTS.compiled(system.digest, weigh=weigh)
+    return costs
+
+
+@step
+def _no_cost(configuration: Configuration, gold: Tree, move: int) -> int:
+    return 0
 
 
 def compile_steps(system: System) -> Steps:

@@ -67,6 +67,14 @@ class System:
     """`apply(configuration, move)` changes the stack, the buffer and the scratch rows."""
     oracle: Callable[[Configuration, Tree], int]
     """`oracle(configuration, gold)` gives a permitted move towards the tree, or OUTSIDE_CLASS."""
+    cost: Callable[[Configuration, Tree, int], int] | None = None
+    """`cost(configuration, gold, move)` gives the number of gold arcs that a permitted move loses.
+
+    That is the fall in the most gold arcs which any moves from here on can still build. A system
+    with a cost can be trained with `oracle = "dynamic"`.
+    """
+    workspace: Callable[[int], int] | None = None
+    """`workspace(words)` gives the number of cells that `cost` needs for a sentence so long."""
     features: str = _USUAL_FEATURES
     """Its default features, with white space between them.
 
@@ -81,7 +89,7 @@ class System:
     Each name, such as `s`, has a step that takes a configuration and a position.
     """
     targets: tuple[str, str] = ("s0", "b0")
-    """The two places, such as `s0`, around which `arcbias optimize` tries new features."""
+    """The two places, such as `s0`, that the rich features and the optimiser centre on."""
     options: type[IntEnum] | None = None
     """An IntEnum of switches, from 0. Users turn one on by its name in lower case."""
     roots: tuple[RootPosition, ...] = ("left",)
@@ -131,7 +139,12 @@ class System:
         return _found, (System, parts, self.digest)
 
     def changed(self, **changes: Any) -> Self:
-        """A system like this one, with other values for some of its fields."""
+        """A system like this one, with other values for some of its fields.
+
+        One with other moves does not inherit the `cost`, which is true of these alone.
+        """
+        if not changes.keys().isdisjoint(("moves", "start", "permitted", "arc", "apply")):
+            changes = {"cost": None, "workspace": None, **changes}
         return replace(self, **changes)
 
     def found_as(self, reference: str, find_again: Callable[[], "System"]) -> Self:
@@ -165,7 +178,8 @@ class System:
 
     @property
     def _functions(self) -> list[Any]:
-        return [*(getattr(self, name) for name in _STEPS), *self.origins.values()]
+        optional = [] if self.cost is None else [self.cost]
+        return [*(getattr(self, name) for name in _STEPS), *optional, *self.origins.values()]
 
     def _fault(self) -> str | None:
         if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w+-]*", self.name):
@@ -175,13 +189,17 @@ class System:
         if self.options and not _numbers_from_zero(self.options, _MOST_OPTIONS):
             return f"options should be an IntEnum of up to {_MOST_OPTIONS}, numbered from 0"
         if not all(map(isfunction, self._functions)):
-            return f"each of {', '.join(_STEPS)} and the origins should be a plain function"
+            return f"each of {', '.join(_STEPS)}, cost and the origins should be a plain function"
         if not isinstance(self.features, str) or not self.features.split():
             return "features should be one string, with white space between the features"
         if "left" not in self.roots or not {*self.roots} <= {*ROOT_POSITIONS}:
             return 'roots should have "left", and may have "right" and "none"'
         if not {self.scratch, self.notes} <= {*range(_MOST_ROWS + 1)}:
             return f"scratch and notes should be numbers of rows, up to {_MOST_ROWS}"
+        if len(self.targets) != 2 or not all(
+            map(re.compile(r"[a-z]+[0-9]+").fullmatch, self.targets)
+        ):
+            return 'targets should be two addresses, such as ("s0", "b0")'
         if self.fallback not in (None, *self.moves):
             return "fallback should be one of its moves"
         return None
@@ -218,9 +236,11 @@ class Variant:
         """Room for any sentence of up to `longest` words, the dummy included."""
         return new_row(longest, self.root, self._bits, self.system.scratch, 0)
 
-    def new_gold(self, longest: int) -> Tree:
+    def new_gold(self, longest: int, for_costs: bool = False) -> Tree:
         """Room for the gold tree of any such sentence."""
-        return new_row(longest, self.root, self._bits, self.system.scratch, self.system.notes)
+        system = self.system
+        workspace = system.workspace(longest) if for_costs and system.workspace else 0
+        return new_row(longest, self.root, self._bits, system.scratch, system.notes, workspace)
 
     @property
     def _bits(self) -> int:

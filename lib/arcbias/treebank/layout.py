@@ -134,6 +134,13 @@ def training_files(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
+def dev_files(paths: Iterable[Path]) -> list[Path]:
+    """The dev splits of those paths that are folders."""
+    treebanks = (each for path in paths if path.is_dir() for each in find_treebanks(path))
+    files = (file for treebank in treebanks for file in treebank.splits().get("dev", []))
+    return list({file.resolve(): file for file in files}.values())
+
+
 def select_treebanks(
     treebanks: Sequence[TreebankFiles], names: Iterable[str]
 ) -> list[TreebankFiles]:

@@ -4,6 +4,7 @@ from os import PathLike
 
 import polars as pl
 
+import arcbias
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.document import as_table, simplified
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
@@ -11,13 +12,17 @@ from arcbias.treebank import arc_table_of
 
 
 def simplify(
-    words: pl.DataFrame | str | PathLike[str], *, rules: str | PathLike[str] | None = None
+    words: pl.DataFrame | str | PathLike[str],
+    *,
+    rules: str | PathLike[str] | None = None,
+    model: "arcbias.Model | str | PathLike[str] | None" = None,
 ) -> pl.DataFrame:
     """Prune the optional complements of parsed sentences, and give the arc table of what is left.
 
     `rules` is `"english"`, `"spanish"` or the path of a rule file. By default the text's function
-    words choose between the first two.
+    words choose between the first two. With a `model`, the text is parsed first.
     """
-    arcs = arc_table_of(words)
+    parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
+    arcs = parser.parse(words, single_root=True) if parser else arc_table_of(words)
     chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)
     return arc_table_of(as_table(simplified(arcs, chosen), shows_removed=False))

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from arcbias import Model
 from arcbias._core.errors import TreebankError, counted
 from arcbias.applications.simplification.pruning import pruned
 from arcbias.applications.simplification.rules import SimplificationRules
@@ -93,11 +94,15 @@ def _spaced(misc: str, has_space: bool) -> str:
     return "|".join(others if has_space else [*others, _NO_SPACE]) or "_"
 
 
-def read_parsed(path: Path, encoding: str, skip_broken: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The arc table, and the sentences that were skipped as broken."""
-    loaded = read_fit([path], encoding, skip_broken, trees=None)
+def read_parsed(
+    path: Path, encoding: str, skip_broken: bool, model: Model | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The arc table, with any model's trees, and the sentences that were skipped as broken."""
+    loaded = read_fit([path], encoding, skip_broken, trees=False if model else None)
+    if model:
+        return model.parse(loaded.arcs, single_root=True), loaded.broken
     if loaded.arcs["head"].has_nulls():
-        raise TreebankError(path, None, "no trees: parse it first, with arcbias parse MODEL INPUT")
+        raise TreebankError(path, None, "no trees: pass --model with a file from arcbias train")
     return loaded
 
 

@@ -29,14 +29,32 @@ class Sentences(NamedTuple):
 
 def vocabulary_names(parser: TransitionParser) -> list[str]:
     is_split = any(feature[0].attribute == SPLIT for feature in parser.feature_model())
-    return [*parser.columns, *([SPLIT] if is_split else []), "deprel"]
+    return [*_attributes(parser), *([SPLIT] if is_split else []), "deprel"]
+
+
+def values_of(words: pl.DataFrame, attribute: str) -> pl.Series:
+    """Each word's value of an input column, or of a part of one such as `suffix[3]`."""
+    name, _, argument = attribute.removesuffix("]").partition("[")
+    if not argument:
+        return words[name]
+    if name == "feats":
+        return words[name].str.extract(rf"(?i)(?:^|\|){argument}=([^|]*)").fill_null("_")
+    letters = _composed(words["form"]).str.to_lowercase()
+    return letters.str.head(int(argument)) if name == "prefix" else letters.str.tail(int(argument))
+
+
+def _attributes(parser: TransitionParser) -> list[str]:
+    atoms = (atom for feature in parser.feature_model() for atom in feature)
+    return [*parser.columns, *dict.fromkeys(atom.attribute for atom in atoms if atom.is_derived)]
 
 
 def learn_vocabularies(words: pl.DataFrame, parser: TransitionParser) -> Vocabularies:
     def seen(name: str) -> pl.Series:
         if name == SPLIT:
             return _parts(seen("feats")).explode().unique(maintain_order=True)
-        return _composed(words[name].unique(maintain_order=True)).unique(maintain_order=True)
+        return _composed(values_of(words, name).unique(maintain_order=True)).unique(
+            maintain_order=True
+        )
 
     return {name: seen(name) for name in vocabulary_names(parser)}
 
@@ -44,10 +62,10 @@ def learn_vocabularies(words: pl.DataFrame, parser: TransitionParser) -> Vocabul
 def encode(
     words: pl.DataFrame, parser: TransitionParser, vocabularies: Vocabularies
 ) -> tuple[Extractor, Sentences]:
-    columns = parser.columns
+    columns = _attributes(parser)
     values = np.empty((len(words), len(columns)), np.int32)
     for index, name in enumerate(columns):
-        values[:, index] = NULL + 1 + positions_in(vocabularies[name], words[name])
+        values[:, index] = NULL + 1 + positions_in(vocabularies[name], values_of(words, name))
     if SPLIT in vocabularies:
         values = np.hstack((values, _encode_parts(words["feats"], vocabularies[SPLIT])))
     # Besides its vocabulary, each attribute has a null value, and one for all that is unseen.

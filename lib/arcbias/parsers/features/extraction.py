@@ -20,19 +20,37 @@ from arcbias.systems.configuration import (
     Configuration,
     head_of,
     label_of,
+    label_set,
+    next_outermost,
     outermost,
     sentence_length,
+    valency,
 )
-from arcbias.systems.features import DISTANCES, SPLIT, Address, Feature, Link
+from arcbias.systems.features import DEPENDENTS, DISTANCES, SPLIT, Address, Feature, Link
 from arcbias.systems.steps import Steps
 
 Keys = NDArray[np.uint64]
 
 NULL = 0
 """The value of the root, of a missing word, and of a label not yet given."""
-_LABEL, _ARC, _DISTANCE = -1, -2, -3
-_NOT_COLUMNS = {"deprel": _LABEL, "arc": _ARC, "distance": _DISTANCE}
-_RELATION_SIZES = {"arc": 3, "distance": len(DISTANCES) + 1}
+_LABEL, _LEFT_VALENCY, _RIGHT_VALENCY, _LEFT_LABELS, _RIGHT_LABELS, _ARC, _DISTANCE = range(
+    -1, -8, -1
+)
+_NOT_COLUMNS = {
+    "deprel": _LABEL,
+    **dict(
+        zip(DEPENDENTS, (_LEFT_VALENCY, _RIGHT_VALENCY, _LEFT_LABELS, _RIGHT_LABELS), strict=True)
+    ),
+    "arc": _ARC,
+    "distance": _DISTANCE,
+}
+_MOST_VALENCY = 6
+_FIXED_SIZES = {
+    **dict.fromkeys(("lvalency", "rvalency"), _MOST_VALENCY + 2),
+    **dict.fromkeys(("llabels", "rlabels"), (1 << 31) + 1),
+    "arc": 3,
+    "distance": len(DISTANCES) + 1,
+}
 _MOST_SMALL_KEYS = 1 << 20
 
 
@@ -74,7 +92,7 @@ def compile_features(
     `sizes` has the number of values of each column, of a part, and of `deprel`. A feature with few
     combinations of values numbers them. Any other hashes them to 64 bits.
     """
-    sizes = {**sizes, **_RELATION_SIZES}
+    sizes = {**sizes, **_FIXED_SIZES}
     features = [feature for feature in model if feature[0].attribute != SPLIT]
     split = [feature[0].address for feature in model if feature[0].attribute == SPLIT]
     atoms = list(dict.fromkeys(atom for feature in features for atom in feature))
@@ -137,9 +155,22 @@ def extract(
 ) -> int:
     """Put a configuration's keys at the start of `extractor.keys`, and give their number.
 
-    `words` has a row of values for each word of the sentence. As in MaltParser, a null value is a
-    feature like any other, but a conjunction of nothing else is left out.
+    `words` has a row of values for each word of the sentence.
     """
+    find_values(extractor, steps, configuration, words)
+    count = 0
+    for feature in range(len(extractor.bases)):
+        count = put_key(extractor, feature, count)
+    for split in range(len(extractor.splits)):
+        count = put_parts(extractor, split, words, count)
+    return count
+
+
+@step
+def find_values(
+    extractor: Extractor, steps: Steps, configuration: Configuration, words: Integers
+) -> None:
+    """Fill in the extractor's item for each address, and its value for each atom."""
     links, items, values = extractor.links, extractor.items, extractor.values
     steps.locate(configuration, extractor.starts, items)
     for link in range(len(links)):
@@ -147,32 +178,49 @@ def extract(
 
     for atom in range(len(values)):
         item, column = items[extractor.atoms[atom, 0]], extractor.atoms[atom, 1]
-        if column < _LABEL:
+        if column <= _ARC:
             values[atom] = _relation(configuration, column, item, items[extractor.atoms[atom, 2]])
         elif item <= ROOT:
             values[atom] = NULL
+        elif column >= 0:
+            values[atom] = words[item - 1, column]
         elif column == _LABEL:
             values[atom] = (label_of(configuration, item) + 1) & LABEL
+        elif column >= _RIGHT_VALENCY:
+            number = valency(configuration, item, column == _RIGHT_VALENCY)
+            values[atom] = 1 + min(number, _MOST_VALENCY)
         else:
-            values[atom] = words[item - 1, column]
-    count = 0
-    for feature in range(len(extractor.bases)):
-        offset = values[extractor.terms[feature, 0]] * extractor.factors[feature, 0]
-        if extractor.is_conjunction[feature]:
-            for term in range(1, extractor.terms.shape[1]):
-                offset += values[extractor.terms[feature, term]] * extractor.factors[feature, term]
-            if offset == 0:
-                continue
-        extractor.keys[count] = extractor.bases[feature] + offset
+            values[atom] = 1 + label_set(configuration, item, column == _RIGHT_LABELS)
+
+
+@step
+def put_key(extractor: Extractor, feature: int, count: int) -> int:
+    """Put a feature's key after the first `count` of the keys, and give their new number.
+
+    As in MaltParser, a null value is a feature like any other, but a conjunction of nothing else is
+    left out.
+    """
+    values = extractor.values
+    offset = values[extractor.terms[feature, 0]] * extractor.factors[feature, 0]
+    if extractor.is_conjunction[feature]:
+        for term in range(1, extractor.terms.shape[1]):
+            offset += values[extractor.terms[feature, term]] * extractor.factors[feature, term]
+        if offset == 0:
+            return count
+    extractor.keys[count] = extractor.bases[feature] + offset
+    return count + 1
+
+
+@step
+def put_parts(extractor: Extractor, split: int, words: Integers, count: int) -> int:
+    """Likewise, a key for each part of the FEATS that a `split` feature reads."""
+    item, base = extractor.items[extractor.splits[split, 0]], extractor.splits[split, 1]
+    for column in range(extractor.first_part, words.shape[1]):
+        part = words[item - 1, column] if item > ROOT else NULL
+        if part == NULL and column > extractor.first_part:
+            break
+        extractor.keys[count] = base + part
         count += 1
-    for split in range(len(extractor.splits)):
-        item, base = items[extractor.splits[split, 0]], extractor.splits[split, 1]
-        for column in range(extractor.first_part, words.shape[1]):
-            part = words[item - 1, column] if item > ROOT else NULL
-            if part == NULL and column > extractor.first_part:
-                break
-            extractor.keys[count] = base + part
-            count += 1
     return count
 
 
@@ -181,6 +229,8 @@ def _follow(configuration: Configuration, item: int, link: int) -> int:
     """Where a link leads from an item, or NONE."""
     if link == Link.LDEP or link == Link.RDEP:
         return outermost(configuration, item, link == Link.RDEP)
+    if link == Link.LDEP2 or link == Link.RDEP2:
+        return next_outermost(configuration, item, link == Link.RDEP2)
     if link == Link.HEAD:
         return head_of(configuration, item)
     neighbour = item - 1 if link == Link.PRED else item + 1

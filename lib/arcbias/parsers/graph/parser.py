@@ -40,11 +40,11 @@ class GraphParser(Parser):
     def columns(self) -> tuple[str, ...]:
         return "form", self.tags
 
-    def training_cost(self, training: Size) -> Cost:
+    def _training_cost(self, training: Size) -> Cost:
         seconds = 0.1 + training.words * _SECONDS_PER_WORD * _PASSES
         return Cost(seconds, 300 * MIB + training.words * _BYTES_PER_WORD)
 
-    def parsing_cost(self, training: Size, test: Size) -> Cost:
+    def _parsing_cost(self, training: Size, test: Size) -> Cost:
         return Cost(0.1 + test.words * _SECONDS_PER_WORD, 150 * MIB + test.words * _BYTES_PER_WORD)
 
     def learn(

@@ -72,10 +72,16 @@ def score_keys(weights: Weights, keys: Keys, rows: Rows, scores: Floats) -> None
 
 @step
 def score_rows(matrix: Floats, rows: Rows, scores: Floats) -> None:
-    """Sum the rows. Four at a time spares most of the writes to `scores`."""
-    count = len(rows)
+    """Sum the rows."""
     for column in range(len(scores)):
         scores[column] = 0
+    add_rows(matrix, rows, scores)
+
+
+@step
+def add_rows(matrix: Floats, rows: Rows, scores: Floats) -> None:
+    """Four at a time spares most of the writes to `scores`."""
+    count = len(rows)
     for index in range(0, count - 3, 4):
         a, b, c, d = rows[index], rows[index + 1], rows[index + 2], rows[index + 3]
         for column in range(len(scores)):

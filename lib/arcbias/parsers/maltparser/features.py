@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 
-from arcbias.systems.features import DISTANCES, SPLIT, Address, Atom, Feature
+from arcbias.systems.features import DEPENDENTS, DISTANCES, SPLIT, Address, Atom, Feature, Link
 
 _COLUMNS = {"upos": "UPOSTAG", "xpos": "XPOSTAG"}
 
@@ -17,6 +17,17 @@ def feature_file(features: Sequence[Feature], origins: Mapping[str, str]) -> str
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         f'<featuremodels>\n  <featuremodel name="arcbias">\n{lines}'
         "  </featuremodel>\n</featuremodels>\n"
+    )
+
+
+def is_expressible(feature: Feature, origins: Mapping[str, str]) -> bool:
+    """Whether MaltParser has all its attributes and addresses."""
+    addresses = [end for atom in feature for end in (atom.address, atom.other) if end]
+    return all(
+        not atom.is_derived and atom.attribute not in DEPENDENTS for atom in feature
+    ) and all(
+        end.origin in origins and {Link.LDEP2, Link.RDEP2}.isdisjoint(end.steps)
+        for end in addresses
     )
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from arcbias.parsers.maltparser.features import feature_file
-from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
+from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings
 
 OPTIONS_FILE, FEATURES_FILE = "options.xml", "features.xml"
 
@@ -33,7 +33,7 @@ NAMES = {
 }
 
 
-def maltparser_files(parser: TransitionParser, root_label: str | None) -> dict[str, str]:
+def maltparser_files(parser: SvmSettings, root_label: str | None) -> dict[str, str]:
     """For its options `-f` and `-F`. They cannot say that the root is on the right."""
     origins = NAMES[parser.system.name].origins
     return {
@@ -42,7 +42,7 @@ def maltparser_files(parser: TransitionParser, root_label: str | None) -> dict[s
     }
 
 
-def _option_file(parser: TransitionParser, root_label: str | None) -> str:
+def _option_file(parser: SvmSettings, root_label: str | None) -> str:
     names = NAMES[parser.system.name]
     switches = {ALLOW_ROOT: parser.root == "left"} if "none" in parser.system.roots else {}
     switches |= {name: name in parser.options for name in parser.system.option_names}

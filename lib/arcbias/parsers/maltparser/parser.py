@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -23,11 +23,12 @@ from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.maltparser import costs
+from arcbias.parsers.maltparser.features import is_expressible
 from arcbias.parsers.maltparser.jars import FOLDER_VARIABLE, maltparser_jars
 from arcbias.parsers.maltparser.java import lean_collector, run_java
 from arcbias.parsers.maltparser.options import FEATURES_FILE, NAMES, OPTIONS_FILE, maltparser_files
 from arcbias.parsers.parser import Export, Keys, Predictor, Size
-from arcbias.parsers.transition import TransitionParser
+from arcbias.parsers.transition import SvmSettings
 from arcbias.systems.derivation import derivations
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import read
@@ -51,7 +52,7 @@ class Installation(NamedTuple):
     digest: str
 
 
-class MaltParser(TransitionParser):
+class MaltParser(SvmSettings):
     """MaltParser 1.9.2 with its default learner. It has nine of the shipped systems."""
 
     kind: ClassVar[str] = "maltparser"
@@ -72,6 +73,16 @@ class MaltParser(TransitionParser):
     def fingerprint(self) -> Keys:
         return super().fingerprint | {"jars": self.installation.digest}
 
+    @model_validator(mode="after")
+    def _has_the_features(self) -> Self:
+        names = NAMES.get(self.system.name)
+        for text in self.feature_texts() if names else ():
+            if not is_expressible(self.parsed_feature(text), names.origins if names else {}):
+                raise ArcbiasError(
+                    f"MaltParser has no way to say the feature {text}; use the built-in parser"
+                )
+        return self
+
     def check(self) -> None:
         run_java(["-version"])
         for jar in self.installation.jars:
@@ -84,20 +95,27 @@ class MaltParser(TransitionParser):
             return Export("MaltParser", {}, "no files, as it has no option for a root on the right")
         if (system := getattr(keys["system"], "name", keys["system"])) not in NAMES:
             return Export("MaltParser", {}, f"no files, as it does not have {system}")
-        parser = cls.from_keys(
-            {key: keys[key] for key in keys.keys() - {"name", "group", "parser"}}
-        )
+        try:
+            parser = cls.from_keys(
+                {key: keys[key] for key in keys.keys() - {"name", "group", "parser"}}
+            )
+        except ArcbiasError:
+            return Export("MaltParser", {}, "no files, as it lacks this learner or these features")
         usage = "java -jar maltparser-1.9.2.jar -f {} -F {} -m learn -c NAME -i TRAIN"
         return Export("MaltParser", maltparser_files(parser, parser.root_label), usage)
 
-    def training_cost(self, training: Size) -> Cost:
+    def _training_cost(self, training: Size) -> Cost:
         return costs.training_cost(self, training)
 
-    def parsing_cost(self, training: Size, test: Size) -> Cost:
+    def _parsing_cost(self, training: Size, test: Size) -> Cost:
         return costs.parsing_cost(self, training, test)
 
     def learn_moves(
-        self, words: pl.DataFrame, root_label: str, generator: np.random.Generator
+        self,
+        words: pl.DataFrame,
+        root_label: str,
+        judge: Callable[[Predictor], float] | None,
+        generator: np.random.Generator,
     ) -> bytes:
         with _private_folder() as folder:
             self._learn(words, root_label, folder)

@@ -8,6 +8,7 @@ import polars as pl
 from arcbias.runtime.manifest import table_file
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.job import ExperimentJob
+from arcbias.studies.learners import with_learners
 from arcbias.studies.study import Rounds, Study, Tables
 from arcbias.studies.treebank import Treebank
 
@@ -37,7 +38,7 @@ def experiment(
     return Study(
         settings,
         per_treebank,
-        lambda tables, job: {"findings": findings(tables["effects"])},
+        _across_treebanks,
         page.page,
         summary=page.summarise,
         tables={**tables, "effects": _EFFECTS},
@@ -49,6 +50,11 @@ def experiment(
         has_one_round=has_one_round,
         has_views=True,
     )
+
+
+def _across_treebanks(tables: Tables, job: ExperimentJob) -> Tables:
+    scores = with_learners(tables["scores"], (each.to_keys() for each in job.algorithms))
+    return {"scores": scores, "findings": findings(tables["effects"])}
 
 
 def with_effects(tables: Tables, effects: Iterable[Effect]) -> Tables:

@@ -57,6 +57,10 @@ class NVersionJob(ExperimentJob):
     def _just_one(cls, algorithms: list[Algorithm]) -> list[Algorithm]:
         if len(algorithms) > 1:
             raise ArcbiasError("n-version makes one model, so it takes one algorithm")
+        if algorithms[0].parser.tagging != "gold":
+            raise ArcbiasError(
+                'n-version chooses its contexts by gold tags: tagging must be "gold"'
+            )
         return algorithms
 
 

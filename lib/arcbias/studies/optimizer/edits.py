@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, cast
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.transition import ALLOW_ROOT, TransitionParser
+from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings, TransitionParser
 from arcbias.studies.optimizer.survey import Survey
 
 _MARGIN = 0.05
@@ -17,6 +17,10 @@ _WIDEST_WINDOW = 12
 def parser_of(algorithm: Algorithm) -> TransitionParser:
     """The search takes no algorithm without transitions."""
     return cast(TransitionParser, algorithm.parser)
+
+
+def is_svm(algorithm: Algorithm) -> bool:
+    return isinstance(algorithm.parser, SvmSettings)
 
 
 def switches_of(algorithm: Algorithm) -> dict[str, bool]:

@@ -14,7 +14,7 @@ from arcbias.parsers.parser import Export, Keys
 from arcbias.parsers.registry import PARSERS
 from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.statistics.bootstrap import paired_bootstrap
-from arcbias.studies.optimizer.edits import parser_of, switches_of
+from arcbias.studies.optimizer.edits import is_svm, parser_of, switches_of
 from arcbias.studies.optimizer.job import OptimizeJob
 from arcbias.studies.optimizer.search import Trial
 from arcbias.studies.optimizer.survey import Survey
@@ -82,14 +82,28 @@ def survey_table(survey: Survey) -> pl.DataFrame:
     return pl.DataFrame([survey._asdict() | texts])
 
 
-def exports(keys: Keys) -> dict[str, Export]:
-    """Settings as the files of other programs, by the folder of the run that each lies in."""
-    return {kind: export for kind, parser in PARSERS.items() if (export := parser.export(keys))}
+def exports(kept: Sequence[Keys]) -> dict[str, Export]:
+    """Other programs' files, by the folder of the run that they lie in.
+
+    `kept` are the settings that were best, in turn. A program gets the last with its own learner.
+    """
+    found = {}
+    for kind, parser in PARSERS.items():
+        learner = parser.model_fields["learner"].default
+        keys = [each for each in kept if each.get("learner", learner) == learner][-1:]
+        if keys and (export := parser.export(keys[0])):
+            program = (
+                export.program
+                if keys[0] is kept[-1]
+                else f"{export.program}, with the best {learner.upper()}"
+            )
+            found[kind] = export._replace(program=program)
+    return found
 
 
-def settings_files(algorithm: Algorithm) -> dict[str, bytes]:
-    files = {SETTINGS_FILE: _as_toml(algorithm)}
-    for folder, export in exports(algorithm.to_keys()).items():
+def settings_files(kept: Sequence[Algorithm]) -> dict[str, bytes]:
+    files = {SETTINGS_FILE: _as_toml(kept[-1])}
+    for folder, export in exports([each.to_keys() for each in kept]).items():
         files |= {f"{folder}/{name}": text for name, text in export.files.items()}
     return {name: text.encode() for name, text in files.items()}
 
@@ -102,8 +116,12 @@ def _as_toml(algorithm: Algorithm) -> str:
         values = {key: each for key, each in values.items() if key != ALLOW_ROOT} | {
             "root": "right"
         }
-    learning = ("pseudo_projective", "covered_roots", "root_label", "c", "tags")
-    values |= {key: keys[key] for key in learning if keys[key] is not None}
+    learning: tuple[str, ...] = ("pseudo_projective", "covered_roots", "root_label", "c", "tags")
+    if not is_svm(algorithm):
+        learning += ("learner", "oracle", "beam", "epochs")
+    if keys["tagging"] != "gold":
+        learning += ("tagging",)
+    values |= {key: keys[key] for key in learning if keys.get(key) is not None}
     document = tomlkit.document()
     for line in _HEADING:
         document.add(tomlkit.comment(line))

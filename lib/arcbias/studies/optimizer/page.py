@@ -108,7 +108,7 @@ def _files(run: Run) -> list[tuple[str, str]]:
 
     others = [
         (export.program, export.usage.format(*(path(f"{folder}/{name}") for name in export.files)))
-        for folder, export in exports(_best(run)).items()
+        for folder, export in exports(_kept(run)).items()
     ]
     return [
         ("Model", f"arcbias parse {path(MODEL)} INPUT"),
@@ -117,9 +117,9 @@ def _files(run: Run) -> list[tuple[str, str]]:
     ]
 
 
-def _best(run: Run) -> dict[str, Any]:
-    """The keys of the settings that were chosen. A system of a user's is not loaded for them."""
-    return dict(json.loads(run.table("trials").filter("kept")["settings"][-1]))
+def _kept(run: Run) -> list[dict[str, Any]]:
+    """The keys of the settings that were best, in turn. A user's system is not loaded for them."""
+    return list(map(json.loads, run.table("trials").filter("kept")["settings"]))
 
 
 def _scores(run: Run) -> Table:
@@ -213,7 +213,7 @@ def _trials(run: Run) -> Table:
 
 
 def _settings(run: Run) -> Table:
-    best = _best(run)
+    best = _kept(run)[-1]
     if best["system"] in SHIPPED:
         best["features"] = parser_of(Algorithm.of(best)).feature_texts()
     values = best | {"features": "  ".join(best["features"])}

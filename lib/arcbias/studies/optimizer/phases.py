@@ -15,6 +15,7 @@ from arcbias.studies.optimizer.proposals import (
     settings,
     values,
     window,
+    with_perceptron,
 )
 
 # With the root on the left, arc-eager would lose before its options had their turn.
@@ -26,6 +27,11 @@ _NON_PROJECTIVE: list[dict[str, Any]] = [
     *({"system": name} for name in ("covington-np", "swap-lazy", "swap-eager", "2-planar")),
     *({**choice, "pseudo_projective": "head"} for choice in _PROJECTIVE),
     {"system": "arc-eager", "allow_root": True, "pseudo_projective": "head"},
+]
+
+_UNDER_A_BEAM: list[dict[str, Any]] = [
+    {"system": "swap-lazy", "pseudo_projective": "none"},
+    {"system": "stack-projective"},
 ]
 
 STEPS: dict[Phase, list[Step]] = {
@@ -95,3 +101,9 @@ STEPS: dict[Phase, list[Step]] = {
         Step("cost of an error", values("c", 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), is_choice=True),
     ],
 }
+
+AFTER_ACCURATE = [
+    Step("system under a beam", with_perceptron(*_UNDER_A_BEAM), is_choice=True),
+    Step("beam", values("beam", 16), is_choice=True),
+]
+"""The search ends by trying the algorithm `accurate`. These follow, if that has won."""

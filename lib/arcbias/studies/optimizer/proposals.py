@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from arcbias.studies.optimizer.edits import Chain, Edit, Proposals, Standing, parser_of, switches_of
+from arcbias.studies.optimizer.edits import (
+    Chain,
+    Edit,
+    Proposals,
+    Standing,
+    is_svm,
+    parser_of,
+    switches_of,
+)
 
 _SIDES = ("left", "right")
 _MOST_POSITIONS = 3
@@ -11,6 +19,11 @@ _MOST_POSITIONS = 3
 
 def settings(*choices: Mapping[str, Any]) -> Proposals:
     return lambda standing: [[Edit(choice)] for choice in choices]
+
+
+def with_perceptron(*choices: Mapping[str, Any]) -> Proposals:
+    """Settings that the SVM has had its turn with."""
+    return lambda standing: settings(*choices)(standing) if not is_svm(standing.algorithm) else []
 
 
 def values(key: str, *choices: Any) -> Proposals:

@@ -46,6 +46,12 @@ class Search:
         gain = self._gain(scores) if self.trials else 0.0
         self.trials.append(Trial(title, change, algorithm, scores, gain, kept=True))
 
+    def offer(self, title: str, change: str, algorithm: Algorithm) -> Rounds[None]:
+        """Try these settings, whatever the budget, and take them if they are better."""
+        (scores,) = yield from self.judge([algorithm])
+        gain = self._gain(scores)
+        self.trials.append(Trial(title, change, algorithm, scores, gain, kept=gain > 0))
+
     def take(self, step: Step) -> Rounds[str | None]:
         """Follow a step's chains to their ends. Gives the reason if one was not tried.
 

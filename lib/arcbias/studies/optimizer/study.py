@@ -10,13 +10,14 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.evaluation.tallies import title_of
 from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.registry import ACCURATE
 from arcbias.runtime.manifest import table_file
 from arcbias.studies.models import named_model
 from arcbias.studies.optimizer import outcome, page
 from arcbias.studies.optimizer.data import check_splits, named_source
-from arcbias.studies.optimizer.edits import Edit
-from arcbias.studies.optimizer.job import OptimizeJob
-from arcbias.studies.optimizer.phases import STEPS
+from arcbias.studies.optimizer.edits import Edit, Step
+from arcbias.studies.optimizer.job import PHASES, OptimizeJob
+from arcbias.studies.optimizer.phases import AFTER_ACCURATE, STEPS
 from arcbias.studies.optimizer.search import Search
 from arcbias.studies.optimizer.survey import COLUMNS, Survey
 from arcbias.studies.optimizer.validation import Validation, resolved
@@ -26,6 +27,7 @@ from arcbias.studies.treebank import Treebank
 
 START, EDIT = "default settings", "your edit"
 """The steps that are no choice of the search."""
+LEARNER = "learner"
 _TABLES = ("survey", "trials", "scores", "gain")
 
 log = logging.getLogger(__name__)
@@ -40,9 +42,13 @@ def per_treebank(treebank: Treebank, job: OptimizeJob) -> Rounds[Tables]:
     record.provenance["validation"] = validation.kind
 
     default, deadline = _default_for(survey, job), time.monotonic() + job.most_seconds
-    search = Search(
+    search: Search = Search(
         validation.judge,
-        lambda made: job.most_trials - made if time.monotonic() < deadline else 0,
+        lambda made: (
+            job.most_trials - made - _is_accurate_due(search, job)
+            if time.monotonic() < deadline
+            else 0
+        ),
         survey,
         job.objective,
         is_relaxed=job.strategy == "relaxed",
@@ -50,7 +56,7 @@ def per_treebank(treebank: Treebank, job: OptimizeJob) -> Rounds[Tables]:
     start = default.changed(name=f"optimised-{treebank.name}", root_label=survey.root_labels[0])
     phases = yield from _search(search, start, treebank, job)
     parses = yield from _train_and_test(treebank, default, search.best.algorithm)
-    record.files |= outcome.settings_files(search.best.algorithm)
+    record.files |= outcome.settings_files([each.algorithm for each in search.trials if each.kept])
     ends = {"default": search.trials[0], "optimised": search.best}
     return {
         "survey": outcome.survey_table(survey),
@@ -68,15 +74,29 @@ def _search(
     _say(search, START)
     phases: list[str] = []
     for phase in job.phases:
-        for step in STEPS[phase]:
-            if reason := (yield from search.take(step)):
-                treebank.record.excluded[step.title] = reason
-            _say(search, step.title)
+        yield from _take(search, STEPS[phase], treebank)
+        if phase == PHASES[-1] and job.tries_accurate:
+            accurate = Algorithm.of(ACCURATE).changed(name=start.name, tags=start.parser.tags)
+            yield from search.offer(LEARNER, f"the algorithm {ACCURATE}", accurate)
+            _say(search, LEARNER)
+            yield from _take(search, AFTER_ACCURATE, treebank)
         if (edited := job.edits.get(phase)) and edited != search.best.algorithm:
             yield from search.impose(EDIT, str(Edit.between(search.best.algorithm, edited)), edited)
             _say(search, EDIT)
         phases += [phase] * (len(search.trials) - len(phases))
     return phases
+
+
+def _take(search: Search, steps: Sequence[Step], treebank: Treebank) -> Rounds[None]:
+    for step in steps:
+        if reason := (yield from search.take(step)):
+            treebank.record.excluded[step.title] = reason
+        _say(search, step.title)
+
+
+def _is_accurate_due(search: Search, job: OptimizeJob) -> bool:
+    """Until it has been tried, the budget keeps a trial for it."""
+    return job.tries_accurate and all(trial.step != LEARNER for trial in search.trials)
 
 
 def _train_and_test(
@@ -111,7 +131,7 @@ def _say(search: Search, step: str) -> None:
 
 
 def _file_names(treebanks: Sequence[str]) -> list[str]:
-    return [*map(table_file, _TABLES), MODEL, *outcome.settings_files(Algorithm.of("arc-eager"))]
+    return [*map(table_file, _TABLES), MODEL, *outcome.settings_files([Algorithm.of("arc-eager")])]
 
 
 STUDY = Study(

@@ -75,7 +75,7 @@ def _parse(
         treebank.record.parses[algorithm.name] = task.arguments["file"].sha256
         return task
     # As in the paper, a parse keeps all its roots.
-    model = treebank.fit(algorithm, train or treebank.train())
+    model = treebank.fit(algorithm, train or treebank.train(), dev=treebank.dev())
     return treebank.predict(model, test, single_root=False)
 
 

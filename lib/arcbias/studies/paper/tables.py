@@ -10,6 +10,7 @@ from arcbias.evaluation.scores import delta_uas
 from arcbias.runtime.tasks import Task
 from arcbias.statistics.significance import displacement_tests
 from arcbias.studies.distributions import SETTINGS, as_read, labelled
+from arcbias.studies.learners import SCORE_TABLES, with_learners
 from arcbias.studies.paper.job import PaperJob
 from arcbias.studies.paper.statistics import Statistics, method
 from arcbias.studies.sentences import Sentences
@@ -71,7 +72,9 @@ def across_treebanks(tables: Tables, job: PaperJob) -> Tables:
     tests = displacement_tests(tables["displacement_scores"], [*job.pairs, *job.control_pairs])
     parser = job.parser_of([each.name for each in job.walkers] or job.controls)
     emd = tables["emd"].filter(job.reading.holds(SETTINGS)).drop(*SETTINGS)
+    keys = [each.to_keys() for each in job.algorithms]
     return {
+        **{name: with_learners(tables[name], keys) for name in SCORE_TABLES},
         "displacement_tests": labelled(tests, parser=parser),
         "distributions": tables["distributions"].with_columns(**method(job, job.reading)),
         "emd": emd.with_columns(**method(job, job.reading)),

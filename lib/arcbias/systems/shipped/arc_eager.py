@@ -18,6 +18,9 @@ from arcbias.systems.configuration import (
 )
 from arcbias.systems.oracles import (
     buffer_is_empty,
+    can_head_from_stack,
+    dependents_in_buffer,
+    dependents_on_stack,
     is_linked_before,
     pass_the_root,
 )
@@ -75,6 +78,21 @@ def oracle(configuration: Configuration, gold: Tree) -> Move:
     return Move.SHIFT
 
 
+@step
+def cost(configuration: Configuration, gold: Tree, move: int) -> int:
+    """The gold arcs that a move puts out of reach (Goldberg & Nivre 2012)."""
+    s0, b0 = stack(configuration, 0), buffer(configuration, 0)
+    if move == Move.LEFT or move == Move.REDUCE:
+        nearest_lost = b0 + 1 if move == Move.LEFT else b0
+        loses_head = not has_head(configuration, s0) and head_of(gold, s0) >= nearest_lost
+        return dependents_in_buffer(configuration, gold, s0) + loses_head
+    head = head_of(gold, b0)
+    loses_head = can_head_from_stack(configuration, head)
+    if move == Move.RIGHT:
+        loses_head = head != s0 and (loses_head or head > b0)
+    return dependents_on_stack(configuration, gold, b0) + loses_head
+
+
 SYSTEM = System(
     "arc-eager",
     moves=Move,
@@ -85,6 +103,7 @@ SYSTEM = System(
     arc=arc,
     apply=apply,
     oracle=oracle,
+    cost=cost,
     options=Option,
     roots=("left", "right", "none"),
     features="""

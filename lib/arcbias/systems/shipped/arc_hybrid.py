@@ -10,11 +10,13 @@ from enum import IntEnum
 from arcbias._core.jit import step
 from arcbias.systems.configuration import (
     NO_ARC,
+    NONE,
     ROOT,
     Configuration,
     Tree,
     buffer,
     buffer_size,
+    head_of,
     pop,
     root_is_left,
     root_is_right,
@@ -25,6 +27,9 @@ from arcbias.systems.configuration import (
 from arcbias.systems.oracles import (
     OUTSIDE_CLASS,
     buffer_is_empty,
+    can_head_from_stack,
+    dependents_in_buffer,
+    dependents_on_stack,
     is_due,
 )
 from arcbias.systems.system import System
@@ -81,6 +86,23 @@ def oracle(configuration: Configuration, gold: Tree) -> int:
     return Move.SHIFT if _can_shift(configuration) else OUTSIDE_CLASS
 
 
+@step
+def cost(configuration: Configuration, gold: Tree, move: int) -> int:
+    """The gold arcs that a move puts out of reach (Goldberg & Nivre 2013)."""
+    s0, b0 = stack(configuration, 0), buffer(configuration, 0)
+    if move == Move.SHIFT:
+        head = head_of(gold, b0)
+        loses_head = head != s0 and can_head_from_stack(configuration, head)
+        return dependents_on_stack(configuration, gold, b0) + loses_head
+    head = head_of(gold, s0)
+    if move == Move.LEFT:
+        is_below = head == stack(configuration, 1) and can_head_from_stack(configuration, head)
+        loses_head = is_below or head > b0
+    else:
+        loses_head = b0 != NONE and head >= b0
+    return dependents_in_buffer(configuration, gold, s0) + loses_head
+
+
 SYSTEM = System(
     "arc-hybrid",
     moves=Move,
@@ -90,5 +112,6 @@ SYSTEM = System(
     arc=arc,
     apply=apply,
     oracle=oracle,
+    cost=cost,
     roots=("left", "right"),
 )

@@ -22,6 +22,7 @@ from arcbias.systems.oracles import (
     has_last_dependent,
     only_root_remains,
 )
+from arcbias.systems.shipped.stack_loss import least_loss, workspace
 from arcbias.systems.system import System
 
 
@@ -69,6 +70,15 @@ def oracle(configuration: Configuration, gold: Tree) -> int:
     return OUTSIDE_CLASS if buffer_is_empty(configuration) else Move.SHIFT
 
 
+@step
+def cost(configuration: Configuration, gold: Tree, move: int) -> int:
+    before = least_loss(configuration, gold, stack(configuration, 0), 1, 0)
+    if move == Move.SHIFT:
+        return least_loss(configuration, gold, buffer(configuration, 0), 0, 1) - before
+    head, dependent = arc(configuration, move)
+    return (head_of(gold, dependent) != head) + least_loss(configuration, gold, head, 2, 0) - before
+
+
 SYSTEM = System(
     "stack-projective",
     moves=Move,
@@ -78,6 +88,8 @@ SYSTEM = System(
     arc=arc,
     apply=apply,
     oracle=oracle,
+    cost=cost,
+    workspace=workspace,
     fallback=Move.SHIFT,
     origins={"s": stack, "n": buffer},
     targets=("s1", "s0"),

@@ -122,6 +122,6 @@ SYSTEM = stack_projective.SYSTEM.changed(
     prepare=number_in_order,
     oracle=oracle,
     fallback=None,
-    origins={"s": stack, "n": lookahead, "swapped": swapped},
+    origins={"s": stack, "n": lookahead, "swapped": swapped, "b": buffer},
     features=stack_projective.SYSTEM.features + "upos(swapped0)",
 )

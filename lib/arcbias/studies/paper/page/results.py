@@ -39,6 +39,11 @@ class PaperRun:
     def method(self) -> str:
         version = self.run.manifest["parser_version"]
         parser = self.run.manifest["parser"] + (f" v{version}" if version else "")
+        learners = self.table("scores")["learner"].drop_nulls().unique(maintain_order=True)
+        if {*learners} - {"svm"}:
+            parser += f" ({', '.join(learners)})"
+        if "predicted" in (tagging := set(self.table("scores")["tagging"])):
+            parser += " · gold and predicted tags" if "gold" in tagging else " · predicted tags"
         return f"parser: {parser} · {self.job.reading.name} reading · {self.job.estimator} EMD"
 
     @property

@@ -1,0 +1,233 @@
+"""Beam search, and global training with max-violation updates (Huang, Fayong & Guo 2012).
+
+The beam holds the best few derivations of one length. One that has ended goes on with an *idle*
+move, which has weights of its own (Zhu et al. 2013). A beam of one is a greedy search.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcbias._core.jit import Integers, kernel, step
+from arcbias.parsers.features.encoding import Sentences
+from arcbias.parsers.perceptron.lesson import Lesson
+from arcbias.parsers.perceptron.scoring import (
+    Dropout,
+    Scorer,
+    forget,
+    reinforce,
+    score_classes,
+    thin,
+)
+from arcbias.parsers.perceptron.table import is_crowded
+from arcbias.systems.configuration import NONE, Configuration, copy_row, head_of, label_of, reset
+from arcbias.systems.steps import Steps
+
+
+class Beam(NamedTuple):
+    """Room for a search. Items and candidates are in the order of their scores, the best first."""
+
+    rows: Integers
+    """Configurations: one for each item, and lastly one for the gold derivation."""
+    row_of: Integers
+    """For each item, and in a second row for each candidate."""
+    totals: NDArray[np.float64]
+    """Likewise."""
+    permitted: NDArray[np.int64]
+    """For each row."""
+    choices: Integers
+    """For each candidate, the item that it extends and its class."""
+    children: Integers
+    """For each item, the number of its candidates."""
+    free: Integers
+
+
+def new_beam(configuration: Configuration, width: int) -> Beam:
+    return Beam(
+        np.tile(configuration, (width + 1, 1)),
+        np.zeros((2, width), np.int32),
+        np.zeros((2, width)),
+        np.zeros(width + 1, np.int64),
+        np.zeros((width, 2), np.int32),
+        np.zeros(width, np.int32),
+        np.zeros(width, np.int32),
+    )
+
+
+@kernel
+def decode(scorer: Scorer, beam: Beam, sentences: Sentences) -> tuple[Integers, Integers]:
+    """Each word's head and label: NONE where it was given none."""
+    heads, labels = np.empty((2, len(sentences.words)), np.int32)
+    for sentence in range(len(sentences.offsets) - 1):
+        first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
+        forget(scorer)
+        _search(scorer, beam, sentences.words[first:end], heads[:0])
+        best = beam.rows[beam.row_of[0, 0]]
+        for word in range(end - first):
+            heads[first + word], labels[first + word] = (
+                head_of(best, word + 1),
+                label_of(best, word + 1),
+            )
+    return heads, labels
+
+
+@kernel
+def learn_globally(
+    scorer: Scorer,
+    sentences: Sentences,
+    lesson: Lesson,
+    order: NDArray[np.int64],
+    moment: int,
+    dropout: Dropout,
+    generator: np.random.Generator,
+    beam: Beam,
+) -> int:
+    """Visit sentences in `order` until the table is crowded. Gives the number that were visited."""
+    steps, idle, configuration = scorer.steps, len(scorer.classes) - 1, beam.rows[-1]
+    for done, sentence in enumerate(order):
+        if is_crowded(scorer.table):
+            return done
+        words = sentences.words[sentences.offsets[sentence] : sentences.offsets[sentence + 1]]
+        gold = lesson.path[lesson.offsets[sentence] : lesson.offsets[sentence + 1]]
+        if not len(gold):
+            continue
+        thin(scorer, dropout, generator)
+        wrong = _search(scorer, beam, words, gold)
+        shared = 0
+        while shared < min(len(wrong), len(gold)) and wrong[shared] == gold[shared]:
+            shared += 1
+        for path, amount in ((gold, 1.0), (wrong, -1.0)):
+            reset(configuration, len(words))
+            steps.start(configuration)
+            for time in range(len(wrong)):
+                chosen = path[time] if time < len(path) else idle
+                if time >= shared:
+                    reinforce(scorer, configuration, words, chosen, amount, moment + done)
+                if chosen != idle:
+                    steps.make(configuration, scorer.classes[chosen, 0], scorer.classes[chosen, 1])
+    return len(order)
+
+
+@kernel
+def _search(
+    scorer: Scorer,
+    beam: Beam,
+    words: Integers,
+    gold: Integers,
+) -> Integers:
+    """Leave the best derivation as the beam's first item.
+
+    Given the `gold` classes, this returns those of the wrong derivation that was furthest ahead of
+    them at any step, or none if the gold one wins.
+    """
+    steps, width, idle = scorer.steps, len(beam.children), len(scorer.classes) - 1
+    for row in (0, width):
+        reset(beam.rows[row], len(words))
+        steps.start(beam.rows[row])
+        beam.permitted[row] = steps.permitted(beam.rows[row])
+    beam.row_of[0, 0], beam.totals[0, 0] = 0, 0.0
+    history = np.empty((2 * len(gold), width, 2), np.int32)
+    items, time, is_going = 1, 0, beam.permitted[0] != 0
+    gold_item, gold_total = (0 if len(gold) else NONE), 0.0
+    worst, worst_time = 0.0, 0
+
+    while is_going or time < len(gold):
+        right = gold[time] if time < len(gold) else idle
+        if len(gold) and right == idle and beam.permitted[width]:
+            # The oracle could not finish this tree, so nothing is known of what should follow.
+            break
+        candidates = 0
+        for item in range(items):
+            row = beam.row_of[0, item]
+            score_classes(scorer, beam.rows[row], words)
+            if item == gold_item:
+                gold_total += scorer.scores[right]
+            total = beam.totals[0, item]
+            candidates = _offer(beam, scorer, item, total, beam.permitted[row], candidates)
+        if len(gold) and gold_item == NONE:
+            score_classes(scorer, beam.rows[width], words)
+            gold_total += scorer.scores[right]
+
+        if len(gold):
+            if time == len(history):
+                history = np.concatenate((history, history))
+            earlier, gold_item = gold_item, NONE
+            for candidate in range(candidates):
+                parent, chosen = beam.choices[candidate, 0], beam.choices[candidate, 1]
+                history[time, candidate, 0], history[time, candidate, 1] = parent, chosen
+                if parent == earlier and chosen == right:
+                    gold_item = candidate
+            if gold_item != 0 and beam.totals[1, 0] - gold_total >= worst:
+                worst, worst_time = beam.totals[1, 0] - gold_total, time + 1
+            if right != idle:
+                steps.make(beam.rows[width], scorer.classes[right, 0], scorer.classes[right, 1])
+                beam.permitted[width] = steps.permitted(beam.rows[width])
+        is_going = _advance(steps, scorer, beam, items, candidates)
+        items, time = candidates, time + 1
+
+    wrong, item = np.empty(0 if gold_item == 0 else worst_time, np.int32), 0
+    for back in range(len(wrong) - 1, -1, -1):
+        item, wrong[back] = history[back, item, 0], history[back, item, 1]
+    return wrong
+
+
+@step
+def _offer(
+    beam: Beam, scorer: Scorer, item: int, total: float, permitted: int, candidates: int
+) -> int:
+    """Put an item's good continuations among the candidates. Gives their new number."""
+    width, idle = len(beam.children), len(scorer.classes) - 1
+    needed = beam.totals[1, width - 1] - total if candidates == width else -np.inf
+    for chosen in range(1 if permitted else idle, idle if permitted else idle + 1):
+        if scorer.scores[chosen] <= needed:
+            continue
+        if permitted and not permitted >> scorer.classes[chosen, 0] & 1:
+            continue
+        own, candidates = total + scorer.scores[chosen], min(candidates + 1, width)
+        place = candidates - 1
+        while place and beam.totals[1, place - 1] < own:
+            beam.totals[1, place] = beam.totals[1, place - 1]
+            beam.choices[place, 0] = beam.choices[place - 1, 0]
+            beam.choices[place, 1] = beam.choices[place - 1, 1]
+            place -= 1
+        beam.totals[1, place], beam.choices[place, 0], beam.choices[place, 1] = own, item, chosen
+        if candidates == width:
+            needed = beam.totals[1, width - 1] - total
+    return candidates
+
+
+@step
+def _advance(steps: Steps, scorer: Scorer, beam: Beam, items: int, candidates: int) -> bool:
+    """Make the candidates the items. Gives whether any of them has still to end.
+
+    An item's last candidate takes over its row, so only the others cost a copy.
+    """
+    for item in range(items):
+        beam.children[item] = 0
+    for candidate in range(candidates):
+        beam.children[beam.choices[candidate, 0]] += 1
+    free = 0
+    for item in range(max(items, candidates)):
+        if item >= items or not beam.children[item]:
+            beam.free[free] = beam.row_of[0, item] if item < items else item
+            free += 1
+
+    is_going = False
+    for candidate in range(candidates):
+        parent, chosen = beam.choices[candidate, 0], beam.choices[candidate, 1]
+        row = beam.row_of[0, parent]
+        beam.children[parent] -= 1
+        if beam.children[parent]:
+            free -= 1
+            copy_row(beam.rows[row], beam.rows[beam.free[free]])
+            row = beam.free[free]
+        if chosen != len(scorer.classes) - 1:
+            steps.make(beam.rows[row], scorer.classes[chosen, 0], scorer.classes[chosen, 1])
+            beam.permitted[row] = steps.permitted(beam.rows[row])
+        beam.row_of[1, candidate] = row
+        is_going |= beam.permitted[row] != 0
+    for candidate in range(candidates):
+        beam.row_of[0, candidate] = beam.row_of[1, candidate]
+        beam.totals[0, candidate] = beam.totals[1, candidate]
+    return is_going

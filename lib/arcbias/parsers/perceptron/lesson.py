@@ -1,0 +1,53 @@
+"""What a perceptron is taught: trees that the system can build, and the moves that build them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arcbias._core.jit import Integers, Offsets
+from arcbias.parsers.features.encoding import Sentences
+from arcbias.parsers.lifting import Lifting
+from arcbias.parsers.linear.training import find_classes
+from arcbias.systems.configuration import NONE, ROOT
+from arcbias.systems.derivation import derivations
+from arcbias.systems.system import Variant
+
+
+class Lesson(NamedTuple):
+    """The training trees, and the static oracle's way to each."""
+
+    heads: Integers
+    labels: Integers
+    path: Integers
+    """The classes of the oracle's moves, for one sentence after the other."""
+    offsets: Offsets
+    """Where each sentence's start."""
+
+
+def lesson_of(
+    variant: Variant, heads: Integers, labels: Integers, sentences: Sentences
+) -> tuple[Integers, Lesson]:
+    """The classes, as rows of a move and a label, and the lesson. Both arrays are changed.
+
+    A tree that the system cannot build is made projective first. So the static oracle, the dynamic
+    one and the beam all learn from the same trees.
+    """
+    offsets, lengths = sentences.offsets, np.diff(sentences.offsets)
+    is_outside = np.full(len(lengths), variant.system.projective)
+    if not variant.system.projective:
+        built = derivations(variant, heads, labels, offsets, with_fallback=False).heads
+        is_outside = np.logical_or.reduceat(np.maximum(built, ROOT) != heads, offsets[:-1])
+    rows = np.repeat(is_outside, lengths)
+    lifted = heads[rows]
+    starts = np.concatenate([[0], lengths[is_outside].cumsum()])
+    Lifting("baseline").lift(lifted, np.zeros_like(lifted), starts)
+    heads[rows] = lifted
+
+    derived = derivations(variant, heads, labels, offsets, with_fallback=False)
+    classes, instances = find_classes(derived, len(variant.system.moves))
+    # A move that no tree needed may still be the only one that is permitted.
+    unseen = [(move, NONE) for move in sorted(variant.system.moves) if move not in classes[:, 0]]
+    classes = np.concatenate([classes, np.array(unseen, np.int32).reshape(-1, 2)])
+    return classes, Lesson(
+        heads, labels, instances.right_class.astype(np.int32) + 1, derived.offsets
+    )

@@ -1,0 +1,191 @@
+"""The built-in parser with the perceptron as its learner."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+import polars as pl
+from pydantic import Field, StrictInt, model_validator
+
+from arcbias._core.costs import MIB, Cost
+from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.jit import Integers
+from arcbias.parsers import progress
+from arcbias.parsers.features.encoding import Sentences, positions_in, values_of
+from arcbias.parsers.features.extraction import Extractor
+from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
+from arcbias.parsers.linear.payload import Payload, SparseWeights
+from arcbias.parsers.parser import Predictor, Size
+from arcbias.parsers.perceptron.beam import Beam, decode, learn_globally, new_beam
+from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
+from arcbias.parsers.perceptron.greedy import learn_greedily
+from arcbias.parsers.perceptron.lesson import Lesson, lesson_of
+from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
+from arcbias.parsers.perceptron.table import averaged, grown, new_table, table_of
+from arcbias.parsers.roots import DUMMY
+from arcbias.systems.registry import SHIPPED, costs_of, steps_of
+from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.trees import longest_sentence
+
+WIDEST_BEAM, MOST_EPOCHS = 256, 100
+_LONGEST_SCANNED = 500
+"""Words in a sentence, for a beam or a dynamic oracle over a system that compares all pairs."""
+_DROPOUT, _COLUMN_DROPOUT = 0.25, 0.05
+_EXPLORATION = 0.9
+_LOOKS_AT_DEV = 6
+"""Each costs about as much as an epoch."""
+_SENTENCES_BETWEEN_REPORTS = 500
+_SECONDS_PER_LOOK = 1.6e-8
+"""For one feature of one configuration."""
+_BYTES_PER_WORD_AND_FEATURE = 35
+
+
+class PerceptronParser(BuiltinParser):
+    """It learns online, greedily or with a beam, and parses in the same way."""
+
+    has_idle_move: ClassVar[bool] = True
+    uses_dev: ClassVar[bool] = True
+
+    learner: Literal["perceptron"] = "perceptron"
+    oracle: Literal["static", "dynamic"] = "static"
+    beam: Annotated[StrictInt, Field(ge=1, le=WIDEST_BEAM)] = 1
+    epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 18
+    """With a dev set, the best of them is kept."""
+
+    @property
+    def needed_tags(self) -> tuple[str, ...]:
+        """It learns to do without any second column of tags."""
+        return (self.tags,) if self.tags in self.columns else super().needed_tags
+
+    def _training_cost(self, training: Size) -> Cost:
+        looks = training.moves(self.system) * len(self.feature_model()) * (self.beam + 1)
+        seconds = 0.5 + self.epochs * looks * _SECONDS_PER_LOOK * (
+            2 if self.oracle == "dynamic" else 1
+        )
+        memory = training.words * len(self.feature_model()) * _BYTES_PER_WORD_AND_FEATURE
+        return Cost(seconds, 100 * MIB + memory)
+
+    def _parsing_cost(self, training: Size, test: Size) -> Cost:
+        loading = training.words * len(self.feature_model()) * 3 * _SECONDS_PER_LOOK
+        seconds = loading + self._training_cost(test).seconds / self.epochs
+        return Cost(seconds, self._training_cost(training).memory / 2)
+
+    def learn_moves(
+        self,
+        words: pl.DataFrame,
+        root_label: str,
+        judge: Callable[[Predictor], float] | None,
+        generator: np.random.Generator,
+    ) -> bytes:
+        self._check_lengths(words, self.beam > 1 or self.oracle == "dynamic")
+        parser = self._without_idle_features(words)
+        vocabularies, extractor, sentences = parser.encoded_for_training(words)
+        heads = words["head"].to_numpy().copy()
+        labels = positions_in(vocabularies["deprel"], words["deprel"])
+        self.lifting.lift(heads, labels, sentences.offsets)
+        classes, lesson = lesson_of(self.variant, heads, labels, sentences)
+
+        kept, chosen = None, ""
+        best, between_looks = -1.0, max(1, self.epochs // _LOOKS_AT_DEV) if judge else self.epochs
+        for epoch, weights in parser._epochs(extractor, sentences, classes, lesson, generator):
+            if (self.epochs - epoch) % between_looks == 0:
+                learnt = Payload(parser.features, vocabularies, root_label, classes, weights())
+                if (las := judge(self.predictor_of(learnt)) if judge else 0) >= best:
+                    kept, best, chosen = learnt, las, f", of which {epoch} was best on the dev set"
+        progress.report(1, f"{counted(self.epochs, 'epoch')}{chosen if judge else ''}")
+        assert kept
+        return kept.to_bytes(self.system.move_names)
+
+    def decoder(self, learnt: Payload) -> Decoder:
+        if {*learnt.classes[:, 0]} != {*self.system.moves}:
+            raise ValueError("a move has no class")
+        table = table_of(learnt.weights, len(learnt.classes) + 1)
+        model = list(dict.fromkeys(map(self.parsed_feature, learnt.features)))
+
+        def parse(extractor: Extractor, sentences: Sentences) -> tuple[Integers, Integers]:
+            bundles = bundles_of(model, extractor)
+            scorer = new_scorer(steps_of(self.system), extractor, bundles, table, learnt.classes)
+            return decode(scorer, self._new_beam(sentences), sentences)
+
+        return parse
+
+    def check_input(self, words: pl.DataFrame) -> None:
+        super().check_input(words)
+        self._check_lengths(words, self.beam > 1)
+
+    def _check_lengths(self, words: pl.DataFrame, is_slow: bool) -> None:
+        if is_slow and self.system.scans:
+            check_lengths(words, _LONGEST_SCANNED + self.variant.has_dummy)
+
+    def _epochs(
+        self,
+        extractor: Extractor,
+        sentences: Sentences,
+        classes: Integers,
+        lesson: Lesson,
+        generator: np.random.Generator,
+    ) -> Iterator[tuple[int, Callable[[], SparseWeights]]]:
+        """After each epoch: its number, and a function that gives the averaged weights so far."""
+        bundles, table = bundles_of(self.feature_model(), extractor), new_table(len(classes) + 1)
+        scorer = new_scorer(steps_of(self.system), extractor, bundles, table, classes)
+        beam, dropout, is_dynamic = (
+            self._new_beam(sentences),
+            self._dropout(),
+            self.oracle == "dynamic",
+        )
+        gold = self.variant.new_gold(longest_sentence(sentences.offsets), is_dynamic)
+        size, moment = len(sentences.offsets) - 1, 0
+        for epoch in range(1, self.epochs + 1):
+            order = generator.permutation(size)
+            while len(order):
+                progress.report(moment / (size * self.epochs), f"epoch {epoch} of {self.epochs}")
+                some = order[:_SENTENCES_BETWEEN_REPORTS]
+                work = scorer, sentences, lesson, some, moment, dropout, generator
+                if self.beam > 1:
+                    done = learn_globally(*work, beam)
+                else:
+                    exploration = _EXPLORATION if is_dynamic and epoch > 1 else 0.0
+                    oracle = costs_of(self.system), gold, is_dynamic, exploration
+                    done = learn_greedily(*work, beam.rows[0], *oracle)
+                if done < len(some):
+                    scorer = scorer._replace(table=grown(scorer.table))
+                order, moment = order[done:], moment + done
+            yield epoch, partial(averaged, scorer.table, moment)
+
+    def _new_beam(self, sentences: Sentences) -> Beam:
+        longest = longest_sentence(sentences.offsets)
+        return new_beam(self.variant.new_configuration(longest), self.beam)
+
+    def _dropout(self) -> Dropout:
+        optional = [name for name in ("lemma", "feats", "upos", "xpos") if name != self.tags]
+        read = (
+            {atom.column for atom in each} for each in in_extractors_order(self.feature_model())
+        )
+        bits = [sum(1 << bit for bit, name in enumerate(optional) if name in own) for own in read]
+        return Dropout(_DROPOUT, np.array(bits, np.int64), _COLUMN_DROPOUT)
+
+    def _without_idle_features(self, words: pl.DataFrame) -> Self:
+        """A feature over a column that is blank in all of these words would only cost time."""
+        features = {text: self.parsed_feature(text) for text in self.feature_texts()}
+        atoms = {atom for feature in features.values() for atom in feature if atom.column}
+        names = {atom: atom.attribute if atom.is_derived else str(atom.column) for atom in atoms}
+        blank = {
+            name for name in {*names.values()} if values_of(words, name).is_in(["_", DUMMY]).all()
+        }
+        useful = [
+            text for text, feature in features.items() if blank.isdisjoint(map(names.get, feature))
+        ]
+        return self.model_copy(update={"features": useful or list(features)})
+
+    @model_validator(mode="after")
+    def _can_explore(self) -> Self:
+        if self.oracle == "dynamic" and self.system.cost is None:
+            having = ", ".join(name for name, system in SHIPPED.items() if system.cost)
+            raise ArcbiasError(
+                f'oracle = "dynamic" needs a system with a cost, and {self.system.name} has none.'
+                f" These have one: {having}"
+            )
+        if self.oracle == "dynamic" and self.beam > 1:
+            raise ArcbiasError('oracle = "dynamic" trains a greedy parser, so it needs beam = 1')
+        return self
