@@ -1,8 +1,9 @@
 """Train a parser, and open a model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.progress import show_progress
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.parsers import progress
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
+from arcbias.parsers.parser import fit_for_training
 from arcbias.parsers.registry import ACCURATE, CONTROLS
 from arcbias.studies.n_version.specialists import NVersionModel
 from arcbias.systems.registry import SystemLike
@@ -48,19 +51,29 @@ def train(
     """
     chosen = algorithm_with(algorithm, settings)
     chosen.parser.check()
+    own_dev = None
     if isinstance(words, str | PathLike):
-        files, own_dev = files_to_train_on([Path(words).expanduser()])
+        files, dev_files = files_to_train_on([Path(words).expanduser()])
         arcs = read_fit(files, DEFAULT_ENCODING, False).arcs
-        if dev is None and own_dev and chosen.parser.uses_dev:
-            dev = read_fit(own_dev, DEFAULT_ENCODING, False).arcs
-        fit = partial(chosen.parser.fit_checked, arcs)
+        if dev is None and dev_files and chosen.parser.uses_dev:
+            own_dev = read_fit(dev_files, DEFAULT_ENCODING, False).arcs
     else:
-        if dev is None and chosen.parser.uses_dev and _has_splits(words, "train", "dev"):
-            dev = words
-        fit = partial(chosen.parser.fit, _split_of(words, "train"))
-    held_out = None if dev is None else arc_table_of(_split_of(dev, "dev"))
-    with progress.shown("Training"):
-        return replace(fit(dev=held_out, seed=seed), name=chosen.name)
+        table = words.collect() if isinstance(words, pl.LazyFrame) else words
+        arcs = fit_for_training(_split_of(table, "train"))
+        if dev is None and chosen.parser.uses_dev and _has_splits(table, "train", "dev"):
+            dev = table
+    held_out = own_dev if dev is None else arc_table_of(_split_of(dev, "dev"))
+    return trained(chosen, arcs, held_out, seed)
+
+
+def trained(
+    algorithm: Algorithm, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
+) -> Model:
+    """From tables that have been checked. Any progress that the learner reports is shown."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(show_progress("Training")))
+        with progress.watched(lambda share, description: bar()(share, description)):
+            return replace(algorithm.parser.fit_checked(words, dev, seed), name=algorithm.name)
 
 
 def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Model:
@@ -108,8 +121,7 @@ def _default(settings: Mapping[str, Any]) -> str:
 
 
 def _has_splits(words: pl.DataFrame, *splits: str) -> bool:
-    is_labelled = isinstance(words, pl.DataFrame) and "split" in words
-    return is_labelled and all(split in words["split"] for split in splits)
+    return "split" in words and all(split in words["split"] for split in splits)
 
 
 def _split_of(source: TreebankLike, split: str) -> pl.DataFrame:

@@ -62,12 +62,9 @@ def train(
     """Train a parser."""
     changes = keys_and_values(assignments)
 
-    from dataclasses import replace
-
     from arcbias._core.outputs import Destination
     from arcbias._core.settings import parse_value
-    from arcbias.api.parsing import algorithm_with, files_to_train_on
-    from arcbias.parsers import progress
+    from arcbias.api.parsing import algorithm_with, files_to_train_on, trained
     from arcbias.parsers.model import is_model
     from arcbias.treebank import read_fit
 
@@ -81,16 +78,13 @@ def train(
     target = Destination(model, [*treebanks, *own, *others], force).holding("a model")
     words, broken = read_fit(files, encoding, skip_broken)
     held_out = read_fit(dev_files, encoding, skip_broken) if dev_files else None
-    with target.writing(has_mark=is_model) as draft, progress.shown("Training"):
-        trained = chosen.parser.fit_checked(words, held_out.arcs if held_out else None, seed)
-        trained = replace(trained, name=chosen.name)
-        draft.write_bytes(trained.to_bytes())
+    with target.writing(has_mark=is_model) as draft:
+        result = trained(chosen, words, held_out.arcs if held_out else None, seed)
+        draft.write_bytes(result.to_bytes())
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
-    target.report(f"{model}: {trained.description}, {size}{skipped_note(len(broken))}")
+    target.report(f"{model}: {result.description}, {size}{skipped_note(len(broken))}")
     if held_out:
-        scores = ", ".join(
-            f"{name.upper()} {each:.2f}" for name, each in trained.dev_scores.items()
-        )
+        scores = ", ".join(f"{name.upper()} {each:.2f}" for name, each in result.dev_scores.items())
         names = dev or ", ".join(file.name for file in dev_files)
         role = ", which chose the epoch" if chosen.parser.uses_dev else ""
         target.report(f"{names}{role}: {scores}{skipped_note(len(held_out.broken))}")

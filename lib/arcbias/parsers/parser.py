@@ -79,9 +79,7 @@ class Parser(Settings, ABC):
 
     def fit(self, train: TreebankLike, *, dev: TreebankLike | None = None, seed: int = 0) -> Model:
         """Learn from the trees of `train`. Those of `dev` are scored, and may choose the epoch."""
-        words, held_out = arc_table_of(train), None if dev is None else arc_table_of(dev)
-        for sentence, *_, cause in unfit_sentences(words).iter_rows():
-            raise ArcbiasError(f"sentence {sentence}: {cause}")
+        words, held_out = fit_for_training(train), None if dev is None else arc_table_of(dev)
         self.check()
         return self.fit_checked(words, held_out, seed)
 
@@ -220,6 +218,14 @@ class Parser(Settings, ABC):
         if self.tagging == "predicted" and self.tags != "upos":
             raise ArcbiasError('the tagger gives UPOS and FEATS, so tags cannot be "xpos" with it')
         return self
+
+
+def fit_for_training(source: TreebankLike) -> pl.DataFrame:
+    """Its arc table, if every parser can learn from all its sentences."""
+    words = arc_table_of(source)
+    for sentence, *_, cause in unfit_sentences(words).iter_rows():
+        raise ArcbiasError(f"sentence {sentence}: {cause}")
+    return words
 
 
 def _with_predicted_tags(

@@ -50,7 +50,9 @@ def new_table(classes: int, slots: int = _FIRST_SLOTS, rows: int = _FIRST_ROWS) 
     width = -(-(classes + 1) // _FLOATS_PER_VECTOR) * _FLOATS_PER_VECTOR
     memory = _aligned(slots, 2 * _INLINE)
     return Table(
-        *(memory.view(kind) for kind in (np.uint64, np.uint16, np.int32)),  # type: ignore[arg-type]
+        memory.view(np.uint64),
+        memory.view(np.uint16),
+        memory.view(np.int32),
         memory,
         _aligned(rows, width),
         np.zeros((slots, _INLINE), np.float32),

@@ -1,8 +1,7 @@
 """A tagger for UPOS and FEATS, on the same perceptron as the parser.
 
-It goes from left to right, and gives each word an *analysis* that training has seen: a UPOS with a
-whole FEATS. An analysis scores the sum of its parts, such as NOUN and Case=Acc, so a rare one
-learns from the common ones. Models store the features' keys, so a change to those outdates them.
+It goes from left to right, and gives each word one of the analyses that training has seen. Models
+store the features' keys, so a change to those outdates them.
 """
 
 import hashlib
@@ -14,14 +13,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias._core.errors import ArcbiasError
-from arcbias._core.jit import Integers, Offsets, kernel
+from arcbias._core.jit import Integers, Offsets, kernel, step
 from arcbias.parsers import progress
+from arcbias.parsers.analyses import Analyses
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.features.encoding import positions_in, values_of
 from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.limits import MOST_CLASSES
 from arcbias.parsers.linear.payload import SparseWeights, as_bytes
+from arcbias.parsers.linear.weights import Floats
 from arcbias.parsers.perceptron.table import (
     Table,
     averaged,
@@ -67,15 +66,13 @@ _FACTORS = np.frombuffer(hashlib.shake_128(b"tagger").digest(8 * 4 * 64), np.uin
 ) | np.uint64(1)
 _WORD, _SUFFIX = 1, 1 + _ATTRIBUTES.index("suffix[2]")
 """Their places among the features."""
-_MOST_ANALYSES = 20_000
 
 
 class Tagger(NamedTuple):
     """What it has learnt."""
 
     vocabularies: dict[str, pl.Series]
-    analyses: pl.DataFrame
-    """The `upos` and `feats` of each."""
+    analyses: Analyses
     weights: SparseWeights
 
     @classmethod
@@ -84,13 +81,9 @@ class Tagger(NamedTuple):
         vocabularies = {
             name: values.unique(maintain_order=True) for name, values in attributes.items()
         }
-        analyses = words.select("upos", "feats").unique(maintain_order=True)
-        parts, classes = _parts(analyses)
-        right = words.join(analyses.with_row_index(), ["upos", "feats"], maintain_order="left")[
-            "index"
-        ]
-        offsets, answers = sentence_offsets(words), right.cast(pl.Int32).to_numpy(writable=True)
-        keys, table, moment = _keys(attributes, vocabularies, offsets), new_table(classes), 0
+        analyses, offsets = Analyses.of(words), sentence_offsets(words)
+        keys, answers = _keys(attributes, vocabularies, offsets), analyses.numbers_of(words)
+        table, parts, moment = new_table(analyses.part_count), analyses.parts, 0
         for _ in range(EPOCHS):
             order = generator.permutation(len(offsets) - 1)
             while len(order):
@@ -106,32 +99,21 @@ class Tagger(NamedTuple):
             vocabularies = {
                 name: pl.Series(description[name], dtype=pl.String) for name in _ATTRIBUTES
             }
-            analyses = pl.DataFrame(
-                {name: pl.Series(description[name], dtype=pl.String) for name in ("upos", "feats")}
-            )
-            if analyses.is_empty() or analyses.null_count().sum_horizontal().item():
-                raise ValueError("it has no tags")
-            return cls(vocabularies, analyses, SparseWeights.checked(arrays, _parts(analyses)[1]))
+            analyses = Analyses.from_json(description)
+            return cls(vocabularies, analyses, SparseWeights.checked(arrays, analyses.part_count))
 
     def to_bytes(self) -> bytes:
-        texts = {
-            name: values.to_list()
-            for name, values in (self.vocabularies | self.analyses.to_dict()).items()
-        }
-        return as_bytes(texts, **self.weights._asdict())
+        texts = {name: values.to_list() for name, values in self.vocabularies.items()}
+        return as_bytes(texts | self.analyses.to_json(), **self.weights._asdict())
 
     def tagged(self, words: pl.DataFrame) -> pl.DataFrame:
         """The words with its own `upos` and `feats`. It reads nothing but their forms."""
-        (parts, classes), offsets = _parts(self.analyses), sentence_offsets(words)
-        keys, order = (
-            _keys(_attributes(words), self.vocabularies, offsets),
-            np.arange(len(offsets) - 1),
-        )
-        table, no_answers = table_of(self.weights, classes), np.empty(0, np.int32)
-        _, chosen = _tag(
-            table, parts, keys, offsets, order, no_answers, 0, np.random.default_rng(0)
-        )
-        return words.with_columns(self.analyses[chosen].get_columns())
+        offsets, analyses = sentence_offsets(words), self.analyses
+        keys = _keys(_attributes(words), self.vocabularies, offsets)
+        table, order = table_of(self.weights, analyses.part_count), np.arange(len(offsets) - 1)
+        no_learning = np.empty(0, np.int32), 0, np.random.default_rng(0)
+        _, chosen = _tag(table, analyses.parts, keys, offsets, order, *no_learning)
+        return words.with_columns(analyses.table[chosen].get_columns())
 
 
 def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFrame:
@@ -182,25 +164,6 @@ def _keys(
     return keys
 
 
-def _parts(analyses: pl.DataFrame) -> tuple[Integers, int]:
-    """Each analysis's classes, with its UPOS first and padded with 0; and the number of classes."""
-    numbers: dict[str, int] = {}
-    rows = [
-        [
-            numbers.setdefault(part, len(numbers) + 1)
-            for part in dict.fromkeys((f"\t{upos}", *feats.split("|")))
-        ]
-        for upos, feats in analyses.iter_rows()
-    ]
-    if len(numbers) > MOST_CLASSES or len(rows) > _MOST_ANALYSES:
-        raise ArcbiasError(
-            f"UPOS and FEATS have {len(numbers):,} parts in {len(rows):,} combinations;"
-            f" the tagger's limits are {MOST_CLASSES:,} and {_MOST_ANALYSES:,}"
-        )
-    width = max(map(len, rows))
-    return np.array([row + [0] * (width - len(row)) for row in rows], np.int32), len(numbers)
-
-
 @kernel
 def _tag(
     table: Table,
@@ -217,59 +180,75 @@ def _tag(
     With `answers`, it learns as it goes, and stops early if the table is crowded.
     """
     chosen, is_learning = np.zeros(len(keys), np.int32), len(answers) > 0
-    own, found = (
-        np.empty(keys.shape[1] + _OF_HISTORY, np.uint64),
-        np.empty(keys.shape[1] + _OF_HISTORY, np.uint32),
-    )
-    scores = np.empty(table.dense.shape[1], np.float32)
+    own = np.empty(keys.shape[1] + _OF_HISTORY, np.uint64)
+    found, scores = np.empty(len(own), np.uint32), np.empty(table.dense.shape[1], np.float32)
     for done, sentence in enumerate(order):
         if is_learning and is_crowded(table):
             return done, chosen
-        last = before_last = analysis = np.uint64(0)
+        last_tag = tag_before = last_analysis = np.uint64(0)
         for word in range(offsets[sentence], offsets[sentence + 1]):
-            none = np.uint64(0)
-            history = (
-                (last, none),
-                (last, before_last),
-                (analysis, none),
-                (last, keys[word, _WORD]),
-                (last, keys[word, _SUFFIX]),
-                (analysis, keys[word, _SUFFIX]),
-            )
+            _put_keys(own, keys[word], last_tag, tag_before, last_analysis)
             count = 0
-            for number in range(len(own)):
-                if number < keys.shape[1]:
-                    own[count] = keys[word, number]
-                else:
-                    first, second = history[number - keys.shape[1]]
-                    own[count] = (
-                        _FACTORS[number, 0]
-                        + first * _FACTORS[number, 1]
-                        + second * _FACTORS[number, 2]
-                    )
+            for key in own:
+                own[count] = key
                 count += not is_learning or generator.random() >= _DROPOUT
             score(table, own[:count], found, scores)
-            scores[0] = 0
-
-            # In training, the right analysis has to win by a margin.
             right = answers[word] if is_learning else -1
-            best, rival, top, rivals_top = 0, 0, -np.inf, -np.inf
-            for candidate in range(len(parts)):
-                total = np.float32(0)
-                for place in range(parts.shape[1]):
-                    total += scores[np.uint32(parts[candidate, place])]
-                if total > top:
-                    best, top = candidate, total
-                if total - (_MARGIN if candidate == right else 0) > rivals_top:
-                    rival, rivals_top = candidate, total - (_MARGIN if candidate == right else 0)
+            best, rival = _best_and_rival(parts, scores, right)
             if is_learning and rival != right:
-                for taught, other, amount in (
-                    (np.int64(right), rival, 1.0),
-                    (rival, np.int64(right), -1.0),
-                ):
-                    for part in parts[taught]:
-                        if part and part not in parts[other]:
-                            update(table, own[:count], np.int64(part), amount, moment + done)
+                _shift_weight(table, own[:count], parts[right], parts[rival], 1.0, moment + done)
+                _shift_weight(table, own[:count], parts[rival], parts[right], -1.0, moment + done)
             chosen[word] = best
-            before_last, last, analysis = last, np.uint64(parts[best, 0]), np.uint64(best + 1)
+            tag_before, last_tag = last_tag, np.uint64(parts[best, 0])
+            last_analysis = np.uint64(best + 1)
     return len(order), chosen
+
+
+@step
+def _put_keys(
+    own: Keys, of_word: Keys, last_tag: np.uint64, tag_before: np.uint64, last_analysis: np.uint64
+) -> None:
+    """A word's keys, and then those of the analyses before it."""
+    for number in range(len(of_word)):
+        own[number] = of_word[number]
+    history = (
+        (last_tag, np.uint64(0)),
+        (last_tag, tag_before),
+        (last_analysis, np.uint64(0)),
+        (last_tag, of_word[_WORD]),
+        (last_tag, of_word[_SUFFIX]),
+        (last_analysis, of_word[_SUFFIX]),
+    )
+    for number, (first, second) in enumerate(history, len(of_word)):
+        factors = _FACTORS[number]
+        own[number] = factors[0] + first * factors[1] + second * factors[2]
+
+
+@step
+def _best_and_rival(parts: Integers, scores: Floats, right: int) -> tuple[int, int]:
+    """The best analysis, and the best once the right one has been set back by a margin."""
+    best, rival, top, rivals_top = 0, 0, -np.inf, -np.inf
+    scores[0] = 0
+    for candidate in range(len(parts)):
+        total = 0.0
+        for place in range(parts.shape[1]):
+            total += scores[np.uint32(parts[candidate, place])]
+        if total > top:
+            best, top = candidate, total
+        total -= _MARGIN * (candidate == right)
+        if total > rivals_top:
+            rival, rivals_top = candidate, total
+    return best, rival
+
+
+@step
+def _shift_weight(
+    table: Table, keys: Keys, parts: Integers, others: Integers, amount: float, moment: int
+) -> None:
+    """For the parts that one analysis has and the other lacks."""
+    for part in parts:
+        is_shared = part == 0
+        for other in others:
+            is_shared |= other == part
+        if not is_shared:
+            update(table, keys, part + 0, amount, moment)
