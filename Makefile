@@ -20,7 +20,7 @@ KERNEL_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
 	tests/treebank/test_dialects.py tests/evaluation/test_official.py \
 	tests/systems/test_contract.py tests/bias/test_walks.py tests/parsers/test_builtin.py \
 	tests/parsers/test_mst_kernels.py tests/parsers/test_perceptron.py tests/parsers/test_tagger.py \
-	tests/studies/test_specialists.py
+	tests/studies/test_specialists.py tests/neural/test_learning.py
 PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
@@ -50,7 +50,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev
+bench: $(VENV)/$(if $(findstring neural,$(ONLY)),.neural,.dev)
 	@$(BIN)/python -m tests.benchmarks $$ONLY
 
 $(VENV)/.run: pyproject.toml constraints.txt
@@ -62,4 +62,8 @@ $(VENV)/.run: pyproject.toml constraints.txt
 
 $(VENV)/.dev: $(VENV)/.run
 	$(INSTALL) --editable '.[test,lint]'
+	@touch $@
+
+$(VENV)/.neural: $(VENV)/.dev
+	$(INSTALL) --editable '.[neural]'
 	@touch $@

@@ -144,7 +144,7 @@ def test_conllu_keeps_comments_and_untouched_sentences(cli):
 
 
 def test_bad_input(cli):
-    assert "no trees: parse it first" in cli("simplify", parsed("Hoy/ADV/_/_")).err
+    assert "no trees: pass --model" in cli("simplify", parsed("Hoy/ADV/_/_")).err
     assert (
         "pass --rules" in cli("simplify", parsed("le/DET/2/det chat/NOUN/0/root du/ADP/2/case")).err
     )
@@ -161,7 +161,7 @@ def test_any_tree_stays_a_tree(tmp_path_factory, heads, data):
     file = write(
         tmp_path_factory.getbasetemp() / "any.conllu", sentence(heads, forms, tags, labels)
     )
-    (result,) = simplified(read_parsed(file, "utf-8", False).arcs, EVERY_OBLIQUE)
+    (result,) = simplified(read_parsed(file, "utf-8", False, None)[0], EVERY_OBLIQUE)
     words = arcbias.read(write(file, "".join(as_conllu([result], False))))
     assert len(words) == len(heads) - len(result.gone)
     assert len(words.filter(head=0)) == heads.count(0)

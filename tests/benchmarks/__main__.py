@@ -16,7 +16,7 @@ BENCHMARKS = (
     "optimizer",
     "experiments",
 )
-ONLY_BY_NAME = ("learners",)
+ONLY_BY_NAME = ("learners", "neural")
 
 
 def main(names):

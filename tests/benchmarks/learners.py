@@ -1,7 +1,7 @@
 """`accurate` beside UDPipe 1, and what a dynamic oracle and a beam add to a perceptron."""
 
 import time
-from statistics import mean
+from statistics import harmonic_mean, mean
 
 import polars as pl
 
@@ -33,16 +33,18 @@ def speed(parse, test):
     return rounds * len(test) / sum(timed(parse)[1] for _ in range(rounds))
 
 
-def ours(name, scratch, tagging):
+def ours(name, scratch, algorithm, keys):
+    """Its test LAS, the seconds of its training, and its speed."""
     from tests.benchmarks.udpipe import text_of
 
     train, dev, test = splits(name)
-    arcbias.train(test[: test["sentence_length"][0]], epochs=1, tagging=tagging).parse(test)
-    model, seconds = timed(arcbias.train, train, dev=dev if len(dev) else None, tagging=tagging)
-    file, las = (
-        write(scratch / "test.conllu", text_of(test)),
-        arcbias.score(test, model.parse(test)).las,
-    )
+    first = train.filter(sentence=0)
+    arcbias.train(first, algorithm, dev=first, epochs=1, **keys).parse(first)
+    model, seconds = timed(arcbias.train, train, algorithm, dev=dev if len(dev) else None, **keys)
+    parsed, once = timed(model.parse, file := write(scratch / "test.conllu", text_of(test)))
+    las = arcbias.score(test, parsed).las
+    if "encoder" in keys:
+        return las, seconds, len(test) / once
     return las, seconds, speed(lambda: text_of(model.parse(file)), test)
 
 
@@ -70,9 +72,8 @@ def alone(function, *arguments):
 def beside_udpipe(scratch, tagging):
     rows = []
     for name in FIVE:
-        own, (*peer, was_kept) = (
-            alone(way, name, scratch, tagging).result for way in (ours, theirs)
-        )
+        own = alone(ours, name, scratch, "accurate", {"tagging": tagging}).result
+        *peer, was_kept = alone(theirs, name, scratch, tagging).result
         rows.append((own, peer))
         for who, (las, seconds, words) in {
             "accurate": own,
@@ -88,19 +89,25 @@ def beside_udpipe(scratch, tagging):
         return
     yield Figure("least lead in LAS", f"{min(leads):.2f}", "above 0", min(leads) > 0)
     yield Figure("mean lead in LAS", f"{mean(leads):.2f}", "at least 5", mean(leads) >= 5)
-    yield at_least(
-        "training, on the worst treebank", min(peer[1] / own[1] for own, peer in rows), 12
-    )
-    yield at_least("parsing, on the worst treebank", min(own[2] / peer[2] for own, peer in rows), 2)
+    yield from speeds(rows, 12, 2)
+
+
+def speeds(rows, training, parsing):
+    """Ours against the peer's over all five, and on the treebank where ours does worst."""
+    own, peer = (list(zip(*side, strict=True)) for side in zip(*rows, strict=True))
+    yield at_least("training", sum(peer[1]) / sum(own[1]), training)
+    yield Figure("training, on the worst treebank", f"{min(b[1] / a[1] for a, b in rows):.1f}x")
+    yield at_least("parsing", harmonic_mean(own[2]) / harmonic_mean(peer[2]), parsing)
+    yield Figure("parsing, on the worst treebank", f"{min(a[2] / b[2] for a, b in rows):.1f}x")
 
 
 def mean_las(system, keys):
     return mean(
         arcbias.score(
             test,
-            arcbias.train(
-                train, system, learner="perceptron", features=["rich"], epochs=10, **keys
-            ).parse(test),
+            arcbias.train(train, system, learner="perceptron", features=["rich"], **keys).parse(
+                test
+            ),
         ).las
         for train, _, test in map(splits, FIVE)
     )

@@ -59,7 +59,16 @@ def test_a_real_treebank_from_search_to_maltparser(cli, scheduler, ud, maltparse
     write(Path("test"), "".join(each.serialize() for each in arcbias.to_conllu(arcbias.read(test))))
     run_java([*java, *files, "-m", "learn", "-i", "train"])
     run_java([*java, "-m", "parse", "-i", "test", "-o", "theirs"])
-    assert las(cli, "test", "theirs") == pytest.approx(best, abs=0.5)
+    trials = table("trials", "o")
+    assert (
+        trials.filter("kept")["selection_las"][-1]
+        >= trials.filter(step="learner")["selection_las"].item()
+    )
+    kept = map(json.loads, trials.filter("kept")["settings"])
+    svm = arcbias.train(train, [each for each in kept if each["learner"] == "svm"][-1])
+    assert las(cli, "test", "theirs") == pytest.approx(
+        arcbias.score(test, svm.parse(test)).las, abs=0.5
+    )
 
     with opened(browser, Path("o/report.html")) as page:
         assert "Test LAS went from" in page.inner_text("h1")
@@ -88,11 +97,11 @@ def test_a_larger_budget_goes_on_from_the_cache(optimize):
     assert (len(first), len(table("trials", "o"))) == (4, 9)
     assert manifest("o")["tasks"]["cached"] >= 5
     optimize("--budget", "0s")
-    assert len(table("trials", "o")) == 1
+    assert table("trials", "o")["step"].to_list() == ["default settings", "learner"]
 
 
 def test_five_folds_score_every_sentence_once(optimize):
-    optimize("--validation", "auto", "--budget", "1", "--objective", "lcm")
+    optimize("--validation", "auto", "--budget", "1", "--objective", "lcm", "--stop-after", "data")
     folds = pl.read_parquet("cache/tasks/count_right/[!.]*/table.parquet")
     assert sorted(folds["sentence"]) == list(range(60))
     lcm = 100 * (folds["arcs"] == folds["words"]).mean()
@@ -110,7 +119,8 @@ def test_stop_edit_and_go_on(optimize):
     for budget in ("16", "18"):
         assert optimize("--budget", budget).code == 0
         trials = table("trials", "o")
-        assert set(trials.filter(phase="features")["system"]) == {"swap-lazy"}
+        edited = trials.filter(pl.col("step") != "learner", phase="features")
+        assert set(edited["system"]) == {"swap-lazy"}
         assert trials.filter(step="your edit")["phase"].to_list() == ["algorithm"]
         assert Algorithm.of(settings).name == "mine"
 

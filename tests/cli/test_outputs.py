@@ -126,5 +126,5 @@ def test_no_memory_is_no_traceback(cli, monkeypatch):
     def exhausted(*arguments):
         raise MemoryError("Unable to allocate 2 GiB")
 
-    monkeypatch.setattr("arcbias.parsers.linear.parser.learn", exhausted)
+    monkeypatch.setattr("arcbias.parsers.perceptron.parser.lesson_of", exhausted)
     assert "out of memory (Unable to allocate 2 GiB)" in cli(*WRITERS["train"], "new").err

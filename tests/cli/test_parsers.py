@@ -85,7 +85,8 @@ def test_ud_tools_accept_the_parse_and_agree_on_its_score(cli, ud, parser, reque
         request.getfixturevalue(parser)
     treebank = ud / "2.18/UD_Marathi-UFAL"
     gold = write(Path("gold.conllu"), gzip.decompress(next(treebank.glob("*-test.*")).read_bytes()))
-    assert f"parser {parser}" in cli("train", treebank, "--parser", parser, "--model", "model").out
+    options = ["--algorithm", "arc-eager", "--parser", parser, "--model", "model"]
+    assert f"parser {parser}" in cli("train", treebank, *options).out
     cli("parse", "model", gold, "--out", "parse.conllu", "--no-single-root")
     assert len(arcbias.read("parse.conllu").filter(head=0)) > len(arcbias.read(gold).filter(head=0))
     assert cli("parse", "model", gold, "--out", "parse.conllu").code == 0
@@ -196,7 +197,7 @@ def test_a_model_of_a_later_format(cli):
 
 def test_only_arcbiass_own_files_are_replaced(cli, model):
     trained, text = model.read_bytes(), Path("train.conllu").read_text()
-    assert cli("train", "train.conllu", "--model", model).code == 0
+    assert cli("train", "train.conllu", "--algorithm", "arc-eager", "--model", model).code == 0
     assert model.read_bytes() == trained
     assert cli("train", "train.conllu", "--model", "train.conllu").code == 1
     assert cli("parse", model, CASES / "01_clean.conllu", "--out", "train.conllu").code == 1

@@ -6,7 +6,7 @@ import pytest
 
 import arcbias
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.graph.spanning import spanning_tree
+from arcbias.parsers.spanning import spanning_tree
 from tests.support import (
     ancestors,
     made_up_text,

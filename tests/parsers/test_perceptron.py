@@ -116,15 +116,15 @@ def test_the_table_keeps_the_mean_of_each_weight_as_it_grows():
         key, chosen, amount = (
             generator.integers(40),
             generator.integers(1, 10),
-            generator.choice([-5, 5]),
+            generator.choice([-50, 50]),
         )
         update(table, np.array([key], np.uint64), chosen, amount, moment)
         now[key, chosen] += amount
         total += now
-    kept, found = averaged(table, moments), np.zeros((40, 9))
+    kept, found = averaged(table, moments, 0.0), np.zeros((40, 9))
     found[kept.keys] = kept.matrix(9)[:, :9]
     assert len(table.dense) > 8
-    assert found == pytest.approx(total[:, 1:] / moments, abs=0.25)
+    assert found == pytest.approx(total[:, 1:] / moments, abs=0.01)
 
 
 def test_the_same_seed_gives_the_same_bytes(read):

@@ -74,7 +74,9 @@ def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
         old = pl.read_parquet(file := Path("out/paper", entry["path"]), hive_partitioning=False)
         old = old.with_columns(las="las_full_labels") if "las" in old else old
         old = old.with_columns(pl.col("^reading$").replace("matched", "custom"))
-        old.drop("las_full_labels", "delexicalised", strict=False).write_parquet(file)
+        old.drop(
+            "las_full_labels", "delexicalised", "learner", "tagging", strict=False
+        ).write_parquet(file)
         entry["sha256"] = file_digest(file)
     content["job"]["treebanks"] = str(release)
     write(Path("out/paper/manifest.json"), json.dumps(content | {"format_version": 1}))

@@ -140,6 +140,18 @@ def test_large_tasks_wait_for_each_other_and_small_ones_do_not(tmp_path, caplog)
     assert "1 task may need more memory" in caplog.text
 
 
+def test_a_task_with_several_threads_has_its_cores_to_itself(tmp_path):
+    cluster = Local(workers=2)
+    with runner_on(cluster, tmp_path) as runner:
+        wide, *narrow = (
+            task_in(runner.cache, timed, "", Cost(1, 0, threads), name=number, seconds=0.3)
+            for number, threads in enumerate([cluster.cores, 1, 1, 1])
+        )
+        runner.run("", [wide, *narrow])
+    start, end = times(wide)
+    assert all(last <= start or first >= end for first, last in map(times, narrow))
+
+
 def die():
     os._exit(1)
 

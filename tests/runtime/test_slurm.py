@@ -106,6 +106,7 @@ def test_a_waiting_job_is_found_whatever_its_name_and_the_users_filters(run, slu
     ("keys", "message"),
     [
         ({"partition": "nope"}, "sbatch: error: invalid partition specified: nope"),
+        ({"gpus": 1}, "Invalid generic resource (gres) specification"),
         ({"memory": "1TiB"}, "Memory specification can not be satisfied"),
         ({"walltime": "9-00:00:00"}, "PartitionTimeLimit"),
         ({"python": "/no/python"}, "/no/python: No such file or directory"),

@@ -154,7 +154,7 @@ def test_a_cut_that_is_too_fine_says_what_it_needs(experiment):
 
 def test_root_position_scores_as_train_and_score_do(experiment, cli):
     tables = experiment("root-position")
-    cli("train", split("train"), "--set", "root=right", "--model", "m")
+    cli("train", split("train"), "--algorithm", "arc-eager", "--set", "root=right", "--model", "m")
     cli("parse", "m", split("test"), "--out", "parsed.conllu")
     gold, parsed = (arcbias.read(file)["head"] for file in (split("test"), "parsed.conllu"))
     row = tables("scores").filter(algorithm="arc-eager", root="right").row(0, named=True)

@@ -16,3 +16,5 @@ class Cost(NamedTuple):
     """Its CPU time, on the machine that docs/results.md describes."""
     memory: float = 0
     """The bytes that it adds to an idle worker, those of a child process included."""
+    threads: int = 1
+    """The cores that it keeps busy."""

@@ -10,15 +10,19 @@ from typing import Any
 
 import polars as pl
 
+from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.progress import show_progress
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.parsers import progress
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
+from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
 from arcbias.parsers.parser import fit_for_training
-from arcbias.parsers.registry import ACCURATE, CONTROLS
+from arcbias.parsers.registry import ACCURATE, CONTROLS, TUNED
+from arcbias.runtime.tasks import Cache
+from arcbias.studies import parsing
 from arcbias.studies.n_version.specialists import NVersionModel
 from arcbias.systems.registry import SystemLike
 from arcbias.treebank.checked import TreebankLike, arc_table_of
@@ -70,22 +74,32 @@ def trained(
     algorithm: Algorithm, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
 ) -> Model:
     """From tables that have been checked. Any progress that the learner reports is shown."""
+    parser = algorithm.parser
     with ExitStack() as stack:
         bar = cache(lambda: stack.enter_context(show_progress("Training")))
-        with progress.watched(lambda share, description: bar()(share, description)):
-            return replace(algorithm.parser.fit_checked(words, dev, seed), name=algorithm.name)
+        stack.enter_context(progress.watched(lambda share, text: bar()(share, text)))
+        if encoder := parser.frozen_encoder:
+            stack.enter_context(using(cache_home()))
+            for table in (words,) if dev is None else (words, dev):
+                parser.check_input(table)
+            words = _with_cached_vectors(words, encoder)
+            dev = None if dev is None else _with_cached_vectors(dev, encoder)
+        return replace(parser.fit_checked(words, dev, seed), name=algorithm.name)
 
 
-def load(path: str | PathLike[str], *, system: SystemLike | None = None) -> Model:
+def load(path: str | PathLike[str], *, system: SystemLike | None = None, **settings: Any) -> Model:
     """Open a model's file.
 
     A model of your own transition system needs that system: give its file or the object as
     `system`, or install it. The model itself never makes arcbias run any code.
+
+    A neural model takes other `settings` for its `device` and `threads`, and for `encoder` if that
+    is a folder which has moved.
     """
     file = Path(path).expanduser()
     try:
         stored = ModelFile.of(file.read_bytes())
-        model = NVersionModel.in_file(stored.model(system), stored)
+        model = NVersionModel.in_file(stored.model(system, **settings), stored)
         model.check()
     except ArcbiasError as error:
         raise ArcbiasError(f"{file}: {error}") from None
@@ -112,12 +126,24 @@ def files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return files, [file for file in dev_files(places) if file.resolve() not in taken]
 
 
+def _with_cached_vectors(words: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
+    arguments = {"encoder": encoder, "words": words.select("id", "form")}
+    task = Cache(cache_home()).task(parsing.encode, arguments, "encode", encoder.cost(len(words)))
+    task.ask_for()
+    if not task.is_done():
+        task.execute()
+    return words.hstack(task.table())
+
+
 def _default(settings: Mapping[str, Any]) -> str:
-    keys = Algorithm.of(ACCURATE).to_keys()
+    name = next(
+        (name for name in TUNED if TUNED[name]["learner"] == settings.get("learner")), ACCURATE
+    )
+    keys = Algorithm.of(name).to_keys()
     # With its root on the right, there are no covered roots to attach.
     fixed = ("parser", "learner", "covered_roots")
     is_other = any(settings.get(key, keys[key]) != keys[key] for key in fixed)
-    return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else ACCURATE
+    return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else name
 
 
 def _has_splits(words: pl.DataFrame, *splits: str) -> bool:

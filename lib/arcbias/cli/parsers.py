@@ -97,6 +97,10 @@ def parse(
     text: Annotated[Path, input_argument("CoNLL-U. Its heads may be _.", "INPUT")],
     out: Out = None,
     system: SystemFile = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", help="A neural model's device, threads or encoder.", metavar="KEY=VALUE"),
+    ] = None,
     single_root: Annotated[
         bool | None,
         Option(
@@ -109,12 +113,17 @@ def parse(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Parse a file. Its old trees and enhanced graphs go, and a tagger gives new tags."""
+    changes = keys_and_values(assignments)
+
     import arcbias
     from arcbias._core.outputs import CONLL, Destination
+    from arcbias._core.settings import parse_value
     from arcbias.treebank import as_text, read_fit
 
     target = Destination(out, [model, text, *filter(None, [system])], force).holding(CONLL)
-    opened = arcbias.load(model, system=system)
+    opened = arcbias.load(
+        model, system=system, **{key: parse_value(value) for key, value in changes}
+    )
     words, broken = read_fit([text], encoding, skip_broken, trees=False)
     parsed = opened.parse_checked(words, single_root)
     target.write_text(as_text(parsed))

@@ -13,18 +13,19 @@ from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.settings import read_toml
 from arcbias._core.storage import public_name
 from arcbias._core.user_code import names_python_file
+from arcbias.parsers.encoder import encoder_beside
+from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import Keys, Parser
 from arcbias.parsers.registry import (
-    ACCURATE,
-    ACCURATE_KEYS,
     CONTROLS,
     DEFAULT_PARSER,
     PARSERS,
+    TUNED,
     learners_of,
     parser_class,
 )
-from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings
+from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.systems.registry import SHIPPED, system_names
 from arcbias.systems.system import System, Variant
 
@@ -65,11 +66,9 @@ class Algorithm:
             return cls._from_keys({"system": given}, default_parser)
         if (name := str(given)).lower().endswith(SETTINGS_SUFFIX):
             return cls._from_file(Path(name).expanduser(), default_parser)
-        if name == ACCURATE:
-            return cls._from_keys(dict(ACCURATE_KEYS), default_parser)
-        if name not in (*SHIPPED, *CONTROLS) and name not in system_names():
+        if name not in (*SHIPPED, *CONTROLS, *TUNED) and name not in system_names():
             hint = ", or give the path of a .py or .toml file"
-            names = [*system_names(), *CONTROLS, ACCURATE]
+            names = [*system_names(), *CONTROLS, *TUNED]
             raise ArcbiasError(f"{unknown('algorithm', name, names)}{hint}")
         return cls._from_keys({"system": name}, default_parser)
 
@@ -78,27 +77,43 @@ class Algorithm:
         keys, kind = self.to_keys(), changes.get("parser", self.parser.kind)
         system = keys.get("system", self.parser.kind)
         if changes.get("system", system) not in (system, getattr(system, "name", system)):
-            own = self.variant.system.option_names if self.variant else ["parser", "learner"]
+            own = self.variant.system.option_names if self.variant else ["parser"]
             keys = _without(keys, "group", "root", *own)
-        if kind != self.parser.kind:
-            keys = _without(keys, "learner")
+            if changes["system"] in CONTROLS:
+                kind = changes["system"]
+            elif not self.variant:
+                kind = changes.get("parser", DEFAULT_PARSER)
         if kind in PARSERS and not self.is_outside:
-            # Another learner does not inherit the settings that only this one has.
-            fields = parser_class(kind, changes.get("learner", keys.get("learner"))).model_fields
-            keys = _without(keys, *(type(self.parser).model_fields.keys() - fields.keys()))
-        if self.variant and (kind in CONTROLS or changes.get("system") in CONTROLS):
-            keys = {key: keys[key] for key in ("name", "root", "tags", "tagging") if key in keys}
+            keys = self._inherited(keys, kind, changes.get("learner"))
+        if "encoder" in changes:
+            keys = _without(keys, "encoder_revision")
         if ALLOW_ROOT in changes:
             keys = _without(keys, "root")
         changed = self._from_keys(keys | changes, DEFAULT_PARSER)
         if (
-            self.name == ACCURATE
+            self.name in TUNED
             and changed.group != self.group
             and "pseudo_projective" not in changes
         ):
             # Its lifting would leave a non-projective system nothing to do.
             return changed.changed(pseudo_projective="none") if changed.variant else changed
         return changed
+
+    def _inherited(self, keys: Keys, kind: str, learner: object) -> Keys:
+        """Those that a user has chosen, as far as another parser or learner has them too."""
+        old = type(self.parser)
+        is_chosen = old is not PARSERS[old.kind] and keys["learner"] in learners_of(kind)
+        new = parser_class(kind, learner or (keys["learner"] if is_chosen else None))
+        if new is old:
+            return keys
+        lost = [
+            key
+            for key, field in old.model_fields.items()
+            if key not in new.model_fields or (key in keys and keys[key] == field.default)
+        ]
+        if self.variant and kind in CONTROLS:
+            lost += ["parser", "group", *self.variant.system.option_names]
+        return _without(keys, *lost) | {"learner": new.model_fields["learner"].default}
 
     @property
     def variant(self) -> Variant | None:
@@ -121,7 +136,7 @@ class Algorithm:
 
     def to_json(self) -> Keys:
         """The same, with its system as results may show it: by name, or by its file's name."""
-        keys = self.to_keys()
+        keys = self.to_keys() | self.parser.public_keys()
         if system := keys.get("system"):
             keys["system"] = public_name(system.reference or system.name)
         if "parses" in keys:
@@ -145,6 +160,8 @@ class Algorithm:
             keys["system"] = file.parent / Path(keys["system"]).expanduser()
         if isinstance(keys.get("parses"), str):
             keys["parses"] = file.parent / Path(keys["parses"]).expanduser()
+        if isinstance(keys.get("encoder"), str):
+            keys["encoder"] = encoder_beside(file, keys["encoder"])
         try:
             return cls._from_keys({"name": file.stem, **keys}, default_parser)
         except ArcbiasError as error:
@@ -152,8 +169,8 @@ class Algorithm:
 
     @classmethod
     def _from_keys(cls, keys: Keys, default_parser: str) -> Self:
-        if keys.get("system") == ACCURATE:
-            keys = ACCURATE_KEYS | _without(keys, "system")
+        if isinstance(tuned := keys.get("system"), str) and tuned in TUNED:
+            keys = {"name": tuned} | TUNED[tuned] | _without(keys, "system")
         if keys.get("system") in CONTROLS and "parses" not in keys:
             keys = _as_control(keys)
         kinds = {OutsideParses.kind: OutsideParses} if "parses" in keys else PARSERS
@@ -212,7 +229,8 @@ def _as_control(keys: Keys) -> Keys:
     own = {"parser": keys["system"]}
     if keys.get(ALLOW_ROOT) is False:
         own["root"] = "none"
-    has = PARSERS[keys["system"]].model_fields
+    learners = learners_of(keys["system"])
+    has = learners.get(str(keys.get("learner")), PARSERS[keys["system"]]).model_fields
     return own | {
         key: value
         for key, value in _without(keys, "system", "parser", ALLOW_ROOT).items()

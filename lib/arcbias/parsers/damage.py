@@ -25,10 +25,11 @@ class DamagedModelError(ArcbiasError):
 
 
 @contextmanager
-def reporting_damage() -> Iterator[None]:
+def reporting_damage(*other_signs: type[Exception]) -> Iterator[None]:
+    signs: tuple[type[Exception], ...] = (*_SIGNS, *other_signs)
     try:
         yield
-    except _SIGNS as error:
+    except signs as error:
         raise DamagedModelError(
             f"the model is damaged, or is not one of arcbias's ({error})"
         ) from None

@@ -57,6 +57,16 @@ class Lifting(NamedTuple):
         labels[labelled] &= LABEL
 
 
+def without_rare_marks(labels: Integers) -> Integers:
+    """Each marked label is a class to be scored at every move, and a rare one is never learnt.
+
+    Rare is once in 10,000 words. In a small treebank, it is up to three times.
+    """
+    _, which, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    fewest = max(min(4, len(labels) // 3000), len(labels) // 10_000)
+    return np.where(counts[which] < fewest, labels & LABEL, labels)
+
+
 @kernel
 def _lift(heads: Integers, labels: Integers, offsets: Offsets, end: int, lifts: bool) -> None:
     for sentence in range(len(offsets) - 1):

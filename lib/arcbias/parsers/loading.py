@@ -9,6 +9,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.model import FORMAT_VERSION, HEADER, PAYLOAD, TAGGER, Model, zipped
+from arcbias.parsers.parser import Keys, Parser
 from arcbias.parsers.registry import CONTROLS
 from arcbias.parsers.roots import Roots
 from arcbias.systems.contract import behaviour_digest
@@ -21,6 +22,9 @@ from arcbias.systems.registry import (
     system_names,
 )
 from arcbias.systems.system import System
+
+_OF_THE_MACHINE = ("encoder", "device", "threads")
+"""The settings that say where a model parses, and where it finds its encoder."""
 
 
 class ModelFile(NamedTuple):
@@ -48,7 +52,7 @@ class ModelFile(NamedTuple):
         header = self.header | {"algorithm": self.header["algorithm"] | {"name": name}}
         return zipped(header, self.payloads)
 
-    def model(self, system: SystemLike | None = None) -> Model:
+    def model(self, system: SystemLike | None = None, **changes: Any) -> Model:
         """`system` is for a model whose own is neither shipped nor installed."""
         header = self.header
         with reporting_damage():
@@ -66,7 +70,8 @@ class ModelFile(NamedTuple):
             raise ArcbiasError(f"the parser {keys['parser']} has no transition system to be named")
         with reporting_damage():
             algorithm = Algorithm.of(keys)
-        parser = algorithm.parser
+        parser = algorithm.parser.for_this_machine()
+        parser = _changed(parser, changes) if changes else parser
         if parser.variant and parser.variant.system.name not in SHIPPED:
             ensure_checked(parser.variant.system)
             if behaviour_digest(parser.variant) != header.get("system_digest"):
@@ -89,9 +94,18 @@ class ModelFile(NamedTuple):
                 roots=Roots.model_validate(header["roots"]),
                 tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
                 payload=payload,
-                tagger=self.payloads[TAGGER] if parser.tagging == "predicted" else None,
+                tagger=self.payloads[TAGGER] if parser.needs_tagger else None,
                 dev_scores=dict(header.get("dev_scores", {})),
             )
+
+
+def _changed(parser: Parser, changes: Keys) -> Parser:
+    keys = parser.to_keys()
+    free = [key for key in _OF_THE_MACHINE if keys.get(key) is not None]
+    for key in changes.keys() - {*free}:
+        others = f"only {', '.join(free)} can" if free else "no setting of this one can"
+        raise ArcbiasError(f"{key} cannot be changed once a model is trained; {others}")
+    return parser.from_keys(keys | changes)
 
 
 def stored_system(name: str, given: SystemLike | None) -> System:

@@ -18,6 +18,7 @@ import polars as pl
 from arcbias._core.outputs import Destination
 from arcbias.evaluation.scores import attachment_scores
 from arcbias.parsers.damage import DamagedModelError, reporting_damage
+from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.limits import check_tags
 from arcbias.parsers.roots import Roots, with_single_roots
 from arcbias.systems.contract import behaviour_digest
@@ -74,12 +75,13 @@ class Model:
     @property
     def settings(self) -> dict[str, Any]:
         """The keys of its algorithm, with every default filled in. The system is given by name."""
-        keys = {"name": self.name, "parser": self.parser.kind, **self.parser.to_keys()}
+        keys = {"name": self.name, "parser": self.parser.kind, **self.parser.public_keys()}
         return keys | ({"system": keys["system"].name} if "system" in keys else {})
 
     @property
     def description(self) -> str:
-        return f"{self.name}, parser {self.parser.kind}{', with a tagger' if self.tagger else ''}"
+        tags = ", with a tagger" if self.parser.tagging == "predicted" else ""
+        return f"{self.name}, parser {self.parser.kind}{tags}"
 
     def check(self) -> None:
         """Refuse now if the payload is damaged, or if this machine cannot run the parser."""
@@ -88,20 +90,22 @@ class Model:
 
     def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         predicted = self.predict_checked(words, single_root)
-        if self.tagger:
+        if self.parser.tagging == "predicted":
             words = words.with_columns(predicted["upos"], predicted["feats"])
         return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
 
     def predict_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         """For a table that has been checked: its input columns, `pred_head` and `pred_deprel`."""
-        inputs = words.select("id", *(name for name in COLUMNS if name in words))
+        is_tagged = self.parser.tagging == "gold"
+        names = *(COLUMNS if is_tagged else ["form"]), VECTORS
+        inputs = words.select("id", *(name for name in names if name in words))
         if self._tagger:
             check_lengths(words)
-            inputs = self._tagger.tagged(inputs.select("id", "form"))
+            inputs = self._tagger.tagged(inputs)
         self.parser.check_input(inputs)
-        if not self._tagger:
+        if is_tagged:
             check_tags(words, self.tags)
-        parsed = self._raw_parse(inputs)
+        parsed = self._raw_parse(self.parser.with_vectors(inputs))
         is_single = self.roots.are_single if single_root is None else single_root
         return with_single_roots(parsed, self.roots) if is_single else parsed
 

@@ -12,6 +12,8 @@ from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.seeds import generator_for
 from arcbias._core.settings import Settings
+from arcbias.parsers.dev import DevSet
+from arcbias.parsers.encoder import VECTORS, Encoder
 from arcbias.parsers.limits import check_input, check_labels, check_tags, tags_in
 from arcbias.parsers.model import Model
 from arcbias.parsers.roots import Roots
@@ -21,7 +23,10 @@ from arcbias.treebank.checked import TreebankLike, arc_table_of
 from arcbias.treebank.fitness import check_lengths, unfit_sentences
 
 Predictor = Callable[[pl.DataFrame], pl.DataFrame]
-"""Takes words with no trees, and gives each one's `pred_head` and `pred_deprel`."""
+"""Takes words with no trees, and gives each one's `pred_head` and `pred_deprel`.
+
+One that tags as it parses also gives `upos` and `feats`.
+"""
 
 Keys = dict[str, Any]
 """Settings as users type them: flat, whatever types lie behind them."""
@@ -70,6 +75,8 @@ class Parser(Settings, ABC):
     """Whether its training draws random numbers."""
     uses_dev: ClassVar[bool] = False
     """Whether a dev set helps it to choose a model."""
+    can_tag: ClassVar[bool] = False
+    """Whether it predicts tags together with trees, and so never needs the tagger."""
 
     root: RootPosition = "left"
     tags: Literal["upos", "xpos"] = "upos"
@@ -88,14 +95,17 @@ class Parser(Settings, ABC):
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise ArcbiasError(f"seed should be a whole number from 0, not {seed!r}")
         check_labels(words)
-        roots, tagger, taught, judged = Roots.of(words), None, words, dev
-        if self.tagging == "predicted":
-            tagger, taught, judged = _with_predicted_tags(words, dev, int(seed))
+        roots, tagger = Roots.of(words), None
+        taught, judged = self._for_learning(words), None if dev is None else self._for_learning(dev)
+        if self.needs_tagger:
+            tagger, taught, judged = _with_predicted_tags(taught, judged, int(seed))
         self.check_input(taught)
         tags = tags_in(taught, self.needed_tags)
         if judged is not None:
             self.check_input(judged)
             check_tags(judged, tags)
+            judged = self.with_vectors(judged)
+        dev_set = None if judged is None else DevSet(judged, roots)
         model = Model(
             name=self.default_name,
             parser=self,
@@ -103,10 +113,20 @@ class Parser(Settings, ABC):
             seed=int(seed) if self.is_seeded or tagger else None,
             roots=roots,
             tags=tags,
-            payload=self.learn(taught, judged, roots, generator_for(int(seed))),
+            payload=self.learn(self.with_vectors(taught), dev_set, roots, generator_for(int(seed))),
             tagger=tagger,
         )
-        return model if dev is None else model.scored_on(dev)
+        return model if judged is None else model.scored_on(judged)
+
+    def with_vectors(self, words: pl.DataFrame) -> pl.DataFrame:
+        """With those of its encoder, if it has one and they have not been added yet."""
+        if not self.frozen_encoder or VECTORS in words:
+            return words
+        return words.with_columns(self.frozen_encoder.vectors(words))
+
+    def _for_learning(self, words: pl.DataFrame) -> pl.DataFrame:
+        names = dict.fromkeys(("form", *self.training_columns, VECTORS))
+        return words.select(name for name in names if name in words)
 
     def check_input(self, words: pl.DataFrame) -> None:
         """Refuse words that it cannot learn from or parse."""
@@ -126,6 +146,19 @@ class Parser(Settings, ABC):
     def to_keys(self) -> Keys:
         """Every setting, as `from_keys` takes them."""
         return {key: getattr(self, key) for key in type(self).model_fields}
+
+    def public_keys(self) -> Keys:
+        """The same, as a model or a run may show them: with no path that could name the user."""
+        return self.to_keys()
+
+    @property
+    def needs_tagger(self) -> bool:
+        return self.tagging == "predicted" and not self.can_tag
+
+    @property
+    def frozen_encoder(self) -> Encoder | None:
+        """The pretrained model whose vectors it reads, if it has one."""
+        return None
 
     @property
     def default_name(self) -> str:
@@ -149,6 +182,10 @@ class Parser(Settings, ABC):
     def check(self) -> None:
         """Raise ArcbiasError if this machine lacks something that it needs."""
 
+    def for_this_machine(self) -> Self:
+        """The settings with which a model that was trained on another machine parses here."""
+        return self
+
     @classmethod
     def export(cls, keys: Keys) -> Export | None:
         """For a parser that is a program of its own, the files that give it these settings."""
@@ -171,9 +208,9 @@ class Parser(Settings, ABC):
         return "id", "upos", *self.columns, *of_tagger, "head", "deprel"
 
     def training_cost(self, training: Size) -> Cost:
-        seconds, memory = self._training_cost(training)
-        if self.tagging == "gold":
-            return Cost(seconds, memory)
+        cost = seconds, memory, _ = self._training_cost(training)
+        if not self.needs_tagger:
+            return cost
         # Five folds are each tagged from the other four, and one more tagger learns from all.
         tagging = 5 * 8 * self._tagging_seconds(training, training.words)
         return Cost(
@@ -181,9 +218,9 @@ class Parser(Settings, ABC):
         )
 
     def parsing_cost(self, training: Size, test: Size) -> Cost:
-        seconds, memory = self._parsing_cost(training, test)
-        tagging = self._tagging_seconds(training, test.words) if self.tagging == "predicted" else 0
-        return Cost(seconds + tagging, memory)
+        cost = self._parsing_cost(training, test)
+        tagging = self._tagging_seconds(training, test.words) if self.needs_tagger else 0
+        return cost._replace(seconds=cost.seconds + tagging)
 
     def _tagging_seconds(self, training: Size, words: int) -> float:
         """It scores every analysis that training has seen."""
@@ -199,7 +236,7 @@ class Parser(Settings, ABC):
     def learn(
         self,
         words: pl.DataFrame,
-        dev: pl.DataFrame | None,
+        dev: DevSet | None,
         roots: Roots,
         generator: np.random.Generator,
     ) -> bytes:
@@ -238,7 +275,5 @@ def _with_predicted_tags(
     if (words["upos"] == "_").all():
         raise ArcbiasError('tagging = "predicted" learns from UPOS, and every word has _ there')
     generator = generator_for(seed, "tagger")
-    taught = jackknifed(words, generator).drop(NOT_PREDICTED, strict=False)
-    tagger = Tagger.trained(words, generator)
-    judged = None if dev is None else tagger.tagged(dev).drop(NOT_PREDICTED, strict=False)
-    return tagger.to_bytes(), taught, judged
+    taught, tagger = jackknifed(words, generator), Tagger.trained(words, generator)
+    return tagger.to_bytes(), taught, None if dev is None else tagger.tagged(dev)

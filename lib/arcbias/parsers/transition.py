@@ -1,29 +1,28 @@
-"""What the transition-based parsers share: a system with its options, features, and the root."""
+"""What the transition-based parsers share: a system with its options, and the root."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from pydantic import Field, InstanceOf, field_validator, model_validator
+from pydantic import InstanceOf, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias.evaluation.scores import attachment_scores
+from arcbias._core.jit import Integers, Offsets
+from arcbias.parsers.dev import DevSet
 from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
-from arcbias.parsers.parser import NOT_PREDICTED, Keys, Parser, Predictor
-from arcbias.parsers.roots import Roots, with_dummy_root, with_single_roots, without_dummy_root
-from arcbias.systems.features import ATTRIBUTES, COLUMNS, Feature, parse_feature, tidy
+from arcbias.parsers.parser import Keys, Parser, Predictor
+from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
+from arcbias.systems.configuration import ROOT
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
-from arcbias.systems.rich import rich_features
 from arcbias.systems.system import System, Variant
+from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.trees import cycle_starts
 
-DEFAULT_FEATURES = "default"
-"""Among an algorithm's features, this stands for all of its system's."""
-RICH_FEATURES = "rich"
-"""This stands for those and many more."""
 ALLOW_ROOT = "allow_root"
 """MaltParser's name for a root on the left, which users may give in place of `root`."""
+_LONGEST_SCANNED = 500
 
 
 class TransitionParser(Parser):
@@ -36,7 +35,6 @@ class TransitionParser(Parser):
     covered_roots: CoveredRoots = "none"
     root_label: str | None = None
     """For the words that are left with no head. By default, the commonest label of a root."""
-    features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
 
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:
@@ -60,88 +58,66 @@ class TransitionParser(Parser):
 
     @property
     def fingerprint(self) -> Keys:
-        return super().fingerprint | {
-            "system": self.system.fingerprint,
-            "features": self.feature_texts(),
-        }
+        return super().fingerprint | {"system": self.system.fingerprint}
 
     @property
     def lifting(self) -> Lifting:
         return Lifting(self.pseudo_projective, self.covered_roots)
 
-    @property
-    def columns(self) -> tuple[str, ...]:
-        read = {atom.column for feature in self.feature_model() for atom in feature}
-        return tuple(name for name in ATTRIBUTES if name in read)
-
-    def feature_texts(self) -> list[str]:
-        """Its features, with the defaults written out."""
-        defaults = self.system.features.replace("upos", self.tags).split()
-        texts = list(map(tidy, self.features))
-        named = {DEFAULT_FEATURES: defaults}
-        if RICH_FEATURES in texts:
-            rich = dict.fromkeys([*defaults, *rich_features(self.system, self.tags)])
-            named[RICH_FEATURES] = [text for text in rich if self._can_know(text)]
-        return [each for text in texts for each in named.get(text, [text])]
-
-    def parsed_feature(self, text: str) -> Feature:
-        return parse_feature(text, tuple(self.system.origins))
-
-    def _can_know(self, text: str) -> bool:
-        """Under predicted tags there are no lemmas and no XPOS."""
-        columns = {atom.column for atom in self.parsed_feature(text)}
-        return self.tagging == "gold" or columns.isdisjoint(NOT_PREDICTED)
-
-    def feature_model(self) -> list[Feature]:
-        """Its features, each once."""
-        return list(dict.fromkeys(map(self.parsed_feature, self.feature_texts())))
-
     def check(self) -> None:
         ensure_checked(self.system)
 
     def learn(
-        self,
-        words: pl.DataFrame,
-        dev: pl.DataFrame | None,
-        roots: Roots,
-        generator: np.random.Generator,
+        self, words: pl.DataFrame, dev: DevSet | None, roots: Roots, generator: np.random.Generator
     ) -> bytes:
-        words = words.select("id", *self.columns, "head", "deprel")
         if self.variant.has_dummy:
             words = with_dummy_root(words, roots.labels[0])
-
-        def judge(predict: Predictor) -> float:
-            assert dev is not None
-            inputs = dev.select("id", *(name for name in COLUMNS if name in dev))
-            parsed = inputs.hstack(self._on_real_words(predict)(inputs))
-            parsed = with_single_roots(parsed, roots) if roots.are_single else parsed
-            return float(attachment_scores(parsed.hstack(dev["head", "deprel"]))["las"].item())
-
-        root_label = self.root_label or roots.labels[0]
-        return self.learn_moves(words, root_label, None if dev is None else judge, generator)
+        return self.learn_moves(words, self.root_label or roots.labels[0], dev, generator)
 
     def predictor(self, payload: bytes) -> Predictor:
-        return self._on_real_words(self.move_predictor(payload))
+        return self.on_real_words(self.move_predictor(payload))
 
-    def _on_real_words(self, predict: Predictor) -> Predictor:
+    def on_real_words(self, predict: Predictor) -> Predictor:
+        """From a `move_predictor`, one that takes sentences without a dummy root."""
+
         def past_the_dummy(words: pl.DataFrame) -> pl.DataFrame:
             words = with_dummy_root(words)
             return without_dummy_root(predict(words), words["id"])
 
         return past_the_dummy if self.variant.has_dummy else predict
 
+    def as_prediction(
+        self, heads: Integers, labels: Integers, offsets: Offsets, names: pl.Series
+    ) -> pl.DataFrame:
+        """From the arcs that the moves built. `names` has the root label, and then each label."""
+        heads = np.maximum(heads, ROOT)
+        if cycle_starts(heads, offsets).any():
+            raise ArcbiasError(f"the system {self.system.name} has built a cycle")
+        self.lifting.lower(heads, labels, offsets)
+        return pl.DataFrame({"pred_head": heads, "pred_deprel": names.gather(labels + 1)})
+
+    def check_scanned_lengths(self, words: pl.DataFrame) -> None:
+        """A lower limit, for a slow learner over a system that compares all pairs of words."""
+        if self.system.scans:
+            check_lengths(words, _LONGEST_SCANNED + self.variant.has_dummy)
+
+    def check_can_explore(self) -> None:
+        if self.system.cost is None:
+            having = ", ".join(name for name, system in SHIPPED.items() if system.cost)
+            raise ArcbiasError(
+                f'oracle = "dynamic" needs a system with a cost, and {self.system.name} has none.'
+                f" These have one: {having}"
+            )
+
     @abstractmethod
     def learn_moves(
         self,
         words: pl.DataFrame,
         root_label: str,
-        judge: Callable[[Predictor], float] | None,
+        dev: DevSet | None,
         generator: np.random.Generator,
     ) -> bytes:
-        """As `learn`, from sentences that have their dummy root if they need one.
-
-        If there is a dev set, `judge` gives the LAS of a `move_predictor` on it.
-        """
+        """As `learn`, from sentences that have their dummy root if they need one."""
 
     @abstractmethod
     def move_predictor(self, payload: bytes) -> Predictor:
@@ -158,20 +134,7 @@ class TransitionParser(Parser):
     def _hold_together(self) -> Self:
         if self.variant.has_dummy and self.covered_roots != "none":
             raise ArcbiasError('covered_roots has no effect with root = "right"; leave it out')
-        for text in (text for text in self.feature_texts() if not self._can_know(text)):
-            raise ArcbiasError(
-                f'the feature {text} cannot be had with tagging = "predicted": the tagger gives'
-                " UPOS and FEATS, and no lemmas or XPOS"
-            )
         return self
-
-
-class SvmSettings(TransitionParser):
-    """The settings of a parser whose learner is a linear support vector machine."""
-
-    learner: Literal["svm"] = "svm"
-    c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
-    """The cost of an error."""
 
 
 def with_variant(keys: Keys, known: Sequence[str]) -> Keys:

@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
 def estimate(tasks: Sequence[Task], cluster: Cluster) -> Estimate:
     """No run beats its longest chain, its cores or its memory budget, and one comes near them."""
     cores, budget = _capacity(cluster)
-    cpu_seconds = sum(task.cost.seconds for task in tasks)
+    cpu_seconds = sum(task.cost.seconds * task.cost.threads for task in tasks)
     crowded = sum(task.cost.seconds * min(1, task.cost.memory / budget) for task in tasks)
     seconds = max(cpu_seconds / cores, crowded, *chain_seconds(tasks).values())
     largest = max(tasks, key=lambda task: task.cost.memory)

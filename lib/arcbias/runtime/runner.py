@@ -122,12 +122,14 @@ class Runner(ExitStack):
 def _calls(tasks: Mapping[str, Task], raises: bool) -> dict[str, Call]:
     """A task goes first if it, with those that wait for it, takes longest."""
     chains = chain_seconds(list(tasks.values()))
+    has_threads = any(task.cost.threads > 1 for task in tasks.values())
     return {
         name: Call(
             partial(_attempt, task, raises),
             [need.fingerprint for need in task.needs if need.fingerprint in tasks],
             chains[name],
             task.cost.memory,
+            task.cost.threads if has_threads else 0,
         )
         for name, task in tasks.items()
     }

@@ -21,6 +21,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from arcbias._core.cache.entries import is_whole, publishing
+from arcbias._core.cache.home import working_for
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import parquet_metadata, restrict, write_parquet
@@ -103,7 +104,7 @@ class Task:
     def execute(self) -> None:
         if self.identity["code"] != computing_code():
             raise ArcbiasError("this worker has other code than the run; start both again")
-        with publishing(self.folder) as draft:
+        with publishing(self.folder) as draft, working_for(self.folder.parents[2]):
             self._write(draft)
             restrict(draft, [*self.files, *(need.folder for need in self.needs)])
 
@@ -160,7 +161,8 @@ class Cache:
         if self.scratch and not is_whole(folder):
             folder = self.scratch / key
         costs = [cost, *(each.cost for each in _leaves(arguments, Task) if not each.is_kept)]
-        cost = Cost(sum(each.seconds for each in costs), max(each.memory for each in costs))
+        seconds, memory, threads = zip(*costs, strict=True)
+        cost = Cost(sum(seconds), max(memory), max(threads))
         return Task(function, arguments, identity, key, folder, label, cost, is_kept)
 
     def place(self, kind: str, key: str) -> Path:

@@ -33,6 +33,8 @@ class Call(NamedTuple):
     after: Sequence[str] = ()
     priority: float = 0
     memory: float = 0
+    threads: int = 0
+    """The cores that it claims. Where every call has one thread, the workers are limit enough."""
 
 
 Report = Callable[[str, Any], None]
@@ -80,7 +82,14 @@ class Processes:
         nodes = {
             (batch, name): Node(
                 (batch, name),
-                partial(_make, packed(call.function), call.memory, budget, self.expectations),
+                partial(
+                    _make,
+                    packed(call.function),
+                    call.memory,
+                    call.threads,
+                    budget,
+                    self.expectations,
+                ),
                 *(TaskRef((batch, earlier)) for earlier in call.after),
                 # This has the scheduler queue the call, and not assign it to a busy worker.
                 _data_producer=True,
@@ -130,7 +139,9 @@ def _connect(cluster: Cluster, cache: Path) -> AbstractContextManager[Connection
     return slurm.connect(cluster, cache)
 
 
-def _make(function: bytes, memory: float, budget: Budget, pickled: bytes, *earlier: Any) -> Any:
+def _make(
+    function: bytes, memory: float, threads: int, budget: Budget, pickled: bytes, *earlier: Any
+) -> Any:
     verify_once(pickled)
-    with budget.claim(memory):
+    with budget.claim(memory, threads):
         return unpacked(function)(*earlier)

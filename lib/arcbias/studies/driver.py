@@ -61,8 +61,7 @@ class Driver:
         self.job, self.cache, self.study = job, cache, study_of(job)
         self.tasks: list[Task] = []
         """Those of the reading and of the first round, once `plan` has been called."""
-        parsers = (each.parser for each in job.all_algorithms)
-        self._parsers = {(each.kind, each.default_name): each for each in parsers}.values()
+        self._parsers = [each.parser for each in job.all_algorithms]
         for parser in self._parsers:
             parser.check()
         self._source = (self.study.source or source_of)(job, cache)

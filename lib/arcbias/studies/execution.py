@@ -17,7 +17,7 @@ from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest, is_disk_full
 from arcbias.runtime.clusters.checks import Needs
-from arcbias.runtime.clusters.settings import Cluster, Local
+from arcbias.runtime.clusters.settings import Cluster, Local, Running
 from arcbias.runtime.estimate import Estimate, estimate
 from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.manifest import (
@@ -55,7 +55,7 @@ class Preview(NamedTuple):
 def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False) -> None:
     """Do a study's tasks, and store its tables in `out`, unless it has just those already."""
     folder, cache, job = RunFolder(out), driver.cache.absolute(), driver.job
-    _check(driver, folder)
+    _check(driver, folder, cluster)
     created(cache)
     began = now()
     workers = started(cluster, [cache, folder.staging], driver.needs)
@@ -92,7 +92,7 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
 
 def preview_study(driver: Driver, out: Path, cluster: Cluster) -> Preview:
     """Say what a run would do. The treebanks are read on this machine, and nothing is kept."""
-    _check(driver, RunFolder(out))
+    _check(driver, RunFolder(out), cluster)
     here = cluster if isinstance(cluster, Local) else Local()
     here = here.model_copy(
         update={"workers": min(here.slots, Local().slots, _MOST_WORKERS_IN_PREVIEW)}
@@ -136,8 +136,16 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _check(driver: Driver, folder: RunFolder) -> None:
+def _check(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
     refuse_edited_code()
+    for algorithm in driver.job.all_algorithms:
+        threads = algorithm.to_keys().get("threads", 1)
+        if not isinstance(cluster, Running) and threads > cluster.cores:
+            where = "this machine" if isinstance(cluster, Local) else "a job of the cluster file"
+            raise ArcbiasError(
+                f"{algorithm.name} has threads = {threads}, and {where} has"
+                f" {counted(cluster.cores, 'core')}"
+            )
     folder.check_use(driver.job.study)
     folder.check([*driver.file_names(), REPORT, PAGE])
 

@@ -10,6 +10,7 @@ from arcbias._core.settings import TypedFloat, assign, read_toml
 from arcbias._core.source import jobs_folder
 from arcbias._core.user_code import SUFFIX, names_python_file
 from arcbias.parsers.algorithm import SETTINGS_SUFFIX
+from arcbias.parsers.encoder import encoder_beside
 from arcbias.releases.catalogue import names_release
 
 _MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system")
@@ -83,6 +84,8 @@ def _with_paths(file: Path, key: str, value: Any) -> Any:
         return {name: _with_paths(file, inner[name], item) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_paths(file, key, item) for item in value]
+    if key == "encoder" and isinstance(value, str):
+        return encoder_beside(file, value)
     is_path = key in _MAY_NAME_FILES and str(value).lower().endswith((SUFFIX, SETTINGS_SUFFIX))
     is_parse = key == "parses" and isinstance(value, str)
     return _beside(file, value) if is_path or is_parse else value

@@ -1,5 +1,6 @@
 """The tasks with which every study trains, parses and scores."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.evaluation.alignment import CannotSkipError, align, read_parse
 from arcbias.evaluation.tallies import tally, under_preset
+from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
 from arcbias.parsers.parser import Parser
@@ -20,14 +22,35 @@ MODEL = "model"
 FAULT = "fault"
 
 
+def encode(encoder: Encoder, words: pl.DataFrame) -> pl.DataFrame:
+    return encoder.vectors(words).to_frame()
+
+
 def fit(
-    parser: Parser, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
+    parser: Parser,
+    words: pl.DataFrame,
+    dev: pl.DataFrame | None,
+    seed: int,
+    vectors: Mapping[str, Task | None],
 ) -> dict[str, bytes]:
+    words = _with_vectors(words, vectors.get("words"))
+    dev = None if dev is None else _with_vectors(dev, vectors.get("dev"))
     return {MODEL: parser.fit_checked(words, dev, seed).to_bytes()}
 
 
-def predict(model: Task, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
-    return as_parse(words, model_of(model).predict_checked(words, single_root))
+def predict(
+    model: Task, words: pl.DataFrame, single_root: bool | None, vectors: Task | None
+) -> pl.DataFrame:
+    predicted = model_of(model).predict_checked(_with_vectors(words, vectors), single_root)
+    return as_parse(words, predicted)
+
+
+def _with_vectors(words: pl.DataFrame, vectors: Task | None) -> pl.DataFrame:
+    """`vectors` is the `encode` task of the whole split that these sentences are from."""
+    if vectors is None:
+        return words
+    chosen = vectors.arguments["words"].read()["sentence"].is_in(words["sentence"].implode())
+    return words.hstack(vectors.table().filter(chosen))
 
 
 def count_right(gold: pl.DataFrame, parse: Task, preset: str) -> pl.DataFrame:

@@ -150,6 +150,7 @@ class Treebank:
             "words": words,
             "dev": dev and self._parsable(dev).select("form", *parser.training_columns),
             "seed": self.seed if is_seeded else 0,
+            "vectors": {"words": self._vectors(parser, train), "dev": self._vectors(parser, dev)},
         }
         label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
         task = self._cache.task(parsing.fit, arguments, label, cost, keep)
@@ -169,7 +170,12 @@ class Treebank:
         words = self._parsable(test).select("id", "form", "upos", *parser.columns)
         label = f"parse {self.name} with {model.label.removeprefix('train ').rpartition(' on ')[0]}"
         cost = parser.parsing_cost(model.arguments["words"].size, test.size)
-        arguments = {"model": model, "words": words, "single_root": single_root}
+        arguments = {
+            "model": model,
+            "words": words,
+            "single_root": single_root,
+            "vectors": self._vectors(parser, test),
+        }
         return self._cache.task(parsing.predict, arguments, label, cost, keep)
 
     def trial(
@@ -223,6 +229,14 @@ class Treebank:
         `purpose` is any word, such as `"folds"`. Another word gives other numbers.
         """
         return generator_for(self.seed, sentences.select("head").digests, purpose)
+
+    def _vectors(self, parser: Parser, sentences: Sentences | None) -> Task | None:
+        """An encoder reads a whole split once, for all systems, seeds and parts of that split."""
+        if not (sentences and (encoder := parser.frozen_encoder)):
+            return None
+        whole = Sentences(sentences.split, sentences.file).select("id", "form")
+        label, cost = f"encode {self.name} {whole.split}", encoder.cost(whole.words)
+        return self.task(parsing.encode, label=label, cost=cost, encoder=encoder, words=whole)
 
     def _note_model(self, trained: Trained) -> None:
         """Two models under one name are told apart by a number, so that neither hides the other."""

@@ -54,13 +54,13 @@ def rich_features(system: System, tag: str) -> list[str]:
         *(_OF_NEIGHBOURS.replace("X", a).replace("W", b) for a, b in ("ZA", "AB", "BC")),
         _OF_THE_TARGETS,
     ]
-    names = dict(zip("YZABCDE", _window(system), strict=True))
+    names = dict(zip("YZABCDE", window(system), strict=True))
     names |= {"tag": tag, "other": "xpos" if tag == "upos" else "upos"}
     filled = re.sub(r"\b(?:[A-Z]|tag|other)\b", lambda name: names[name[0]], " ".join(templates))
     return filled.split()
 
 
-def _window(system: System) -> list[str]:
+def window(system: System) -> list[str]:
     """Two addresses before the targets, the targets, and three after them."""
     first, second = system.targets
     origins = list(system.origins)

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,6 +16,7 @@ from arcbias._core.storage import locked
 CACHE_VARIABLE = "ARCBIAS_CACHE"
 LEASES = ".jobs"
 """Holds a locked file for each job that is running, as old as the job."""
+_OF_THE_TASK: ContextVar[Path | None] = ContextVar("cache", default=None)
 
 
 def cache_home() -> Path:
@@ -29,6 +31,20 @@ def cache_home() -> Path:
             " folder that you can write to"
         ) from None
     return folder
+
+
+def current_cache() -> Path:
+    """The cache of the task that is running, and otherwise the user's."""
+    return _OF_THE_TASK.get() or cache_home()
+
+
+@contextmanager
+def working_for(cache: Path) -> Iterator[None]:
+    token = _OF_THE_TASK.set(cache)
+    try:
+        yield
+    finally:
+        _OF_THE_TASK.reset(token)
 
 
 def created(cache: Path) -> Path:

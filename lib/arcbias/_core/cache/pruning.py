@@ -19,6 +19,7 @@ _ENTRIES = {
     "tasks/*/*": r"[0-9a-f]{32}",
     "releases/unpacked/*": r".*-[0-9a-f]{16}",
     "releases/from-*/*": r"[^.].*\.tgz",
+    "checkpoints/*": r"[0-9a-f]{32}-[0-9]+",
     "kernels/*": r"[0-9a-f]{16}",
     "maltparser/*": r"[a-z4]+-[0-9.]+\.jar",
     "scripts/*": r"[0-9]+\.[0-9]+\.\w+",

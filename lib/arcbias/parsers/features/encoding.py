@@ -8,7 +8,7 @@ import polars as pl
 
 from arcbias._core.jit import Integers, Offsets
 from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
-from arcbias.parsers.transition import TransitionParser
+from arcbias.parsers.features.parser import FeatureParser
 from arcbias.systems.features import SPLIT
 from arcbias.treebank.arcs import sentence_offsets
 
@@ -27,7 +27,7 @@ class Sentences(NamedTuple):
     offsets: Offsets
 
 
-def vocabulary_names(parser: TransitionParser) -> list[str]:
+def vocabulary_names(parser: FeatureParser) -> list[str]:
     is_split = any(feature[0].attribute == SPLIT for feature in parser.feature_model())
     return [*_attributes(parser), *([SPLIT] if is_split else []), "deprel"]
 
@@ -43,15 +43,15 @@ def values_of(words: pl.DataFrame, attribute: str) -> pl.Series:
     return letters.str.head(int(argument)) if name == "prefix" else letters.str.tail(int(argument))
 
 
-def _attributes(parser: TransitionParser) -> list[str]:
+def _attributes(parser: FeatureParser) -> list[str]:
     atoms = (atom for feature in parser.feature_model() for atom in feature)
     return [*parser.columns, *dict.fromkeys(atom.attribute for atom in atoms if atom.is_derived)]
 
 
-def learn_vocabularies(words: pl.DataFrame, parser: TransitionParser) -> Vocabularies:
+def learn_vocabularies(words: pl.DataFrame, parser: FeatureParser) -> Vocabularies:
     def seen(name: str) -> pl.Series:
         if name == SPLIT:
-            return _parts(seen("feats")).explode().unique(maintain_order=True)
+            return parts_of(seen("feats")).explode().unique(maintain_order=True)
         return _composed(values_of(words, name).unique(maintain_order=True)).unique(
             maintain_order=True
         )
@@ -60,7 +60,7 @@ def learn_vocabularies(words: pl.DataFrame, parser: TransitionParser) -> Vocabul
 
 
 def encode(
-    words: pl.DataFrame, parser: TransitionParser, vocabularies: Vocabularies
+    words: pl.DataFrame, parser: FeatureParser, vocabularies: Vocabularies
 ) -> tuple[Extractor, Sentences]:
     columns = _attributes(parser)
     values = np.empty((len(words), len(columns)), np.int32)
@@ -78,7 +78,7 @@ def encode(
 
 def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
     distinct = _composed(feats.unique()).unique()
-    parts = _parts(distinct)
+    parts = parts_of(distinct)
     counts = parts.list.len().to_numpy()
     rows = np.full((len(distinct), counts.max()), NULL, np.int32)
     rows[np.arange(counts.max()) < counts[:, None]] = (
@@ -87,7 +87,7 @@ def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
     return rows[positions_in(distinct, feats)]
 
 
-def _parts(feats: pl.Series) -> pl.Series:
+def parts_of(feats: pl.Series) -> pl.Series:
     return feats.str.split("|").list.unique(maintain_order=True).list.head(_MOST_PARTS)
 
 

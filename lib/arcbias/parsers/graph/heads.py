@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from arcbias._core.jit import Integers, Offsets, kernel, step
 from arcbias.parsers.graph.features import BOTH_TAGS, Sentences
 from arcbias.parsers.graph.perceptron import Floats, Perceptron, change, place_of
-from arcbias.parsers.graph.spanning import spanning_tree
+from arcbias.parsers.spanning import spanning_tree
 
 Places = NDArray[np.int64]
 

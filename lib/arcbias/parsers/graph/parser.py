@@ -10,6 +10,7 @@ import polars as pl
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.jit import Offsets
 from arcbias.parsers.damage import reporting_damage
+from arcbias.parsers.dev import DevSet
 from arcbias.parsers.features.encoding import positions_in
 from arcbias.parsers.graph.features import arc_features, label_features
 from arcbias.parsers.graph.heads import find_heads, learn_heads
@@ -50,7 +51,7 @@ class GraphParser(Parser):
     def learn(
         self,
         words: pl.DataFrame,
-        dev: pl.DataFrame | None,
+        dev: DevSet | None,
         roots: Roots,
         generator: np.random.Generator,
     ) -> bytes:

@@ -4,10 +4,8 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
-import numpy as np
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.features.encoding import (
@@ -18,17 +16,15 @@ from arcbias.parsers.features.encoding import (
     vocabulary_names,
 )
 from arcbias.parsers.features.extraction import Extractor
+from arcbias.parsers.features.parser import FeatureParser
 from arcbias.parsers.linear.payload import Payload, read_payload
 from arcbias.parsers.parser import Predictor
-from arcbias.parsers.transition import TransitionParser
-from arcbias.systems.configuration import ROOT
-from arcbias.treebank.trees import cycle_starts
 
 Decoder = Callable[[Extractor, Sentences], tuple[Integers, Integers]]
 """Gives each word's head and label: NONE where it was given none."""
 
 
-class BuiltinParser(TransitionParser):
+class BuiltinParser(FeatureParser):
     """A linear model over a feature model, for any transition system."""
 
     kind: ClassVar[str] = "builtin"
@@ -55,12 +51,7 @@ class BuiltinParser(TransitionParser):
 
         def predict(words: pl.DataFrame) -> pl.DataFrame:
             extractor, sentences = encode(words, parser, vocabularies)
-            heads, labels = decode(extractor, sentences)
-            heads = np.maximum(heads, ROOT)
-            if cycle_starts(heads, sentences.offsets).any():
-                raise ArcbiasError(f"the system {self.system.name} has built a cycle")
-            self.lifting.lower(heads, labels, sentences.offsets)
-            return pl.DataFrame({"pred_head": heads, "pred_deprel": names.gather(labels + 1)})
+            return self.as_prediction(*decode(extractor, sentences), sentences.offsets, names)
 
         return predict
 

@@ -1,24 +1,23 @@
 """The built-in parser with the SVM as its learner."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 
 from arcbias._core.costs import Cost
 from arcbias._core.jit import Integers
+from arcbias.parsers.dev import DevSet
 from arcbias.parsers.features.encoding import (
     Sentences,
     positions_in,
 )
 from arcbias.parsers.features.extraction import Extractor
+from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.decoding import decode, last_resorts
 from arcbias.parsers.linear.payload import Payload, SparseWeights
 from arcbias.parsers.linear.training import find_classes, learn
 from arcbias.parsers.linear.weights import new_weights, rows_in_use
-from arcbias.parsers.parser import Predictor, Size
-from arcbias.parsers.transition import SvmSettings
+from arcbias.parsers.parser import Size
 from arcbias.systems.derivation import derivations
 from arcbias.systems.registry import steps_of
 from arcbias.treebank.trees import longest_sentence
@@ -48,7 +47,7 @@ class LinearParser(BuiltinParser, SvmSettings):
         self,
         words: pl.DataFrame,
         root_label: str,
-        judge: Callable[[Predictor], float] | None,
+        dev: DevSet | None,
         generator: np.random.Generator,
     ) -> bytes:
         vocabularies, extractor, sentences = self.encoded_for_training(words)

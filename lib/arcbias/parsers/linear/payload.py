@@ -2,12 +2,12 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arcbias._core.jit import Integers
 from arcbias.parsers.damage import reporting_damage
@@ -97,15 +97,23 @@ def read_payload(content: bytes, move_names: list[str], has_idle_move: bool = Fa
             name: pl.Series(values, dtype=pl.String)
             for name, values in description["vocabularies"].items()
         }
-        classes = np.array(arrays["classes"], np.int32, order="C")
-        moves, labels = classes.T
-        is_known = (labels == NONE) | (
-            (labels >= 0) & (labels & LABEL < len(vocabularies["deprel"]))
-        )
-        if classes.ndim != 2 or not ((moves >= 0) & is_known).all():
-            raise ValueError("a class is out of range")
         stored = description.get("moves", _MOVES_OF_FORMAT_1)
-        classes[:, 0] = [move_names.index(stored[move]) for move in moves]
+        classes = checked_classes(
+            arrays["classes"], stored, move_names, len(vocabularies["deprel"])
+        )
         weights = SparseWeights.checked(arrays, len(classes) + has_idle_move)
         features, root_label = description["algorithm"]["features"], str(description["root_label"])
         return Payload(features, vocabularies, root_label, classes, weights)
+
+
+def checked_classes(
+    rows: ArrayLike, stored_moves: Sequence[str], move_names: list[str], labels: int
+) -> Integers:
+    """Stored rows of a move and a label, with the moves numbered as the system numbers them now."""
+    classes = np.array(rows, np.int32, order="C")
+    moves, own = classes.T
+    is_known = (own == NONE) | ((own >= 0) & (own & LABEL < labels))
+    if classes.ndim != 2 or not ((moves >= 0) & is_known).all():
+        raise ValueError("a class is out of range")
+    classes[:, 0] = [move_names.index(stored_moves[move]) for move in moves]
+    return classes

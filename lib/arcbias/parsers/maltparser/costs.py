@@ -3,8 +3,8 @@
 import math
 
 from arcbias._core.costs import GIB, Cost
+from arcbias.parsers.features.parser import FeatureParser
 from arcbias.parsers.parser import Size
-from arcbias.parsers.transition import TransitionParser
 
 BASE_HEAP = GIB
 UNLABELLED_CLASSES = 7
@@ -14,7 +14,7 @@ _SECONDS_PER_PARSED_MOVE = 4e-5
 _SECONDS_PER_WEIGHT = 1e-7
 
 
-def training_heap(parser: TransitionParser, size: Size, instances: int, classes: int) -> int:
+def training_heap(parser: FeatureParser, size: Size, instances: int, classes: int) -> int:
     """A bound on the bytes that training takes.
 
     The learner keeps 12 bytes for each instance and class, some 32 for each instance and feature,
@@ -24,13 +24,13 @@ def training_heap(parser: TransitionParser, size: Size, instances: int, classes:
     return BASE_HEAP + 2 * (instances * per_instance + 16 * _values(parser, size) * classes)
 
 
-def training_cost(parser: TransitionParser, training: Size) -> Cost:
+def training_cost(parser: FeatureParser, training: Size) -> Cost:
     moves, classes = training.moves(parser.system), _classes(training)
     seconds = _SECONDS_TO_START + moves * classes * _SECONDS_PER_MOVE_AND_CLASS
     return Cost(seconds, training_heap(parser, training, moves, classes))
 
 
-def parsing_cost(parser: TransitionParser, training: Size, test: Size) -> Cost:
+def parsing_cost(parser: FeatureParser, training: Size, test: Size) -> Cost:
     weights = _values(parser, training) * _classes(training)
     seconds = weights * _SECONDS_PER_WEIGHT + test.moves(parser.system) * _SECONDS_PER_PARSED_MOVE
     return Cost(_SECONDS_TO_START + seconds, BASE_HEAP + 8 * weights)
@@ -41,7 +41,7 @@ def _classes(size: Size) -> int:
     return UNLABELLED_CLASSES + round(1.7 * size.distinct["deprel"])
 
 
-def _values(parser: TransitionParser, size: Size) -> int:
+def _values(parser: FeatureParser, size: Size) -> int:
     """A bound on the number of values that all features have together."""
     return sum(
         min(math.prod(size.distinct[atom.column or "deprel"] for atom in feature), size.words)

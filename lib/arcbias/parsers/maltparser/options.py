@@ -3,8 +3,9 @@
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.maltparser.features import feature_file
-from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings
+from arcbias.parsers.transition import ALLOW_ROOT
 
 OPTIONS_FILE, FEATURES_FILE = "options.xml", "features.xml"
 

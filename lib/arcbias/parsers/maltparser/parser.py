@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -22,13 +22,14 @@ from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest
 from arcbias.parsers.damage import reporting_damage
+from arcbias.parsers.dev import DevSet
+from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.maltparser import costs
 from arcbias.parsers.maltparser.features import is_expressible
 from arcbias.parsers.maltparser.jars import FOLDER_VARIABLE, maltparser_jars
 from arcbias.parsers.maltparser.java import lean_collector, run_java
 from arcbias.parsers.maltparser.options import FEATURES_FILE, NAMES, OPTIONS_FILE, maltparser_files
 from arcbias.parsers.parser import Export, Keys, Predictor, Size
-from arcbias.parsers.transition import SvmSettings
 from arcbias.systems.derivation import derivations
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import read
@@ -114,7 +115,7 @@ class MaltParser(SvmSettings):
         self,
         words: pl.DataFrame,
         root_label: str,
-        judge: Callable[[Predictor], float] | None,
+        dev: DevSet | None,
         generator: np.random.Generator,
     ) -> bytes:
         with _private_folder() as folder:

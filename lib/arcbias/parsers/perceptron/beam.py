@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.parsers.features.encoding import Sentences
-from arcbias.parsers.perceptron.lesson import Lesson
+from arcbias.parsers.lesson import Lesson
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,

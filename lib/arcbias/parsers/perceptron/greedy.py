@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.parsers.features.encoding import Sentences
-from arcbias.parsers.perceptron.lesson import Lesson
+from arcbias.parsers.lesson import Lesson, class_cost
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -19,7 +19,7 @@ from arcbias.parsers.perceptron.scoring import (
     thin,
 )
 from arcbias.parsers.perceptron.table import is_crowded
-from arcbias.systems.configuration import NONE, Configuration, Tree, load_tree, reset
+from arcbias.systems.configuration import Configuration, Tree, load_tree, reset
 from arcbias.systems.steps import Costs
 
 _MARGIN = 10
@@ -87,13 +87,13 @@ def _best_other(scorer: Scorer, permitted: int, right: int) -> int:
 
 @step
 def _best_by_cost(scorer: Scorer, permitted: int, weighed: Integers) -> tuple[int, int]:
-    """The best class of least cost, and the best other. A gold arc's wrong label costs 1."""
+    """The best class of least cost, and the best other."""
     right, wrong, least = 0, 0, 1 << 30
     for candidate in range(1, len(scorer.classes) - 1):
         move, label = scorer.classes[candidate, 0], scorer.classes[candidate, 1]
         if not permitted >> move & 1:
             continue
-        cost = weighed[move, 0] + (weighed[move, 1] != NONE and weighed[move, 1] != label)
+        cost = class_cost(weighed, move, label)
         loser = candidate
         if cost < least:
             right, loser, least = candidate, right, cost

@@ -1,7 +1,6 @@
 """The built-in parser with the perceptron as its learner."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -9,36 +8,35 @@ import polars as pl
 from pydantic import Field, StrictInt, model_validator
 
 from arcbias._core.costs import MIB, Cost
-from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias.parsers import progress
+from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.features.encoding import Sentences, positions_in, values_of
 from arcbias.parsers.features.extraction import Extractor
+from arcbias.parsers.lesson import Lesson, lesson_of
+from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.payload import Payload, SparseWeights
-from arcbias.parsers.parser import Predictor, Size
+from arcbias.parsers.parser import Size
 from arcbias.parsers.perceptron.beam import Beam, decode, learn_globally, new_beam
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
 from arcbias.parsers.perceptron.greedy import learn_greedily
-from arcbias.parsers.perceptron.lesson import Lesson, lesson_of
 from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
 from arcbias.parsers.perceptron.table import averaged, grown, new_table, table_of
 from arcbias.parsers.roots import DUMMY
-from arcbias.systems.registry import SHIPPED, costs_of, steps_of
-from arcbias.treebank.fitness import check_lengths
+from arcbias.systems.registry import costs_of, steps_of
 from arcbias.treebank.trees import longest_sentence
 
 WIDEST_BEAM, MOST_EPOCHS = 256, 100
-_LONGEST_SCANNED = 500
-"""Words in a sentence, for a beam or a dynamic oracle over a system that compares all pairs."""
 _DROPOUT, _COLUMN_DROPOUT = 0.25, 0.05
 _EXPLORATION = 0.9
-_LOOKS_AT_DEV = 6
-"""Each costs about as much as an epoch."""
+_LEAST_WEIGHT = 1.0
+"""Leaving out what a single update gave halves a model, and costs no accuracy."""
 _SENTENCES_BETWEEN_REPORTS = 500
-_SECONDS_PER_LOOK = 1.6e-8
+_SECONDS_PER_LOOK = 1.8e-8
 """For one feature of one configuration."""
-_BYTES_PER_WORD_AND_FEATURE = 35
+_BYTES_PER_WORD_AND_FEATURE = 40
 
 
 class PerceptronParser(BuiltinParser):
@@ -75,25 +73,27 @@ class PerceptronParser(BuiltinParser):
         self,
         words: pl.DataFrame,
         root_label: str,
-        judge: Callable[[Predictor], float] | None,
+        dev: DevSet | None,
         generator: np.random.Generator,
     ) -> bytes:
-        self._check_lengths(words, self.beam > 1 or self.oracle == "dynamic")
+        if self.oracle == "dynamic":
+            self.check_scanned_lengths(words)
         parser = self._without_idle_features(words)
         vocabularies, extractor, sentences = parser.encoded_for_training(words)
         heads = words["head"].to_numpy().copy()
         labels = positions_in(vocabularies["deprel"], words["deprel"])
         self.lifting.lift(heads, labels, sentences.offsets)
-        classes, lesson = lesson_of(self.variant, heads, labels, sentences)
+        labels = without_rare_marks(labels)
+        classes, lesson = lesson_of(self.variant, heads, labels, sentences.offsets)
 
-        kept, chosen = None, ""
-        best, between_looks = -1.0, max(1, self.epochs // _LOOKS_AT_DEV) if judge else self.epochs
+        kept, best_las, best_epoch = None, -1.0, 0
         for epoch, weights in parser._epochs(extractor, sentences, classes, lesson, generator):
-            if (self.epochs - epoch) % between_looks == 0:
+            if is_candidate(epoch, self.epochs, dev):
                 learnt = Payload(parser.features, vocabularies, root_label, classes, weights())
-                if (las := judge(self.predictor_of(learnt)) if judge else 0) >= best:
-                    kept, best, chosen = learnt, las, f", of which {epoch} was best on the dev set"
-        progress.report(1, f"{counted(self.epochs, 'epoch')}{chosen if judge else ''}")
+                las = dev.las(self.on_real_words(self.predictor_of(learnt))) if dev else 0
+                if las >= best_las:
+                    kept, best_las, best_epoch = learnt, las, epoch
+        progress.report(1, outcome(self.epochs, best_epoch, dev))
         assert kept
         return kept.to_bytes(self.system.move_names)
 
@@ -112,11 +112,8 @@ class PerceptronParser(BuiltinParser):
 
     def check_input(self, words: pl.DataFrame) -> None:
         super().check_input(words)
-        self._check_lengths(words, self.beam > 1)
-
-    def _check_lengths(self, words: pl.DataFrame, is_slow: bool) -> None:
-        if is_slow and self.system.scans:
-            check_lengths(words, _LONGEST_SCANNED + self.variant.has_dummy)
+        if self.beam > 1:
+            self.check_scanned_lengths(words)
 
     def _epochs(
         self,
@@ -127,8 +124,8 @@ class PerceptronParser(BuiltinParser):
         generator: np.random.Generator,
     ) -> Iterator[tuple[int, Callable[[], SparseWeights]]]:
         """After each epoch: its number, and a function that gives the averaged weights so far."""
-        bundles, table = bundles_of(self.feature_model(), extractor), new_table(len(classes) + 1)
-        scorer = new_scorer(steps_of(self.system), extractor, bundles, table, classes)
+        bundles, steps = bundles_of(self.feature_model(), extractor), steps_of(self.system)
+        scorer = new_scorer(steps, extractor, bundles, new_table(len(classes) + 1), classes)
         beam, dropout, is_dynamic = (
             self._new_beam(sentences),
             self._dropout(),
@@ -136,6 +133,10 @@ class PerceptronParser(BuiltinParser):
         )
         gold = self.variant.new_gold(longest_sentence(sentences.offsets), is_dynamic)
         size, moment = len(sentences.offsets) - 1, 0
+
+        def weights() -> SparseWeights:
+            return averaged(scorer.table, moment, _LEAST_WEIGHT)
+
         for epoch in range(1, self.epochs + 1):
             order = generator.permutation(size)
             while len(order):
@@ -151,7 +152,7 @@ class PerceptronParser(BuiltinParser):
                 if done < len(some):
                     scorer = scorer._replace(table=grown(scorer.table))
                 order, moment = order[done:], moment + done
-            yield epoch, partial(averaged, scorer.table, moment)
+            yield epoch, weights
 
     def _new_beam(self, sentences: Sentences) -> Beam:
         longest = longest_sentence(sentences.offsets)
@@ -180,12 +181,8 @@ class PerceptronParser(BuiltinParser):
 
     @model_validator(mode="after")
     def _can_explore(self) -> Self:
-        if self.oracle == "dynamic" and self.system.cost is None:
-            having = ", ".join(name for name, system in SHIPPED.items() if system.cost)
-            raise ArcbiasError(
-                f'oracle = "dynamic" needs a system with a cost, and {self.system.name} has none.'
-                f" These have one: {having}"
-            )
+        if self.oracle == "dynamic":
+            self.check_can_explore()
         if self.oracle == "dynamic" and self.beam > 1:
             raise ArcbiasError('oracle = "dynamic" trains a greedy parser, so it needs beam = 1')
         return self

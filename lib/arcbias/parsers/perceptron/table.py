@@ -25,8 +25,6 @@ _EMPTY, _ONE = np.uint64(0), np.uint64(1)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _CACHE_LINE, _FLOATS_PER_VECTOR = 64, 8
 _FIRST_SLOTS, _FIRST_ROWS = 1 << 19, 1 << 15
-_LEAST_WEIGHT = 0.25
-"""A smaller averaged weight is not stored. One update adds up to 1."""
 
 
 class Table(NamedTuple):
@@ -65,16 +63,20 @@ def grown(table: Table) -> Table:
     """With twice as many slots or dense rows, whichever are running out."""
     if 8 * table.used[1] > 7 * len(table.dense):
         dense, timed = (_aligned(2 * len(table.dense), table.dense.shape[1]) for _ in range(2))
-        dense[: len(table.dense)], timed[: len(table.dense)] = table.dense, table.dense_timed
+        used = table.used[1]
+        dense[:used], timed[:used] = table.dense[:used], table.dense_timed[:used]
         return table._replace(dense=dense, dense_timed=timed)
     larger = new_table(0, 2 * len(table.keys), 0)
     _move_slots(table, larger)
     return larger._replace(dense=table.dense, dense_timed=table.dense_timed, used=table.used)
 
 
-def averaged(table: Table, moments: int) -> SparseWeights:
-    """Each weight's mean over the moments of training so far. Its classes count from 0."""
-    return SparseWeights(*_averaged(table, np.float32(1 / moments)))
+def averaged(table: Table, moments: int, least: float) -> SparseWeights:
+    """Each weight's mean over the moments of training so far, if its size exceeds `least`.
+
+    One update changes a weight by 1. The classes of the result count from 0.
+    """
+    return SparseWeights(*_averaged(table, np.float32(1 / moments), least))
 
 
 def table_of(weights: SparseWeights, classes: int) -> Table:
@@ -88,7 +90,7 @@ def table_of(weights: SparseWeights, classes: int) -> Table:
 @step
 def is_crowded(table: Table) -> bool:
     """Whether it should grow before the next sentence."""
-    return 2 * table.used[0] > len(table.keys) or 8 * table.used[1] > 7 * len(table.dense)  # type: ignore[no-any-return]
+    return 3 * table.used[0] > 2 * len(table.keys) or 8 * table.used[1] > 7 * len(table.dense)  # type: ignore[no-any-return]
 
 
 @step
@@ -181,7 +183,7 @@ def _move_slots(table: Table, larger: Table) -> None:
 
 @kernel
 def _averaged(
-    table: Table, share: np.float32
+    table: Table, share: np.float32, least: float
 ) -> tuple[Keys, NDArray[np.uint16], NDArray[np.uint16], Floats]:
     width = table.dense.shape[1]
     room = _INLINE * table.used[0] + width * table.used[1]
@@ -198,7 +200,7 @@ def _averaged(
             else:
                 own = np.int64(table.classes[slot, _FIRST + place])  # type: ignore[assignment]
                 weight = table.weights[slot, _FIRST + place] - share * table.timed[slot, place]
-            if abs(weight) >= _LEAST_WEIGHT:
+            if abs(weight) > least:
                 classes[end], weights[end] = own - 1, weight
                 end += 1
         if end > start:

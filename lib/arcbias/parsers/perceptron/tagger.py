@@ -34,7 +34,7 @@ from arcbias.parsers.perceptron.table import (
 from arcbias.treebank.arcs import sentence_offsets
 
 EPOCHS, FOLDS = 8, 5
-_DROPOUT, _MARGIN = 0.15, 8.0
+_DROPOUT, _MARGIN, _LEAST_WEIGHT = 0.15, 8.0, 0.25
 _AFFIXES = (
     *(f"suffix[{size}]" for size in range(1, 6)),
     *(f"prefix[{size}]" for size in range(1, 5)),
@@ -90,7 +90,7 @@ class Tagger(NamedTuple):
                 done, _ = _tag(table, parts, keys, offsets, order, answers, moment, generator)
                 order, moment = order[done:], moment + done
                 table = grown(table) if len(order) else table
-        return cls(vocabularies, analyses, averaged(table, moment))
+        return cls(vocabularies, analyses, averaged(table, moment, _LEAST_WEIGHT))
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:

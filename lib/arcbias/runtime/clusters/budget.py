@@ -1,4 +1,4 @@
-"""Keep the tasks that share some memory from needing more of it than there is.
+"""Keep the tasks that share a machine from needing more memory or cores than it has.
 
 Dask's resources cannot do this: they belong to one worker process, where a laptop's memory belongs
 to all, and they take a task out of the scheduler's queue, which is what puts the longest first.
@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+import numpy as np
 from distributed import get_worker
 from distributed.system import MEMORY_LIMIT
 from filelock import Timeout
+from numpy.typing import NDArray
 
 from arcbias._core.costs import MIB
 from arcbias._core.storage import locked
@@ -24,26 +26,30 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Budget(NamedTuple):
-    """The bytes that tasks may claim. By default, those of the worker that a task is on."""
+    """The bytes and the cores that tasks may claim. By default, those of their own worker."""
 
     size: int | None = None
     ledger: Path | None = None
     """The folder of the claims. Each is a locked file, so it ends with a killed process."""
+    cores: int | None = None
 
     @contextmanager
-    def claim(self, need: float) -> Iterator[None]:
-        """Wait until `need` bytes are free. What exceeds the whole budget runs alone."""
-        if not need:
+    def claim(self, need: float, threads: int) -> Iterator[None]:
+        """Wait until `need` bytes and so many cores are free. What needs too much runs alone."""
+        if not need and not threads:
             yield
             return
         ledger = self.ledger or Path(get_worker().local_directory)
         size = self.size or (get_worker().memory_manager.memory_limit or MEMORY_LIMIT) - IDLE_WORKER
+        whole = np.array([size, self.cores or get_worker().state.nthreads])
         with ExitStack() as claim:
             # Claims wait in line for this lock, or small ones would keep a large one out for ever.
             with locked(ledger / "line"):
-                while (claimed := _claimed(ledger)) and claimed + need > size:
+                while (claimed := _claimed(ledger)).any() and (
+                    claimed + np.array([need, threads]) > whole
+                ).any():
                     time.sleep(_SECONDS_BETWEEN_LOOKS)
-                claim.enter_context(locked(ledger / f"{int(need)}-{uuid4().hex}.claim"))
+                claim.enter_context(locked(ledger / f"{int(need)}-{threads}-{uuid4().hex}.claim"))
             yield
 
 
@@ -51,13 +57,14 @@ def left_for_tasks(memory: int, workers: int) -> int:
     return max(1, memory - workers * IDLE_WORKER)
 
 
-def _claimed(ledger: Path) -> int:
-    total = 0
+def _claimed(ledger: Path) -> NDArray[np.int64]:
+    """The bytes and the cores."""
+    total = np.zeros(2, np.int64)
     for file in ledger.glob("*.claim"):
         try:
             with locked(file, wait=False):
                 pass
             file.unlink(missing_ok=True)
         except Timeout:
-            total += int(file.name.partition("-")[0])
+            total += np.array(file.name.split("-")[:2], np.int64)
     return total

@@ -12,8 +12,8 @@ from distributed.diskutils import WorkSpace
 from arcbias.runtime.clusters.budget import Budget
 
 LOOPBACK = "127.0.0.1"
-THREAD_VARIABLES = ("POLARS_MAX_THREADS", "NUMBA_NUM_THREADS")
-"""Without these, Polars and Numba each take every core in every worker."""
+THREAD_VARIABLES = ("POLARS_MAX_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS")
+"""Without these, Polars, Numba and an encoder's tokeniser each take every core in every worker."""
 PRELOAD = "arcbias.runtime.clusters.preload"
 DASK_SETTINGS = {
     # A task stays in the scheduler's queue, in order, until a worker is free for it.

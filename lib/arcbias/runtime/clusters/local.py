@@ -53,7 +53,7 @@ def connect(settings: Local) -> Iterator[Connection]:
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        budget = Budget(left_for_tasks(settings.memory, settings.slots), scratch)
+        budget = Budget(left_for_tasks(settings.memory, settings.slots), scratch, settings.cores)
         yield Connection(client, budget, partial(_supervise, cluster))
 
 

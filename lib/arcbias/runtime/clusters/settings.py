@@ -70,6 +70,11 @@ class Local(Settings):
         """The tasks that can run at once: one for each core, as far as the memory goes."""
         return self.workers or max(1, min(int(CPU_COUNT), self.memory // _MEMORY_PER_WORKER))
 
+    @property
+    def cores(self) -> int:
+        """The threads that its tasks may keep busy together."""
+        return max(self.slots, int(CPU_COUNT))
+
 
 class Slurm(Settings):
     """One worker in each job: with more, dask-jobqueue does not replace a job that has ended."""
@@ -77,6 +82,7 @@ class Slurm(Settings):
     kind: Literal["slurm"] = "slurm"
     workers: Annotated[Positive, Field(le=_MOST_JOBS)] = 16
     cores: Positive = 1
+    gpus: Annotated[StrictInt, Field(ge=0)] = 0
     memory: Memory = 16 * GIB
     """For each job."""
     walltime: Annotated[str, BeforeValidator(_wall_time)] = "04:00:00"

@@ -66,14 +66,19 @@ def connect(settings: Slurm, shared: Path) -> Iterator[Connection]:
                 interval="1s",
                 wait_count=_IDLE_SECONDS_BEFORE_RELEASE,
             )
-            budget = Budget(left_for_tasks(settings.memory, 1))
+            budget = Budget(left_for_tasks(settings.memory, 1), cores=settings.cores)
             yield Connection(client, budget, Supervisor(cluster, adaptive, scratch).look)
 
 
 def _job_options(settings: Slurm, scratch: Path) -> dict[str, Any]:
     """dask-jobqueue pastes these into a script as they are."""
     log = str(scratch).replace("%", "%%") + "/%j.log"
-    named = {"--output": log, "--partition": settings.partition, "--account": settings.account}
+    named = {
+        "--output": log,
+        "--partition": settings.partition,
+        "--account": settings.account,
+        "--gres": f"gpu:{settings.gpus}" if settings.gpus else None,
+    }
     threads = " ".join(f"{name}={settings.cores}" for name in THREAD_VARIABLES)
     return {
         "job_name": f"arcbias-{scratch.name}",

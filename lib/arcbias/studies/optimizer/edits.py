@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self, cast
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.transition import ALLOW_ROOT, SvmSettings, TransitionParser
+from arcbias.parsers.features.parser import FeatureParser, SvmSettings
+from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.studies.optimizer.survey import Survey
 
 _MARGIN = 0.05
@@ -14,9 +15,9 @@ _ROUNDING = 1e-9
 _WIDEST_WINDOW = 12
 
 
-def parser_of(algorithm: Algorithm) -> TransitionParser:
+def parser_of(algorithm: Algorithm) -> FeatureParser:
     """The search takes no algorithm without transitions."""
-    return cast(TransitionParser, algorithm.parser)
+    return cast(FeatureParser, algorithm.parser)
 
 
 def is_svm(algorithm: Algorithm) -> bool:

@@ -11,7 +11,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import one_of
 from arcbias.evaluation.tallies import MEASURES
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.registry import ACCURATE_KEYS, CONTROLS, DEFAULT_PARSER, PARSERS
+from arcbias.parsers.registry import ACCURATE, CONTROLS, DEFAULT_PARSER, PARSERS, TUNED
 from arcbias.studies.job import Job, Place
 from arcbias.studies.keys import PresetName
 
@@ -60,7 +60,7 @@ class OptimizeJob(Job):
     @property
     def tries_accurate(self) -> bool:
         """A whole search does, as its last choice, if the parser can run that algorithm."""
-        return self.phases == PHASES and self.parser == ACCURATE_KEYS["parser"]
+        return self.phases == PHASES and self.parser == TUNED[ACCURATE]["parser"]
 
     @property
     def most_trials(self) -> float:

@@ -1,11 +1,10 @@
-"""What a perceptron is taught: trees that the system can build, and the moves that build them."""
+"""What an online learner is taught: trees that the system can build, and their moves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Integers, Offsets
-from arcbias.parsers.features.encoding import Sentences
+from arcbias._core.jit import Integers, Offsets, step
 from arcbias.parsers.lifting import Lifting
 from arcbias.parsers.linear.training import find_classes
 from arcbias.systems.configuration import NONE, ROOT
@@ -19,20 +18,20 @@ class Lesson(NamedTuple):
     heads: Integers
     labels: Integers
     path: Integers
-    """The classes of the oracle's moves, for one sentence after the other."""
+    """The classes of the oracle's moves, counted from 1, for one sentence after the other."""
     offsets: Offsets
     """Where each sentence's start."""
 
 
 def lesson_of(
-    variant: Variant, heads: Integers, labels: Integers, sentences: Sentences
+    variant: Variant, heads: Integers, labels: Integers, offsets: Offsets
 ) -> tuple[Integers, Lesson]:
     """The classes, as rows of a move and a label, and the lesson. Both arrays are changed.
 
     A tree that the system cannot build is made projective first. So the static oracle, the dynamic
     one and the beam all learn from the same trees.
     """
-    offsets, lengths = sentences.offsets, np.diff(sentences.offsets)
+    lengths = np.diff(offsets)
     is_outside = np.full(len(lengths), variant.system.projective)
     if not variant.system.projective:
         built = derivations(variant, heads, labels, offsets, with_fallback=False).heads
@@ -51,3 +50,9 @@ def lesson_of(
     return classes, Lesson(
         heads, labels, instances.right_class.astype(np.int32) + 1, derived.offsets
     )
+
+
+@step
+def class_cost(weighed: Integers, move: int, label: int) -> int:
+    """From the table that `Costs.weigh` has filled. A gold arc with a wrong label costs 1."""
+    return weighed[move, 0] + (weighed[move, 1] != NONE and weighed[move, 1] != label)  # type: ignore[no-any-return]

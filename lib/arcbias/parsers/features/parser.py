@@ -1,0 +1,70 @@
+"""What the transition-based parsers share that see a configuration through a feature model."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.parsers.parser import NOT_PREDICTED, Keys
+from arcbias.parsers.transition import TransitionParser
+from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
+from arcbias.systems.rich import rich_features
+
+DEFAULT_FEATURES = "default"
+"""Among an algorithm's features, this stands for all of its system's."""
+RICH_FEATURES = "rich"
+"""This stands for those and many more."""
+
+
+class FeatureParser(TransitionParser):
+    """A parser whose users choose what it looks at."""
+
+    features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
+
+    @property
+    def fingerprint(self) -> Keys:
+        return super().fingerprint | {"features": self.feature_texts()}
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        read = {atom.column for feature in self.feature_model() for atom in feature}
+        return tuple(name for name in ATTRIBUTES if name in read)
+
+    def feature_texts(self) -> list[str]:
+        """Its features, with the defaults written out."""
+        defaults = self.system.features.replace("upos", self.tags).split()
+        texts = list(map(tidy, self.features))
+        named = {DEFAULT_FEATURES: defaults}
+        if RICH_FEATURES in texts:
+            rich = dict.fromkeys([*defaults, *rich_features(self.system, self.tags)])
+            named[RICH_FEATURES] = [text for text in rich if self._can_know(text)]
+        return [each for text in texts for each in named.get(text, [text])]
+
+    def parsed_feature(self, text: str) -> Feature:
+        return parse_feature(text, tuple(self.system.origins))
+
+    def _can_know(self, text: str) -> bool:
+        """Under predicted tags there are no lemmas and no XPOS."""
+        columns = {atom.column for atom in self.parsed_feature(text)}
+        return self.tagging == "gold" or columns.isdisjoint(NOT_PREDICTED)
+
+    def feature_model(self) -> list[Feature]:
+        """Its features, each once."""
+        return list(dict.fromkeys(map(self.parsed_feature, self.feature_texts())))
+
+    @model_validator(mode="after")
+    def _features_can_be_had(self) -> Self:
+        for text in (text for text in self.feature_texts() if not self._can_know(text)):
+            raise ArcbiasError(
+                f'the feature {text} cannot be had with tagging = "predicted": the tagger gives'
+                " UPOS and FEATS, and no lemmas or XPOS"
+            )
+        return self
+
+
+class SvmSettings(FeatureParser):
+    """The settings of a parser whose learner is a linear support vector machine."""
+
+    learner: Literal["svm"] = "svm"
+    c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
+    """The cost of an error."""

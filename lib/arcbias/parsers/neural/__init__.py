@@ -1,0 +1,1 @@
+"""The neural learner. Only `parsers` can be imported without PyTorch."""

@@ -1,0 +1,142 @@
+"""A whole network: a reader, a scorer of moves or of arcs, and perhaps a tagger. And its bytes."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+import safetensors.torch
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.jit import Integers
+from arcbias._core.settings import Settings
+from arcbias.parsers.analyses import Analyses
+from arcbias.parsers.damage import reporting_damage
+from arcbias.parsers.lesson import Lesson
+from arcbias.parsers.limits import MOST_LABELS
+from arcbias.parsers.linear.payload import checked_classes
+from arcbias.parsers.neural.biaffine import ArcScorer
+from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, table_sizes
+from arcbias.parsers.neural.moves import MoveScorer
+from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
+from arcbias.parsers.parser import Parser
+
+_PLACES_PARSED_AT_ONCE = 800
+_TAGGING_WEIGHT = 0.5
+_DESCRIPTION = "arcbias"
+
+
+class Design(Settings):
+    """All that a model stores besides its weights."""
+
+    widths: Widths
+    vocabularies: dict[str, list[str]]
+    analyses: dict[str, list[str]] | None
+    """Those that it chooses from, if it tags."""
+    root_label: str = ""
+    moves: list[str] = Field(default=[])
+    classes: list[list[int]] = Field(default=[])
+    addresses: list[str] = Field(default=[], max_length=100)
+    """These four are of a transition-based parser."""
+
+
+class Network(nn.Module):
+    def __init__(self, parser: Parser, design: Design) -> None:
+        super().__init__()
+        self.design, self.tags, widths = design, parser.tags, design.widths
+        self.vocabularies = {
+            name: pl.Series(values, dtype=pl.String) for name, values in design.vocabularies.items()
+        }
+        if not 0 < (labels := len(self.vocabularies["deprel"])) <= MOST_LABELS:
+            raise ValueError("a size is out of range")
+        self.reader = Reader(table_sizes(design.vocabularies), widths)
+        self.scorer: MoveScorer | ArcScorer
+        if variant := parser.variant:
+            system = variant.system
+            classes = checked_classes(design.classes, design.moves, system.move_names, labels)
+            if {*classes[:, 0]} != {*system.moves}:
+                raise ValueError("a move has no class")
+            self.scorer = MoveScorer(variant, design.addresses, classes, labels, widths)
+        else:
+            self.scorer = ArcScorer(parser.root, labels, widths)
+        self.analyses = Analyses.from_json(design.analyses) if design.analyses else None
+        if self.analyses:
+            self.tagger = nn.Linear(widths.state, self.analyses.part_count + 1)
+
+    @classmethod
+    def from_bytes(cls, parser: Parser, payload: bytes) -> Self:
+        with reporting_damage(safetensors.SafetensorError):
+            network = cls(parser, design_of(payload))
+            weights = safetensors.torch.load(payload)
+            network.load_state_dict(weights)
+            if not all(each.isfinite().all() for each in weights.values()):
+                raise ValueError("a weight is out of range")
+            if (parser.tagging, parser.frozen_encoder is None) != (
+                "predicted" if network.analyses else "gold",
+                network.design.widths.encoder == 0,
+            ):
+                raise ValueError("its network does not fit its settings")
+            return network
+
+    def to_bytes(self, weights: Mapping[str, Tensor]) -> bytes:
+        return safetensors.torch.save(dict(weights), {_DESCRIPTION: self.design.model_dump_json()})
+
+    def inputs_of(self, words: pl.DataFrame) -> Inputs:
+        inputs = Inputs.of(words, self.vocabularies, self.tags)
+        if inputs.vectors.shape[1] != self.design.widths.encoder:
+            raise ArcbiasError("the encoder is not the one that the model was trained with")
+        return inputs
+
+    def loss(
+        self,
+        inputs: Inputs,
+        batch: Batch,
+        lesson: Lesson,
+        analyses: Integers,
+        is_dynamic: bool,
+        noise: Noise,
+    ) -> Tensor:
+        """`analyses` has each word's, or -1 if it has none to learn."""
+        states = self.reader(inputs, batch, noise)
+        loss = self.scorer.loss(states, batch, lesson, is_dynamic, noise)
+        if not self.analyses:
+            return loss
+        scores, right = self._tag_scores(states, batch), analyses[batch.rows].astype(np.int64)
+        return loss + _TAGGING_WEIGHT * functional.cross_entropy(
+            scores, like(scores, right), ignore_index=-1, reduction="sum"
+        )
+
+    @torch.no_grad()
+    def predict(self, inputs: Inputs) -> tuple[Integers, Integers, list[pl.Series]]:
+        """Each word's head and label; and its `upos` and `feats`, if the network tags."""
+        heads, labels, analyses = np.zeros((3, inputs.offsets[-1]), np.int32)
+        for sentences in in_batches(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
+            batch = Batch.of(inputs, sentences)
+            states = self.reader(inputs, batch, Noise())
+            heads[batch.rows], labels[batch.rows] = self.scorer.parse(states, batch)
+            if self.analyses:
+                analyses[batch.rows] = self._tag_scores(states, batch).argmax(1).cpu().numpy()
+        return heads, labels, self.analyses.table[analyses].get_columns() if self.analyses else []
+
+    def _tag_scores(self, states: Tensor, batch: Batch) -> Tensor:
+        assert self.analyses
+        parts = like(states, self.analyses.parts)
+        table = torch.column_stack((self.tagger.weight, self.tagger.bias))
+        own = functional.embedding_bag(parts, table, mode="sum", padding_idx=0)
+        words = states.index_select(0, like(states, batch.words))
+        return functional.linear(words, own[:, :-1], own[:, -1])
+
+
+def design_of(payload: bytes) -> Design:
+    return Design.checked(metadata_of(payload, _DESCRIPTION))
+
+
+def metadata_of(content: bytes, key: str) -> Any:
+    """JSON from the header of safetensors, which the library reads only from a file."""
+    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+    return json.loads(header["__metadata__"][key])
