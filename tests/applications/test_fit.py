@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+import arcbias
 from arcbias.applications.patterns import Pattern
 from arcbias.applications.words import Word
 from tests.support import command, sentence, ud_file, write
@@ -115,3 +117,17 @@ def test_nested_patterns_look_at_each_word_once():
 def test_many_stars_do_not_backtrack():
     pattern = Pattern.checked({"word": "*a" * 30 + "*[b?"})
     assert list(map(pattern.matches, flat(["a" * 200, "a" * 30 + "[b?"]))) == [False, True]
+
+
+@pytest.mark.parametrize("treebank", ["English-EWT", "Spanish-AnCora"])
+def test_the_shipped_rules_need_no_more_than_a_tagger_gives(ud, treebank):
+    words = arcbias.read(ud_file(ud, treebank, "test"))
+    both = words, words.with_columns(lemma=pl.lit("_"), xpos=pl.lit("_"))
+    whole, tagged = ({*arcbias.simplify(each)["sentence", "id", "form"].rows()} for each in both)
+    assert len({sentence for sentence, *_ in whole ^ tagged}) <= 5
+    for rules in ("starsem", "bioscope") if treebank == "English-EWT" else ():
+        whole, tagged = (
+            {*arcbias.find_negations(each, rules=rules)["sentence", "id", "scope", "event"].rows()}
+            for each in both
+        )
+        assert len(whole ^ tagged) < 0.01 * len(whole)

@@ -115,6 +115,13 @@ def test_stop_edit_and_go_on(optimize):
     write(settings, 'system = "swap-lazy"\nallow_shift = true')
     refused = optimize()
     assert (refused.code, "swap-lazy has no option allow_shift" in refused.err) == (1, True)
+    for line, cause in (
+        ('learner = "neural"', "svm or perceptron"),
+        ('tagging = "predicted"', "own tags"),
+    ):
+        write(settings, f'system = "swap-lazy"\n{line}')
+        refused = optimize()
+        assert (refused.code, cause in refused.err) == (1, True)
     write(settings, '\ufeffname = "mine"\r\nsystem = "swap-lazy"\r\nc = 1')
     for budget in ("16", "18"):
         assert optimize("--budget", budget).code == 0

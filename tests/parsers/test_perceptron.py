@@ -184,7 +184,11 @@ def test_a_folder_gives_its_dev_split_here_and_in_a_study(cli):
         ({"system": "swap-lazy"}, {"beam": 8, "pseudo_projective": "none", "root": "left"}),
         ({"c": 0.5}, {"name": "arc-eager", "learner": "svm", "features": ["default"]}),
         ({"learner": "svm"}, {"name": "arc-eager", "root": "left"}),
-        ({"allow_root": False}, {"learner": "svm", "root": "none"}),
+        ({"allow_root": False}, {"name": "accurate", "root": "none"}),
+        ({"system": "covington", "allow_shift": True}, {"name": "covington", "beam": 8}),
+        ({"system": "covington", "c": 0.5}, {"name": "covington", "learner": "svm"}),
+        ({"system": "mst"}, {"name": "mst", "parser": "mst"}),
+        ({"group": "non-projective"}, {"name": "accurate", "pseudo_projective": "head"}),
         ({"covered_roots": "left"}, {"learner": "svm"}),
         ({"parser": "maltparser"}, {"name": "arc-eager", "learner": "svm"}),
     ],
@@ -197,6 +201,8 @@ def test_where_training_starts_from_with_no_algorithm(settings, expected):
 @pytest.mark.parametrize(
     ("algorithm", "settings", "message"),
     [
+        (None, {"system": "neural"}, "--algorithm neural"),
+        (None, {"parser": ["x"]}, "unknown parser"),
         (None, {"beam": 257}, "beam.*256"),
         (None, {"beam": 0}, "beam"),
         (None, {"epochs": 101}, "epochs.*100"),

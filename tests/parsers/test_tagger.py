@@ -86,3 +86,12 @@ def test_untagged_text_is_parsed_and_goes_through_the_applications(cli):
         assert (result.code, result.out) == (0, cli(*command, gold).out)
         assert "not" in result.out
     assert arcbias.simplify("bare.conllu", model="m")["form"].equals(arcbias.simplify(gold)["form"])
+
+
+def test_a_text_whose_forms_are_withheld_cannot_be_tagged():
+    words = inflected(0, 20)
+    withheld = words.with_columns(form=pl.lit("_"))
+    with pytest.raises(arcbias.ArcbiasError, match="withheld"):
+        arcbias.train(withheld, tagging="predicted")
+    with pytest.raises(arcbias.ArcbiasError, match="withheld"):
+        arcbias.train(words, tagging="predicted", epochs=1).parse(withheld)

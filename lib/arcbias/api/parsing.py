@@ -21,6 +21,7 @@ from arcbias.parsers.loading import ModelFile
 from arcbias.parsers.model import Model
 from arcbias.parsers.parser import fit_for_training
 from arcbias.parsers.registry import ACCURATE, CONTROLS, TUNED
+from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.runtime.tasks import Cache
 from arcbias.studies import parsing
 from arcbias.studies.n_version.specialists import NVersionModel
@@ -136,13 +137,17 @@ def _with_cached_vectors(words: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
 
 
 def _default(settings: Mapping[str, Any]) -> str:
+    """The algorithm that `settings` change, if the user has named none."""
+    if settings.get("system") in CONTROLS:
+        return _WITH_OTHER_SETTINGS
     name = next(
         (name for name in TUNED if TUNED[name]["learner"] == settings.get("learner")), ACCURATE
     )
-    keys = Algorithm.of(name).to_keys()
+    system = {key: value for key, value in settings.items() if key == "system"}
+    keys = Algorithm.of(name).changed(**system).to_keys() | {ALLOW_ROOT: False}
     # With its root on the right, there are no covered roots to attach.
     fixed = ("parser", "learner", "covered_roots")
-    is_other = any(settings.get(key, keys[key]) != keys[key] for key in fixed)
+    is_other = any(settings[key] != keys.get(key) for key in fixed if key in settings)
     return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else name
 
 

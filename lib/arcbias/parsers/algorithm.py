@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -73,30 +73,42 @@ class Algorithm:
         return cls._from_keys({"system": name}, default_parser)
 
     def changed(self, /, **changes: Any) -> Self:
-        """With other settings. Another system or parser brings its own group and options."""
+        """With other settings. Another system or parser brings its own group and options.
+
+        It also brings its own name, unless the user has chosen one.
+        """
         keys, kind = self.to_keys(), changes.get("parser", self.parser.kind)
-        system = keys.get("system", self.parser.kind)
-        if changes.get("system", system) not in (system, getattr(system, "name", system)):
+        old_system = keys.get("system", self.parser.kind)
+        system = changes.get("system", old_system)
+        if isinstance(system, str) and system in TUNED:
+            raise ArcbiasError(f"{system} is an algorithm, and no system: --algorithm {system}")
+        if system not in (old_system, getattr(old_system, "name", old_system)):
             own = self.variant.system.option_names if self.variant else ["parser"]
             keys = _without(keys, "group", "root", *own)
-            if changes["system"] in CONTROLS:
-                kind = changes["system"]
+            if system in CONTROLS:
+                kind = system
             elif not self.variant:
                 kind = changes.get("parser", DEFAULT_PARSER)
-        if kind in PARSERS and not self.is_outside:
+        if isinstance(kind, str) and kind in PARSERS and not self.is_outside:
             keys = self._inherited(keys, kind, changes.get("learner"))
         if "encoder" in changes:
             keys = _without(keys, "encoder_revision")
         if ALLOW_ROOT in changes:
             keys = _without(keys, "root")
+        if self.name == self.parser.default_name:
+            keys = _without(keys, "name")
         changed = self._from_keys(keys | changes, DEFAULT_PARSER)
-        if (
-            self.name in TUNED
-            and changed.group != self.group
-            and "pseudo_projective" not in changes
-        ):
+        return self._retuned(changed, changes) if self.name in TUNED else changed
+
+    def _retuned(self, changed: Self, changes: Keys) -> Self:
+        """With another system or learner, a tuned algorithm is no longer what its name says."""
+        old, new = self.parser, changed.parser
+        if (type(new), new.default_name) == (type(old), old.default_name):
+            return changed
+        changed = replace(changed, name=changes.get("name", new.default_name))
+        if new.variant and not new.variant.system.projective and "pseudo_projective" not in changes:
             # Its lifting would leave a non-projective system nothing to do.
-            return changed.changed(pseudo_projective="none") if changed.variant else changed
+            return changed.changed(pseudo_projective="none")
         return changed
 
     def _inherited(self, keys: Keys, kind: str, learner: object) -> Keys:

@@ -18,7 +18,7 @@ from arcbias._core.cache.home import cache_home
 from arcbias._core.costs import GIB, Cost
 from arcbias._core.errors import ArcbiasError, without_secrets
 from arcbias._core.settings import Settings
-from arcbias._core.storage import file_digest
+from arcbias._core.storage import file_digest, public_name
 
 VECTORS = "encoder vectors"
 """The column that holds them."""
@@ -74,7 +74,7 @@ class Encoder(Settings):
                 return folder
         cause = "has changed since the training" if places[0].is_dir() else "is not here"
         raise ArcbiasError(
-            f"the encoder's folder {self.name} {cause}. Say where it is with"
+            f"the encoder's folder {public_name(self.name)} {cause}. Say where it is with"
             " `arcbias parse --set encoder=FOLDER` (in Python, encoder=FOLDER)"
         )
 
@@ -135,6 +135,11 @@ def _downloaded(name: str, revision: str | None) -> Path:
                 name, revision=revision, allow_patterns=list(_FILES), ignore_patterns=["*/*"]
             )
     except Exception as error:
+        if Path(name).expanduser().is_dir():
+            raise ArcbiasError(
+                f"the encoder {public_name(name)} is a folder, and this model needs the commit"
+                f" {revision} from the Hugging Face hub. To work offline, copy the hub's cache"
+            ) from None
         cause = without_secrets(str(error).strip().partition("\n")[0])
         raise ArcbiasError(
             f"the encoder {name} is no folder here, and cannot be had from the Hugging Face hub:"

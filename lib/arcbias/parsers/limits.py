@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
+from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.fitness import check_lengths
 
 MOST_LABELS = 1000
@@ -29,6 +30,14 @@ def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
             f" Tag the text first or, if the tags are in {other.upper()}, train with"
             f' tags = "{other}" (--set tags={other}). A model that was trained with'
             " --set tagging=predicted tags the text itself"
+        )
+
+
+def check_forms(words: pl.DataFrame) -> None:
+    if words.select(IS_DELEXICALISED).item():
+        raise ArcbiasError(
+            'tagging = "predicted" reads only the word forms, and most of them are withheld here'
+            " and stand as _"
         )
 
 

@@ -81,7 +81,8 @@ class Model:
     @property
     def description(self) -> str:
         tags = ", with a tagger" if self.parser.tagging == "predicted" else ""
-        return f"{self.name}, parser {self.parser.kind}{tags}"
+        learner = f", learner {self.settings['learner']}" if "learner" in self.settings else ""
+        return f"{self.name}, parser {self.parser.kind}{learner}{tags}"
 
     def check(self) -> None:
         """Refuse now if the payload is damaged, or if this machine cannot run the parser."""
@@ -90,7 +91,8 @@ class Model:
 
     def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         predicted = self.predict_checked(words, single_root)
-        if self.parser.tagging == "predicted":
+        # A network that has learnt from a treebank without tags has none to give.
+        if self.parser.tagging == "predicted" and (predicted["upos"] != "_").any():
             words = words.with_columns(predicted["upos"], predicted["feats"])
         return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
 

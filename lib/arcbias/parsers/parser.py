@@ -14,7 +14,7 @@ from arcbias._core.seeds import generator_for
 from arcbias._core.settings import Settings
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.encoder import VECTORS, Encoder
-from arcbias.parsers.limits import check_input, check_labels, check_tags, tags_in
+from arcbias.parsers.limits import check_forms, check_input, check_labels, check_tags, tags_in
 from arcbias.parsers.model import Model
 from arcbias.parsers.roots import Roots
 from arcbias.systems.features import ATTRIBUTES
@@ -130,6 +130,8 @@ class Parser(Settings, ABC):
 
     def check_input(self, words: pl.DataFrame) -> None:
         """Refuse words that it cannot learn from or parse."""
+        if self.tagging == "predicted":
+            check_forms(words)
         check_input(words, self.needed_tags)
 
     @classmethod
@@ -272,6 +274,7 @@ def _with_predicted_tags(
     from arcbias.parsers.perceptron.tagger import Tagger, jackknifed
 
     check_lengths(words)
+    check_forms(words)
     if (words["upos"] == "_").all():
         raise ArcbiasError('tagging = "predicted" learns from UPOS, and every word has _ there')
     generator = generator_for(seed, "tagger")

@@ -87,7 +87,7 @@ def model_again(
                 f"the cache no longer has the model, and the code of {name} is not the run's, so"
                 " training it again could give another"
             )
-    parser = Algorithm.of(settings).parser
+    parser = Algorithm.of(settings).parser.for_this_machine()
     dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
     model = parser.fit(words.filter(split=entry["split"]).collect(), dev=dev, seed=seed)
     return replace(model, name=settings["name"])

@@ -16,7 +16,7 @@ _WIDEST_WINDOW = 12
 
 
 def parser_of(algorithm: Algorithm) -> FeatureParser:
-    """The search takes no algorithm without transitions."""
+    """The search takes no algorithm without features."""
     return cast(FeatureParser, algorithm.parser)
 
 

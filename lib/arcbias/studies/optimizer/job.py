@@ -11,6 +11,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import one_of
 from arcbias.evaluation.tallies import MEASURES
 from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.features.parser import FeatureParser
 from arcbias.parsers.registry import ACCURATE, CONTROLS, DEFAULT_PARSER, PARSERS, TUNED
 from arcbias.studies.job import Job, Place
 from arcbias.studies.keys import PresetName
@@ -86,7 +87,22 @@ class OptimizeJob(Job):
     def _real_data(self) -> Self:
         if self.artificial:
             raise ArcbiasError("the optimiser takes a real treebank, and no artificial one")
-        for kind in (self.parser, *(edit.parser.kind for edit in self.edits.values())):
-            if kind in CONTROLS:
-                raise ArcbiasError(f"the optimiser tunes transition systems, and {kind} is not one")
+        if self.parser in CONTROLS:
+            check_tunable(Algorithm.of(self.parser))
+        for edit in self.edits.values():
+            check_tunable(edit)
         return self
+
+
+def check_tunable(algorithm: Algorithm) -> None:
+    """Refuse what the search cannot change, or cannot compare with its other trials."""
+    parser = algorithm.parser
+    if parser.variant is None:
+        raise ArcbiasError(f"the optimiser tunes transition systems, and {parser.kind} is not one")
+    if not isinstance(parser, FeatureParser):
+        raise ArcbiasError("the optimiser tunes features, so the learner must be svm or perceptron")
+    if parser.tagging != "gold":
+        raise ArcbiasError(
+            "the optimiser compares all its trials on the treebank's own tags. Leave out tagging,"
+            " and set it when you train with the settings that it finds"
+        )

@@ -119,8 +119,6 @@ def _as_toml(algorithm: Algorithm) -> str:
     learning: tuple[str, ...] = ("pseudo_projective", "covered_roots", "root_label", "c", "tags")
     if not is_svm(algorithm):
         learning += ("learner", "oracle", "beam", "epochs")
-    if keys["tagging"] != "gold":
-        learning += ("tagging",)
     values |= {key: keys[key] for key in learning if keys.get(key) is not None}
     document = tomlkit.document()
     for line in _HEADING:

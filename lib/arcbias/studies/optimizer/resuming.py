@@ -10,7 +10,7 @@ from arcbias._core.user_code import names_python_file
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import own_manifest, place_digest
-from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
+from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob, check_tunable
 from arcbias.studies.optimizer.outcome import SETTINGS_FILE
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ def with_edits(job: OptimizeJob, out: Path) -> OptimizeJob:
         edits = {phase: edits[phase] for phase in earlier.phases if phase in edits}
         _refuse_files(read_toml(out / SETTINGS_FILE))
         edits[earlier.stop_after] = Algorithm.of(out / SETTINGS_FILE, job.parser)
+        check_tunable(edits[earlier.stop_after])
         with folder.writing():
             kept = earlier.model_copy(update={"edits": edits})
             folder.adopt(SETTINGS_FILE, {"job": kept.model_dump(mode="json", exclude_none=True)})
