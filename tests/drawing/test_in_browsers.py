@@ -12,13 +12,17 @@ import arcbias
 from arcbias.studies.comparison.compare import compare_runs
 from arcbias.studies.evaluation.page import packing
 from arcbias.studies.experiments.page import View
+from arcbias.studies.job_files import read_job
+from arcbias.studies.registry import job_for
 from arcbias.studies.word_order.page import PAGE
 from tests.drawing.browser import chromium_at, firefox_at
-from tests.support import EXAMPLES, EXPERIMENTS, write, write_languages, write_outputs
+from tests.studies.test_export import compiled
+from tests.support import EXAMPLES, EXPERIMENTS, manifest, write, write_languages, write_outputs
 
 pytestmark = pytest.mark.xdist_group("study")
 
 KINDS = ("paper", "evaluate", "compare", "optimize", "arcs", "edv", *EXPERIMENTS)
+KINDS += ("replication", "learners")
 SYSTEMS = {"good": 0.1, '<b>it\'s "$HOME"': 0.3, "poor": 0.5}
 FORMS = {"w1": "<b>", "w2": "$x_1$", "w3": "\\&", "w4": "</script>"}
 
@@ -48,6 +52,13 @@ def report(tmp_path_factory, study):
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}
             later = arcbias.run("paper", **keys | rule | treebanks, out=place / "later")
             compare_runs(study, later.folder, out)
+        elif kind in ("replication", "learners"):
+            own = (
+                {"learners": ["svm", "dynamic"], "max_train_trees": 30}
+                if kind == "learners"
+                else {}
+            )
+            arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
         elif kind == "optimize":
             arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="8", out=out)
         else:
@@ -105,6 +116,30 @@ def test_nothing_is_hidden_on_a_phone_lost_on_paper_or_beyond_the_keyboard(
     assert not Counter(numbers.findall(" ".join(cells))) - Counter(numbers.findall(" ".join(pages)))
     last_lines = [page.strip().rpartition("\n")[2].strip() for page in pages]
     assert not {"", *headings} & {*last_lines}
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_every_kind_of_run_can_be_exported(report, kind, latex, tmp_path):
+    folder = arcbias.open_run(report(kind).parent).export(tmp_path / "export")
+    assert not re.findall(r"Overfull.*|Float too large.*|.*undefined.*", compiled(folder))
+    if kind not in ("compare", "evaluate", "edv"):
+        job = job_for(read_job(folder / "job.toml")).model_dump(mode="json", exclude_none=True)
+        assert job | {"treebanks": ""} == manifest(report(kind).parent)["job"] | {"treebanks": ""}
+    text = b"".join(
+        file.read_bytes() for file in folder.rglob("*") if file.suffix in (".tex", ".csv")
+    )
+    forms = arcbias.scan(report("arcs").parent).filter(pl.col("form").str.len_chars() > 4)
+    assert not {*forms.collect()["form"]} & {*re.findall(r"\w+", text.decode())}
+
+
+@pytest.mark.parametrize("kind", ["paper", "replication", "learners"])
+def test_the_first_screen_has_the_data_the_parsers_and_the_main_limit(window, report, kind):
+    window.open(report(kind).as_uri(), 1040)
+    assert window.js("document.querySelector('#in-brief dl').getBoundingClientRect().bottom") < 700
+    text = window.js("document.querySelector('#in-brief').textContent")
+    assert all(
+        each in text for each in ("The data", "The parsers", "The main limit", "(EMD)", "(UAS)")
+    )
 
 
 @pytest.mark.parametrize("width", [390, 780, 1040])

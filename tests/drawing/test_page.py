@@ -26,7 +26,7 @@ def test_the_report_draws_offline_and_the_explorer_works(study, browser):
     emd = table("emd", study).filter(bin="7-9", algorithm="swap-eager")
     with opened(browser, study / "report.html") as page:
         charts = page.locator("[data-chart]").all()
-        assert len(charts) == 15
+        assert len(charts) == 17
         for chart in charts:
             assert chart.locator("svg .role-mark > *").count() > 3
         assert page.locator("#figure-5-figure .mark-symbol.role-mark path").count() == 6 * 3
@@ -46,6 +46,15 @@ def test_the_report_draws_offline_and_the_explorer_works(study, browser):
         expect(page.locator("#explorer-status")).to_contain_text("left out of the correlations")
         expect(page.locator("#explorer-scatter svg")).to_contain_text("covington-np")
         expect(page.locator("#explorer-scatter svg")).not_to_contain_text("arc-eager")
+
+        axis = page.locator("#explorer-distribution .role-axis-label").nth(1)
+        before = axis.text_content()
+        page.select_option("#explorer-second", "arc-standard")
+        expect(page.locator("#explorer-distribution svg")).to_contain_text(
+            "swap-eager and arc-standard"
+        )
+        assert page.locator("#explorer-distribution .mark-line.role-mark path").count() == 2 * 2
+        assert axis.text_content() == before
 
         for link, start in {
             "#explorer-distribution button": b"<svg",
@@ -81,7 +90,7 @@ def test_report_again_with_another_focus(study, cli):
     }
     page = Path(cli("report", "copy", "--bin", "4-6", "--treebank", HOSTILE[1]).out.strip())
     assert {file: file.read_bytes() for file in before} == before
-    assert "at 4-6 words" in page.read_text("utf-8")
+    assert "With the EMD of sentences of 4-6 words" in page.read_text("utf-8")
     (figure,) = Path("copy/figures").glob("figure-3-*-4-6.svg")
     drawn = "".join(ElementTree.parse(figure).getroot().itertext())
     assert f"{HOSTILE[1]}, sentences of 4-6 words" in drawn
@@ -134,7 +143,7 @@ def all_too_small(release):
         (first_analysis_of_one_algorithm, '"distributions" is not among the job'),
         (no_arcs, "there are no arcs in sentences of 10-12 words"),
         (all_broken, "no treebank was parsed"),
-        (all_too_small, "no treebank meets the size rule"),
+        (all_too_small, "no treebank has as many trees as the job asks for"),
     ],
 )
 def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason):
@@ -152,11 +161,11 @@ def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason)
 @pytest.mark.parametrize(
     ("projective", "others", "readings", "words"),
     [
-        (-1, -1, True, "matched reading, an algorithm parses better when its bias fits"),
-        (-1, -1, False, "paper reading, an algorithm parses better when its bias fits"),
+        (-1, -1, True, "matched reading, a closer fit goes with better parsing"),
+        (-1, -1, False, "paper reading, a closer fit between an algorithm's bias"),
         (-1, -1, False, "matched reading, there is no firm evidence"),
         (0, 0, True, "there is no firm evidence that"),
-        (1, 1, True, "worse, not better, when its bias fits the treebank"),
+        (1, 1, True, "goes with worse parsing, not better"),
         (-1, 0, True, "is mixed"),
     ],
 )
@@ -169,3 +178,12 @@ def test_the_headline_follows_the_tables(study, projective, others, readings, wo
     results.table = lambda name: table(name, study).with_columns(**planted)
     assert words in headline(results)
     assert ("(4 to 9 and 13 to 15 words)" in group_findings(results)[0][1]) == bool(projective)
+
+
+@pytest.mark.parametrize(("treebanks", "could_show"), [(5, False), (6, True)])
+def test_too_few_treebanks_for_any_p_to_pass(study, treebanks, could_show):
+    results = PaperRun(Run(study))
+    planted = {"treebanks": pl.lit(treebanks), "p_holm": pl.when(pl.col("bin") != "1-99").then(0.5)}
+    results.table = lambda name: table(name, study).with_columns(**planted)
+    for text in (headline(results), group_findings(results)[0][1]):
+        assert ("o effect could have shown" not in text) == could_show

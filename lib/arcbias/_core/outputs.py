@@ -34,7 +34,7 @@ _PROMISES = {
     **{f".{name}": name.upper() for name in ("docx", "json", "pdf", "png", "svg", "tex", "xlsx")},
 }
 """What a file's name says that it holds."""
-_OR_FORCE = "choose another name, or pass --force (in Python, force=True) to replace it"
+OR_FORCE = "choose another name, or pass --force (in Python, force=True) to replace it"
 
 
 def check_replaceable(file: Path, is_ours: bool, remedy: str, inputs: Iterable[Path] = ()) -> None:
@@ -114,7 +114,7 @@ class Destination(NamedTuple):
     def _check(self, path: Path, is_ours: Callable[[Path], bool]) -> None:
         if path.is_file() and path.absolute().parent not in _OPEN_STREAMS:
             may_go = self.force or not path.stat().st_size or is_ours(path)
-            check_replaceable(path, may_go, _OR_FORCE, self.inputs)
+            check_replaceable(path, may_go, OR_FORCE, self.inputs)
 
 
 def _is_known(file: Path, new_digest: str) -> bool:

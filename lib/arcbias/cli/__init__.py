@@ -36,6 +36,7 @@ for command in (
     run.watch,
     run.compare,
     query.report,
+    query.export,
     treebanks.arcs,
     treebanks.check,
     treebanks.heads,

@@ -1,4 +1,4 @@
-"""`arcbias sql` and `arcbias report`."""
+"""`arcbias sql`, `report` and `export`."""
 
 import logging
 import sys
@@ -82,6 +82,26 @@ def report(
     import arcbias
 
     print(arcbias.open_run(run).report(bin=bin_name, treebank=treebank, out=out, force=force))
+
+
+def export(
+    run: Annotated[Path, Argument(help="A run folder.", metavar="RUN")],
+    out: Annotated[Path, Option(help="The folder to write.", metavar="DIR")],
+    parses: Annotated[
+        bool,
+        Option("--parses", help="Add the parses as CoNLL-U. They hold the treebanks' text."),
+    ] = False,
+    force: Force = False,
+) -> None:
+    """Write a run's tables, figures and method for a paper, and a job that repeats it."""
+    import arcbias
+
+    folder = arcbias.open_run(run).export(out, parses=parses, force=force)
+    print(f"{folder}: main.tex shows every table and figure")
+    if parses:
+        log.info(
+            "%s holds the treebanks' text; treebanks.csv has their licences", folder / "parses"
+        )
 
 
 def _open_tables(source: Path, only: list[str]) -> tuple["Tables", list[Path]]:

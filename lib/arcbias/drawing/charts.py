@@ -14,6 +14,8 @@ Marks = dict[str, Any]
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 """Okabe and Ito's, which stay apart under every common colour blindness, without their yellow."""
+OTHER_COLOURS = ("#222222", "#8C6D31", "#6A51A3", "#969696")
+"""For a second kind of series in one figure, which must not be taken for the first."""
 GREY = "#6b6b6b"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
 _TEXT = {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"}
@@ -40,7 +42,11 @@ def specification(chart: Chart, stamp: str | None = None) -> dict[str, Any]:
 
 
 def series(
-    field: str, names: Sequence[str], among: Sequence[str] = (), legend: bool = True
+    field: str,
+    names: Sequence[str],
+    among: Sequence[str] = (),
+    legend: bool = True,
+    colours: Sequence[str] = COLOURS,
 ) -> Marks:
     """A colour and a shape for each name. By its place `among` others, it keeps them everywhere."""
     places = [(among or names).index(name) for name in names]
@@ -51,7 +57,7 @@ def series(
 
     key = alt.Legend(title=None, columns=4) if legend else None
     return {
-        "color": alt.Color(f"{field}:N", scale=scale(COLOURS), legend=key),
+        "color": alt.Color(f"{field}:N", scale=scale(colours), legend=key),
         "shape": alt.Shape(f"{field}:N", scale=scale(_SHAPES), legend=key),
     }
 

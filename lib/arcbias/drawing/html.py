@@ -24,11 +24,11 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
     ending = f"-{view}" if view else ""
     files, charts = {}, {}
     for name, chart in charts_in(page).items():
-        svg, narrow = _as_svg(name, chart), narrowed(chart)
+        svg, narrow = as_svg(name, chart), narrowed(chart)
         files[f"{FIGURES}/{name}{ending}.svg"] = svg.encode()
         files[f"{FIGURES}/{name}{ending}.pdf"] = vl_convert.svg_to_pdf(svg)
         # The page keeps room for each chart before it is drawn, so that the reader's place holds.
-        sizes = [*_size(svg), *_size(_as_svg(name, narrow))]
+        sizes = [*size_of(svg), *size_of(as_svg(name, narrow))]
         charts[name] = {**_both_forms(chart), "sizes": sizes}
     html = (
         _environment()
@@ -44,7 +44,7 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
     return {REPORT.replace(".", f"{ending}."): html.encode(), **files}
 
 
-def _as_svg(name: str, chart: dict[str, Any]) -> str:
+def as_svg(name: str, chart: dict[str, Any]) -> str:
     try:
         return _NOT_IN_XML.sub("", vl_convert.vegalite_to_svg(chart, allowed_base_urls=[]))
     except ValueError as error:
@@ -52,7 +52,7 @@ def _as_svg(name: str, chart: dict[str, Any]) -> str:
         raise ArcbiasError(f"the figure {name} cannot be drawn: {cause}") from error
 
 
-def _size(svg: str) -> list[float]:
+def size_of(svg: str) -> list[float]:
     return [float(each) for each in re.findall(r'(?:width|height)="([0-9.]+)"', svg)[:2]]
 
 

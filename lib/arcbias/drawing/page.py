@@ -21,6 +21,8 @@ class Figure:
     title: str
     caption: str
     chart: Chart
+    is_for_papers: bool = True
+    """Whether `arcbias export` takes it. Make it false if the figure shows a treebank's text."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Table:
     """Format specifications such as `.2f`, by column."""
     choices: Mapping[str, Sequence[Mapping[str, Any] | None]] = field(default_factory=dict)
     """For a page with a Widget: by column, what a click on each cell asks that widget to show."""
+    is_for_papers: bool = True
+    """As for a Figure."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, pl.DataFrame):

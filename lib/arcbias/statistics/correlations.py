@@ -19,6 +19,7 @@ from arcbias.statistics.resampling import (
     holm,
     permutation_p,
     within_correlation,
+    within_interval,
 )
 from arcbias.treebank.bins import UNBINNED
 
@@ -46,6 +47,8 @@ class ByTreebank(NamedTuple):
     r_low: float = np.nan
     r_high: float = np.nan
     p_permutation: float = np.nan
+    r_within_low: float = np.nan
+    r_within_high: float = np.nan
 
 
 def correlations(bins: Mapping[str, Grid], seed: int | None) -> pl.DataFrame:
@@ -124,5 +127,8 @@ def _by_treebank(grid: Grid, seed: int | None) -> ByTreebank:
     if seed is None:
         return ByTreebank(within_correlation(x, y))
     return ByTreebank(
-        within_correlation(x, y), *bootstrap_interval(x, y, seed), permutation_p(x, y, seed)
+        within_correlation(x, y),
+        *bootstrap_interval(x, y, seed),
+        permutation_p(x, y, seed),
+        *within_interval(x, y),
     )

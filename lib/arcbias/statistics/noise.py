@@ -1,4 +1,4 @@
-"""How much of δUAS is the luck of the test sentences, and so beyond any explanation."""
+"""How much of δUAS is chance, in the test sentences or in training, and beyond any explanation."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,24 +13,28 @@ from arcbias.treebank.bins import BINS
 
 def standard_errors(
     words: pl.DataFrame,
-    predicted_heads: Mapping[str, pl.Series],
+    predicted_heads: Mapping[str, Sequence[pl.Series]],
     groups: Sequence[Sequence[str]],
     generator: np.random.Generator,
 ) -> pl.DataFrame:
-    """The `delta_uas_se` of each `algorithm` in each `bin`. A null bin is the whole test set."""
-    starts = np.flatnonzero(words["id"] == 1)
+    """The `delta_uas_se` of each `algorithm` in each `bin`. A null bin is the whole test set.
+
+    An algorithm has a series of heads for each seed, and its δUAS is their mean.
+    """
+    starts, gold = np.flatnonzero(words["id"] == 1), words["head"]
     lengths = words["sentence_length"].to_numpy()[starts]
     right = {
-        name: np.add.reduceat((heads == words["head"]).to_numpy(), starts, dtype=np.int64)
+        name: np.add.reduceat(np.sum([(each == gold).to_numpy() for each in heads], 0), starts)
         for name, heads in predicted_heads.items()
     }
+    seeds = max(map(len, predicted_heads.values()))
     scopes = [(None, lengths > 0), *((name, np.isin(lengths, span)) for name, span in BINS.items())]
     rows = [
         (scope, algorithm, error)
         for scope, chosen in scopes
         for group in groups
         for algorithm, error in delta_uas_errors(
-            {name: right[name][chosen] for name in group}, lengths[chosen], generator
+            {name: right[name][chosen] for name in group}, seeds * lengths[chosen], generator
         ).items()
     ]
     schema = {"bin": pl.String, "algorithm": pl.String, "delta_uas_se": pl.Float64}
@@ -56,6 +60,31 @@ def noise_shares(bins: Mapping[str, Grid]) -> pl.DataFrame:
         rows.append((_share(noise.mean(), values), _share(left, within(values))))
     schema = dict.fromkeys(("noise_share", "noise_share_within"), pl.Float64)
     return pl.DataFrame(rows, schema, orient="row")
+
+
+def seed_noise(seed_scores: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """How much δUAS moves from one seed to the next, for each value of `by`.
+
+    `sd` is in points. `share_one_seed` is the share of the variance of δUAS that this would be with
+    a single seed, and `share` what it is in the mean over all `seeds`. One seed gives no rows.
+    """
+    delta, noise = pl.col("delta_uas"), pl.col("variance").mean()
+    points = (
+        seed_scores.group_by(*by, "treebank", "algorithm", maintain_order=True)
+        .agg(delta.mean(), variance=delta.var(), seeds=pl.len().cast(pl.Int64))
+        .filter(pl.col("seeds") > 1)
+    )
+    seeds, total = pl.col("seeds").first(), delta.var(ddof=0)
+    shares = {
+        "share": noise / seeds / total,
+        "share_one_seed": noise / (total + noise * (1 - 1 / seeds)),
+    }
+    return points.group_by(by, maintain_order=True).agg(
+        seeds,
+        treebanks=pl.col("treebank").n_unique().cast(pl.Int64),
+        sd=noise.sqrt(),
+        **{name: each.fill_nan(None).clip(upper_bound=1) for name, each in shares.items()},
+    )
 
 
 def _share(noise: float, values: Matrix) -> float | None:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 Matrix = NDArray[np.float64]
 
@@ -48,6 +49,20 @@ def bootstrap_interval(x: Matrix, y: Matrix, seed: int) -> tuple[float, float]:
     resampled = (xy - mean_x * mean_y)[varies] / np.sqrt((x_variance * y_variance)[varies])
     low, high = np.percentile(resampled.clip(-1, 1), [2.5, 97.5]).tolist()
     return low, high
+
+
+def within_interval(x: Matrix, y: Matrix) -> tuple[float, float]:
+    """The 95% interval of `within_correlation`: a jackknife over treebanks, on Fisher's scale."""
+    x, y, n = within(x), within(y), len(x)
+    xy, xx, yy = (each.sum() - each.sum(axis=1) * n / (n - 1) for each in (x * y, x * x, y * y))
+    if min(xx.min(), yy.min()) <= ROUNDING_NOISE:
+        return np.nan, np.nan
+    nearly_one = 1 - ROUNDING_NOISE
+    whole, *without_each = np.arctanh(
+        np.clip([correlation(x, y), *xy / np.sqrt(xx * yy)], -nearly_one, nearly_one)
+    )
+    margin = special.stdtrit(n - 1, 0.975) * np.std(without_each) * (n - 1) ** 0.5
+    return float(np.tanh(whole - margin)), float(np.tanh(whole + margin))
 
 
 def permutation_p(x: Matrix, y: Matrix, seed: int) -> float:

@@ -1,7 +1,8 @@
 """The treebanks of a job, read on the workers into cached arc tables."""
 
+import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from arcbias.runtime.tasks import Task, TaskResult
 from arcbias.studies.artificial import generated, planned_treebanks
 from arcbias.studies.job import Job
 from arcbias.studies.sentences import Sentences, split_result
+from arcbias.treebank.families import Lineage, lineage_of
 from arcbias.treebank.fitness import unfit_sentences, without_unfit
 from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
@@ -50,6 +52,7 @@ class Corpus:
     """A treebank with its splits, or with the reason why it could not be read."""
 
     treebank: TreebankFiles
+    lineage: Lineage
     files: list[SourceFile] = field(default_factory=list)
     splits: dict[str, Sentences] = field(default_factory=dict)
     failure: str | None = None
@@ -82,8 +85,10 @@ def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -
     """Read every split. A treebank that fails does not stop the others."""
     if job.artificial:
         treebanks = generated(treebanks, job.artificial, job.seed, runner)
-    corpora = [Corpus(treebank) for treebank in treebanks]
+    corpora = [Corpus(each, lineage_of(each.name, job.families)) for each in treebanks]
     tasks = [_reading_tasks(corpus, job, runner) for corpus in corpora]
+    if job.checksums:
+        _refuse_other_files(corpora, job)
     runner.run("Reading", (task for splits in tasks for task in splits.values()))
     for corpus, splits in zip(corpora, tasks, strict=True):
         corpus.failure = corpus.failure or runner.failure(splits.values())
@@ -93,6 +98,23 @@ def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -
         skipped = sum(split.file.skipped_sentences for split in corpus.splits.values())
         warn_of_skipped(corpus.name, skipped)
     return corpora
+
+
+def checksum_of(digests: Iterable[str]) -> str:
+    """Of a treebank, from the SHA-256 of each of its files."""
+    return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()[:16]
+
+
+def _refuse_other_files(corpora: Sequence[Corpus], job: Job) -> None:
+    found = {each.name: checksum_of(file.sha256 for file in each.files) for each in corpora}
+    names = sorted(found if job.only else {*found, *job.checksums})
+    if others := [name for name in names if found.get(name) != job.checksums.get(name)]:
+        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
+        raise ArcbiasError(
+            "this job repeats a run, and these treebanks are missing, new, or have other files than"
+            f" they had then: {', '.join(others[:3])}{more}. Name that run's data with --treebanks"
+            " or, to go on with this data, delete the table [checksums] from the job"
+        )
 
 
 def _reading_tasks(corpus: Corpus, job: Job, runner: Runner) -> dict[str, Task]:

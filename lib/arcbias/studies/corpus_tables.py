@@ -1,6 +1,6 @@
 """What every run stores of its treebanks, whatever the study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -11,9 +11,11 @@ from arcbias.runtime.manifest import table_file
 from arcbias.studies.artificial import ARTIFICIAL
 from arcbias.studies.corpus import Corpus
 from arcbias.studies.job import Job
+from arcbias.treebank.families import Lineage
 from arcbias.treebank.layout import TreebankFiles
+from arcbias.treebank.licences import licence_in
 
-SHARED_TABLES = ("arcs", "splits", "broken", "skipped")
+SHARED_TABLES = ("arcs", "treebanks", "splits", "broken", "skipped")
 
 
 def corpus_files(treebanks: Sequence[TreebankFiles]) -> list[str]:
@@ -36,7 +38,22 @@ def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: Source) -> di
 
 
 def corpus_tables(corpora: Sequence[Corpus]) -> dict[str, pl.DataFrame]:
-    return {"splits": _splits_table(corpora), "broken": _broken_table(corpora)}
+    rows = (
+        (each.treebank.release, each.name, each.lineage, licence_in(each.treebank.folder))
+        for each in corpora
+    )
+    return {
+        "treebanks": treebanks_table(rows),
+        "splits": _splits_table(corpora),
+        "broken": _broken_table(corpora),
+    }
+
+
+def treebanks_table(rows: Iterable[tuple[str | None, str, Lineage, str | None]]) -> pl.DataFrame:
+    """From each treebank's release, name, lineage and licence."""
+    columns = dict.fromkeys(("release", "treebank", *Lineage._fields, "licence"), pl.String)
+    flat = [(release, name, *lineage, licence) for release, name, lineage, licence in rows]
+    return pl.DataFrame(flat, columns, orient="row")
 
 
 def skipped_table(rows: Sequence[tuple[str, str, str, str]]) -> pl.DataFrame:

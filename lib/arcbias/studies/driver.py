@@ -94,7 +94,7 @@ class Driver:
             self.tasks += [split.file.task for split in corpus.splits.values()]
             for seed in self.job.all_seeds or [self.job.seed]:
                 own = corpus.name, corpus.treebank.language, corpus.splits, seed, record
-                treebank = Treebank(*own, self.job, runner.cache, overlap)
+                treebank = Treebank(*own, self.job, runner.cache, overlap, self._corpora)
                 self._progress.append(_Progress(treebank, self._rounds(treebank)))
         self.tasks += self._advance(runner)
         self._warn_if_idle()
@@ -117,11 +117,15 @@ class Driver:
             if each.treebank.record.takes_part
         ]
         gathering = Gathering(self.study, contributions, bool(self.job.all_seeds))
-        tables = gathering.small_tables()
+        tables, shared = gathering.small_tables(), corpus_tables(self._corpora)
         if self.study.across_treebanks:
-            tables |= as_tables(self.study.across_treebanks(tables, self.job), "across_treebanks")
+            given = tables | {"treebanks": shared["treebanks"]}
+            more = self.study.across_treebanks(given, self.job)
+            if isinstance(more, Mapping) and more.get("treebanks") is shared["treebanks"]:
+                more = {name: table for name, table in more.items() if name != "treebanks"}
+            tables |= as_tables(more, "across_treebanks")
         tables = {name: table.lazy().collect() for name, table in tables.items() if name[0] != "_"}
-        tables |= {**corpus_tables(self._corpora), "skipped": skipped_table(list(self._skipped()))}
+        tables |= {**shared, "skipped": skipped_table(list(self._skipped()))}
 
         arcs = {corpus.name: corpus.arcs() for corpus in self._corpora if corpus.splits}
         large = {name: gathering.large_table(name) for name in self.study.large_tables}
@@ -218,7 +222,7 @@ class Driver:
 
     def _warn_if_idle(self) -> None:
         """Say so before the work starts if an analysis will have no treebank."""
-        for analysis in self.job.analysis_names:
+        for analysis in self.job.parts_that_need_treebanks:
             reasons = {
                 name: record.left_out or record.excluded.get(analysis)
                 for name, record in self._records.items()
@@ -226,8 +230,7 @@ class Driver:
             }
             if reasons and all(reasons.values()):
                 name, reason = next(iter(reasons.items()))
-                if warning := self.job.idle_warning(analysis, f"{name}: {reason}"):
-                    log.warning("%s", warning)
+                log.warning("%s", self.job.idle_warning(f"{name}: {reason}"))
 
 
 def _with_name(message: str, treebank: str) -> str:

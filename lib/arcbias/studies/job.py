@@ -20,10 +20,13 @@ from arcbias._core.text import DEFAULT_ENCODING, check_encoding
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.releases.addresses import Download
+from arcbias.treebank.families import Family
 
-__all__ = ["Algorithm", "Artificial", "Count", "Job", "ParsingJob", "Place"]
+__all__ = ["Algorithm", "Artificial", "Count", "Job", "ParsingJob", "Place", "Seeds"]
 
 Count = Annotated[StrictInt, Field(ge=0)]
+Seeds = Annotated[StrictInt, Field(ge=1, le=100)]
+"""How many seeds there are, from the job's `seed` up."""
 Place = Annotated[str, PlainSerializer(public_name, when_used="json")]
 """A path, of which the results keep nothing that could name the user."""
 
@@ -51,6 +54,10 @@ class Job(Settings):
     encoding: Annotated[str, AfterValidator(check_encoding)] = DEFAULT_ENCODING
     skip_broken: StrictBool = False
     seed: Count = 0
+    families: dict[str, Family] = Field(default_factory=dict)
+    """By language or by treebank, a `family` and a `genus` in place of those that UD lists."""
+    checksums: dict[str, str] = Field(default_factory=dict, exclude=True)
+    """An exported job has one for each treebank, so that it runs only on the same files."""
     download: Download = Field(Download(), exclude=True)
     """Left out of the results: it changes none of them, and an address can hold a password."""
 
@@ -81,8 +88,12 @@ class Job(Settings):
         """False if its results depend on the clock."""
         return True
 
-    def idle_warning(self, analysis: str, example: str) -> str | None:
-        """What to say if every treebank is left out of an analysis. `example` is one reason."""
+    @property
+    def parts_that_need_treebanks(self) -> Sequence[str]:
+        return self.analysis_names
+
+    def idle_warning(self, example: str) -> str:
+        """What to say if every treebank is left out of such a part. `example` is one reason."""
         return f"no treebank takes part ({example})"
 
     @model_validator(mode="before")
@@ -98,8 +109,13 @@ class ParsingJob(Job):
     """The parser of each algorithm that does not name its own."""
     train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
     """The first of these that a treebank has is trained on."""
+    max_train_trees: Annotated[StrictInt, Field(ge=1)] | None = None
+    """A larger training split is cut down to a random sample of so many trees."""
     keep_models: StrictBool = False
-    """Whether the run folder gets a copy of each model that was trained on a whole split."""
+    """Whether the run folder gets a copy of each model that was trained on a training split."""
+
+    def train_splits_of(self, treebank: str) -> Sequence[str]:
+        return self.train_splits
 
     @property
     def trains_parsers(self) -> bool:

@@ -3,6 +3,8 @@
 In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
 nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
 of a failure could hold a path. Its arc table had the words alone, and no table named a learner.
+There was no table `treebanks`, a run had one seed, and a treebank that was too small for the
+correlations was said to be left out of the distributions.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,20 +17,49 @@ from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
 from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
 from arcbias.runtime.inputs import without_paths
 from arcbias.statistics.intervals import within_range
-from arcbias.studies.learners import SCORE_TABLES, with_learners
+from arcbias.studies.corpus_tables import treebanks_table
+from arcbias.studies.score_labels import SCORE_TABLES, with_learners
 from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS
+from arcbias.treebank.families import lineage_of
 
 Stored = Callable[[str], pl.LazyFrame]
 """Gives a table as it was written."""
 
 
 def from_format_1(job: Mapping[str, Any], name: str, stored: Stored) -> pl.LazyFrame:
+    if name == "treebanks" and job["study"] != "compare":
+        named = stored("splits").select("release", "treebank").unique(maintain_order=True)
+        rows = ((*row, lineage_of(row[1]), None) for row in named.collect().rows())
+        return treebanks_table(rows).lazy()
     table = _table(job["study"], name, stored)
+    if job["study"] == "paper":
+        table = _with_later_columns(job, name, table, stored)
     if name not in SCORE_TABLES or "algorithms" not in job:
         return table
     return with_learners(table, (_keys(each, job["parser"]) for each in job["algorithms"]))
+
+
+def _with_later_columns(
+    job: Mapping[str, Any], name: str, table: pl.LazyFrame, stored: Stored
+) -> pl.LazyFrame:
+    if name == "skipped" and "displacement" in job["analyses"]:
+        is_parsed = pl.len().over("treebank") == 1
+        is_too_small = is_parsed & (pl.col("analysis") == "distributions")
+        return table.with_columns(
+            analysis=pl.when(is_too_small).then(pl.lit("correlations")).otherwise("analysis")
+        )
+    if name == "predictions":
+        return table.with_columns(seed=pl.lit(job["seed"], pl.Int64))
+    if name == "scores":
+        sizes = stored("splits").select("treebank", trained_on="split", train_trees="sentences")
+        return table.join(sizes, ["treebank", "trained_on"], "left", maintain_order="left")
+    if name in ("correlations", "readings", "robustness"):
+        table = table.with_columns(
+            **dict.fromkeys(("r_within_low", "r_within_high"), pl.lit(None, pl.Float64))
+        )
+    return table.with_columns(family=pl.lit(None, pl.String)) if name == "robustness" else table
 
 
 def _keys(algorithm: Mapping[str, Any], parser: str) -> dict[str, str]:

@@ -17,6 +17,7 @@ from arcbias.runtime.manifest import escaped
 from arcbias.runtime.tasks import Cache, Task
 from arcbias.studies import parsing
 from arcbias.studies.job import Job
+from arcbias.studies.sentences import sample_of
 from arcbias.studies.treebank import Record
 from arcbias.systems.registry import SystemLike, is_shipped
 
@@ -45,8 +46,10 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
     """By treebank and algorithm, all that it takes to find a model in the cache or to train it."""
     listed: dict[str, Any] = {}
     for treebank, record in records.items():
-        for name, (algorithm, split, dev_split, task) in record.models.items():
+        for name, (algorithm, split, most_trees, dev_split, task) in record.models.items():
             entry = {"task": task.fingerprint, "split": split, "settings": algorithm.to_json()}
+            if most_trees:
+                entry["max_train_trees"] = most_trees
             if dev_split:
                 entry["dev_split"] = dev_split
             if variant := algorithm.variant:
@@ -89,5 +92,7 @@ def model_again(
             )
     parser = Algorithm.of(settings).parser.for_this_machine()
     dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
-    model = parser.fit(words.filter(split=entry["split"]).collect(), dev=dev, seed=seed)
+    train = words.filter(split=entry["split"]).collect()
+    chosen = sample_of(train["sentence"].n_unique(), entry.get("max_train_trees"), seed)
+    model = parser.fit(train.filter(chosen[train["sentence"].to_numpy()]), dev=dev, seed=seed)
     return replace(model, name=settings["name"])

@@ -1,14 +1,93 @@
-"""The sections that end every run's page: what was skipped, and how the run was made."""
+"""What many pages say alike: which treebanks and parsers took part, and how the run was made."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 import polars as pl
 
+from arcbias._core.errors import counted
 from arcbias.drawing.page import Block, Section, Table
 from arcbias.studies.run import Run
 
 _MOST_BROKEN_SHOWN = 200
+
+
+def data_in_words(run: Run, names: Collection[str], advises: bool = True) -> str:
+    """Some of a run's treebanks: how many, how closely related, and what they were trained on."""
+    rows = _treebanks(run, names)
+    if run.is_artificial or rows.is_empty():
+        return f"{counted(len(rows), 'artificial treebank' if run.is_artificial else 'treebank')}."
+    releases = sorted({*rows["release"].drop_nulls()})
+    text = counted(len(rows), "treebank") + (f" (from {', '.join(releases)})" if releases else "")
+    listed, unlisted = rows["family"].drop_nulls(), rows.filter(pl.col("family").is_null())
+    if len(listed):
+        family, most = Counter(listed).most_common(1)[0]
+        families = listed.n_unique()
+        text += f" in {families} language {'family' if families == 1 else 'families'}"
+        text += f"; {most} of them are {family}" if most > 1 else ""
+    sentences = [f"{text}."]
+    if len(unlisted):
+        languages = ", ".join(unlisted["language"].unique(maintain_order=True))
+        sentences.append(
+            f"No family is listed for {languages}, so each counts as unrelated to the rest."
+        )
+        sentences += ["The job key families can give one."] if advises else []
+    if on_dev := len(rows.filter(pl.col("trained on") == "dev")):
+        sentences.append(f"For {on_dev}, the parsers learnt from the dev split.")
+    if most_trees := run.job.get("max_train_trees"):
+        sentences.append(f"No parser learnt from more than {counted(most_trees, 'tree')}.")
+    return " ".join(sentences)
+
+
+def parsers_in_words(algorithms: Iterable[Mapping[str, Any]]) -> str:
+    """The kinds of parser among some algorithms of a stored job."""
+    return "; ".join(dict.fromkeys(map(_kind_of_parser, algorithms)))
+
+
+def _kind_of_parser(keys: Mapping[str, Any]) -> str:
+    if "parses" in keys:
+        return "parses that another program made"
+    learner, beam = keys.get("learner", "svm"), keys.get("beam", 1)
+    tags = f"{keys.get('tagging', 'gold')} tags"
+    model = "neural parsers" if learner == "neural" else "linear parsers"
+    if keys["group"] == "control":
+        return f"graph-based {model} with {tags}"
+    name = {"svm": " (support vector machines)", "perceptron": " (perceptrons)"}.get(learner, "")
+    oracle = f"{keys.get('oracle') or 'static'} oracles"
+    if learner == "neural" and not keys.get("oracle"):
+        oracle = "dynamic oracles where a system has one,"
+    if beam > 1:
+        return f"{model}{name} with a beam of {beam} and {tags}"
+    return f"greedy {model}{name} with {oracle} and {tags}"
+
+
+def treebanks_section(run: Run, names: Collection[str], title: str) -> Section:
+    rows = _treebanks(run, names).select(
+        "treebank", "release", "family", "genus", "trained on", "its trees", "test trees"
+    )
+    caption = "A genus is a branch of a family, such as Germanic."
+    if most_trees := run.job.get("max_train_trees"):
+        caption += f" Of a training split, a random {most_trees:,} trees at most were used."
+    shown = rows.select(each.name for each in rows if each.count())
+    return Section("Treebanks", [Table(title, caption, shown)] if len(rows) else [])
+
+
+def _treebanks(run: Run, names: Collection[str]) -> pl.DataFrame:
+    sizes = run.table("splits").select("treebank", "split", "sentences")
+    trained_on = pl.col("treebank").replace_strict(
+        run.manifest["trained_on"], default=None, return_dtype=pl.String
+    )
+    training = sizes.rename({"split": "trained on", "sentences": "its trees"})
+    test = sizes.filter(split="test").select("treebank", pl.col("sentences").alias("test trees"))
+    return (
+        run.table("treebanks")
+        .filter(pl.col("treebank").is_in(list(names)))
+        .with_columns(trained_on.alias("trained on"))
+        .join(training, ["treebank", "trained on"], "left", maintain_order="left")
+        .join(test, "treebank", "left", maintain_order="left")
+    )
 
 
 def skipped_section(
@@ -26,14 +105,18 @@ def skipped_section(
         .select("treebank", "status", "left out of", "reason")
     )
     blocks: list[Block] = [
-        Table("Treebanks left out", "", skipped) if len(skipped) else "No treebank was left out.",
+        Table("Treebanks left out", "", skipped, is_for_papers=False)
+        if len(skipped)
+        else "No treebank was left out.",
         *run.on_delexicalised(),
     ]
     if len(broken := run.table("broken")):
         shown = broken.head(_MOST_BROKEN_SHOWN)
         caption = f"Here are {len(shown):,} of the {len(broken):,}. To list them all:"
         caption += ' arcbias sql RUN "SELECT * FROM broken"'
-        blocks.append(Table("Broken sentences skipped", caption, shown, {"line": "d"}))
+        blocks.append(
+            Table("Broken sentences skipped", caption, shown, {"line": "d"}, is_for_papers=False)
+        )
     return Section("Skipped", blocks)
 
 
@@ -47,4 +130,4 @@ def method_section(run: Run) -> Section:
     ]
     rows = pl.DataFrame([*settings, ("versions", versions)], ["key", "value"], orient="row")
     caption = "manifest.json also has the SHA-256 of every input."
-    return Section("Settings", [Table("The job, as resolved", caption, rows)])
+    return Section("Settings", [Table("The job, as resolved", caption, rows, is_for_papers=False)])

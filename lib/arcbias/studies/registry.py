@@ -14,6 +14,8 @@ COMPARISON = "compare"
 """What the folder of a comparison has for its study."""
 SHIPPED = {
     "paper": "paper",
+    "replication": "replication",
+    "learners": "learners",
     "arcs": "arcs",
     "evaluate": "evaluation",
     "optimize": "optimizer",

@@ -65,7 +65,8 @@ class Run:
     @property
     def tables(self) -> list[str]:
         """The names of its tables."""
-        return sorted(self.manifest["tables"])
+        # Format 1 did not store this one, so it is made as it is read.
+        return sorted({*self.manifest["tables"], "treebanks"})
 
     def table(self, name: str) -> pl.DataFrame:
         """One of its tables."""
@@ -75,8 +76,8 @@ class Run:
 
     def scan(self, name: str) -> pl.LazyFrame:
         """One of its tables as a lazy query. Use it for large ones, such as `arcs`."""
-        if name not in self.manifest["tables"]:
-            raise unknown("table", name, self.manifest["tables"])
+        if name not in self.tables:
+            raise unknown("table", name, self.tables)
         stored = partial(stored_table, self.folder, self.manifest)
         if self.manifest["format_version"] == 1:
             from arcbias.studies.migrations import from_format_1
@@ -118,6 +119,19 @@ class Run:
         self.manifest["files"] = read_manifest(self.folder)["files"]
         return page
 
+    def export(
+        self, out: str | PathLike[str], *, parses: bool = False, force: bool = False
+    ) -> Path:
+        """Write what a paper needs to a folder, as `arcbias export` does, and give its path.
+
+        That is LaTeX tables, figures, a paragraph on the method, and a job that repeats the run.
+        None of it quotes a treebank. With `parses`, the folder also gets the parses and the gold
+        trees as CoNLL-U.
+        """
+        from arcbias.studies.export.folder import export
+
+        return export(self, Path(out).expanduser(), parses, force)
+
     def model(
         self, treebank: str, algorithm: str, *, system: "SystemLike | None" = None
     ) -> "Model":
@@ -129,7 +143,7 @@ class Run:
         from arcbias.studies.models import model_again, model_file
 
         if not (listed := self.manifest.get("models")):
-            raise ArcbiasError(f"the run in {self.folder} lists no model of a whole split")
+            raise ArcbiasError(f"the run in {self.folder} lists no model of a training split")
         treebank = one_name(list(listed), treebank)
         if algorithm not in listed[treebank]:
             raise unknown("algorithm", algorithm, listed[treebank])

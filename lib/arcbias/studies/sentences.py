@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from arcbias._core.errors import ArcbiasError, counted, unknown
 from arcbias._core.jit import Flags, Integers
+from arcbias._core.seeds import generator_for
 from arcbias.parsers.parser import Size
 from arcbias.runtime.inputs import StoredTable, column_digest
 from arcbias.runtime.tasks import Task
@@ -33,6 +34,11 @@ def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame 
         "digests": {name: column_digest(arcs[name]) for name in HASHED},
     }
     return {"arcs": arcs, _SUMMARY: json.dumps(summary | facts).encode()}
+
+
+def sample_of(count: int, most: int | None, seed: int) -> Flags:
+    """Which of so many sentences `max_train_trees` keeps. A larger sample holds a smaller one."""
+    return np.asarray(generator_for(seed, "sample").permutation(count) < (most or count))
 
 
 @dataclass(frozen=True)

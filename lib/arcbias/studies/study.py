@@ -52,7 +52,10 @@ class Study:
     with a column `treebank` in front. A table whose name starts with `_` is not stored.
     """
     across_treebanks: Callable[[Tables, Any], Tables] | None = None
-    """`across_treebanks(tables, job)` gets those tables, and returns more, or replacements."""
+    """`across_treebanks(tables, job)` gets those tables, and returns more, or replacements.
+
+    It also gets `treebanks`, with each one's `language`, `family`, `genus` and `cluster`.
+    """
     page: Callable[["Run"], "Page"] | None = None
     """`page(run)` makes the report from the finished run. By default it shows the tables."""
     _: KW_ONLY

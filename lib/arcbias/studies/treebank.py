@@ -1,6 +1,6 @@
 """One treebank, as a study's `per_treebank` gets it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -17,9 +17,10 @@ from arcbias.runtime.folder import Content
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
 from arcbias.studies import parsing
+from arcbias.studies.corpus import Corpus
 from arcbias.studies.job import Job, ParsingJob
 from arcbias.studies.overlap import Overlap, seen_in_training
-from arcbias.studies.sentences import Sentences
+from arcbias.studies.sentences import Sentences, sample_of
 from arcbias.studies.study import LeftOut
 
 __all__ = ["Cost", "Record", "Treebank"]
@@ -29,10 +30,11 @@ _ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
 
 
 class Trained(NamedTuple):
-    """A model that was trained on a whole split, and which the run can therefore give again."""
+    """A model of the job's own training data, which the run can therefore give again."""
 
     algorithm: Algorithm
     split: str
+    most_trees: int | None
     dev_split: str | None
     task: Task
 
@@ -79,6 +81,7 @@ class Treebank:
     _job: Job
     _cache: Cache
     _overlap: Overlap
+    corpora: Sequence[Corpus]
 
     def __repr__(self) -> str:
         return f"Treebank({self.name}: {', '.join(self.splits)})"
@@ -86,8 +89,9 @@ class Treebank:
     def train_and_test(self) -> tuple[Sentences, Sentences]:
         """The split to train on, by the job's `train_splits`, and the test split.
 
-        The treebank is left out if it lacks either, if it is a copy of an earlier one, or if most
-        of its test sentences are in the training data.
+        The first is cut down to the job's `max_train_trees`, by a sample that goes by the seed. The
+        treebank is left out if it lacks either, if it is a copy of an earlier one, or if most of
+        its test sentences are in the training data.
         """
         test, train = self._test(), self._train()
         self._refuse_overlap(train, test)
@@ -154,9 +158,12 @@ class Treebank:
         }
         label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
         task = self._cache.task(parsing.fit, arguments, label, cost, keep)
-        are_whole = all(each is self.splits.get(each.split) for each in (train, dev) if each)
-        if keep and self.seed == self._job.seed and are_whole:
-            self._note_model(Trained(algorithm, train.split, dev.split if dev else None, task))
+        is_own = dev is None or dev is self.splits.get(dev.split)
+        if keep and self.seed == self._job.seed and is_own and self._is_training_data(train):
+            most = None if train.chosen is None else train.count
+            self._note_model(
+                Trained(algorithm, train.split, most, dev.split if dev else None, task)
+            )
         return task
 
     def predict(
@@ -247,11 +254,25 @@ class Treebank:
             models.setdefault(name, trained)
 
     def _train(self) -> Sentences:
-        names = self._job.train_splits if isinstance(self._job, ParsingJob) else ["train"]
+        job = self._job
+        names = job.train_splits_of(self.name) if isinstance(job, ParsingJob) else ["train"]
         self.record.trained_on = next((name for name in names if name in self.splits), None)
         if self.record.trained_on is None:
             raise LeftOut(f"no {' or '.join(names)} split")
-        return self.splits[self.record.trained_on]
+        return self._sampled(self.splits[self.record.trained_on])
+
+    def _sampled(self, split: Sentences) -> Sentences:
+        most = getattr(self._job, "max_train_trees", None)
+        return split.where(sample_of(split.count, most, self.seed)) if most else split
+
+    def _is_training_data(self, sentences: Sentences) -> bool:
+        """Whether they are a whole split of this treebank, or the job's sample of one."""
+        whole = self.splits.get(sentences.split)
+        return (
+            whole is not None
+            and sentences.file is whole.file
+            and sentences.fingerprint in (whole.fingerprint, self._sampled(whole).fingerprint)
+        )
 
     def _test(self) -> Sentences:
         if "test" not in self.splits:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from arcbias.drawing.latex import as_latex
 from arcbias.drawing.trees.layout import FORM_SIZE, SMALL_SIZE, Line, note_of, text_width
 from arcbias.drawing.trees.panels import Mark, Word
 from arcbias.drawing.trees.svg import NOTED, WRONG
@@ -11,20 +12,6 @@ _PREAMBLE = r"""% Put \usepackage{tikz-dependency} in the preamble, and \input t
 % For a script other than Latin, use LuaLaTeX and a font that has it:
 %   \usepackage[english, bidi=basic]{babel}  \babelfont{rm}{DejaVu Sans}"""
 _POINTS_PER_PIXEL, _POINTS_PER_LEVEL = 0.55, 11
-_SPECIAL = {
-    **{each: f"\\{each}" for each in "#$%_{}"},
-    # TikZ parts the cells of a row at & and \&, and takes | at a cell's start for its options.
-    **{each: rf"\texttt{{\symbol{{{ord(each)}}}}}" for each in '"`'},
-    "&": r"\symbol{38}",
-    "|": r"\textbar{}",
-    "\\": r"\textbackslash{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    # TeX would join two of these into a dash or a quotation mark.
-    **{each: rf"{each}\kern0pt{{}}" for each in "-',"},
-}
 _STYLES = {
     Mark.NONE: "",
     Mark.WRONG_HEAD: ", edge style={wrongarc, thick, densely dashed}, label style={text=wrongarc}",
@@ -44,23 +31,23 @@ def as_tikz(title: str, key: str, blocks: Sequence[Sequence[Line]], is_right_to_
     return "\n".join([*parts, r"\endgroup", ""])
 
 
-def latex(text: str) -> str:
-    """Text that LaTeX prints as it is."""
-    return text.translate(str.maketrans(_SPECIAL))
+def _text(text: str) -> str:
+    """TikZ parts the cells of a row even at an & that is escaped."""
+    return as_latex(text).replace(r"\&", r"\symbol{38}")
 
 
 def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
     words = list(reversed(line.words) if is_right_to_left else line.words)
     number = {word.column: place for place, word in enumerate(words, 1)}
     if line.title:
-        yield rf"\noindent\textbf{{{latex(line.title)}}}\par\nopagebreak"
+        yield rf"\noindent\textbf{{{_text(line.title)}}}\par\nopagebreak"
     yield r"\noindent" + (r"\hspace*{\fill}%" if is_right_to_left else "")
     yield r"\begin{dependency}[label style={draw=none, font=\footnotesize, inner sep=1pt}]"
     yield r"  \begin{deptext}[column sep=0pt]"
     gaps = [rf" \&[{_gap(line, *pair):.0f}pt] " for pair in pairwise(words)]
     forms = (_form(word, is_right_to_left) for word in words)
     yield "    " + "".join(map(str.__add__, forms, [*gaps, r" \\"]))
-    yield "    " + r" \& ".join(rf"{{\tiny {latex(note_of(word))}}}" for word in words) + r" \\"
+    yield ("    " + r" \& ".join(rf"{{\tiny {_text(note_of(word))}}}" for word in words) + r" \\")
     yield r"  \end{deptext}"
     for word, head, label, level in line.arcs:
         options = (
@@ -69,21 +56,21 @@ def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
         if head:
             hidden = "" if label else ", hide label"
             ends = f"{{{number[head.column]}}}{{{number[word.column]}}}"
-            yield rf"  \depedge{options[:-1]}{hidden}]{ends}{{{latex(label)}}}"
+            yield rf"  \depedge{options[:-1]}{hidden}]{ends}{{{_text(label)}}}"
         else:
-            yield rf"  \deproot{options}{{{number[word.column]}}}{{{latex(label)}}}"
+            yield rf"  \deproot{options}{{{number[word.column]}}}{{{_text(label)}}}"
     for first, last, form in line.tokens:
         left, right = sorted((number[first], number[last]))
         yield (
             rf"  \draw (\wordref{{2}}{{{left}}}.south west)"
-            rf" -- (\wordref{{2}}{{{right}}}.south east) node[midway, below] {{{latex(form)}}};"
+            rf" -- (\wordref{{2}}{{{right}}}.south east) node[midway, below] {{{_text(form)}}};"
         )
     yield r"\end{dependency}\par"
 
 
 def _form(word: Word, is_right_to_left: bool) -> str:
     # Between right-to-left marks, brackets face the right way, and signs keep their side.
-    text = latex(f"\u200f{word.form}\u200f" if is_right_to_left else word.form)
+    text = _text(f"\u200f{word.form}\u200f" if is_right_to_left else word.form)
     return (
         rf"{{\textcolor{{wrongarc}}{{\underline{{{text}}}}}}}"
         if word.is_unaligned

@@ -56,10 +56,12 @@ class Checkpoints(NamedTuple):
             for name, tensor in named.items()
         }
         earlier = [each for each in self._entries() if _epoch(each) < state.epoch]
-        with publishing(self.folder / f"{self.key}-{state.epoch}") as draft:
-            content = safetensors.torch.save(tensors, {_PROGRESS: json.dumps(state[:3])})
-            (draft / _FILE).write_bytes(content)
-        _remove(earlier)
+        content = safetensors.torch.save(tensors, {_PROGRESS: json.dumps(state[:3])})
+        # Another process that trains the same model may write and remove this very entry.
+        with suppress(OSError):
+            with publishing(self.folder / f"{self.key}-{state.epoch}") as draft:
+                (draft / _FILE).write_bytes(content)
+            _remove(earlier)
 
     def restore(self, network: nn.Module, optimizer: torch.optim.Optimizer) -> Checkpoint | None:
         """Give the network and the optimiser their latest state, if there is one."""

@@ -25,6 +25,7 @@ _EMPTY, _ONE = np.uint64(0), np.uint64(1)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _CACHE_LINE, _FLOATS_PER_VECTOR = 64, 8
 _FIRST_SLOTS, _FIRST_ROWS = 1 << 19, 1 << 15
+_FEATURES_OF_A_SMALL_MODEL = 1 << 16
 
 
 class Table(NamedTuple):
@@ -74,8 +75,10 @@ def grown(table: Table) -> Table:
 def averaged(table: Table, moments: int, least: float) -> SparseWeights:
     """Each weight's mean over the moments of training so far, if its size exceeds `least`.
 
-    One update changes a weight by 1. The classes of the result count from 0.
+    One update changes a weight by 1. A small model keeps every weight, since a single update may be
+    all that it has learnt. The classes of the result count from 0.
     """
+    least = least if table.used[0] > _FEATURES_OF_A_SMALL_MODEL else 0.0
     return SparseWeights(*_averaged(table, np.float32(1 / moments), least))
 
 

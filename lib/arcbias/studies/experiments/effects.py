@@ -8,7 +8,7 @@ import polars as pl
 from arcbias.runtime.manifest import table_file
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.job import ExperimentJob
-from arcbias.studies.learners import with_learners
+from arcbias.studies.score_labels import with_learners
 from arcbias.studies.study import Rounds, Study, Tables
 from arcbias.studies.treebank import Treebank
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field, StrictInt
-
 from arcbias._core.settings import one_of
-from arcbias.studies.job import Count, ParsingJob
+from arcbias.studies.job import Count, ParsingJob, Seeds
 from arcbias.studies.keys import Algorithms, PresetName, by_default
 from arcbias.treebank.bins import BINS
 
@@ -17,7 +15,7 @@ class ExperimentJob(ParsingJob):
     algorithms: Algorithms = by_default("arc-eager")
     preset: PresetName = "ud"
     min_train_words: Count = 500
-    seeds: Annotated[StrictInt, Field(ge=1, le=100)] = 1
+    seeds: Seeds = 1
     """How many times all is done, with the seeds from `seed` up."""
 
     @property

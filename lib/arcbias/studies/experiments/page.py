@@ -12,7 +12,7 @@ from arcbias.drawing.charts import COLOURS, GREY, layered, level
 from arcbias.drawing.page import Block, Figure, Page, Section, Table
 from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.intervals import EFFECT
-from arcbias.studies.page import method_section, skipped_section
+from arcbias.studies.page import method_section, skipped_section, treebanks_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 from arcbias.treebank.bins import BINS
 from arcbias.treebank.names import one_name
@@ -94,6 +94,7 @@ class ExperimentPage(NamedTuple):
             sections += [
                 Section("Findings", [*_forest(view), _findings(view)]),
                 Section("In detail", self.blocks(view)),
+                treebanks_section(run, view.treebanks, "The treebanks that took part"),
             ]
         return Page(
             self._headline(view),

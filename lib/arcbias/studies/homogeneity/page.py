@@ -45,12 +45,12 @@ def _matrices(view: View, cut: str) -> Figure:
         .with_columns(lead=pl.col("las") - pl.mean("las").over("treebank", "part"))
     )
     ticks = alt.Axis(values=list(range(1, view.job["parts"] + 1, 5)), labelAngle=0)
-    colours = alt.Scale(scheme="purpleorange", reverse=True, domain=[-10, 10], clamp=True)
+    colours = alt.Scale(scheme="viridis", domain=[-10, 10], clamp=True)
     squares = alt.Chart(cells, width=190, height=190).mark_rect()
     chart = squares.encode(
         x=alt.X("part:O", title="the part parsed", axis=ticks),
         y=alt.Y("model:O", title="the part trained on", axis=ticks),
-        color=alt.Color("lead:Q", scale=colours, title="LAS, less the mean of its column"),
+        color=alt.Color("lead:Q", scale=colours, title="LAS minus its column's mean"),
         tooltip=["model:O", "part:O", alt.Tooltip("las:Q", format=".1f")],
     ).facet("treebank:N", columns=4)
     caption = f"For {view.algorithms[0]}, under the first seed.{view.panels}"

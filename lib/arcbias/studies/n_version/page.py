@@ -31,7 +31,9 @@ def _blocks(view: View) -> list[Block]:
     return [
         Table("LAS", flattery, rows, dict.fromkeys(rows.columns[1:], ".2f")),
         _words(view, view.in_panels("words").filter(**first)),
-        Table("The specialists that were kept", columns, kept) if len(kept) else "None was kept.",
+        Table("The specialists that were kept", columns, kept, is_for_papers=False)
+        if len(kept)
+        else "None was kept.",
         f"Each treebank has a model: arcbias parse {model} INPUT",
     ]
 
@@ -47,7 +49,9 @@ def _words(view: View, words: pl.DataFrame) -> Figure:
         )
     )
     caption = f"The general parser's, on held-out data.{view.panels}"
-    return Figure("words", "The words with the most errors", caption, by_treebank(bars))
+    return Figure(
+        "words", "The words with the most errors", caption, by_treebank(bars), is_for_papers=False
+    )
 
 
 PAGE = ExperimentPage(

@@ -27,6 +27,10 @@ _SCORED_ON = {
     "folds": "five folds of the training data",
 }
 _FEWEST_WORDS_TO_TRUST = 2000
+_ON_STEPS = (
+    "These scores are on the sentences by which the search chose its settings. So the gains add up"
+    " to more than a test set shows."
+)
 
 
 def summarise(run: Run) -> str:
@@ -143,7 +147,7 @@ def _by_step(run: Run) -> pl.DataFrame:
 def _steps(run: Run) -> Table:
     _, heading = _objective(run)
     rows = _by_step(run).rename({"score": heading})
-    return Table("What each step gained", "", rows, {"gain": "+z.2f", heading: ".2f"})
+    return Table("What each step gained", _ON_STEPS, rows, {"gain": "+z.2f", heading: ".2f"})
 
 
 def _left_out(run: Run) -> Table:
@@ -173,7 +177,9 @@ def _gains_figure(run: Run) -> Figure:
         width=520,
         height=alt.Step(19),
     )
-    return Figure("steps", "The score after each step", "A bar is what the step gained.", chart)
+    return Figure(
+        "steps", "The score after each step", f"A bar is what the step gained. {_ON_STEPS}", chart
+    )
 
 
 def _trials_figure(run: Run) -> Figure:

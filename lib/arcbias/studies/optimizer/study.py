@@ -138,7 +138,7 @@ STUDY = Study(
     OptimizeJob,
     per_treebank,
     # There is just one treebank.
-    lambda tables, job: {name: table.drop("treebank") for name, table in tables.items()},
+    lambda tables, job: {name: tables[name].drop("treebank") for name in _TABLES},
     page.page,
     summary=page.summarise,
     file_names=_file_names,

@@ -1,36 +1,58 @@
 """The job keys of the paper's study."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, StrictInt, ValidationInfo, field_validator, model_validator
 
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.settings import one_of
 from arcbias.bias.reading import PaperReading
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.studies.distributions import Estimator
-from arcbias.studies.job import Count, ParsingJob
+from arcbias.studies.job import Count, ParsingJob, Seeds
 from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.studies.sentences import Sentences
 
 Analysis = Literal["displacement", "distributions"]
 
 NO_PARSER = "none"
+CORRELATIONS = "correlations"
+"""What a treebank is left out of if it is parsed and measured, but is too small."""
 
 log = logging.getLogger(__name__)
 
 
-class _Keys(ParsingJob):
+class SizedJob(ParsingJob):
+    """The keys of a study that compares algorithms on treebanks that are large enough."""
+
+    min_train_trees: Count = 1000
+    min_test_trees: Count = 1000
+    seeds: Seeds = 1
+    """How many times each parser is trained. Its scores are the mean."""
+
+    def shortfall(self, train: Sentences | None, test: Sentences) -> str:
+        """How a treebank's whole splits break the size rule. Empty if they do not."""
+        rule = [
+            (train, "min_train_trees", self.min_train_trees),
+            (test, "min_test_trees", self.min_test_trees),
+        ]
+        return "; ".join(
+            f"{counted(each.file.sentences, 'tree')} in {each.split}, and {key} is {fewest:,}"
+            for each, key, fewest in rule
+            if each and each.file.sentences < fewest
+        )
+
+
+class _Keys(SizedJob):
     """The defaults are the published study, but for the parser."""
 
     parser: Annotated[str, one_of("parser", [*PARSERS, NO_PARSER])] = DEFAULT_PARSER
     algorithms: Sequence[Any]
     analyses: list[Analysis] = Field(["displacement", "distributions"], min_length=1)
-    min_train_trees: Count = 1000
-    min_test_trees: Count = 1000
     estimator: Estimator = "sampled"
     repetitions: Annotated[StrictInt, Field(ge=1, le=1000)] = 10
     reading: PaperReading = PaperReading()
@@ -79,9 +101,11 @@ class PaperJob(_Keys):
     def analysis_names(self) -> Sequence[str]:
         return self.analyses
 
-    def idle_warning(self, analysis: str, example: str) -> str | None:
-        if analysis != "distributions":
-            return None
+    @property
+    def parts_that_need_treebanks(self) -> Sequence[str]:
+        return [CORRELATIONS] if "distributions" in self.analyses else []
+
+    def idle_warning(self, example: str) -> str:
         return (
             f"no treebank enters the correlations ({example}). The job keys train_splits,"
             " min_train_trees and min_test_trees decide that; change one with --set KEY=VALUE"
@@ -133,3 +157,8 @@ class StoredJob(_Keys):
     """The job of a finished run. It knows its algorithms by name alone, so it loads no system."""
 
     algorithms: list[_Listed]
+
+    @classmethod
+    def of(cls, job: Mapping[str, Any]) -> Self:
+        """Also of a study that adds keys of its own to the paper's."""
+        return cls.checked({key: each for key, each in job.items() if key in cls.model_fields})

@@ -17,3 +17,9 @@ def points(
     scores = scores.select(*keys, "uas", "delta_uas", "delta_uas_se")
     emd = emd.select("treebank", "bin", "algorithm", "emd", "emd_se")
     return emd.join(scores, keys, "left", maintain_order="left")
+
+
+def with_clusters(rows: pl.DataFrame, treebanks: pl.DataFrame) -> pl.DataFrame:
+    """With each treebank's `cluster` and `family`. An unlisted language is a family of its own."""
+    lineages = treebanks.select("treebank", "cluster", pl.coalesce("family", "language"))
+    return rows.join(lineages, "treebank", "left", maintain_order="left")

@@ -15,7 +15,7 @@ _TYPES: dict[str, pl.DataType] = {
     **dict.fromkeys(
         ("uas", "las", "las_full_labels", "delta_uas_se", "precision", "recall"), pl.Float64()
     ),
-    **dict.fromkeys(("train_trees", "test_trees", "train_words"), pl.Int64()),
+    **dict.fromkeys(("train_trees", "test_trees", "train_words", "seed"), pl.Int64()),
     **dict.fromkeys(("delexicalised", "reading_covington_shift"), pl.Boolean()),
     **dict.fromkeys(("delta_uas", "probability", "emd", "emd_se"), pl.Float64()),
     **dict.fromkeys(("mean_distance", "head_final", "nonprojective"), pl.Float64()),
@@ -23,12 +23,13 @@ _TYPES: dict[str, pl.DataType] = {
 
 PER_TREEBANK = {
     "predictions": _schema(
-        "split algorithm parser sentence id pred_head pred_deprel pred_displacement"
+        "split algorithm parser sentence id pred_head pred_deprel pred_displacement seed"
     ),
     "scores": _schema(
         "algorithm group parser trained_on uas las delta_uas delta_uas_se las_full_labels"
-        " delexicalised"
+        " delexicalised train_trees"
     ),
+    "seed_scores": _schema("seed algorithm group uas las delta_uas"),
     "bin_scores": _schema(
         "bin algorithm uas las delta_uas_se group parser delta_uas las_full_labels"
     ),

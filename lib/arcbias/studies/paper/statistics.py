@@ -12,9 +12,10 @@ from arcbias.statistics.grid import Grid, grids
 from arcbias.statistics.noise import noise_shares
 from arcbias.statistics.rivals import rivals
 from arcbias.studies.paper.job import NO_PARSER, PaperJob
-from arcbias.studies.paper.points import points
+from arcbias.studies.paper.points import points, with_clusters
+from arcbias.studies.paper.slopes import slopes_by_bin
 
-STATISTICS = ("correlations", "pairwise", "readings", "robustness", "rivals")
+STATISTICS = ("correlations", "pairwise", "readings", "robustness", "rivals", "slopes")
 _SIZE_RULES = (0, 100, 200, 300, 500, 750, 1000, 1500, 2000, 5000)
 """Each is asked of both splits, as the paper's 1,000 is."""
 
@@ -31,8 +32,9 @@ class _Check(NamedTuple):
     subset: str
     min_train_trees: int
     min_test_trees: int
-    language: str | None
     treebanks: frozenset[str]
+    language: str | None = None
+    family: str | None = None
 
 
 class Statistics:
@@ -41,7 +43,8 @@ class Statistics:
     def __init__(self, tables: Mapping[str, pl.DataFrame], job: PaperJob) -> None:
         self._tables, self._job = tables, job
         self._emd, self._sizes = tables["emd"], tables["_sizes"]
-        self._chosen = self._meeting(job.min_train_trees, job.min_test_trees)
+        self.chosen = self._meeting(job.min_train_trees, job.min_test_trees)
+        """The treebanks of the correlations."""
 
     def tables(self) -> dict[str, pl.DataFrame]:
         """Where there is nothing to correlate, they have their columns and no rows."""
@@ -62,34 +65,48 @@ class Statistics:
             )
 
         def under(reading: Reading) -> pl.DataFrame:
-            chosen = _only(self._grids(reading, algorithms), self._chosen)
+            chosen = _only(self._grids(reading, algorithms), self.chosen)
             return labelled(correlations(chosen, job.seed), reading)
 
         readings = {reading: under(reading) for reading in every_reading()}
         parsed = self._grids(job.reading, algorithms)
-        chosen = _only(parsed, self._chosen)
+        chosen = _only(parsed, self.chosen)
         return {
             "correlations": readings[job.reading],
             "pairwise": labelled(pairwise(chosen)),
             "readings": pl.concat(readings.values()),
             "robustness": labelled(pl.concat(self._robustness(parsed))),
             "rivals": labelled(rivals(chosen, self._profiles(), job.seed)),
+            "slopes": pl.concat(
+                labelled(slopes_by_bin(self.chosen_points(reading), algorithms, job.seed), reading)
+                for reading in readings
+                if reading.name != "custom" or reading == job.reading
+            ),
         }
 
-    def _grids(self, reading: Reading, algorithms: Sequence[str]) -> dict[str, Grid]:
+    def chosen_points(self, reading: Reading) -> pl.DataFrame:
+        """Those of the treebanks of the correlations, each with its `family` and `cluster`."""
+        chosen = self._points(reading).filter(pl.col("treebank").is_in(list(self.chosen)))
+        return with_clusters(chosen, self._tables["treebanks"])
+
+    def _points(self, reading: Reading) -> pl.DataFrame:
         emd = self._emd.filter(reading.holds(self._emd.columns))
-        return grids(points(emd, self._tables.__getitem__, reading), algorithms)
+        return points(emd, self._tables.__getitem__, reading)
+
+    def _grids(self, reading: Reading, algorithms: Sequence[str]) -> dict[str, Grid]:
+        return grids(self._points(reading), algorithms)
 
     def _robustness(self, parsed: Mapping[str, Grid]) -> Iterator[pl.DataFrame]:
         for check in self._checks():
             bins = _only(parsed, check.treebanks)
-            table = correlations(bins, None if check.language else self._job.seed)
+            table = correlations(bins, None if check.language or check.family else self._job.seed)
             yield table.hstack(noise_shares(bins)).select(
                 pl.lit(check.subset).alias("subset"),
                 pl.lit(check.min_train_trees, pl.Int64).alias("min_train_trees"),
                 pl.lit(check.min_test_trees, pl.Int64).alias("min_test_trees"),
                 pl.lit(check.language, pl.String).alias("language"),
                 pl.all(),
+                pl.lit(check.family, pl.String).alias("family"),
             )
 
     def _checks(self) -> Iterator[_Check]:
@@ -97,13 +114,15 @@ class Statistics:
         # Without the first analysis, the treebanks that break the job's rule are not parsed.
         lowest = 0 if "displacement" in self._job.analyses else max(own)
         for rule in sorted({own, *((size, size) for size in _SIZE_RULES if size >= lowest)}):
-            yield _Check("size_rule", *rule, None, self._meeting(*rule))
-        if too_small := self._meeting(0, 0) - self._chosen:
-            yield _Check("too_small", *own, None, too_small)
-        languages = dict(self._sizes.select("treebank", "language").iter_rows())
-        for language in sorted({languages[name] for name in self._chosen}):
-            others = frozenset(name for name in self._chosen if languages[name] != language)
-            yield _Check("without_language", *own, language, others)
+            yield _Check("size_rule", *rule, self._meeting(*rule))
+        if too_small := self._meeting(0, 0) - self.chosen:
+            yield _Check("too_small", *own, too_small)
+        names = with_clusters(self._sizes.select("treebank", "language"), self._tables["treebanks"])
+        names = names.filter(pl.col("treebank").is_in(list(self.chosen)))
+        for kind in ("language", "family"):
+            for name in sorted({*names[kind]}):
+                others = frozenset(names.filter(pl.col(kind) != name)["treebank"])
+                yield _Check(f"without_{kind}", *own, others, **{kind: name})
 
     def _meeting(self, train_trees: int, test_trees: int) -> frozenset[str]:
         # Where all parses come from outside, there is no training split to be too small.

@@ -18,17 +18,23 @@ from arcbias.treebank.bins import all_bins, binned
 
 def score(
     gold: pl.DataFrame,
-    parses: Mapping[str, Task],
+    parses: Mapping[str, Sequence[Task]],
     groups: Sequence[Sequence[str]],
     seed: Sequence[object],
 ) -> dict[str, pl.DataFrame]:
-    parsed = {name: beside_gold(gold, task) for name, task in parses.items()}
+    """Each algorithm has a parse for each seed. Its scores are of all of them together."""
+    parsed = {name: [beside_gold(gold, task) for task in own] for name, own in parses.items()}
     of_gold_words = pl.col("pred_head").filter(IS_GOLD).fill_null(ELSEWHERE)
-    heads = {name: both.select(of_gold_words).to_series() for name, both in parsed.items()}
+    heads = {
+        name: [both.select(of_gold_words).to_series() for both in own]
+        for name, own in parsed.items()
+    }
     errors = standard_errors(gold, heads, groups, generator_for(*seed))
 
     def measured(measure: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
-        return pl.concat(labelled(measure(both), algorithm=name) for name, both in parsed.items())
+        return pl.concat(
+            labelled(measure(pl.concat(own)), algorithm=name) for name, own in parsed.items()
+        )
 
     def with_errors(scores: pl.DataFrame) -> pl.DataFrame:
         return scores.join(
@@ -41,6 +47,11 @@ def score(
         ),
         "bin_scores": with_errors(measured(scores_by_bin)),
         "displacement_scores": measured(scores_by_displacement),
+        "seed_scores": pl.concat(
+            labelled(attachment_scores(both), algorithm=name).with_columns(repetition=number)
+            for name, own in parsed.items()
+            for number, both in enumerate(own)
+        ),
     }
 
 

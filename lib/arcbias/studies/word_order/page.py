@@ -5,13 +5,22 @@ import polars as pl
 
 from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import layered, level, series
-from arcbias.drawing.page import Block, Figure, Missing, Table
+from arcbias.drawing.page import Block, Figure, Missing, Points, Table
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.page import ExperimentPage, View, means
+from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS
 from arcbias.studies.word_order.experiment import correlations_of, with_residuals
 from arcbias.treebank.bins import BINS
 
 _NO_EVIDENCE = "there is no firm evidence that a closer fit changes an algorithm's accuracy"
+_ORDERS = {
+    "original": "The words as the treebank has them.",
+    "mirrored": "Each sentence back to front.",
+    "heads-first": "Each head comes before all its dependents.",
+    "heads-last": "Each head comes after all its dependents.",
+    "shortest-arcs": "The order with no crossing arcs in which the arcs are shortest in all.",
+    "random-projective": "Any order with no crossing arcs, each as likely as the next.",
+}
 
 
 def _headline(view: View) -> str:
@@ -68,14 +77,30 @@ def _blocks(view: View) -> list[Block]:
     scores = means(view.in_focus("scores"), ["order", "algorithm"], "uas")
     # An algorithm may be named "order".
     uas = scores.rename({"order": ""}).pivot("algorithm", index="")
-    bins = means(view.in_focus("correlations"), ["group", "bin"], "r", "r_within").drop_nulls("r")
+    bins = (
+        view.in_focus("correlations")
+        .drop_nulls("r")
+        .group_by("group", "bin", maintain_order=True)
+        .agg(pl.n_unique("treebank").alias("treebanks"), pl.mean("r", "r_within"))
+    )
+    own = means(
+        view.in_focus("correlations").filter(bin=view.bin), ["treebank", "group"], "r_within"
+    )
+    by_treebank = own.pivot("group", index="treebank")
     bins = bins.sort(pl.col("group") != "projective", pl.col("bin").cast(pl.Enum(list(BINS))))
     caption = (
         "An order that follows from the tree gives some of it away, and a random one hides it."
     )
     return [
         *([f"This section is on {view.shown[0]} alone."] if view.is_on_one else []),
+        Points([(order, _ORDERS[order]) for order in view.job["orders"]]),
         _scatter(view),
+        Table(
+            "r_within in each treebank",
+            f"With the EMD of sentences of {view.bin} words.",
+            by_treebank,
+            dict.fromkeys(by_treebank.columns[1:], "+z.2f"),
+        ),
         _robustness(view),
         Table("Mean UAS", caption, uas, dict.fromkeys(view.algorithms, ".2f")),
         Table("Mean r in every bin", "", bins, {"r": "z.2f", "r_within": "z.2f"}),
@@ -115,10 +140,11 @@ def _scatter(view: View) -> Figure | Missing:
 
 
 PAGE = ExperimentPage(
-    "If a fit between an algorithm's bias and a treebank helps, then changing the fit should change"
-    " the accuracy. Here the words are reordered while the trees stay, and the parsers are trained"
-    " again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within also"
-    " takes each algorithm's mean out, and is the test: the claim makes it negative. Its"
+    f"{BIAS} {DELTA_UAS}"
+    " If a fit between an algorithm's bias and a treebank helps, then changing the fit should"
+    " change the accuracy. Here the words are reordered while the trees stay, and the parsers are"
+    " trained again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within"
+    " also takes each algorithm's mean out, and is the test: the claim makes it negative. Its"
     " sign can turn on a single order, or on which arcs are counted, so try the job keys orders and"
     " reading before you rely on it.",
     _headline,

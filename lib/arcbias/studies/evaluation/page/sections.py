@@ -48,7 +48,13 @@ def summarise(run: Run) -> str:
     tables = [*_unscored(results), ranking.ranking_table(results), ranking.by_metric(results)]
     if len(results.left_out):
         tables.insert(
-            0, Table("Left out for every system", "", results.left_out["treebank", "reason"])
+            0,
+            Table(
+                "Left out for every system",
+                "",
+                results.left_out["treebank", "reason"],
+                is_for_papers=False,
+            ),
         )
     return "\n\n".join(
         [
@@ -85,7 +91,11 @@ def _warning(results: Evaluation) -> str | None:
 
 def _unscored(results: Evaluation) -> list[Table]:
     title, rows = "Missing or broken parses, which count as 0", results.unscored
-    return [Table(title, "", rows["system", "treebank", "reason"])] if len(rows) else []
+    return (
+        [Table(title, "", rows["system", "treebank", "reason"], is_for_papers=False)]
+        if len(rows)
+        else []
+    )
 
 
 def _given(results: Evaluation) -> str:

@@ -4,8 +4,17 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import COLOURS, Marks, joined_points, layered, level, series
+from arcbias.drawing.charts import (
+    COLOURS,
+    OTHER_COLOURS,
+    Marks,
+    joined_points,
+    layered,
+    level,
+    series,
+)
 from arcbias.drawing.page import Figure, Missing, Table
+from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.page.displacement import P_AXIS, floored, p_axis, pair_name
 from arcbias.studies.paper.page.distributions import bin_axis
 from arcbias.studies.paper.page.published import (
@@ -15,7 +24,8 @@ from arcbias.studies.paper.page.published import (
     TABLE_NUMBERS,
     beside_published,
 )
-from arcbias.studies.paper.page.results import SIGNIFICANCE, TOO_FEW, PaperRun, on_intervals
+from arcbias.studies.paper.page.results import TOO_FEW, PaperRun, on_intervals
+from arcbias.studies.paper.page.terms import ON_PUBLISHED
 from arcbias.treebank.bins import UNBINNED
 
 _PAPERS_PAIR = ("arc-standard", "arc-eager")
@@ -23,6 +33,39 @@ _SERIES = ("this run", "published")
 
 
 def overview(results: PaperRun) -> list[Figure]:
+    """What is tested, in every bin, under the run's reading and the one that it is set against."""
+    own = results.table("correlations")
+    other = "paper" if results.job.reading.name == "matched" else "matched"
+    columns = ("group", "bin", "reading", "r_within", "r_within_low", "r_within_high")
+    rows = pl.concat(
+        each.select(columns) for each in (own, results.table("readings").filter(reading=other))
+    ).filter(pl.col("bin") != UNBINNED, pl.col("r_within").is_not_null())
+    if rows.is_empty():
+        return []
+    rows = rows.with_columns(pl.col("reading") + " reading")
+    marks = series("reading", rows["reading"].unique(maintain_order=True).to_list())
+    base = alt.Chart().encode(x=bin_axis(title="sentences of the EMD (words)"))
+    band = base.mark_area(fillOpacity=0.12).encode(
+        y="r_within_low:Q", y2="r_within_high:Q", color=marks["color"]
+    )
+    lines = joined_points(
+        base.encode(
+            y=alt.Y("r_within:Q", title="r_within", scale=alt.Scale(domain=[-1, 1])),
+            tooltip=["reading:N", "bin:N", alt.Tooltip("r_within:Q", format=".3f")],
+        ),
+        marks,
+    )
+    bands = [band] if rows["r_within_low"].count() else []
+    chart = layered(*bands, level(y=0), lines, data=rows, width=390, height=220).facet(
+        column=alt.Column("group:N", sort=list(results.job.groups))
+    )
+    caption = "Below zero, a closer fit goes with better parsing."
+    if bands:
+        caption += " A band is each bin's own 95% interval, not corrected for the number of bins."
+    return [Figure("finding", "The correlation that is tested, by sentence length", caption, chart)]
+
+
+def beside_the_paper(results: PaperRun) -> list[Figure]:
     """r in every bin beside the published figure, if there is any r."""
     ours = results.table("correlations").filter(pl.col("bin") != UNBINNED)
     if not ours["r"].count():
@@ -53,10 +96,12 @@ def overview(results: PaperRun) -> list[Figure]:
         column=alt.Column("group:N", sort=list(results.job.groups))
     )
     caption = (
-        f"Below zero, a closer fit goes with better parsing. {on_intervals(ours)}"
-        f" Published: {CITATION}."
+        f"The paper gives this r, which is not the one that is tested here. {on_intervals(ours)}"
+        f" Published: {CITATION}. {ON_PUBLISHED}"
     )
-    return [Figure("correlations", "The correlation by sentence length", caption, chart)]
+    return [
+        Figure("correlations", "The plain correlation, beside the published one", caption, chart)
+    ]
 
 
 def correlation_table(results: PaperRun, group: str) -> Table | Missing:
@@ -72,10 +117,10 @@ def correlation_table(results: PaperRun, group: str) -> Table | Missing:
         *(pl.col(name).alias(label) for name, label in BY_TREEBANK.items()),
     )
     caption = (
-        "The paper's kind of p takes a treebank's algorithms for independent points. The last five"
-        " columns take the treebank as the unit: the 95% bootstrap interval of r; r with each"
-        " algorithm's and each treebank's mean taken out; and the p of shuffling whole treebanks,"
-        " before and after Holm's correction over the bins."
+        "The column p is the paper's kind, which takes a treebank's algorithms for independent"
+        " points. The last five columns take the treebank as the unit: the 95% interval of r, then"
+        " r_within, and its p when whole treebanks are shuffled, before and after Holm's correction"
+        " for the number of bins."
     )
     if ours["p_permutation"].is_null().all():
         rows = rows.drop(BY_TREEBANK.values())
@@ -84,7 +129,7 @@ def correlation_table(results: PaperRun, group: str) -> Table | Missing:
         ours.drop_nulls("note").group_by("note", maintain_order=True).agg("bin").rows()
     ):
         caption += f" r could not be computed in {', '.join(bins)}: {note}."
-    return Table(title, caption, rows, FORMATS)
+    return Table(title, f"{caption} {ON_PUBLISHED}", rows, FORMATS)
 
 
 def scatter_chart(points: pl.DataFrame | alt.NamedData, marks: Marks, size: int) -> alt.LayerChart:
@@ -121,9 +166,9 @@ def scatter(results: PaperRun, group: str) -> Figure | Missing:
     chart = scatter_chart(results.correlated(algorithms), marks, point_size(row["treebanks"]))
     caption = (
         f"A point for each algorithm on each of {counted(row['treebanks'], 'treebank')}, with the"
-        " standard error of its EMD."
+        f" standard error of its EMD. {results.basis}"
     )
-    subject = f"{results.words.capitalize()}: r = {row['r']:.3f}, p = {row['p']:.2g}"
+    subject = f"EMD of {results.words}: r = {row['r']:.3f}"
     return Figure(
         f"figure-{number}", title, caption, chart.properties(title=subject, width=520, height=300)
     )
@@ -158,11 +203,11 @@ def pair_scatter(results: PaperRun) -> Figure | Missing:
             tooltip=["treebank:N", *figures]
         ),
         base.transform_regression("emd", "uas").mark_line(color="black"),
-        title=f"{results.words.capitalize()}: r = {row['r'].item():.3f}, p = {row['p'].item():.2g}",
+        title=f"EMD of {results.words}: r = {row['r'].item():.3f}, p = {row['p'].item():.2g}",
         width=520,
         height=300,
     )
-    return Figure("figure-7", title, "A point for each treebank.", chart)
+    return Figure("figure-7", title, f"A point for each treebank. {results.basis}", chart)
 
 
 def pairs_by_bin(results: PaperRun) -> Figure | Missing:
@@ -171,7 +216,9 @@ def pairs_by_bin(results: PaperRun) -> Figure | Missing:
     if not table["r"].count():
         return Missing(title, _no_pairs(results) or table["note"][0])
     rows = table.select(pair_name(), "bin", "r", floored("p"), size=pl.col("r").abs())
-    marks = series("pair", rows["pair"].unique(maintain_order=True).to_list())
+    marks = series(
+        "pair", rows["pair"].unique(maintain_order=True).to_list(), colours=OTHER_COLOURS
+    )
     figures = [alt.Tooltip("r:Q", format=".3f"), alt.Tooltip("p:Q", format=".2g")]
     base = alt.Chart().encode(x=bin_axis(), tooltip=["pair:N", "bin:N", *figures])
     size = base.encode(y=alt.Y("size:Q", scale=alt.Scale(domain=[0, 1]), title="|r|"))

@@ -4,10 +4,11 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import Marks, joined_points, layered, level, series
+from arcbias.drawing.charts import OTHER_COLOURS, Marks, joined_points, layered, level, series
 from arcbias.drawing.page import Figure, Missing
+from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
-from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, SIGNIFICANCE, PaperRun
+from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, PaperRun
 
 _WIDTH = 400
 _SMALLEST_P = 1e-4
@@ -58,8 +59,10 @@ def by_displacement(results: PaperRun, group: str) -> Figure | Missing:
     marks = series("algorithm", algorithms, [*results.algorithms, *job.controls])
     panels = [_scores(scores, marks)]
     caption = (
-        f"The mean over {counted(scores['treebank'].n_unique(), 'treebank')}, in a band of one"
-        " standard deviation."
+        "Precision is the share of a parser's arcs that are right, and recall the share of the"
+        " treebank's arcs that it finds. A negative displacement means that the head comes first."
+        f" The lines are means over {counted(scores['treebank'].n_unique(), 'treebank')}, in a band"
+        " of one standard deviation."
     )
     if job.controls:
         caption += f" A control has no inherent distribution: {', '.join(job.controls)}."
@@ -104,7 +107,12 @@ def _scores(scores: pl.DataFrame, marks: Marks) -> alt.FacetChart:
 
 def _tests(tests: pl.DataFrame, p: str, title: str) -> alt.FacetChart:
     rows = tests.select(pair_name(), "measure", "displacement", floored(p))
-    marks = series("pair", rows["pair"].unique(maintain_order=True).to_list(), legend=p == "p")
+    marks = series(
+        "pair",
+        rows["pair"].unique(maintain_order=True).to_list(),
+        legend=p == "p",
+        colours=OTHER_COLOURS,
+    )
     points = (
         alt.Chart()
         .mark_point(size=30)

@@ -15,13 +15,13 @@ _PAPERS_PAIR = ["arc-standard", "arc-eager"]
 _NOT_MEASURED = "no treebank's distributions were measured"
 
 
-def bin_axis(unbinned: bool = False) -> alt.X:
+def bin_axis(unbinned: bool = False, title: str = "sentence length (words)") -> alt.X:
     names = [name for name in BINS if unbinned or name != UNBINNED]
     return alt.X(
         "bin:N",
         scale=alt.Scale(domain=names),
         axis=alt.Axis(labelAngle=-45),
-        title="sentence length (words)",
+        title=title,
     )
 
 

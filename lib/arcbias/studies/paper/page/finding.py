@@ -5,26 +5,21 @@ from enum import Enum, auto
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
-from arcbias.studies.paper.page.published import published_correlations
-from arcbias.studies.paper.page.results import SIGNIFICANCE, PaperRun
+from arcbias._core.terminal import with_interval
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
+from arcbias.studies.paper.page.results import PaperRun
 from arcbias.treebank.bins import BINS, UNBINNED
 
 _IS_SIGNIFICANT = (pl.col("p_holm") < SIGNIFICANCE).fill_null(False)
 # It is r_within, and not r, whose sign the permutation test speaks of.
 SUPPORTS = (_IS_SIGNIFICANT & (pl.col("r_within") < 0)).fill_null(False)
 CONTRADICTS = (_IS_SIGNIFICANT & (pl.col("r_within") > 0)).fill_null(False)
-_CLAIM = "an algorithm parses better when its bias fits the treebank"
+_CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
 _READINGS = {
     "paper": "the paper reading",
     "matched": "the matched reading",
     "custom": "this run's reading",
 }
-ON_READINGS = (
-    "A reading says which arcs are counted. The paper reading is our reconstruction of the paper's,"
-    " and counts root arcs in the random trees alone. The matched reading counts the same arcs on"
-    " both sides."
-)
 
 
 class Verdict(Enum):
@@ -37,12 +32,18 @@ class Verdict(Enum):
 
 def verdict(bins: pl.DataFrame) -> Verdict:
     """What the permutation tests of one group's bins come to."""
-    if bins["p_holm"].is_null().all():
+    if least_possible_p(bins) >= SIGNIFICANCE:
         return Verdict.UNTESTED
     supported, contradicted = bins.select(a=SUPPORTS.any(), b=CONTRADICTS.any()).row(0)
     if supported:
         return Verdict.MIXED if contradicted else Verdict.HOLDS
     return Verdict.REVERSED if contradicted else Verdict.NO_EVIDENCE
+
+
+def least_possible_p(bins: pl.DataFrame) -> float:
+    """The smallest `p_holm` that one group's bins could have, with as many treebanks as they do."""
+    tested = bins.drop_nulls("p_holm")
+    return least_p(max(tested["treebanks"]), len(tested), sides=2) if len(tested) else 1
 
 
 def readings_in_favour(results: PaperRun, group: str) -> tuple[int, int]:
@@ -55,16 +56,17 @@ def readings_in_favour(results: PaperRun, group: str) -> tuple[int, int]:
 def headline(results: PaperRun) -> str:
     """What the run's own reading gives, and beside it the paper reading or the matched one."""
     own = results.table("correlations")
-    if not (tested := _tested(own)):
-        return f"This run cannot say whether {_CLAIM}."
     kind = "artificial treebank" if results.run.is_artificial else "treebank"
+    if not (tested := _tested(own)):
+        why = f": with {counted(len(results.chosen), kind)}, no effect could have shown"
+        return f"This run cannot say whether {_CLAIM}{why if own['r'].count() else ''}."
     name = results.job.reading.name
     other = "paper" if name == "matched" else "matched"
     theirs = results.table("readings").filter(reading=other)
     return (
         f"On these {counted(len(results.chosen), kind)}, under {_READINGS[name]},"
-        f" {_outcome(tested)}{_figures(own, results, f'r at {results.bin} words: ')}. Under"
-        f" {_READINGS[other]}, {_outcome(_tested(theirs), 'a fit helps')}"
+        f" {_outcome(tested)}{_figures(own, results)}. Under"
+        f" {_READINGS[other]}, {_outcome(_tested(theirs), 'a closer fit goes with better parsing')}"
         f"{_figures(theirs, results)}."
     )
 
@@ -75,18 +77,18 @@ def _tested(table: pl.DataFrame) -> set[Verdict]:
 
 def _outcome(found: set[Verdict], doubted: str = _CLAIM) -> str:
     if found == {Verdict.HOLDS}:
-        return _CLAIM
+        return doubted
     if found == {Verdict.REVERSED}:
-        return "an algorithm parses worse, not better, when its bias fits the treebank"
+        return "a closer fit between bias and treebank goes with worse parsing, not better"
     if found <= {Verdict.NO_EVIDENCE}:
         return f"there is no firm evidence that {doubted}"
     return f"the evidence that {doubted} is mixed"
 
 
-def _figures(table: pl.DataFrame, results: PaperRun, opening: str = "") -> str:
+def _figures(table: pl.DataFrame, results: PaperRun) -> str:
     rows = table.filter(bin=results.bin).drop_nulls("r").select("group", "r").rows()
     figures = ", ".join(f"{r:+z.2f} {group}" for group, r in rows)
-    return figures and f" ({opening}{figures})"
+    return figures and f" (r = {figures})"
 
 
 def group_findings(results: PaperRun) -> list[tuple[str, str]]:
@@ -102,38 +104,42 @@ def group_findings(results: PaperRun) -> list[tuple[str, str]]:
 def _sentences(results: PaperRun, group: str) -> list[str]:
     bins = results.table("correlations").filter(group=group)
     if reason := results.no_correlation(group):
-        missing = f"For {results.words}, r could not be computed: {reason}."
+        missing = f"With the EMD of {results.words}, r could not be computed: {reason}."
         return [missing] if verdict(bins) is Verdict.UNTESTED else [_tests(bins), missing]
-    row = bins.filter(bin=results.bin).row(0, named=True)
-    published = published_correlations().filter(group=group, bin=results.bin)["r"].item()
-    interval = (
-        ""
-        if row["r_low"] is None
-        else f" (95% interval {row['r_low']:z.2f} to {row['r_high']:z.2f})"
-    )
-    sentences = [
-        _tests(bins),
-        f"For {results.words}, r is {row['r']:z.2f}{interval}; the paper has {published:z.2f}.",
-    ]
-    if row["r_within"] is not None:
+    shown = bins.filter(bin=results.bin)
+    sentences = [_tests(bins)]
+    if shown["r_within"].count():
+        p = shown["p_holm"].item()
+        tested = with_interval(shown["r_within", "r_within_low", "r_within_high"], "z.2f").item()
         sentences.append(
-            f"Less each algorithm's and each treebank's mean, it is {row['r_within']:z.2f}."
+            f"With the EMD of {results.words}, r_within is {tested}"
+            + ("." if p is None else f", and its corrected p is {p:.2g}.")
         )
+    plain = f"The plain r is {shown['r'].item():z.2f}"
+    sentences.append(
+        f"{plain}." if len(sentences) > 1 else f"{plain} with the EMD of {results.words}."
+    )
+    unbinned = bins.filter(bin=UNBINNED)["r_within"].item()
+    if unbinned is not None and results.bin != UNBINNED:
+        sentences.append(f"With the EMD of all sentences together, r_within is {unbinned:+z.2f}.")
     return sentences
 
 
 def _tests(bins: pl.DataFrame) -> str:
     tested = bins.filter(pl.col("bin") != UNBINNED).drop_nulls("p_holm")
-    if tested.is_empty():
-        return f"Nothing could be tested: that takes {FEWEST_TO_RESAMPLE} treebanks in a bin."
+    if verdict(bins) is Verdict.UNTESTED:
+        return (
+            f"No effect could have shown: with {counted(max(bins['treebanks']), 'treebank')}, no"
+            f" result would have a corrected p under {SIGNIFICANCE}."
+        )
     total = counted(len(tested), "bin")
     clauses = [
-        f"{outcome} parsing in {len(found)} of {total} of sentence length ({_lengths(found)} words)"
+        f"{outcome} parsing in {len(found)} of {total} ({_lengths(found)} words)"
         for outcome, holds in {"better": SUPPORTS, "worse": CONTRADICTS}.items()
         if len(found := tested.filter(holds)["bin"])
     ]
     if not clauses:
-        return f"In none of {total} of sentence length is the link beyond what chance would give."
+        return f"In none of {total} is the link beyond what chance would give."
     return f"A closer fit goes with {', and with '.join(clauses)}, beyond what chance would give."
 
 

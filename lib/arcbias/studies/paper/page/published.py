@@ -9,7 +9,7 @@ TABLE_NUMBERS = {"projective": 1, "non-projective": 2}
 BY_TREEBANK = {
     "r_low": "r from",
     "r_high": "r to",
-    "r_within": "r within",
+    "r_within": "r_within",
     "p_permutation": "p shuffled",
     "p_holm": "p Holm",
 }
@@ -17,7 +17,7 @@ BY_TREEBANK = {
 FORMATS = {
     **dict.fromkeys(("r", "r2", "r²", "published r", "published r2", "published r²"), "z.3f"),
     **dict.fromkeys(("p", "published p"), ".2e"),
-    **dict.fromkeys(("r from", "r to", "r within"), "z.2f"),
+    **dict.fromkeys(("r from", "r to", "r_within"), "z.2f"),
     **dict.fromkeys(("p shuffled", "p Holm"), ".4f"),
 }
 

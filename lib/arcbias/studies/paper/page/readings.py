@@ -5,9 +5,10 @@ import polars as pl
 
 from arcbias.drawing.charts import layered
 from arcbias.drawing.page import Figure, Missing
+from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.page.distributions import bin_axis
 from arcbias.studies.paper.page.finding import CONTRADICTS, SUPPORTS
-from arcbias.studies.paper.page.results import SIGNIFICANCE, PaperRun
+from arcbias.studies.paper.page.results import PaperRun
 
 INTRODUCTION = (
     "The paper leaves four choices open. Of a random tree, one can count the arcs that were built,"
@@ -69,7 +70,7 @@ def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
     )
     caption = (
         f"* marks a bin where the shuffled p is under {SIGNIFICANCE} after Holm's correction, and a"
-        " closer fit goes with better parsing; † one where it goes with worse. That test is of r"
-        " with the algorithms' means taken out, so a small r can have a mark."
+        " closer fit goes with better parsing; † one where it goes with worse. That test is of"
+        " r_within, so a small r can have a mark."
     )
     return Figure(f"readings-{group}", title, caption, chart)

@@ -9,16 +9,16 @@ from arcbias._core.errors import counted, unknown
 from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
 from arcbias.studies.paper.job import NO_PARSER, StoredJob
 from arcbias.studies.paper.points import points
+from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.studies.run import Run
 from arcbias.treebank.bins import BINS
 from arcbias.treebank.names import one_name
 
-SIGNIFICANCE = 0.05
 PLOTTED_DISPLACEMENTS = 15
 TOO_FEW = f"could not be computed: that takes {FEWEST_TO_RESAMPLE} treebanks"
 _MOST_PAIRS = 10
 """Of one group. Their number grows as the square of the algorithms'."""
-_PAPERS_BIN, _PAPERS_TREEBANK = "10-12", "German-GSD"
+_PAPERS_TREEBANK = "German-GSD"
 
 
 class PaperRun:
@@ -26,7 +26,7 @@ class PaperRun:
 
     def __init__(self, run: Run) -> None:
         self.run, self.table = run, run.table
-        self.job = StoredJob.checked(run.job)
+        self.job = StoredJob.of(run.job)
         self.algorithms = [algorithm.name for algorithm in self.job.walkers]
         self.measured = self.table("bins")["treebank"].unique(maintain_order=True).to_list()
         too_small = set(self.table("skipped")["treebank"])
@@ -44,11 +44,20 @@ class PaperRun:
             parser += f" ({', '.join(learners)})"
         if "predicted" in (tagging := set(self.table("scores")["tagging"])):
             parser += " · gold and predicted tags" if "gold" in tagging else " · predicted tags"
-        return f"parser: {parser} · {self.job.reading.name} reading · {self.job.estimator} EMD"
+        seeds = f" · {self.job.seeds} seeds" if self.job.seeds > 1 else ""
+        return (
+            f"parser: {parser} · {self.job.reading.name} reading · {self.job.estimator} EMD{seeds}"
+        )
 
     @property
     def words(self) -> str:
         return f"sentences of {self.bin} words"
+
+    @property
+    def basis(self) -> str:
+        """What a correlation in the bin that is shown is between."""
+        uas = "those same sentences" if self.job.reading.uas == "bin" else "the whole test set"
+        return f"The EMD is that of {self.words}, and the UAS that of {uas}."
 
     @cached_property
     def points(self) -> pl.DataFrame:
@@ -72,7 +81,8 @@ class PaperRun:
     def on_pairs(self) -> str:
         """What a caption adds if not every pair is shown."""
         left = len(self.job.pairs) + len(self.job.control_pairs) - len(self._shown_pairs)
-        return f" The run's tables have {counted(left, 'more pair')}." if left else ""
+        command = 'arcbias sql RUN "SELECT * FROM pairwise", or FROM displacement_tests'
+        return f" For {counted(left, 'more pair')}: {command}." if left else ""
 
     @cached_property
     def _shown_pairs(self) -> list[tuple[str, str]]:
@@ -100,7 +110,11 @@ class PaperRun:
         if obstacle := self.obstacle("distributions", group):
             return obstacle
         if not self.chosen:
-            return "no treebank meets the size rule" if self.measured else "no treebank was parsed"
+            return (
+                "no treebank has as many trees as the job asks for"
+                if self.measured
+                else "no treebank was parsed"
+            )
         note: str | None = self.table("correlations").filter(group=group, bin=self.bin)["note"][0]
         return note
 
@@ -110,7 +124,7 @@ class PaperRun:
                 raise unknown("bin", wanted, BINS)
             return wanted
         filled = self.table("bins").filter(pl.col("arcs") > 0)["bin"]
-        return _PAPERS_BIN if _PAPERS_BIN in filled or filled.is_empty() else str(filled[0])
+        return TESTED_BIN if TESTED_BIN in filled or filled.is_empty() else str(filled[0])
 
     def _treebank(self, wanted: str | None) -> str | None:
         if wanted is not None:

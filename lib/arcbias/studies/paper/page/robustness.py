@@ -16,10 +16,10 @@ _R_TITLE = "r between δUAS and EMD"
 
 
 def size_rule(results: PaperRun) -> list[Block]:
-    title = "r as the size rule moves"
-    rows = _shown(results, "robustness").filter(pl.col("subset") != "without_language")
+    title = "r with larger or smaller treebanks"
+    rows = _shown(results, "robustness").filter(pl.col("subset").is_in(["size_rule", "too_small"]))
     if rows.is_empty():
-        return [_missing(results, title, "no size rule leaves enough treebanks")]
+        return [_missing(results, title, "there are too few treebanks of any size")]
     train, test = pl.col("min_train_trees"), pl.col("min_test_trees")
     is_own = (train == results.job.min_train_trees) & (test == results.job.min_test_trees)
     rule = (
@@ -33,11 +33,11 @@ def size_rule(results: PaperRun) -> list[Block]:
     most = pl.col("treebanks").max().over("rule")
     chart = forest(rows.with_columns(label=pl.format("{} ({})", "rule", most)), "group", _R_TITLE)
     caption = (
-        f"For {results.words}. A row gives the fewest training / test trees asked for, and the"
+        f"{results.basis} A row gives the fewest training / test trees asked for, and the"
         f" number of treebanks that have them. {on_intervals(rows)}"
     )
     if "displacement" not in results.job.analyses:
-        caption += " Smaller treebanks were not parsed, so the rule can only be raised."
+        caption += " Smaller treebanks were not parsed, so only larger ones can be chosen."
     table = rows.select(
         "group",
         pl.col("rule").alias("training / test trees"),
@@ -50,9 +50,10 @@ def size_rule(results: PaperRun) -> list[Block]:
     )
     explanation = (
         "Noise is the share of the variance of δUAS that other test sentences alone would cause, by"
-        " a paired bootstrap; within, once the algorithms' means are out. Even a perfect"
-        " explanation can only expect the ceiling. So a weak r under a high ceiling speaks against"
-        " an effect, and a low ceiling means too little data. The luck of training is not counted."
+        " a paired bootstrap; noise within is the same for what r_within correlates. The ceiling is"
+        " the largest r that even a perfect explanation could expect. So a weak r under a high"
+        " ceiling speaks against an effect, and a low ceiling means too little data. Chance in"
+        " training is not counted."
     )
     formats = {**FORMATS, "noise": ".0%", "noise within": ".0%", "ceiling of r": ".2f"}
     return [
@@ -130,8 +131,8 @@ def languages(results: PaperRun) -> Figure | Missing:
     ).facet(column=alt.Column("group:N", sort=list(results.job.groups)))
     which = f"The {len(names)} of {len(ranked)}" if len(names) < len(ranked) else "Those"
     caption = (
-        f"For {results.words}. {which} that move r most come first. The dashed line is r with every"
-        " language in."
+        f"{results.basis} {which} that move r most come first. The dashed line is r with every"
+        " language in. A language's relatives stay in, so this is a weak check."
     )
     return Figure("languages", title, caption, chart)
 
@@ -140,17 +141,17 @@ def rivals(results: PaperRun) -> list[Block]:
     title = "The EMD beside plainer explanations of δUAS"
     rows = _shown(results, "rivals").with_columns(label=pl.col("explanation").replace(EXPLANATIONS))
     if rows.is_empty():
-        return [_missing(results, title, "it takes three treebanks that meet the size rule")]
+        return [_missing(results, title, "it takes three treebanks that are large enough")]
     caption = (
-        f"For each algorithm, r over treebanks, for {results.words}. {on_intervals(rows)} The EMD"
-        " is taken as δUAS is, less its group's mean. The two algorithms of a group of two mirror"
+        f"For each algorithm, r over treebanks. {results.basis} {on_intervals(rows)} As with δUAS,"
+        " the group's mean is subtracted from the EMD. The two algorithms of a group of two mirror"
         " each other. Training size is the logarithm of the number of words."
     )
     emd_r = pl.coalesce("r_emd_partial", pl.when(explanation="emd").then("r"))
     held = pl.col("label").replace(EXPLANATIONS["emd"], "nothing")
     table = rows.select("algorithm", held, r=emd_r).pivot("label", index="algorithm", values="r")
-    partial = "r between δUAS and EMD, with a rival held constant"
-    meaning = "Where r shrinks towards zero, the EMD and that rival tell the same story."
+    partial = "r between δUAS and EMD, with another explanation held constant"
+    meaning = "Where r shrinks towards zero, the EMD and that explanation tell the same story."
     return [
         Figure("rivals", title, caption, forest(rows, "algorithm", "r with δUAS", width=230)),
         Table(partial, meaning, table, dict.fromkeys(table.columns[1:], ".2f"))

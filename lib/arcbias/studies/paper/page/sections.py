@@ -5,36 +5,34 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias.drawing.page import Block, Page, Points, Section, Table
 from arcbias.parsers.algorithm import CONTROL
-from arcbias.studies.page import method_section, skipped_section
-from arcbias.studies.paper.page import correlations, distributions, readings, robustness
+from arcbias.studies.page import method_section, skipped_section, treebanks_section
+from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
 from arcbias.studies.paper.page.displacement import by_displacement
 from arcbias.studies.paper.page.explorer import explorer
-from arcbias.studies.paper.page.finding import ON_READINGS, group_findings, headline
-from arcbias.studies.paper.page.limits import limits
+from arcbias.studies.paper.page.finding import group_findings, headline
+from arcbias.studies.paper.page.limits import in_brief, limits
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
 from arcbias.studies.paper.page.results import PaperRun
+from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, R_WITHIN, READINGS, SLOPE
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
-_ANALYSES = {"displacement": "Figures 1 and 2", "distributions": "correlations"}
-_TERMS = (
-    "An algorithm's bias is the lengths and directions of the arcs that it builds when run at"
-    " random. The EMD is how far those lie from a treebank's arcs, and δUAS is the algorithm's"
-    " accuracy less the mean of its group. If a close fit helps, their correlation r is negative."
-)
+_ANALYSES = {"displacement": "Figures 1 and 2"}
 
 
 def page(run: Run) -> Page:
     results = PaperRun(run)
     groups = list(TABLE_NUMBERS)
     plotted = groups if results.job.walkers else [CONTROL]
+    stated = limits(results)
+    caveats: list[Block] = [results.basis, Points(stated)]
     finding: list[Block] = [
-        f"{_TERMS} {ON_READINGS}",
+        f"{R_WITHIN} Sentences are grouped by length into bins, and each bin has its own EMD. An"
+        " interval in brackets is at 95%, and p is corrected for the number of bins.",
         Points(group_findings(results)),
         *correlations.overview(results),
     ]
-    stated = limits(results)
-    caveats: list[Block] = [f"Figures are for {results.words}.", Points(stated)]
     sections = [
+        Section("In brief", [Points(in_brief(results)), f"{BIAS} {DELTA_UAS}", READINGS]),
         Section("The finding", finding),
         Section("What limits it", caveats if stated else []),
         Section(
@@ -46,6 +44,7 @@ def page(run: Run) -> Page:
         Section(
             "Correlations",
             [
+                *correlations.beside_the_paper(results),
                 *(
                     block(results, group)
                     for group in groups
@@ -62,6 +61,7 @@ def page(run: Run) -> Page:
                 *(readings.readings_grid(results, group) for group in results.job.groups),
             ],
         ),
+        Section("Related languages", [SLOPE, *slopes.related_languages(results)]),
         Section(
             "Robustness",
             [
@@ -70,8 +70,9 @@ def page(run: Run) -> Page:
                 robustness.languages(results),
             ],
         ),
-        Section("Rivals", robustness.rivals(results)),
+        Section("Other explanations", robustness.rivals(results)),
         Section("Explorer", [explorer(results)]),
+        treebanks_section(run, results.chosen, "The treebanks of the correlations"),
         skipped_section(run, _ANALYSES),
         method_section(run),
     ]
@@ -91,4 +92,11 @@ def _means(results: PaperRun) -> list[Block]:
         return []
     treebanks = counted(results.table("scores")["treebank"].n_unique(), "treebank")
     formats = dict.fromkeys(means.select(pl.selectors.float()).columns, ".2f")
-    return [Table(f"Mean scores over {treebanks}", "", means, formats)]
+    return [
+        Table(
+            f"Mean scores over {treebanks}",
+            "LAS is the percentage of words with the right head and the right label.",
+            means,
+            formats,
+        )
+    ]

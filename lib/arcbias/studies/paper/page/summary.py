@@ -8,8 +8,10 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.runtime.manifest import REPORT
+from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.job import NO_PARSER
-from arcbias.studies.paper.page.finding import ON_READINGS, group_findings, headline
+from arcbias.studies.paper.page.finding import group_findings, headline
+from arcbias.studies.paper.page.limits import in_brief
 from arcbias.studies.paper.page.published import (
     BY_TREEBANK,
     CITATION,
@@ -17,7 +19,8 @@ from arcbias.studies.paper.page.published import (
     TABLE_NUMBERS,
     beside_published,
 )
-from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, SIGNIFICANCE, PaperRun
+from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, PaperRun
+from arcbias.studies.paper.page.terms import ON_PUBLISHED, READINGS
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 from arcbias.treebank.bins import UNBINNED
 
@@ -137,7 +140,7 @@ class _Summary:
         ):
             where = "any bin" if len(bins) == len(ours) else ", ".join(bins)
             yield paragraph(f"  No correlation in {where}: {note}")
-        yield f"  Published: {CITATION}"
+        yield paragraph(f"  Published: {CITATION}. {ON_PUBLISHED}")
 
     def distances(self) -> Iterator[str]:
         emd = self.table("emd")
@@ -152,8 +155,8 @@ class _Summary:
     def finding(self) -> Iterator[str]:
         if not self.table("correlations").is_empty():
             yield paragraph(headline(self.results))
-            yield paragraph(f"  {ON_READINGS}")
-            for title, text in group_findings(self.results):
+            yield from (paragraph(f"  {text}") for text in (READINGS, self.results.basis))
+            for title, text in (*group_findings(self.results), *in_brief(self.results)):
                 yield paragraph(f"  {title}: {text}")
 
     def ending(self) -> Iterator[str]:

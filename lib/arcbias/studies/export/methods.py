@@ -1,0 +1,196 @@
+"""A paragraph that says how a run was made, from its manifest, and the works that it cites."""
+
+import re
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+from typing import Any
+
+from arcbias._core.errors import counted
+from arcbias.bias.reading import Reading
+from arcbias.drawing.latex import prose
+from arcbias.statistics.resampling import RESAMPLES
+from arcbias.studies.page import data_in_words, parsers_in_words
+from arcbias.studies.paper.slopes import TESTED_BIN
+from arcbias.studies.registry import COMPARISON, SHIPPED
+from arcbias.studies.run import Run
+
+_ON_THE_BIAS = ("paper", "replication", "learners")
+_RANDOM_ARCS = {
+    "words": "the arcs between words",
+    "built": "every arc that a move built, those from the root included",
+    "all": "all arcs, with unattached words as dependents of the root",
+}
+_SYSTEMS = {
+    **dict.fromkeys(("arc-standard", "arc-eager", "covington", "covington-np"), "nivre2008"),
+    **dict.fromkeys(("stack-projective", "swap-eager", "swap-lazy"), "nivre2009"),
+    "arc-hybrid": "kuhlmann2011",
+}
+
+
+class _Cited(str):
+    """Text that is LaTeX already."""
+
+
+def methods_and_references(run: Run) -> tuple[str, str]:
+    """The paragraph, and BibTeX for just what it cites."""
+    parts = (each if isinstance(each, _Cited) else prose(each) for each in _parts(run))
+    text = re.sub(r"\n(?=[.,~])", "", "\n".join(parts))
+    cited = {
+        key for keys in re.findall(r"~\\cite\{([a-z0-9,]+)\}", text) for key in keys.split(",")
+    }
+    entries = files(__package__).joinpath("references.bib").read_text("utf-8").strip().split("\n\n")
+    kept = (each for each in entries if each.partition("{")[2].partition(",")[0] in cited)
+    version = run.manifest.get("versions", {}).get("arcbias", "")
+    return (
+        f"\\begin{{sloppypar}}\n{text}\n\\end{{sloppypar}}\n",
+        "\n\n".join(kept).replace("VERSION", version) + "\n",
+    )
+
+
+def _cite(*keys: str) -> _Cited:
+    return _Cited(rf"~\cite{{{','.join(dict.fromkeys(keys))}}}")
+
+
+def _parts(run: Run) -> Iterator[str]:
+    job, study = run.job, run.job["study"]
+    yield from (
+        f"We ran the study {study} of arcbias {run.manifest['versions']['arcbias']}",
+        _cite("arcbias"),
+    )
+    if study in _ON_THE_BIAS:
+        yield from (", which follows the method of the original study", _cite("anderson2020"))
+    elif study in SHIPPED and study not in ("arcs", "evaluate", "word-order"):
+        yield from (", which goes back to a thesis", _cite("ballesteros2013"))
+    yield "."
+    if study == COMPARISON:
+        return
+    yield from _data(run)
+    if study == "evaluate":
+        yield f"We scored {', '.join(job['systems'])} under the preset {job['preset']},"
+        yield from (
+            "with the metrics and the alignment of the CoNLL 2018 shared task",
+            _cite("zeman2018"),
+            ".",
+        )
+    if "algorithms" in job and job.get("parser") != "none":
+        yield from _parsers(run)
+    if study in _ON_THE_BIAS and "distributions" in job.get("analyses", ["distributions"]):
+        yield from _distributions(job)
+        if job["parser"] != "none":
+            yield from _test(job)
+    yield f"The random seed was {job['seed']}."
+
+
+def _data(run: Run) -> Iterator[str]:
+    skipped = run.table("skipped")
+    absent = {
+        *run.manifest.get("left_out", run.failed),
+        *skipped.filter(analysis="correlations")["treebank"],
+    }
+    names = [name for name in run.manifest["inputs"] if name not in absent]
+    yield f"The data were {data_in_words(run, names, advises=False)}"
+    if any(re.fullmatch(r"\d+\.\d+", each) for each in run.manifest["releases"]):
+        yield from (
+            "The releases are those of Universal Dependencies",
+            _cite("demarneffe2021"),
+            ".",
+        )
+    if "min_train_trees" in run.job and len(names):
+        yield (
+            "A treebank entered the tests if it had at least {min_train_trees:,} training and"
+            " {min_test_trees:,} test trees."
+        ).format(**run.job)
+    if run.job["study"] in ("replication", "learners"):
+        kept = "kept only" if run.job.get("original") else "left out"
+        yield f"We {kept} the 22 treebanks on which the paper reading, described below, was chosen."
+    if run.job.get("sample", "all") != "all" and run.job["study"] == "learners":
+        yield f"Of each {run.job['sample']} we took the treebank with the most training words."
+    if broken := run.manifest["skipped_sentences"]:
+        yield f"We skipped {counted(broken, 'malformed sentence')}."
+
+
+def _parsers(run: Run) -> Iterator[str]:
+    job = run.job
+    algorithms: list[Mapping[str, Any]] = job["algorithms"]
+    yield f"The algorithms were {', '.join(each['name'] for each in algorithms)}"
+    if keys := [_SYSTEMS[each["system"]] for each in algorithms if each.get("system") in _SYSTEMS]:
+        yield _cite(*keys)
+    if job["study"] == "learners":
+        algorithms = [{**each, **learner} for learner in job["learners"] for each in algorithms]
+    yield f". We used {parsers_in_words(algorithms)}"
+    sources = {
+        "nivre2006": "maltparser" in run.manifest["parser"],
+        "goldberg2012": any(each.get("oracle") == "dynamic" for each in algorithms),
+        "huang2012": any(each.get("beam", 1) > 1 for each in algorithms),
+        "zhang2011": any("rich" in each.get("features", ()) for each in algorithms),
+        "kiperwasser2016": any(each.get("learner") == "neural" for each in algorithms),
+    }
+    if sources["nivre2006"]:
+        yield f", with MaltParser {run.manifest['parser_version']} as the parser"
+    if keys := [key for key, applies in sources.items() if applies]:
+        yield _cite(*keys)
+    yield "."
+    if job["study"] == "learners":
+        sizes = run.table("scores").group_by("learner", maintain_order=True).n_unique()
+        for learner, own in sizes["learner", "treebank"].rows():
+            if own < max(sizes["treebank"]):
+                kin = job["neural_sample"]
+                yield f"The learner {learner} ran on {own} treebanks, the largest of each {kin}."
+    if job.get("seeds", 1) > 1:
+        yield f"Each parser was trained under {job['seeds']} seeds, and we give the mean."
+    if job["study"] in _ON_THE_BIAS:
+        yield "Scores count punctuation, and are of the raw parses, which may have several roots."
+
+
+def _distributions(job: Mapping[str, Any]) -> Iterator[str]:
+    yield (
+        "An algorithm's inherent distribution is that of the displacements of the arcs that it"
+        " builds when it chooses uniformly among its permitted moves. We compared it with each test"
+        " set by the earth mover's distance (EMD), within bins of sentence length,"
+    )
+    if job.get("estimator") == "sampled":
+        repetitions = counted(job["repetitions"], "repetition")
+        yield f"with one random tree for each sentence, and took the mean of {repetitions}."
+    else:
+        yield "with the expected arcs of each sentence length."
+    if job["study"] != "paper":
+        yield (
+            "We counted arcs in two ways. The matched reading counts the arcs between words on both"
+            " sides. The paper reading also counts the random trees' arcs from the root, and lets"
+            " Covington's random walks shift; it is a reconstruction, chosen from about 200 for its"
+            " fit to the published results."
+        )
+        return
+    reading = job["reading"]
+    yield (
+        f"Of the random trees we counted {_RANDOM_ARCS[reading['random_arcs']]}, and of the"
+        " treebanks"
+        f" {'the arcs between words' if reading['observed_arcs'] == 'words' else 'all arcs'}."
+        f" Covington's random walks could {'' if reading['covington_shift'] else 'not '}shift."
+    )
+    if Reading.checked(reading).name == "paper":
+        yield (
+            "The original study does not say which arcs it counts. This choice is a reconstruction,"
+            " picked from about 200 for its fit to the published results on 22 treebanks of UD 2.1."
+        )
+
+
+def _test(job: Mapping[str, Any]) -> Iterator[str]:
+    if job["study"] == "paper":
+        uas = "that bin's sentences" if job["reading"]["uas"] == "bin" else "the whole test set"
+        yield (
+            f"In each bin we correlated the EMD with δUAS, which is the UAS on {uas} minus the mean"
+            " of the algorithm's group. The test is two-sided, and permutes whole treebanks"
+            f" {RESAMPLES:,} times, with Holm's correction over the bins"
+        )
+    else:
+        family = "the two groups" if job["study"] == "replication" else "all learners and groups"
+        yield (
+            "Treebanks of one genus, or of one family that has no genera, were averaged into one"
+            " cluster. In each group of algorithms we regressed the UAS of the whole test set on"
+            f" the EMD of sentences of {TESTED_BIN} words, after subtracting each cluster's and"
+            " each algorithm's mean. The 95% interval of the slope spans that of the inverted"
+            " permutation test and that of the jackknife. The test is one-sided, and permutes the"
+            f" clusters {RESAMPLES:,} times, with Holm's correction over {family}"
+        )
+    yield from (_cite("holm1979"), ".")

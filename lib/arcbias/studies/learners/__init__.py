@@ -1,0 +1,1 @@
+"""The paper's question, asked of stronger learners than the paper had."""

@@ -1,0 +1,129 @@
+"""The job keys of `learners`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, StrictInt, field_serializer, field_validator, model_validator
+
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.storage import public_name
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.studies.job import Count
+from arcbias.studies.keys import Algorithms, by_default
+from arcbias.studies.paper.job import SizedJob
+from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
+
+Sample = Literal["all", "cluster", "family"]
+"""Every treebank, or the largest of each cluster or of each family."""
+
+_PERCEPTRON = {"learner": "perceptron", "features": ["rich"]}
+LEARNERS: dict[str, dict[str, Any]] = {
+    "svm": {"learner": "svm"},
+    "perceptron": _PERCEPTRON,
+    "dynamic": _PERCEPTRON | {"oracle": "dynamic"},
+    "beam": _PERCEPTRON | {"beam": 8},
+    "predicted": _PERCEPTRON | {"tagging": "predicted"},
+    # Under its default, only those systems would explore that have a cost.
+    "neural": {"learner": "neural", "oracle": "static"},
+}
+_OF_THE_SYSTEM = ("system", "group", "root", "allow_root", "parses")
+"""They would change the inherent distribution, which all learners share."""
+_MOST_LEARNERS = 20
+
+
+class Entry(NamedTuple):
+    """One of the job's algorithms, `system`, under one of its learners."""
+
+    learner: str
+    system: str
+    algorithm: Algorithm
+
+
+class LearnersJob(SizedJob):
+    parser: Literal["builtin"] = "builtin"
+    algorithms: Algorithms = by_default(
+        "arc-eager", "arc-hybrid", "stack-projective", "covington-np", "swap-eager"
+    )
+    learners: list[dict[str, Any]] = Field(list(LEARNERS), min_length=1, max_length=_MOST_LEARNERS)
+    """Each is a name, or a `name` with the settings that it gives to every algorithm."""
+    train_splits: list[Literal["train", "dev"]] = Field(["train", "dev"], min_length=1)
+    min_train_trees: Count = FEWEST_TRAINING_TREES
+    min_test_trees: Count = FEWEST_TEST_TREES
+    max_train_trees: Annotated[StrictInt, Field(ge=1)] | None = FEWEST_TRAINING_TREES
+    sample: Sample = "cluster"
+    neural_sample: Sample = "family"
+    """The neural learner is slow, so it runs on just these of the treebanks in `sample`."""
+
+    @property
+    def all_algorithms(self) -> list[Algorithm]:
+        return [entry.algorithm for entry in self.entries]
+
+    @property
+    def groups(self) -> dict[str, list[Algorithm]]:
+        groups: dict[str, list[Algorithm]] = {}
+        for algorithm in self.algorithms:
+            groups.setdefault(algorithm.group, []).append(algorithm)
+        return groups
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """A group sits out a dynamic oracle unless all its systems have a cost."""
+        entries = []
+        for settings in self.learners:
+            learner = settings["name"]
+            for members in self.groups.values():
+                has_costs = all(each.variant and each.variant.system.cost for each in members)
+                for each in members if has_costs or settings.get("oracle") != "dynamic" else ():
+                    named = settings | {"name": f"{each.name}+{learner}"}
+                    entries.append(Entry(learner, each.name, each.changed(**named)))
+        return entries
+
+    @field_validator("learners", mode="before")
+    @classmethod
+    def _with_settings(cls, given: Any) -> Any:
+        if not isinstance(given, list | tuple):
+            return given
+        learners = list(map(_settings_of, given))
+        for name, uses in Counter(each["name"] for each in learners).items():
+            if uses > 1:
+                raise ArcbiasError(f"{name!r} is named twice")
+        return learners
+
+    @field_serializer("learners", when_used="json")
+    def _without_paths(self, learners: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [
+            each | {"encoder": public_name(each["encoder"])} if each.get("encoder") else each
+            for each in learners
+        ]
+
+    @model_validator(mode="after")
+    def _can_be_compared(self) -> Self:
+        for each in (each for each in self.algorithms if each.is_outside or not each.variant):
+            raise ArcbiasError(
+                f"algorithms: {each.name} is no transition system that can be trained"
+            )
+        for group in (group for group, members in self.groups.items() if len(members) < 2):
+            raise ArcbiasError(f"algorithms: there is one {group} algorithm, and it takes two")
+        for name in {each["name"] for each in self.learners} - {
+            each.learner for each in self.entries
+        }:
+            raise ArcbiasError(f"learners: {name} needs a group whose systems all have a cost")
+        return self
+
+
+def _settings_of(given: Any) -> dict[str, Any]:
+    if isinstance(given, str):
+        if given not in LEARNERS:
+            raise unknown("learner", given, LEARNERS)
+        return {"name": given, **LEARNERS[given]}
+    if (
+        not isinstance(given, Mapping)
+        or not isinstance(given.get("name"), str)
+        or not given["name"]
+    ):
+        raise ArcbiasError(f"each should be a name, or a table of keys with a name, not {given!r}")
+    for key in (key for key in _OF_THE_SYSTEM if key in given):
+        raise ArcbiasError(f"{key} is not a learner's setting; give it among the algorithms")
+    return dict(given)

@@ -1,0 +1,301 @@
+"""The page of `learners`."""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from arcbias._core.errors import counted
+from arcbias._core.terminal import paragraph, text_table, with_interval
+from arcbias.drawing.charts import COLOURS, GREY, layered
+from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
+from arcbias.runtime.manifest import REPORT
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
+from arcbias.studies.distributions import OBSERVED
+from arcbias.studies.learners.job import LEARNERS
+from arcbias.studies.learners.tables import OWN, SHARED
+from arcbias.studies.page import (
+    data_in_words,
+    method_section,
+    parsers_in_words,
+    skipped_section,
+    treebanks_section,
+)
+from arcbias.studies.paper.page.slopes import seed_noise_in_words, slope_chart, slope_table
+from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, READINGS, SLOPE
+from arcbias.studies.paper.slopes import TESTED_BIN
+from arcbias.studies.run import ARTIFICIAL_WARNING, Run
+
+_REACH = 8
+_MEANINGS = {
+    "svm": "The paper's kind of parser: a greedy support vector machine with few features.",
+    "perceptron": "A greedy perceptron with rich features and the treebank's own tags.",
+    "dynamic": (
+        "That perceptron with a dynamic oracle, by which it learns from its own mistakes. A group"
+        " takes part only if all its systems have such an oracle."
+    ),
+    "beam": "That perceptron with a beam, which keeps eight parses going at once.",
+    "predicted": "That perceptron with tags from a tagger, and not from the treebank.",
+    "neural": (
+        "A network that reads the whole sentence first. It has the treebank's tags and no dynamic"
+        " oracle."
+    ),
+}
+_GAP = (
+    "The gap is the UAS of a group's best algorithm on a treebank minus that of its worst. Even"
+    " equally good algorithms have a gap, since a test set is only a sample, and its expected size"
+    " is given as by chance. Related treebanks are averaged first."
+)
+
+
+def page(run: Run) -> Page:
+    test = (
+        f"{SLOPE} The EMD is that of sentences of {TESTED_BIN} words, and the UAS that of the whole"
+        " test set. Under each reading, p is corrected for all learners and groups together."
+    )
+    slopes = run.table("slopes")
+    sections = [
+        Section("In brief", [Points(_in_brief(run)), f"{BIAS} {DELTA_UAS}", READINGS]),
+        Section("The learners", [Points(_learners(run)), _mean_scores(run)]),
+        Section(
+            "How far apart", [_GAP, _gap_figure(run), *_gap_tables(run), seed_noise_in_words(run)]
+        ),
+        Section("Does the bias predict it", [test, *_slope_figures(slopes), _slope_table(run)]),
+        Section("Wrong arcs", _wrong_arcs(run)),
+        treebanks_section(run, run.table("scores")["treebank"], "The treebanks that took part"),
+        skipped_section(run),
+        method_section(run),
+    ]
+    counts = (
+        counted(len(run.job["learners"]), "learner"),
+        counted(len(run.job["algorithms"]), "algorithm"),
+    )
+    return Page(
+        _headline(run),
+        " · ".join((*counts, counted(run.job["seeds"], "seed"))),
+        sections,
+        ARTIFICIAL_WARNING if run.is_artificial else None,
+    )
+
+
+def summarise(run: Run) -> str:
+    tables = (_gap_tables(run)[0], _slope_table(run))
+    parts = [
+        *([ARTIFICIAL_WARNING] if run.is_artificial else []),
+        paragraph(_headline(run)),
+        *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
+        "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(run)),
+        f"{run.ending()}\nReport: {run.folder / REPORT}",
+    ]
+    return "\n\n".join(parts)
+
+
+def _headline(run: Run) -> str:
+    gaps, slopes = run.table("gaps").filter(scope=OWN)["gap"], run.table("slopes")
+    apart = (
+        "Depending on the learner, the best and the worst algorithm of a group are"
+        f" {min(gaps):.1f} to {max(gaps):.1f} points of UAS apart."
+    )
+    tests = len(slopes.filter(reading="paper"))
+    if least_p(clusters := max(slopes["clusters"]), tests) > SIGNIFICANCE:
+        return (
+            f"{apart} This run cannot say whether their biases predict that: with"
+            f" {counted(clusters, 'cluster')} of related treebanks, no effect could have shown."
+        )
+
+    def found(reading: str) -> str:
+        rows = slopes.filter(pl.col("p_holm") <= SIGNIFICANCE, reading=reading)
+        cases = "; ".join(
+            f"{learner}, {group}" for learner, group in rows["learner", "group"].rows()
+        )
+        return (
+            f"{len(rows)} of {tests} tests ({cases})"
+            if cases
+            else f"none of {counted(tests, 'test')}"
+        )
+
+    return (
+        f"{apart} A closer fit between an algorithm's bias and a treebank goes with better parsing"
+        f" in {found('paper')} under the paper reading, and in {found('matched')} under the matched"
+        " reading."
+    )
+
+
+def _in_brief(run: Run) -> list[tuple[str, str]]:
+    scores = run.table("scores")
+    data = data_in_words(run, treebanks := {*scores["treebank"]})
+    for learner, own in (
+        scores.group_by("learner", maintain_order=True).agg(pl.n_unique("treebank")).rows()
+    ):
+        if own < len(treebanks):
+            data += f" The learner {learner} ran on {own} of them."
+    limit = (
+        "This study is exploratory. A test that finds nothing does not show that there is nothing,"
+        " so look at how wide its interval is."
+    )
+    if "max_train_trees" in run.job:
+        limit += " With more training data, the gaps may be other than these."
+    learners = ", ".join(each["name"] for each in run.job["learners"])
+    return [
+        ("The data", data),
+        (
+            "The parsers",
+            f"Each algorithm is trained by these learners, explained below: {learners}.",
+        ),
+        ("The main limit", limit),
+    ]
+
+
+def _learners(run: Run) -> list[tuple[str, str]]:
+    def meaning(settings: dict[str, object], name: str) -> str:
+        if settings == {"name": name, **LEARNERS.get(name, {})} and name in _MEANINGS:
+            return _MEANINGS[name]
+        return f"Your own settings, which give {parsers_in_words([settings | {'group': None}])}."
+
+    return [(each["name"], meaning(each, each["name"])) for each in run.job["learners"]]
+
+
+def _mean_scores(run: Run) -> Table:
+    scores = run.table("scores")
+    means = scores.group_by("learner", "system", maintain_order=True).agg(pl.mean("uas"))
+    counts = scores.group_by("learner", maintain_order=True).agg(treebanks=pl.n_unique("treebank"))
+    # A system may have any name, so the two columns in front take theirs last.
+    rows = means.rename({"learner": ""}).pivot("system", index="")
+    rows = rows.insert_column(1, counts["treebanks"].alias("no. of treebanks"))
+    caption = "Compare two learners only if they ran on the same treebanks."
+    return Table("Mean UAS", caption, rows, dict.fromkeys(rows.columns[2:], ".2f"))
+
+
+def _gap_tables(run: Run) -> list[Table]:
+    gaps = run.table("gaps")
+    titles = {OWN: "The gap in UAS", SHARED: "The gap on the treebanks that every learner ran on"}
+    tables = []
+    for scope in list(titles)[: 1 + (gaps["treebanks"].n_unique() > 1)]:
+        rows = gaps.filter(scope=scope).sort("group", descending=True, maintain_order=True)
+        shown = rows.select(
+            "group",
+            "learner",
+            "clusters",
+            pl.col("uas").alias("mean UAS"),
+            with_interval(rows["gap", "low", "high"], ".2f").alias("gap (95% interval)"),
+            pl.col("chance").alias("by chance"),
+        )
+        tables.append(Table(titles[scope], "", shown, {"mean UAS": ".2f", "by chance": ".2f"}))
+    return tables
+
+
+def _gap_figure(run: Run) -> Figure:
+    rows = (
+        run.table("gaps")
+        .filter(scope=OWN)
+        .select("learner", "group", "gap", "low", "high", "chance")
+    )
+    learners = [each["name"] for each in run.job["learners"]]
+    base = alt.Chart().encode(y=alt.Y("learner:N", sort=learners, title=None))
+    x = alt.X("gap:Q", title="gap (points of UAS)", axis=alt.Axis(tickCount=5))
+    chart = layered(
+        base.mark_bar(color="#d9d9d9", size=12).encode(x="chance:Q"),
+        base.mark_rule(color=COLOURS[0], strokeWidth=1.6).encode(x="low:Q", x2="high:Q"),
+        base.mark_point(color=COLOURS[0]).encode(x=x, tooltip=[alt.Tooltip("gap:Q", format=".2f")]),
+        data=rows,
+        width=300,
+        height=alt.Step(20),
+    ).facet(column=alt.Column("group:N", sort=rows["group"].unique(maintain_order=True).to_list()))
+    caption = "A dot is the mean gap, a line its 95% interval, and a grey bar the gap by chance."
+    return Figure("gaps", "How far apart the algorithms are", caption, chart)
+
+
+def _slope_figures(slopes: pl.DataFrame) -> list[Figure]:
+    caption = (
+        "Left of the dashed line, a closer fit goes with better parsing. A line is the 95%"
+        " interval, not corrected for the number of tests."
+    )
+    return [
+        Figure(
+            f"slopes-{reading}",
+            f"The slope of UAS on EMD under the {reading} reading",
+            caption,
+            slope_chart(rows, "learner", "group"),
+        )
+        for (reading,), rows in slopes.drop_nulls("slope").group_by("reading", maintain_order=True)
+    ]
+
+
+def _slope_table(run: Run) -> Table:
+    rows = run.table("slopes").sort("reading", "group", descending=True, maintain_order=True)
+    title = "The slope of UAS on EMD under each learner"
+    return slope_table(title, "", rows, ["reading", "group", "learner"])
+
+
+def _wrong_arcs(run: Run) -> list[Block]:
+    """Each treebank weighs the same, and a learner is set against its own treebanks' sentences."""
+    wrong, keys = run.table("wrong_arcs"), ["learner", "system"]
+    cases = wrong.select("treebank", *keys).unique(maintain_order=True)
+    distributions = run.table("distributions").rename({"probability": "share"})
+    share = pl.col("wrong") / pl.col("wrong").sum().over("treebank", *keys)
+    sources = {
+        "the parser's wrong arcs": wrong.with_columns(share=share),
+        "its system's arcs at random": cases.join(
+            distributions, left_on=["treebank", "system"], right_on=["treebank", "source"]
+        ),
+        "the treebanks' arcs": cases.join(distributions.filter(source=OBSERVED), "treebank"),
+    }
+    rows = pl.concat(
+        each.with_columns(pl.col("share") / pl.col("treebank").n_unique().over(keys))
+        .filter(pl.col("displacement").abs() <= _REACH)
+        .group_by(*keys, "displacement")
+        .agg(pl.col("share").sort().sum(), source=pl.lit(source))
+        .sort(*keys, "displacement")
+        for source, each in sources.items()
+    )
+    systems = [each["name"] for each in run.job["algorithms"]]
+    introduction = (
+        "Does a parser err in the direction of its bias? An arc's displacement is its head's"
+        " position minus its dependent's, so it is negative when the head comes first. Each panel"
+        " sets the arcs that a parser got wrong beside those that its system builds at random,"
+        f" under the matched reading. With {counted(len(systems), 'system')}, nothing here is"
+        " tested."
+    )
+    caption = (
+        f"The mean share over treebanks, for arcs between words. Arcs of over {_REACH} words are"
+        " not drawn."
+    )
+    figures = [
+        Figure(
+            f"wrong-arcs-{name if name in LEARNERS else number}",
+            f"Wrong arcs by displacement: {name}",
+            caption,
+            _wrong_arcs_chart(rows.filter(learner=name), list(sources), systems),
+        )
+        for number, name in enumerate(cases["learner"].unique(maintain_order=True), 1)
+    ]
+    return [introduction, *figures]
+
+
+def _wrong_arcs_chart(rows: pl.DataFrame, sources: list[str], systems: list[str]) -> alt.FacetChart:
+    base = alt.Chart().encode(
+        x=alt.X(
+            "displacement:Q", scale=alt.Scale(domain=[-_REACH - 0.5, _REACH + 0.5], nice=False)
+        ),
+        y=alt.Y("share:Q", title="share of arcs", axis=alt.Axis(format="%", tickCount=4)),
+    )
+    fill = alt.Fill("source:N", scale=alt.Scale(domain=sources[:1], range=["#9ecae1"]), title=None)
+    lines: dict[str, Any] = {
+        "color": alt.Color(
+            "source:N", scale=alt.Scale(domain=sources[1:], range=["black", GREY]), title=None
+        ),
+        "strokeDash": alt.StrokeDash(
+            "source:N", scale=alt.Scale(domain=sources[1:], range=[[1, 0], [3, 2]]), title=None
+        ),
+    }
+    chart = layered(
+        base.transform_filter(alt.datum.source == sources[0]).mark_bar(size=8).encode(fill=fill),
+        base.transform_filter(alt.datum.source != sources[0])
+        .transform_calculate(side="datum.displacement > 0")
+        .mark_line()
+        .encode(detail="side:N", **lines),
+        data=rows.drop("learner"),
+        width=235,
+        height=120,
+    )
+    return chart.facet(alt.Facet("system:N", sort=systems), columns=3)

@@ -1,0 +1,124 @@
+"""Does a system's bias matter under a perceptron, a beam, predicted tags or a network?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from arcbias._core.costs import Cost
+from arcbias.bias.reading import Reading
+from arcbias.evaluation.scores import delta_uas
+from arcbias.runtime.manifest import table_file
+from arcbias.studies.distributions import Walks, as_read, labelled
+from arcbias.studies.learners import tables, tasks
+from arcbias.studies.learners.job import Entry, LearnersJob
+from arcbias.studies.learners.page import page, summarise
+from arcbias.studies.learners.sample import larger_relative
+from arcbias.studies.paper import schemas
+from arcbias.studies.paper.original import CHOSE_THE_READING, original_split
+from arcbias.studies.paper.parses import Parses
+from arcbias.studies.replication.verdicts import READINGS
+from arcbias.studies.study import LeftOut, Rounds, Study
+from arcbias.studies.treebank import Treebank
+from arcbias.treebank.bins import UNBINNED
+
+_NAMES = dict.fromkeys(("learner", "system", "algorithm", "group"), str)
+_SCORES = dict.fromkeys(("uas", "las", "delta_uas"), float)
+_TABLES: dict[str, Any] = {
+    "scores": {
+        **_NAMES,
+        "tagging": str,
+        "trained_on": str,
+        "train_trees": int,
+        **_SCORES,
+        "delta_uas_se": float,
+    },
+    "seed_scores": {"seed": int, **_NAMES, **_SCORES},
+    "emd": {"reading": str, "bin": str, "system": str, "emd": float, "emd_se": float},
+    "distributions": {"source": str, "displacement": pl.Int32, "probability": float},
+    "wrong_arcs": {**_NAMES, "displacement": pl.Int32, "wrong": int},
+    "predictions": schemas.PER_TREEBANK["predictions"],
+}
+
+
+def per_treebank(treebank: Treebank, job: LearnersJob) -> Rounds[dict[str, Any]]:
+    if original_split(treebank.name):
+        raise LeftOut(CHOSE_THE_READING)
+    train, test = treebank.train_and_test()
+    if shortfall := job.shortfall(train, test):
+        raise LeftOut(shortfall)
+    if train.file.delexicalised or test.file.delexicalised:
+        raise LeftOut("its word forms are withheld, and a tagger or a network needs them")
+    if larger := larger_relative(treebank, job, job.sample):
+        raise LeftOut(f"{larger} stands for its {job.sample}")
+    entries = _entries_for(treebank, job)
+    groups: dict[tuple[str, str], list[str]] = {}
+    for entry in entries:
+        groups.setdefault((entry.learner, entry.algorithm.group), []).append(entry.algorithm.name)
+
+    # Some treebanks have no dev split to spare, so none chooses its epoch by one.
+    algorithms = [entry.algorithm for entry in entries]
+    parses = Parses.of(treebank, test, algorithms, [*groups.values()], job.seeds, uses_dev=False)
+    compared = Walks(treebank, "limit").compared(test, job.algorithms)
+    wrong = treebank.task(
+        tasks.count_wrong_arcs,
+        cost=Cost(0.2 * job.seeds),
+        gold=test.select("id", "head", "sentence_length"),
+        parses=parses.by_algorithm,
+    )
+    yield [parses.scored, compared, wrong]
+
+    emd = pl.concat(
+        labelled(as_read(compared, "emd", each), reading=each.name) for each in READINGS
+    )
+    return {
+        "scores": _named(parses.table("scores"), entries).with_columns(
+            trained_on=pl.lit(train.split),
+            train_trees=train.count,
+            delta_uas=delta_uas("learner", "group"),
+        ),
+        "seed_scores": _named(parses.table("seed_scores"), entries).with_columns(
+            delta_uas=delta_uas("seed", "learner", "group")
+        ),
+        "emd": emd.rename({"algorithm": "system"}),
+        "distributions": as_read(compared, "distributions", Reading()).filter(bin=UNBINNED),
+        "wrong_arcs": _named(wrong.table(), entries),
+        "predictions": parses.predictions(),
+    }
+
+
+def _entries_for(treebank: Treebank, job: LearnersJob) -> list[Entry]:
+    treebank.record.role = "under every learner"
+    linear = [each for each in job.entries if each.algorithm.to_keys()["learner"] != "neural"]
+    larger = larger_relative(treebank, job, job.neural_sample)
+    if not larger or len(linear) == len(job.entries):
+        return job.entries
+    reason = f"{larger} stands for its {job.neural_sample}"
+    if not linear:
+        raise LeftOut(reason)
+    treebank.record.role = "under all learners but the neural one"
+    treebank.record.excluded["the neural learner"] = reason
+    return linear
+
+
+def _named(table: pl.DataFrame, entries: Sequence[Entry]) -> pl.DataFrame:
+    """With the `learner`, `system`, `group` and `tagging` of each `algorithm`."""
+    rows = [
+        (each.name, learner, system, each.group, each.parser.tagging)
+        for learner, system, each in entries
+    ]
+    names = pl.DataFrame(rows, ["algorithm", "learner", "system", "group", "tagging"], orient="row")
+    return table.drop("group", strict=False).join(names, "algorithm", maintain_order="left")
+
+
+STUDY = Study(
+    LearnersJob,
+    per_treebank,
+    tables.across_treebanks,
+    page,
+    summary=summarise,
+    tables=_TABLES,
+    large_tables=["predictions"],
+    file_names=lambda treebanks: map(table_file, tables.ACROSS_TREEBANKS),
+    has_one_round=True,
+)

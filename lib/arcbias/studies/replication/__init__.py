@@ -1,0 +1,1 @@
+"""The confirmatory test of the paper's claim, on treebanks that had no part in our choices."""

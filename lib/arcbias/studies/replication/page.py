@@ -1,0 +1,242 @@
+"""The page of `replication`: the verdicts first, and what is only exploratory after them."""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from arcbias._core.errors import counted
+from arcbias._core.terminal import paragraph, text_table
+from arcbias.drawing.charts import layered, level, series
+from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
+from arcbias.runtime.manifest import REPORT
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
+from arcbias.studies.page import (
+    data_in_words,
+    method_section,
+    parsers_in_words,
+    skipped_section,
+    treebanks_section,
+)
+from arcbias.studies.paper.page import readings, robustness, slopes
+from arcbias.studies.paper.page.results import PaperRun
+from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, ON_PARSERS, R_WITHIN, READINGS, SLOPE
+from arcbias.studies.paper.slopes import TESTED_BIN
+from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
+from arcbias.studies.replication.verdicts import FOUND, SMALLER
+from arcbias.studies.run import ARTIFICIAL_WARNING, Run
+
+_CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
+_AS_FIXED = {
+    "min_train_trees": FEWEST_TRAINING_TREES,
+    "min_test_trees": FEWEST_TEST_TREES,
+    "max_train_trees": None,
+    "only": [],
+}
+_ORIGINAL_SIZE = (
+    "The original size is the slope under the paper reading on the 22 treebanks on which that"
+    " reading was chosen. The choice has inflated it."
+)
+_EXPLORATORY = (
+    "Nothing in this section was fixed in advance. With so many bins, readings and subsets, some"
+    " will look significant by chance, so none of this is evidence for or against the claim."
+)
+
+
+def page(run: Run) -> Page:
+    results = PaperRun(run)
+    test = (
+        f"{SLOPE} The EMD is that of sentences of {TESTED_BIN} words, and the UAS that of the whole"
+        " test set. Under each reading, p is corrected for the two groups by Holm's method, and the"
+        f" effect is found if it is then {SIGNIFICANCE} or less. {_ORIGINAL_SIZE}"
+    )
+    exploring: list[Block] = [
+        _EXPLORATORY,
+        *slopes.related_languages(results),
+        f"{R_WITHIN} It counts each treebank as separate evidence. {readings.INTRODUCTION}",
+        *(readings.readings_grid(results, group) for group in results.job.groups),
+        *robustness.size_rule(results),
+    ]
+    sections = [
+        Section("In brief", [Points(_in_brief(results)), f"{BIAS} {DELTA_UAS}", READINGS]),
+        Section("The test", [test, *_slopes(run), Points(_findings(run)), _table(run)]),
+        Section("The clusters", _scatters(results)),
+        Section("Exploratory", exploring),
+        treebanks_section(run, results.chosen, "The treebanks of the test"),
+        skipped_section(run),
+        method_section(run),
+    ]
+    return Page(
+        _headline(results),
+        f"The confirmatory test · {counted(len(results.chosen), 'treebank')} in"
+        f" {counted(_clusters(run), 'cluster')} · parser: {run.manifest['parser']}",
+        [section for section in sections if section.blocks],
+        ARTIFICIAL_WARNING if run.is_artificial else None,
+    )
+
+
+def summarise(run: Run) -> str:
+    results, table = PaperRun(run), _table(run)
+    parts = [
+        *([ARTIFICIAL_WARNING] if run.is_artificial else []),
+        paragraph(_headline(results)),
+        text_table(table.rows, table.formats),
+        paragraph(f"The slope is in points of UAS for each word of EMD. {READINGS}"),
+        "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(results)),
+        f"{run.ending()}\nReport: {run.folder / REPORT}",
+    ]
+    return "\n\n".join(parts)
+
+
+def _clusters(run: Run) -> int:
+    return int(max(run.table("verdicts")["clusters"]))
+
+
+def _can_find(run: Run) -> bool:
+    return least_p(_clusters(run), run.table("verdicts")["group"].n_unique()) <= SIGNIFICANCE
+
+
+def _headline(results: PaperRun) -> str:
+    run, verdicts = results.run, results.table("verdicts")
+    if not _can_find(run):
+        clusters = counted(_clusters(run), "cluster")
+        return (
+            f"This run cannot say whether {_CLAIM}: with {clusters} of related treebanks, no effect"
+            " could have shown."
+        )
+    paper, matched = (verdicts.filter(reading=name) for name in ("paper", "matched"))
+    if run.job["original"]:
+        figures = " and ".join(
+            f"{slope:z.2f} ({group})" for group, slope in paper["group", "slope"].rows()
+        )
+        return f"The original size is {figures}. These treebanks cannot test the paper's claim."
+    return (
+        f"The paper's claim is that {_CLAIM}. Under the paper reading, that effect"
+        f" {_by_group(paper)}. Under the matched reading, which compares like with like, it"
+        f" {_by_group(matched)}."
+    )
+
+
+def _by_group(rows: pl.DataFrame) -> str:
+    outcomes = {row["group"]: _outcome(row) for row in rows.iter_rows(named=True)}
+    if len(alike := {*outcomes.values()}) == 1:
+        return alike.pop()
+    return "; and it ".join(
+        f"{text}, for the {group} algorithms" for group, text in outcomes.items()
+    )
+
+
+def _outcome(row: dict[str, Any]) -> str:
+    if row["verdict"] == FOUND:
+        if not row["excludes_original"]:
+            return "is found"
+        size = "smaller" if row["low"] > row["original"] else "larger"
+        return f"is found, but {size} than the original"
+    if row["verdict"] == SMALLER:
+        return "is not found, and any that exists is smaller than the original"
+    return "is not found" if row["original"] is None else "cannot be judged from so little data"
+
+
+def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
+    run = results.run
+    limit = "The test is of a correlation, and shows no cause."
+    if run.job["original"]:
+        limit = "The paper reading was chosen on these very treebanks, so their p means nothing."
+    elif changed := [key for key, value in _AS_FIXED.items() if run.job.get(key) != value]:
+        limit = (
+            f"This run sets {' and '.join(changed)}, so it is not quite the test that was fixed in"
+            f" advance. {limit}"
+        )
+    unseen = "" if run.job["original"] else " None had a part in choosing the paper reading."
+    sizes = " and ".join(
+        f"{slope / original:.0%} ({group})"
+        for group, slope, original in run.table("verdicts")
+        .filter(pl.col("slope") < 0, reading="paper")["group", "slope", "original"]
+        .rows()
+    )
+    size = f"Under the paper reading, the effect is {sizes} of what it was where it was first seen."
+    return [
+        *([("The size", size)] if sizes and _can_find(run) and not run.job["original"] else []),
+        ("The data", data_in_words(run, results.chosen) + unseen),
+        (
+            "The parsers",
+            f"The result is for {parsers_in_words(run.job['algorithms'])}. {ON_PARSERS}",
+        ),
+        ("The main limit", limit),
+    ]
+
+
+def _findings(run: Run) -> list[tuple[str, str]]:
+    rows = run.table("verdicts").drop_nulls("low").iter_rows(named=True)
+    items = [
+        (f"{row['reading'].capitalize()} reading, {row['group']}", _finding(row)) for row in rows
+    ]
+    return [*items, ("Seeds", slopes.seed_noise_in_words(run))]
+
+
+def _finding(row: dict[str, Any]) -> str:
+    text = "The slope is {slope:+z.2f} (95% interval {low:+z.2f} to {high:+z.2f}).".format(**row)
+    if row["verdict"] == FOUND and row["high"] >= 0:
+        text += (
+            " The interval still reaches zero: it has two sides where the test has one, and it also"
+            " allows for clusters that are noisier than others."
+        )
+    if row["power"] is None:
+        return text
+    holds = "leaves out" if row["excludes_original"] else "holds"
+    # A simulation cannot show that something is certain.
+    power = "over 99%" if row["power"] > 0.99 else f"{row['power']:.0%}"
+    return (
+        f"{text} The interval {holds} the original size of {row['original']:z.2f}. If that size"
+        f" were true, the chance that this test finds it, its power, would be {power}."
+    )
+
+
+def _table(run: Run) -> Table:
+    caption = "Power is the chance of finding an effect of the original size."
+    rows = run.table("verdicts")
+    if run.job["original"]:
+        caption = _ORIGINAL_SIZE
+    return slopes.slope_table("The confirmatory test", caption, rows, ["reading", "group"])
+
+
+def _slopes(run: Run) -> list[Figure]:
+    rows = run.table("verdicts").drop_nulls("slope").with_columns(pl.col("reading") + " reading")
+    if rows.is_empty():
+        return []
+    chart = slopes.slope_chart(rows, "reading", "group")
+    caption = (
+        "Left of the dashed line, a closer fit goes with better parsing. A dot is the slope, and a"
+        " line its 95% interval. The diamond is the original size."
+    )
+    return [Figure("slopes", "The slope of UAS on EMD", caption, chart)]
+
+
+def _scatters(results: PaperRun) -> list[Figure]:
+    figures = []
+    for (reading,), rows in results.table("clusters").group_by("reading", maintain_order=True):
+        if rows["cluster"].n_unique() < 2:
+            continue
+        base = alt.Chart().encode(
+            x=alt.X(
+                "emd_within:Q", title="EMD, averages subtracted (words)", axis=alt.Axis(tickCount=5)
+            ),
+            y=alt.Y("uas_within:Q", title="UAS, averages subtracted (points)"),
+        )
+        marks = series("algorithm", results.algorithms)
+        chart = layered(
+            level(y=0),
+            base.mark_point(fillOpacity=0.85).encode(tooltip=["cluster:N", "algorithm:N"], **marks),
+            base.transform_regression("emd_within", "uas_within").mark_line(color="black"),
+            data=rows.select("group", "cluster", "algorithm", "emd_within", "uas_within"),
+            width=370,
+            height=240,
+        ).facet(column=alt.Column("group:N", sort=list(results.job.groups)))
+        caption = (
+            "A point for each algorithm in each cluster, with the line whose slope is tested. In a"
+            " group of two algorithms, each point mirrors another."
+        )
+        title = f"UAS against EMD under the {reading} reading"
+        apart = chart.resolve_scale(x="independent", y="independent")
+        figures.append(Figure(f"clusters-{reading}", title, caption, apart))
+    return figures

@@ -1,0 +1,59 @@
+"""Does the paper's result hold on treebanks that had no part in choosing how to count arcs?"""
+
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from arcbias.bias.reading import Reading
+from arcbias.runtime.manifest import table_file
+from arcbias.studies.paper import study as paper
+from arcbias.studies.paper import tables as papers_tables
+from arcbias.studies.paper.original import CHOSE_THE_READING, original_split
+from arcbias.studies.paper.slopes import TESTED_BIN
+from arcbias.studies.paper.statistics import Statistics
+from arcbias.studies.replication.job import ReplicationJob
+from arcbias.studies.replication.page import page, summarise
+from arcbias.studies.replication.verdicts import cluster_points, verdicts
+from arcbias.studies.study import LeftOut, Rounds, Tables
+from arcbias.studies.treebank import Treebank
+
+_ACROSS_TREEBANKS = (*papers_tables.ACROSS_TREEBANKS, "verdicts", "clusters")
+
+
+def per_treebank(treebank: Treebank, job: ReplicationJob) -> Rounds[dict[str, Any]]:
+    if bool(original_split(treebank.name)) != job.original:
+        raise LeftOut("it is not one of the original 22" if job.original else CHOSE_THE_READING)
+    return (yield from paper.per_treebank(treebank, job))
+
+
+def across_treebanks(tables: Tables, job: ReplicationJob) -> Tables:
+    statistics = Statistics(tables, job)
+
+    def points(reading: Reading) -> pl.DataFrame:
+        return statistics.chosen_points(reading).filter(bin=TESTED_BIN)
+
+    found = verdicts(points, job.groups, job.seed)
+    if job.original:
+        # The treebanks that give the original size cannot be judged against it.
+        judgements = ("verdict", "power", "excludes_original")
+        found = found.with_columns(
+            pl.lit(None, found[name].dtype).alias(name) for name in judgements
+        )
+    return {
+        **papers_tables.across_treebanks(tables, job),
+        "verdicts": found,
+        "clusters": cluster_points(points, job.groups),
+    }
+
+
+STUDY = replace(
+    paper.STUDY,
+    settings=ReplicationJob,
+    per_treebank=per_treebank,
+    across_treebanks=across_treebanks,
+    page=page,
+    summary=summarise,
+    file_names=lambda treebanks: map(table_file, _ACROSS_TREEBANKS),
+    has_views=False,
+)
