@@ -3,6 +3,7 @@
 WITH sentences AS (
     SELECT
         treebank,
+        seed,
         MIN(file) AS file,
         MIN(line) AS line,
         MIN(sent_id) AS sent_id,
@@ -10,10 +11,10 @@ WITH sentences AS (
         SUM(CASE WHEN algorithm = 'arc-eager' AND pred_head = head THEN 1 ELSE 0 END) AS winner,
         SUM(CASE WHEN algorithm = 'arc-standard' AND pred_head = head THEN 1 ELSE 0 END) AS loser
     FROM predictions JOIN arcs USING (treebank, split, sentence, id)
-    GROUP BY treebank, split, sentence
+    GROUP BY treebank, seed, split, sentence
     HAVING COUNT(DISTINCT CASE WHEN algorithm IN ('arc-eager', 'arc-standard') THEN algorithm END) = 2
 )
-SELECT *, winner - loser AS lead
+SELECT treebank, file, line, sent_id, words, winner, loser, winner - loser AS lead, seed
 FROM sentences
 WHERE winner > loser
-ORDER BY lead DESC, treebank, file, line
+ORDER BY lead DESC, treebank, file, line, seed

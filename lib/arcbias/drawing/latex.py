@@ -65,7 +65,7 @@ def table_floats(name: str, table: Mapping[str, Any], caption: str) -> str:
         max(len(cell) for cell in (*heading.split(), *(row[place] for row in rows), ""))
         for place, heading in enumerate(columns)
     ]
-    floats = []
+    floats: list[str] = []
     for places in _side_by_side(lengths, table["numeric"]):
         width = _width([lengths[place] for place in places])
         for some in _on_pages([[row[place] for place in places] for row in rows]):

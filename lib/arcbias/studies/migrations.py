@@ -31,7 +31,7 @@ Stored = Callable[[str], pl.LazyFrame]
 def from_format_1(job: Mapping[str, Any], name: str, stored: Stored) -> pl.LazyFrame:
     if name == "treebanks" and job["study"] != "compare":
         named = stored("splits").select("release", "treebank").unique(maintain_order=True)
-        rows = ((*row, lineage_of(row[1]), None) for row in named.collect().rows())
+        rows = ((release, own, lineage_of(own), None) for release, own in named.collect().rows())
         return treebanks_table(rows).lazy()
     table = _table(job["study"], name, stored)
     if job["study"] == "paper":

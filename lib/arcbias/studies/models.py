@@ -47,7 +47,11 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
     listed: dict[str, Any] = {}
     for treebank, record in records.items():
         for name, (algorithm, split, most_trees, dev_split, task) in record.models.items():
-            entry = {"task": task.fingerprint, "split": split, "settings": algorithm.to_json()}
+            entry: dict[str, Any] = {
+                "task": task.fingerprint,
+                "split": split,
+                "settings": algorithm.to_json(),
+            }
             if most_trees:
                 entry["max_train_trees"] = most_trees
             if dev_split:

@@ -30,7 +30,8 @@ def _settings(run: Run) -> Iterator[tuple[str, str]]:
         f"{versions['arcbias']} ({versions.get('computing_source', versions['source'])})",
     )
     yield from _inner("code of system", run.manifest.get("systems", {}))
-    for key, value in run.job.items():
+    # A job that lacks these two keys has these values.
+    for key, value in ({"max_train_trees": None, "seeds": 1} | run.job).items():
         if key == "parser":
             yield key, f"{run.manifest['parser']} {run.manifest['parser_version'] or ''}".strip()
         elif key == "algorithms":

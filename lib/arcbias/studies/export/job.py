@@ -41,7 +41,7 @@ def _users_files(keys: dict[str, Any]) -> set[str]:
     code = (keys["study"], *(each.get("system") for each in algorithms))
     systems = keys.get("systems") if keys["study"] == "evaluate" else None
     return {
-        *filter(names_python_file, code),
+        *(str(each) for each in code if names_python_file(each)),
         *(each["parses"] for each in algorithms if "parses" in each),
         *(systems or {}).values(),
         *([keys["test"]] if keys["study"] == "optimize" and "test" in keys else []),

@@ -46,7 +46,11 @@ class LearnersJob(SizedJob):
     algorithms: Algorithms = by_default(
         "arc-eager", "arc-hybrid", "stack-projective", "covington-np", "swap-eager"
     )
-    learners: list[dict[str, Any]] = Field(list(LEARNERS), min_length=1, max_length=_MOST_LEARNERS)
+    learners: list[dict[str, Any]] = Field(
+        default_factory=lambda: [{"name": name, **LEARNERS[name]} for name in LEARNERS],
+        min_length=1,
+        max_length=_MOST_LEARNERS,
+    )
     """Each is a name, or a `name` with the settings that it gives to every algorithm."""
     train_splits: list[Literal["train", "dev"]] = Field(["train", "dev"], min_length=1)
     min_train_trees: Count = FEWEST_TRAINING_TREES

@@ -42,7 +42,7 @@ def _gaps(scores: pl.DataFrame) -> pl.DataFrame:
         scores.group_by(*_CASE, "cluster", "treebank", maintain_order=True)
         .agg(uas.mean(), gap=uas.max() - uas.min(), spread=spread, systems=pl.len())
         .with_columns(
-            chance=pl.col("spread") * pl.col("systems").map_batches(_expected_range, float)
+            chance=pl.col("spread") * pl.col("systems").map_batches(_expected_range, pl.Float64)
         )
         .group_by(*_CASE, "cluster", maintain_order=True)
         .agg(pl.mean("uas", "gap", "chance"), treebanks=pl.len().cast(pl.Int64))

@@ -27,7 +27,7 @@ from arcbias.studies.replication.verdicts import FOUND, SMALLER
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
 _CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
-_AS_FIXED = {
+_AS_FIXED: dict[str, object] = {
     "min_train_trees": FEWEST_TRAINING_TREES,
     "min_test_trees": FEWEST_TEST_TREES,
     "max_train_trees": None,

@@ -1,6 +1,7 @@
 """The test that counts related treebanks as one, as tables and figures."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import altair as alt
 import polars as pl
@@ -58,7 +59,8 @@ def slope_chart(rows: pl.DataFrame, label: str, panel: str) -> alt.FacetChart:
         diamond = base.mark_point(shape="diamond", size=90, filled=False, color=COLOURS[1])
         layers.append(diamond.encode(x="original:Q"))
     chart = layered(*layers, data=data, width=300, height=alt.Step(20))
-    return chart.facet(column=alt.Column(f"{panel}:N", sort=panels)).resolve_scale(x="independent")
+    facets = chart.facet(column=alt.Column(f"{panel}:N", sort=panels))
+    return cast(alt.FacetChart, facets.resolve_scale(x="independent"))
 
 
 def related_languages(results: PaperRun) -> list[Block]:
