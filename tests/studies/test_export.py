@@ -11,6 +11,7 @@ import pytest
 import arcbias
 from arcbias.drawing.latex import table_floats
 from arcbias.drawing.page import Page, Section, Table
+from arcbias.studies import Job
 from tests.support import all_tables, assert_same_tables, ud_file, write, write_languages
 
 pytestmark = pytest.mark.xdist_group("export")
@@ -93,7 +94,15 @@ def test_it_can_be_published(made):
     licences = dict(pl.read_csv(folder / "treebanks.csv")["treebank", "licence"].rows())
     assert (licences["Aa-One"], licences[ODD]) == ("CC BY-SA 4.0", "not known")
     methods = " ".join((folder / "methods.tex").read_text("utf-8").split())
-    for fact in ("5 treebanks", "more than 60 trees", "2 seeds", "reconstruction", "10 malformed"):
+    for fact in (
+        "5 treebanks",
+        "more than 60 trees",
+        "2 seeds",
+        "reconstruction",
+        "10 malformed",
+        "t-test",
+        "A\\_\\&",
+    ):
         assert fact in methods
 
 
@@ -125,7 +134,7 @@ def test_the_job_gives_the_same_tables_elsewhere_and_refuses_other_data(made, cl
     file = Path("release/UD_Bb-One/xx-ud-test.conllu")
     write(file, file.read_text().replace(SECRET, "other", 1))
     refused = cli("run", "job.toml", "--cache", "empty", "--workers", "1")
-    assert (refused.code, "than they had then: Bb-One." in refused.err) == (1, True)
+    assert (refused.code, "than it had then: Bb-One." in refused.err) == (1, True)
 
 
 def test_uds_scorer_gives_the_parses_the_tables_scores(ud, cli):
@@ -153,3 +162,18 @@ def test_uds_scorer_gives_the_parses_the_tables_scores(ud, cli):
     assert cli("export", run.folder, "--out", "paper", "--force").code == 0
     assert (Path("paper/parses").exists(), Path("paper/notes.txt").read_text()) == (False, "mine")
     assert "holds the run itself" in cli("export", run.folder, "--out", "out").err
+
+
+def test_a_users_table_is_taken_only_if_it_cannot_quote_a_treebank(made, tmp_path, caplog):
+    def per_treebank(treebank, job):
+        words = treebank.test().read()
+        return {
+            "forms": words.select("form").head(),
+            "tags": words.group_by("upos").len().sort("upos"),
+        }
+
+    study = arcbias.Study(Job, per_treebank)
+    keys = {"treebanks": made[0].folder.parent / "release", "skip_broken": True}
+    folder = arcbias.run(study, **keys, out=tmp_path / "run").export(tmp_path / "export")
+    assert [file.name for file in (folder / "tables").iterdir()] == ["tags.tex"]
+    assert "'forms' is not exported" in caplog.text

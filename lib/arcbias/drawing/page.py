@@ -21,8 +21,11 @@ class Figure:
     title: str
     caption: str
     chart: Chart
-    is_for_papers: bool = True
-    """Whether `arcbias export` takes it. Make it false if the figure shows a treebank's text."""
+    is_for_papers: bool | None = None
+    """Whether `arcbias export` takes it, which must not publish a treebank's text.
+
+    By default, it takes one of your own if its data has only numbers and names that the run knows.
+    """
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Table:
     """Format specifications such as `.2f`, by column."""
     choices: Mapping[str, Sequence[Mapping[str, Any] | None]] = field(default_factory=dict)
     """For a page with a Widget: by column, what a click on each cell asks that widget to show."""
-    is_for_papers: bool = True
+    is_for_papers: bool | None = None
     """As for a Figure."""
 
     def __post_init__(self) -> None:

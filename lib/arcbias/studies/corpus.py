@@ -1,8 +1,7 @@
 """The treebanks of a job, read on the workers into cached arc tables."""
 
-import hashlib
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -87,8 +86,6 @@ def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -
         treebanks = generated(treebanks, job.artificial, job.seed, runner)
     corpora = [Corpus(each, lineage_of(each.name, job.families)) for each in treebanks]
     tasks = [_reading_tasks(corpus, job, runner) for corpus in corpora]
-    if job.checksums:
-        _refuse_other_files(corpora, job)
     runner.run("Reading", (task for splits in tasks for task in splits.values()))
     for corpus, splits in zip(corpora, tasks, strict=True):
         corpus.failure = corpus.failure or runner.failure(splits.values())
@@ -98,23 +95,6 @@ def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -
         skipped = sum(split.file.skipped_sentences for split in corpus.splits.values())
         warn_of_skipped(corpus.name, skipped)
     return corpora
-
-
-def checksum_of(digests: Iterable[str]) -> str:
-    """Of a treebank, from the SHA-256 of each of its files."""
-    return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()[:16]
-
-
-def _refuse_other_files(corpora: Sequence[Corpus], job: Job) -> None:
-    found = {each.name: checksum_of(file.sha256 for file in each.files) for each in corpora}
-    names = sorted(found if job.only else {*found, *job.checksums})
-    if others := [name for name in names if found.get(name) != job.checksums.get(name)]:
-        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
-        raise ArcbiasError(
-            "this job repeats a run, and these treebanks are missing, new, or have other files than"
-            f" they had then: {', '.join(others[:3])}{more}. Name that run's data with --treebanks"
-            " or, to go on with this data, delete the table [checksums] from the job"
-        )
 
 
 def _reading_tasks(corpus: Corpus, job: Job, runner: Runner) -> dict[str, Task]:

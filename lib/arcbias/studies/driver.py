@@ -16,6 +16,7 @@ from arcbias.runtime.folder import Content
 from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Task
+from arcbias.studies.checksums import refuse_other_files
 from arcbias.studies.corpus import Corpus, read_corpora, source_of
 from arcbias.studies.corpus_tables import (
     corpus_files,
@@ -97,6 +98,8 @@ class Driver:
                 treebank = Treebank(*own, self.job, runner.cache, overlap, self._corpora)
                 self._progress.append(_Progress(treebank, self._rounds(treebank)))
         self.tasks += self._advance(runner)
+        if self.job.checksums:
+            refuse_other_files(self.job, self.provenance)
         self._warn_if_idle()
 
     def run_first_round(self, runner: Runner) -> None:

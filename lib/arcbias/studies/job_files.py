@@ -53,7 +53,10 @@ def read_job(file: Path) -> dict[str, Any]:
 def overridden(
     values: dict[str, Any], assignments: Iterable[tuple[str, str]], keys: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """A job's keys after those of `--set KEY=VALUE`, and then after any `keys` that are given."""
+    """A job's keys after those of `--set KEY=VALUE`, and then after any `keys` that are given.
+
+    None stands for a key that is not given, except where it means that there is no limit.
+    """
     for key, text in assignments:
         if "artificial" in key.split("."):
             values.pop("treebanks", None)
@@ -64,7 +67,7 @@ def overridden(
     for key, value in keys.items():
         if isinstance(value, dict) and isinstance(values.get(key), dict):
             values[key] |= value
-        elif value is not None:
+        elif value is not None or key == "max_train_trees":
             values[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return values
 

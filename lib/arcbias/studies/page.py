@@ -36,8 +36,9 @@ def data_in_words(run: Run, names: Collection[str], advises: bool = True) -> str
         sentences += ["The job key families can give one."] if advises else []
     if on_dev := len(rows.filter(pl.col("trained on") == "dev")):
         sentences.append(f"For {on_dev}, the parsers learnt from the dev split.")
-    if most_trees := run.job.get("max_train_trees"):
-        sentences.append(f"No parser learnt from more than {counted(most_trees, 'tree')}.")
+    if (most_trees := run.job.get("max_train_trees")) and rows["trained on"].count():
+        most = counted(most_trees, "tree")
+        sentences.append(f"No parser that arcbias trained learnt from more than {most}.")
     return " ".join(sentences)
 
 
@@ -74,17 +75,22 @@ def treebanks_section(run: Run, names: Collection[str], title: str) -> Section:
     return Section("Treebanks", [Table(title, caption, shown)] if len(rows) else [])
 
 
+def trained_on(run: Run) -> pl.Expr:
+    """The split that a row's `treebank` was trained on. In format 1, the paper's scores had it."""
+    splits = run.manifest.get("trained_on", {})
+    if not splits and run.job["study"] == "paper":
+        splits = dict(run.table("scores")["treebank", "trained_on"].rows())
+    return pl.col("treebank").replace_strict(splits, default=None, return_dtype=pl.String)
+
+
 def _treebanks(run: Run, names: Collection[str]) -> pl.DataFrame:
     sizes = run.table("splits").select("treebank", "split", "sentences")
-    trained_on = pl.col("treebank").replace_strict(
-        run.manifest["trained_on"], default=None, return_dtype=pl.String
-    )
     training = sizes.rename({"split": "trained on", "sentences": "its trees"})
     test = sizes.filter(split="test").select("treebank", pl.col("sentences").alias("test trees"))
     return (
         run.table("treebanks")
         .filter(pl.col("treebank").is_in(list(names)))
-        .with_columns(trained_on.alias("trained on"))
+        .with_columns(trained_on(run).alias("trained on"))
         .join(training, ["treebank", "trained on"], "left", maintain_order="left")
         .join(test, "treebank", "left", maintain_order="left")
     )

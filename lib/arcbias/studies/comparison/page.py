@@ -91,7 +91,11 @@ def _treebanks(run: Run) -> Block:
     renamed = pl.format("was {}", "earlier_name")
     what = pl.concat_str(renamed, "changes", separator="; ", ignore_nulls=True)
     rows = rows.select("treebank", "status", _headed("words"), what.alias("what changed"))
-    return Table("What happened to them", "A changed split names the columns that differ.", rows)
+    caption = "A changed split names the columns that differ."
+    # The cause of a failure can quote the treebank.
+    return Table(
+        "What happened to them", caption, rows, is_for_papers="failed" not in rows["status"]
+    )
 
 
 def _means(run: Run, measure: str, title: str, style: str) -> Table | Missing:

@@ -15,6 +15,8 @@ from arcbias.drawing.printed import printed
 from arcbias.drawing.spreadsheet import as_cells
 from arcbias.studies.export.job import job_text
 from arcbias.studies.export.methods import methods_and_references
+from arcbias.studies.export.publishable import publishable
+from arcbias.studies.page import trained_on
 from arcbias.studies.registry import COMPARISON
 from arcbias.studies.reports import page_of
 from arcbias.studies.run import Run
@@ -39,9 +41,7 @@ FLOATS\end{document}
 def contents(run: Run) -> dict[str, bytes]:
     """All that can be published: nothing here quotes a treebank."""
     page, files = page_of(run), dict[str, str | bytes]()
-    for block in (block for section in page["sections"] for block in section["blocks"]):
-        if block["kind"] not in ("Table", "Figure") or not block.get("is_for_papers", True):
-            continue
+    for block in publishable(run, page):
         caption = _caption(block, page["warning"])
         if block["kind"] == "Figure":
             files |= _figure_files(block, caption)
@@ -102,13 +102,10 @@ def _data(chart: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
 
 def _treebanks(run: Run) -> pl.DataFrame:
     """Those that the run has used, each with its licence."""
-    trained_on = pl.col("treebank").replace_strict(
-        run.manifest.get("trained_on", {}), default=None, return_dtype=pl.String
-    )
     return (
         run.table("treebanks")
         .filter(~pl.col("treebank").is_in(run.manifest.get("left_out", [])))
-        .with_columns(pl.col("licence").fill_null("not known"), trained_on=trained_on)
+        .with_columns(pl.col("licence").fill_null("not known"), trained_on=trained_on(run))
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import tomlkit
 
 from arcbias._core.user_code import names_python_file
-from arcbias.studies.corpus import checksum_of
+from arcbias.studies.checksums import checksums_of
 from arcbias.studies.registry import SHIPPED
 from arcbias.studies.run import Run
 
@@ -19,8 +19,7 @@ def job_text(run: Run) -> str:
         notes.append(
             "DATA is that run's treebanks. If it downloaded a release, leave the option out."
         )
-        inputs = run.manifest["inputs"]
-        keys["checksums"] = {name: checksum_of(files.values()) for name, files in inputs.items()}
+        keys["checksums"] = checksums_of(run.manifest)
     if own := sorted(_users_files(keys)):
         notes.append("A run keeps no paths. Put these beside this file, or give their paths below:")
         notes += [f"  {name!r}" for name in own]

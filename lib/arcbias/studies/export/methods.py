@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
+import polars as pl
+
 from arcbias._core.errors import counted
 from arcbias.bias.reading import Reading
 from arcbias.drawing.latex import prose
@@ -74,19 +76,23 @@ def _parts(run: Run) -> Iterator[str]:
         )
     if "algorithms" in job and job.get("parser") != "none":
         yield from _parsers(run)
-    if study in _ON_THE_BIAS and "distributions" in job.get("analyses", ["distributions"]):
+    if "displacement" in job.get("analyses", ()) and study == "paper" and job["parser"] != "none":
+        yield (
+            "At each displacement, which is a head's position minus its dependent's, we compared"
+            " two algorithms' precision and recall over all these treebanks, by an unpaired and a"
+            " paired t-test."
+        )
+    if _measures_the_bias(job):
         yield from _distributions(job)
-        if job["parser"] != "none":
-            yield from _test(job)
+    if _tests_the_bias(job):
+        yield from _test(job)
+    if study == "replication":
+        yield "Results for other bins, readings and subsets are exploratory."
     yield f"The random seed was {job['seed']}."
 
 
 def _data(run: Run) -> Iterator[str]:
-    skipped = run.table("skipped")
-    absent = {
-        *run.manifest.get("left_out", run.failed),
-        *skipped.filter(analysis="correlations")["treebank"],
-    }
+    job, absent = run.job, run.manifest.get("left_out", run.failed)
     names = [name for name in run.manifest["inputs"] if name not in absent]
     yield f"The data were {data_in_words(run, names, advises=False)}"
     if any(re.fullmatch(r"\d+\.\d+", each) for each in run.manifest["releases"]):
@@ -95,18 +101,38 @@ def _data(run: Run) -> Iterator[str]:
             _cite("demarneffe2021"),
             ".",
         )
-    if "min_train_trees" in run.job and len(names):
-        yield (
-            "A treebank entered the tests if it had at least {min_train_trees:,} training and"
-            " {min_test_trees:,} test trees."
-        ).format(**run.job)
-    if run.job["study"] in ("replication", "learners"):
-        kept = "kept only" if run.job.get("original") else "left out"
+    if job["only"]:
+        yield "We chose the treebanks by name."
+    if job["study"] in ("replication", "learners"):
+        kept = "kept only those among" if job.get("original") else "left out"
         yield f"We {kept} the 22 treebanks on which the paper reading, described below, was chosen."
-    if run.job.get("sample", "all") != "all" and run.job["study"] == "learners":
-        yield f"Of each {run.job['sample']} we took the treebank with the most training words."
-    if broken := run.manifest["skipped_sentences"]:
-        yield f"We skipped {counted(broken, 'malformed sentence')}."
+    if _tests_the_bias(job):
+        rule = "at least {min_train_trees:,} training and {min_test_trees:,} test trees".format(
+            **job
+        )
+        small = len(run.table("skipped").filter(analysis="correlations"))
+        rest = f", which left {len(names) - small}" if small else ""
+        yield f"The tests of the bias took treebanks with {rule}{rest}."
+    if job["study"] == "learners" and job["sample"] != "all":
+        yield f"Of each {job['sample']} we took the treebank with the most training words."
+    if own := job.get("families"):
+        given = (f"{name} ({', '.join(each.values())})" for name, each in own.items())
+        yield f"We set these language families ourselves: {'; '.join(given)}."
+    used = run.table("splits").filter(pl.col("treebank").is_in(names))
+    if withheld := [name for name in run.delexicalised if name in names]:
+        yield f"The word forms of {', '.join(withheld)} are withheld."
+    if broken := used["skipped_sentences"].sum():
+        yield f"We skipped {counted(int(broken), 'malformed sentence')}."
+
+
+def _tests_the_bias(job: Mapping[str, Any]) -> bool:
+    return _measures_the_bias(job) and job["parser"] != "none"
+
+
+def _measures_the_bias(job: Mapping[str, Any]) -> bool:
+    return job["study"] in _ON_THE_BIAS and "distributions" in job.get(
+        "analyses", ["distributions"]
+    )
 
 
 def _parsers(run: Run) -> Iterator[str]:
@@ -126,18 +152,18 @@ def _parsers(run: Run) -> Iterator[str]:
         "kiperwasser2016": any(each.get("learner") == "neural" for each in algorithms),
     }
     if sources["nivre2006"]:
-        yield f", with MaltParser {run.manifest['parser_version']} as the parser"
+        kinds, versions = (run.manifest[key].split("+") for key in ("parser", "parser_version"))
+        version = versions[[each for each in kinds if each != "outside"].index("maltparser")]
+        own = [each["name"] for each in algorithms if each.get("parser") == "maltparser"]
+        whose = f" of {', '.join(own)}" if len(kinds) > 1 else ""
+        yield f", with MaltParser {version} as the parser{whose}"
     if keys := [key for key, applies in sources.items() if applies]:
         yield _cite(*keys)
     yield "."
-    if job["study"] == "learners":
-        sizes = run.table("scores").group_by("learner", maintain_order=True).n_unique()
-        for learner, own in sizes["learner", "treebank"].rows():
-            if own < max(sizes["treebank"]):
-                kin = job["neural_sample"]
-                yield f"The learner {learner} ran on {own} treebanks, the largest of each {kin}."
+    if job["study"] == "learners" and sources["kiperwasser2016"] and job["neural_sample"] != "all":
+        yield f"The neural learner ran only on the largest treebank of each {job['neural_sample']}."
     if job.get("seeds", 1) > 1:
-        yield f"Each parser was trained under {job['seeds']} seeds, and we give the mean."
+        yield f"Each parser of ours was trained under {job['seeds']} seeds, and we give the mean."
     if job["study"] in _ON_THE_BIAS:
         yield "Scores count punctuation, and are of the raw parses, which may have several roots."
 

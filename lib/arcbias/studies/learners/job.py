@@ -55,7 +55,7 @@ class LearnersJob(SizedJob):
     train_splits: list[Literal["train", "dev"]] = Field(["train", "dev"], min_length=1)
     min_train_trees: Count = FEWEST_TRAINING_TREES
     min_test_trees: Count = FEWEST_TEST_TREES
-    max_train_trees: Annotated[StrictInt, Field(ge=1)] | None = FEWEST_TRAINING_TREES
+    max_train_trees: Annotated[StrictInt, Field(ge=1)] = FEWEST_TRAINING_TREES
     sample: Sample = "cluster"
     neural_sample: Sample = "family"
     """The neural learner is slow, so it runs on just these of the treebanks in `sample`."""

@@ -103,22 +103,26 @@ def _headline(run: Run) -> str:
             f" {counted(clusters, 'cluster')} of related treebanks, no effect could have shown."
         )
 
+    sizes = slopes.filter(reading="paper")["clusters"]
+    possible = sum(least_p(each, tests) <= SIGNIFICANCE for each in sizes)
+    idle = f" In {counted(tests - possible, 'more test')}, no effect could have shown."
+
     def found(reading: str) -> str:
         rows = slopes.filter(pl.col("p_holm") <= SIGNIFICANCE, reading=reading)
         cases = "; ".join(
             f"{learner}, {group}" for learner, group in rows["learner", "group"].rows()
         )
         return (
-            f"{len(rows)} of {tests} tests ({cases})"
+            f"{len(rows)} of {possible} tests ({cases})"
             if cases
-            else f"none of {counted(tests, 'test')}"
+            else f"none of {counted(possible, 'test')}"
         )
 
     return (
         f"{apart} A closer fit between an algorithm's bias and a treebank goes with better parsing"
         f" in {found('paper')} under the paper reading, and in {found('matched')} under the matched"
         " reading."
-    )
+    ) + (idle if possible < tests else "")
 
 
 def _in_brief(run: Run) -> list[tuple[str, str]]:
@@ -131,10 +135,8 @@ def _in_brief(run: Run) -> list[tuple[str, str]]:
             data += f" The learner {learner} ran on {own} of them."
     limit = (
         "This study is exploratory. A test that finds nothing does not show that there is nothing,"
-        " so look at how wide its interval is."
+        " so look at how wide its interval is. With more training data, the gaps may differ."
     )
-    if "max_train_trees" in run.job:
-        limit += " With more training data, the gaps may be other than these."
     learners = ", ".join(each["name"] for each in run.job["learners"])
     return [
         ("The data", data),

@@ -1,12 +1,13 @@
 """The page of `replication`: the verdicts first, and what is only exploratory after them."""
 
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table
+from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.runtime.manifest import REPORT
@@ -31,7 +32,11 @@ _AS_FIXED: dict[str, object] = {
     "min_train_trees": FEWEST_TRAINING_TREES,
     "min_test_trees": FEWEST_TEST_TREES,
     "max_train_trees": None,
+    "train_splits": ["train", "dev"],
     "only": [],
+    "families": {},
+    "seed": 0,
+    "seeds": 1,
 }
 _ORIGINAL_SIZE = (
     "The original size is the slope under the paper reading on the 22 treebanks on which that"
@@ -61,7 +66,7 @@ def page(run: Run) -> Page:
         Section("In brief", [Points(_in_brief(results)), f"{BIAS} {DELTA_UAS}", READINGS]),
         Section("The test", [test, *_slopes(run), Points(_findings(run)), _table(run)]),
         Section("The clusters", _scatters(results)),
-        Section("Exploratory", exploring),
+        Section("Exploratory", list(map(_marked, exploring))),
         treebanks_section(run, results.chosen, "The treebanks of the test"),
         skipped_section(run),
         method_section(run),
@@ -88,6 +93,13 @@ def summarise(run: Run) -> str:
     return "\n\n".join(parts)
 
 
+def _marked(block: Block) -> Block:
+    """A table or a figure may be exported, and must then still say what it is."""
+    if isinstance(block, Figure | Table):
+        return replace(block, caption=f"This is exploratory. {block.caption}")
+    return block
+
+
 def _clusters(run: Run) -> int:
     return int(max(run.table("verdicts")["clusters"]))
 
@@ -109,7 +121,9 @@ def _headline(results: PaperRun) -> str:
         figures = " and ".join(
             f"{slope:z.2f} ({group})" for group, slope in paper["group", "slope"].rows()
         )
-        return f"The original size is {figures}. These treebanks cannot test the paper's claim."
+        is_same = len(results.chosen) == 22 and run.manifest["releases"] == ["2.1"]
+        subject = "The original size is" if is_same and not _departures(run) else "The slope is"
+        return f"{subject} {figures}. These treebanks cannot test the paper's claim."
     return (
         f"The paper's claim is that {_CLAIM}. Under the paper reading, that effect"
         f" {_by_group(paper)}. Under the matched reading, which compares like with like, it"
@@ -137,26 +151,36 @@ def _outcome(row: dict[str, Any]) -> str:
     return "is not found" if row["original"] is None else "cannot be judged from so little data"
 
 
+def _departures(run: Run) -> list[str]:
+    """The keys in which it differs from the test as that was fixed, or from the original."""
+    sizes = ("min_train_trees", "min_test_trees") if run.job["original"] else ()
+    return [key for key in _AS_FIXED if key not in sizes and run.job.get(key) != _AS_FIXED[key]]
+
+
+def _size(run: Run) -> list[tuple[str, str]]:
+    """Only of those groups whose verdict says something about it."""
+    rows = run.table("verdicts").filter(pl.col("verdict").is_in([FOUND, SMALLER]), reading="paper")
+    shares = rows.select(pl.col("slope", "high", "low") / pl.col("original")).drop_nulls()
+    if len(shares) < len(rows) or rows.is_empty():
+        return []
+    each = zip(with_interval(shares, "z.0%"), rows["group"], strict=True)
+    sizes = " and ".join(f"{share} for the {group} algorithms" for share, group in each)
+    return [("The size", f"As a share of the original effect, with its 95% interval: {sizes}.")]
+
+
 def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
     run = results.run
     limit = "The test is of a correlation, and shows no cause."
     if run.job["original"]:
         limit = "The paper reading was chosen on these very treebanks, so their p means nothing."
-    elif changed := [key for key, value in _AS_FIXED.items() if run.job.get(key) != value]:
+    if changed := _departures(run):
         limit = (
             f"This run sets {' and '.join(changed)}, so it is not quite the test that was fixed in"
             f" advance. {limit}"
         )
     unseen = "" if run.job["original"] else " None had a part in choosing the paper reading."
-    sizes = " and ".join(
-        f"{slope / original:.0%} ({group})"
-        for group, slope, original in run.table("verdicts")
-        .filter(pl.col("slope") < 0, reading="paper")["group", "slope", "original"]
-        .rows()
-    )
-    size = f"Under the paper reading, the effect is {sizes} of what it was where it was first seen."
     return [
-        *([("The size", size)] if sizes and _can_find(run) and not run.job["original"] else []),
+        *_size(run),
         ("The data", data_in_words(run, results.chosen) + unseen),
         (
             "The parsers",
@@ -184,17 +208,21 @@ def _finding(row: dict[str, Any]) -> str:
     if row["power"] is None:
         return text
     holds = "leaves out" if row["excludes_original"] else "holds"
-    # A simulation cannot show that something is certain.
-    power = "over 99%" if row["power"] > 0.99 else f"{row['power']:.0%}"
+    power = _power(row["power"])
     return (
         f"{text} The interval {holds} the original size of {row['original']:z.2f}. If that size"
         f" were true, the chance that this test finds it, its power, would be {power}."
     )
 
 
+def _power(share: float) -> str:
+    """A simulation cannot show that something is certain."""
+    return "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
 def _table(run: Run) -> Table:
     caption = "Power is the chance of finding an effect of the original size."
-    rows = run.table("verdicts")
+    rows = run.table("verdicts").with_columns(pl.col("power").map_elements(_power, pl.String))
     if run.job["original"]:
         caption = _ORIGINAL_SIZE
     return slopes.slope_table("The confirmatory test", caption, rows, ["reading", "group"])

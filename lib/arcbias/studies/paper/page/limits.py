@@ -61,9 +61,9 @@ def _main_limit(results: PaperRun) -> str:
     original = sum(bool(original_split(name)) for name in results.chosen)
     if original and not results.obstacle("distributions"):
         return (
-            "We chose the paper reading, from about 200, because it gave the published result on"
-            f" {original} of these very treebanks. So they cannot confirm that result. The test on"
-            " other treebanks is arcbias run replication."
+            "We chose the paper reading, from about 200, because it came closest to the published"
+            f" result on {original} of these very treebanks. So they cannot confirm that result."
+            " The test on other treebanks is arcbias run replication."
         )
     return (
         "This is an exploration, with many readings and bins to choose from, and a correlation"

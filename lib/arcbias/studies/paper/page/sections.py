@@ -27,7 +27,8 @@ def page(run: Run) -> Page:
     caveats: list[Block] = [results.basis, Points(stated)]
     finding: list[Block] = [
         f"{R_WITHIN} Sentences are grouped by length into bins, and each bin has its own EMD. An"
-        " interval in brackets is at 95%, and p is corrected for the number of bins.",
+        " interval in brackets is at 95%, and p is corrected for the number of bins."
+        f" {results.basis}",
         Points(group_findings(results)),
         *correlations.overview(results),
     ]

@@ -38,7 +38,7 @@ def slope_table(title: str, caption: str, rows: pl.DataFrame, labels: Sequence[s
         "p",
         *(pl.col(name).alias(later[name]) for name in later if name in rows and rows[name].count()),
     )
-    formats = {"r_within": "+z.2f", "p": ".4f", "corrected p": ".4f", "power": ".0%"}
+    formats = {"r_within": "+z.2f", "p": ".4f", "corrected p": ".4f"}
     return Table(title, caption, shown, formats)
 
 
