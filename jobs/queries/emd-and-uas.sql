@@ -6,7 +6,7 @@ WITH points AS (
     FROM emd JOIN scores USING (treebank, algorithm)
     WHERE bin = '10-12'
         AND emd IS NOT NULL
-        AND treebank NOT IN (SELECT treebank FROM skipped WHERE analysis = 'distributions')
+        AND treebank NOT IN (SELECT treebank FROM skipped WHERE analysis = 'correlations')
 ),
 groups AS (
     SELECT "group", CORR(emd, delta_uas) AS r FROM points GROUP BY "group"

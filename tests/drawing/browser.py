@@ -29,7 +29,7 @@ def opened(chromium, file):
         page.wait_for_selector("body[data-drawn]", timeout=120_000)
         yield page
         browser.close()
-    assert not complaints
+    assert complaints == [], complaints
 
 
 class Browser:

@@ -169,7 +169,7 @@ def test_the_explorer_agrees_with_its_menus_after_back_and_reload(window, report
         menus = window.js(
             "[...document.querySelectorAll('#explorer select')].map((each) => each.value)"
         )
-        assert menus == [treebank, "7-9", "covington-np"]
+        assert menus == [treebank, "7-9", "covington-np", "no other"]
         for part in ("#explorer-distribution svg", "#explorer-caption"):
             assert f"{treebank}, 7-9 words" in window.text(part)
         assert f"{treebank} is ringed" in window.text("#explorer-scatter svg")

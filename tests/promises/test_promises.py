@@ -40,6 +40,8 @@ def test_a_run_opens_whole(cli, stored, study):
     assert cli("sql", "run", "SELECT count(*) FROM scores").out.split()[-1] == "20"
     assert cli("report", "run").code == 0
     assert "artificial" in Path("run/report.html").read_text()
+    assert cli("export", "run", "--out", "export", "--parses").code == 0
+    assert job_for(read_job(Path("export/job.toml"))).artificial.treebanks == 4
 
 
 def test_models_parse_as_they_did(cli, stored):
@@ -69,20 +71,36 @@ def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
         write(file, file.read_text().replace("\tnoun\t", "\tnoun:sub\t"))
     run(*TWO)
     today, content = all_tables(), manifest()
+    for name in ("seed_scores", "seed_noise", "slopes"):
+        del today[name], content["tables"][name]
+        content["files"] = [each for each in content["files"] if each["path"] != f"{name}.parquet"]
+    del content["tables"]["treebanks"], content["trained_on"]
     assert (today["scores"]["las"] > today["scores"]["las_full_labels"]).all()
     for entry in content["files"]:
         old = pl.read_parquet(file := Path("out/paper", entry["path"]), hive_partitioning=False)
         old = old.with_columns(las="las_full_labels") if "las" in old else old
         old = old.with_columns(pl.col("^reading$").replace("matched", "custom"))
         old.drop(
-            "las_full_labels", "delexicalised", "learner", "tagging", strict=False
+            "las_full_labels",
+            "delexicalised",
+            "learner",
+            "tagging",
+            "train_trees",
+            "seed",
+            strict=False,
         ).write_parquet(file)
         entry["sha256"] = file_digest(file)
     content["job"]["treebanks"] = str(release)
+    content["tables"]["predictions"].pop("seed")
     write(Path("out/paper/manifest.json"), json.dumps(content | {"format_version": 1}))
     today["arcs"] = today["arcs"].with_columns(comments=pl.lit(None, pl.String))
-    for name, table in all_tables().items():
-        assert_frame_equal(table, today[name])
+    run = arcbias.open_run("out/paper")
+    assert run.tables == sorted(today)
+    for name in run.tables:
+        # Format 1 left no family out.
+        same = pl.exclude("family") if name == "robustness" else pl.all()
+        old, new = (each.select(same) for each in (run.table(name), today[name]))
+        assert_frame_equal(old, new, check_column_order=False)
     assert str(release) not in Path(cli("report", "out/paper").out.strip()).read_text("utf-8")
     assert manifest()["format_version"] == 1
 

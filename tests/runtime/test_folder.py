@@ -76,7 +76,7 @@ def test_scan_says_what_is_wrong(tmp_path):
     with pytest.raises(arcbias.ArcbiasError, match="not a run folder"):
         arcbias.scan(tmp_path, "a")
     store(tmp_path, "scores.parquet", A)
-    with pytest.raises(arcbias.ArcbiasError, match="choose from: scores, arcs"):
+    with pytest.raises(arcbias.ArcbiasError, match="choose from: arcs, scores"):
         arcbias.scan(tmp_path, "score")
     manifest = json.loads((tmp_path / "manifest.json").read_text())
     write(tmp_path / "manifest.json", json.dumps(manifest | {"format_version": 99}))

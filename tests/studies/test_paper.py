@@ -131,7 +131,7 @@ def test_the_size_rule_and_the_splits(parsed, release):
     write(release / "UD_Delta-Four/xx-ud-train.conllu", made_up_text(4, 5))
     assert parsed("--set", "min_test_trees=40").code == 0
     assert table("skipped").rows() == [
-        ("Alpha-One", "distributions", "excluded", "30 trees in test, and min_test_trees is 40"),
+        ("Alpha-One", "correlations", "excluded", "30 trees in test, and min_test_trees is 40"),
         ("Beta-Two", "displacement", "excluded", "no train split"),
         ("Beta-Two", "distributions", "excluded", "no train split"),
         ("Delta-Four", "displacement", "excluded", "no test split"),

@@ -15,7 +15,7 @@ def test_root_and_allow_root_imply_each_other():
 
 def test_another_system_brings_its_own_group_and_options():
     changed = ARC_EAGER.changed(root="none", allow_reduce=True, c=1).changed(system="swap-lazy")
-    assert changed == algorithm_of(name="arc-eager", system="swap-lazy", c=1)
+    assert changed == algorithm_of(system="swap-lazy", c=1)
 
 
 def test_the_default_features_can_read_the_other_tags():

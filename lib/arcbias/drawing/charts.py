@@ -80,6 +80,14 @@ def level(**at: float) -> alt.Chart:
     return cast(alt.Chart, rule.encode(**channels))
 
 
+def interval_line(base: alt.Chart, value: str) -> alt.Chart:
+    """From `low` to `high`. Where those are null it has no length, since a scale needs numbers."""
+    ends = {end: f"isValid(datum.{end}) ? datum.{end} : datum.{value}" for end in ("low", "high")}
+    rule = base.transform_calculate(start=ends["low"], end=ends["high"])
+    line = rule.mark_rule(color=COLOURS[0], strokeWidth=1.6)
+    return cast(alt.Chart, line.encode(x="start:Q", x2="end:Q"))
+
+
 def forest(rows: pl.DataFrame, panel: str, title: str, width: int = 280) -> alt.FacetChart:
     """`r` from `r_low` to `r_high` for each `label`, in a column for each value of `panel`."""
     labels, panels = (rows[name].unique(maintain_order=True).to_list() for name in ("label", panel))

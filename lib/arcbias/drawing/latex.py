@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from math import ceil
 from typing import Any
 
@@ -113,7 +114,7 @@ def _side_by_side(lengths: Sequence[int], numeric: Sequence[bool]) -> Iterator[l
 def _on_pages(rows: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     page: list[Sequence[str]] = []
     lines = 0
-    for row in rows:
+    for row in (piece for whole in rows for piece in _in_pieces(whole)):
         own = max(1 if len(cell) <= _LONGEST_CELL else ceil(len(cell) / 30) for cell in row)
         if page and lines + own > _MOST_LINES:
             yield page
@@ -121,6 +122,12 @@ def _on_pages(rows: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
         page.append(row)
         lines += own
     yield page
+
+
+def _in_pieces(row: Sequence[str]) -> Iterator[Sequence[str]]:
+    """A row cannot go on to another page, so one with a very long cell becomes several."""
+    pieces = (textwrap.wrap(cell, 10 * _LONGEST_CELL) or [""] for cell in row)
+    return zip_longest(*pieces, fillvalue="")
 
 
 def _alignment(length: int, is_numeric: bool) -> str:

@@ -37,8 +37,8 @@ def data_in_words(run: Run, names: Collection[str], advises: bool = True) -> str
     if on_dev := len(rows.filter(pl.col("trained on") == "dev")):
         sentences.append(f"For {on_dev}, the parsers learnt from the dev split.")
     if (most_trees := run.job.get("max_train_trees")) and rows["trained on"].count():
-        most = counted(most_trees, "tree")
-        sentences.append(f"No parser that arcbias trained learnt from more than {most}.")
+        limit = counted(most_trees, "tree")
+        sentences.append(f"No parser that arcbias trained learnt from more than {limit}.")
     return " ".join(sentences)
 
 

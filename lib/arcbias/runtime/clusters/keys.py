@@ -8,6 +8,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from distributed import Security
 
+from arcbias.runtime.clusters.tls import Tls
+
 _CLOCK_ERROR = timedelta(days=2)
 """Dask's own certificate is valid from the second it is made, which fails on a node that lags."""
 _LIFETIME = timedelta(days=365)
@@ -22,7 +24,7 @@ def run_security(private_folder: Path | None = None) -> Security:
             pems[kind] = str(file)
     roles = ("client", "scheduler", "worker")
     keys = {f"tls_{role}_{kind}": pem for role in roles for kind, pem in pems.items()}
-    return Security(require_encryption=True, tls_ca_file=pems["cert"], **keys)
+    return Tls(require_encryption=True, tls_ca_file=pems["cert"], **keys)
 
 
 def _certificate_and_key() -> tuple[str, str]:

@@ -1,9 +1,12 @@
 """Dask imports this into each worker that arcbias starts."""
 
 import signal
+import ssl
 import tempfile
 
 from distributed import Worker
+
+from arcbias.runtime.clusters.tls import Socket
 
 
 def dask_setup(worker: Worker) -> None:
@@ -11,3 +14,5 @@ def dask_setup(worker: Worker) -> None:
     signal.signal(signal.SIGINT, lambda number, frame: None)
     # This folder is removed even if the worker is killed.
     tempfile.tempdir = worker.local_directory
+    # A SLURM job's worker has made its own settings for TLS.
+    ssl.SSLContext.sslsocket_class = Socket

@@ -12,6 +12,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.clusters.budget import Budget
 from arcbias.runtime.clusters.connection import Connection, is_loopback
 from arcbias.runtime.clusters.settings import Running
+from arcbias.runtime.clusters.tls import Tls
 
 _SECONDS_TO_CONNECT = 10
 
@@ -64,4 +65,4 @@ def _security(settings: Running) -> Security:
         "tls_client_cert": settings.tls_cert,
         "tls_client_key": settings.tls_key,
     }
-    return Security(**{key: str(file) for key, file in files.items() if file})
+    return Tls(**{key: str(file) for key, file in files.items() if file})

@@ -19,6 +19,7 @@ from arcbias.studies.study import Study
 from arcbias.treebank.bins import UNBINNED
 
 _SIDES = ("first", "second")
+_MOST_TELLING_FIRST = ("failed", "changed", "renamed", "removed", "added")
 _MOST_MOVES = 15
 _LEAST_MOVE = 0.01
 _IN_COMMON = "On the treebanks that have results in both runs."
@@ -84,7 +85,7 @@ def _treebanks(run: Run) -> Block:
     rows = (
         run.table("treebanks")
         .filter(pl.col("status") != "unchanged")
-        .sort(pl.col("status").cast(pl.Enum(STATUSES)), maintain_order=True)
+        .sort(pl.col("status").cast(pl.Enum(_MOST_TELLING_FIRST)), maintain_order=True)
     )
     if rows.is_empty():
         return "Both runs read the same treebanks."

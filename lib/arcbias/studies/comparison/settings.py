@@ -31,7 +31,8 @@ def _settings(run: Run) -> Iterator[tuple[str, str]]:
     )
     yield from _inner("code of system", run.manifest.get("systems", {}))
     # A job that lacks these two keys has these values.
-    for key, value in ({"max_train_trees": None, "seeds": 1} | run.job).items():
+    job: dict[str, Any] = {"max_train_trees": None, "seeds": 1, **run.job}
+    for key, value in job.items():
         if key == "parser":
             yield key, f"{run.manifest['parser']} {run.manifest['parser_version'] or ''}".strip()
         elif key == "algorithms":

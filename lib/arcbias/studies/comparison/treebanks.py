@@ -9,7 +9,7 @@ from arcbias.studies.run import Run
 from arcbias.treebank.layout import SPLITS, UNSPLIT
 from arcbias.treebank.lines import FIELDS
 
-STATUSES = ("changed", "renamed", "removed", "added", "unchanged", "failed")
+STATUSES = ("added", "removed", "renamed", "changed", "unchanged", "failed")
 _SHARE_KEPT_BY_A_RENAME = 0.5
 _SCHEMA = {
     **dict.fromkeys(("treebank", "status", "earlier_name", "changes"), pl.String),

@@ -7,7 +7,7 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table, with_interval
-from arcbias.drawing.charts import COLOURS, GREY, layered
+from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
@@ -197,7 +197,7 @@ def _gap_figure(run: Run) -> Figure:
     x = alt.X("gap:Q", title="gap (points of UAS)", axis=alt.Axis(tickCount=5))
     chart = layered(
         base.mark_bar(color="#d9d9d9", size=12).encode(x="chance:Q"),
-        base.mark_rule(color=COLOURS[0], strokeWidth=1.6).encode(x="low:Q", x2="high:Q"),
+        interval_line(base, "gap"),
         base.mark_point(color=COLOURS[0]).encode(x=x, tooltip=[alt.Tooltip("gap:Q", format=".2f")]),
         data=rows,
         width=300,

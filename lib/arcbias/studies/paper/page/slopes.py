@@ -7,7 +7,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, layered, level
+from arcbias.drawing.charts import COLOURS, interval_line, layered, level
 from arcbias.drawing.page import Block, Figure, Missing, Table
 from arcbias.statistics.slopes import SLOPE_SCHEMA
 from arcbias.studies.paper.page.results import PaperRun
@@ -50,7 +50,7 @@ def slope_chart(rows: pl.DataFrame, label: str, panel: str) -> alt.FacetChart:
     tooltip = [f"{label}:N", *(alt.Tooltip(f"{name}:Q", format=".2f") for name in ("slope", "p"))]
     layers = [
         level(x=0),
-        base.mark_rule(color=COLOURS[0], strokeWidth=1.6).encode(x="low:Q", x2="high:Q"),
+        interval_line(base, "slope"),
         base.mark_point(color=COLOURS[0]).encode(x=x, tooltip=tooltip),
     ]
     data = rows.select(label, panel, "slope", "low", "high", "p")
