@@ -37,10 +37,10 @@ class Tls(Security):
     """Dask's settings for TLS, with sockets of that kind."""
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+        Security.__init__(self, **settings)
 
     def get_connection_args(self, role: str) -> dict[str, Any]:
-        return _with_own_sockets(super().get_connection_args(role))
+        return _with_own_sockets(Security.get_connection_args(self, role))
 
     def get_listen_args(self, role: str) -> dict[str, Any]:
         return _with_own_sockets(Security.get_listen_args(self, role))
