@@ -34,7 +34,10 @@ _MEANINGS = {
         "That perceptron with a dynamic oracle, by which it learns from its own mistakes. A group"
         " takes part only if all its systems have such an oracle."
     ),
-    "beam": "That perceptron with a beam, which keeps eight parses going at once.",
+    "beam": (
+        "That perceptron with a beam, which keeps eight parses going at once. A beam trains"
+        " covington-np badly, so a large gap in its group says nothing about bias."
+    ),
     "predicted": "That perceptron with tags from a tagger, and not from the treebank.",
     "neural": (
         "A network that reads the whole sentence first. It has the treebank's tags and no dynamic"
