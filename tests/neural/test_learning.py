@@ -9,7 +9,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias._core.cache.home import cache_home
 from arcbias.parsers import progress
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.systems.registry import SHIPPED
@@ -103,7 +102,9 @@ def test_the_same_seed_and_threads_give_the_same_bytes(keys, read, torch):
 
 
 @pytest.mark.parametrize("is_damaged", [False, True])
-def test_a_stopped_training_goes_on_and_gives_the_same_model(is_damaged, read):
+def test_a_stopped_training_goes_on_and_gives_the_same_model(is_damaged, read, monkeypatch):
+    # The same test may run beside this one, with bounds checked, and must not share its state.
+    monkeypatch.setattr("arcbias.parsers.neural.checkpoints.current_cache", Path.cwd)
     train, dev, seen = read(made_up_text(is_damaged, 30)), read(made_up_text(2, 9)), []
     parser = Algorithm.of("neural").changed(epochs=5).parser
 
@@ -113,11 +114,10 @@ def test_a_stopped_training_goes_on_and_gives_the_same_model(is_damaged, read):
             raise KeyboardInterrupt
 
     whole = parser.fit(train, dev=dev)
-    before = set(cache_home().glob("checkpoints/*"))
     with progress.watched(watch):
         with pytest.raises(KeyboardInterrupt):
             parser.fit(train, dev=dev)
-        (left,) = set(cache_home().glob("checkpoints/*-3")) - before
+        (left,) = Path().glob("checkpoints/*-3")
         if is_damaged:
             (file := left / "state.safetensors").write_bytes(file.read_bytes()[:-1] + b"?")
         seen[:] = [""]
