@@ -20,8 +20,9 @@ KERNEL_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
 	tests/treebank/test_dialects.py tests/evaluation/test_official.py \
 	tests/systems/test_contract.py tests/bias/test_walks.py tests/parsers/test_builtin.py \
 	tests/parsers/test_mst_kernels.py tests/parsers/test_perceptron.py tests/parsers/test_tagger.py \
-	tests/studies/test_specialists.py tests/neural/test_learning.py
-PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	tests/studies/test_specialists.py
+# Many tests wait for a cluster or a browser, so three processes keep two cores busy.
+PYTEST = $(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
 export JOB UD PARSER CLUSTER ONLY

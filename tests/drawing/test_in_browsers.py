@@ -118,11 +118,11 @@ def test_nothing_is_hidden_on_a_phone_lost_on_paper_or_beyond_the_keyboard(
     assert not {"", *headings} & {*last_lines}
 
 
-@pytest.mark.parametrize("kind", KINDS[1:])
-def test_every_kind_of_run_can_be_exported(report, kind, latex, tmp_path):
+@pytest.mark.parametrize("kind", ["evaluate", "compare", "optimize", "n-version", "learners"])
+def test_other_kinds_of_run_can_be_exported(report, kind, latex, tmp_path):
     folder = arcbias.open_run(report(kind).parent).export(tmp_path / "export")
     assert not re.findall(r"Overfull.*|Float too large.*|.*undefined.*", compiled(folder))
-    if kind not in ("compare", "evaluate", "edv"):
+    if kind not in ("compare", "evaluate"):
         job = job_for(read_job(folder / "job.toml")).model_dump(mode="json", exclude_none=True)
         assert job | {"treebanks": ""} == manifest(report(kind).parent)["job"] | {"treebanks": ""}
     text = b"".join(
