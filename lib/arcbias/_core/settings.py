@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,6 +36,15 @@ def _check_depth(value: Any, left: int) -> None:
             raise RecursionError
         for item in value.values() if isinstance(value, dict) else value:
             _check_depth(item, left - 1)
+
+
+def values_within(value: Any) -> Iterator[Any]:
+    """Each single value in tables and lists, however deeply they are nested."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from values_within(item)
+    else:
+        yield value
 
 
 def parse_value(text: str) -> Any:

@@ -51,10 +51,16 @@ def bootstrap_interval(x: Matrix, y: Matrix, seed: int) -> tuple[float, float]:
     return low, high
 
 
+def sums_without_each_row(products: Matrix) -> Matrix:
+    """Of products of `within` values, as if the means were taken out anew without that row."""
+    n = len(products)
+    return np.asarray(products.sum() - products.sum(axis=1) * n / (n - 1))
+
+
 def within_interval(x: Matrix, y: Matrix) -> tuple[float, float]:
     """The 95% interval of `within_correlation`: a jackknife over treebanks, on Fisher's scale."""
     x, y, n = within(x), within(y), len(x)
-    xy, xx, yy = (each.sum() - each.sum(axis=1) * n / (n - 1) for each in (x * y, x * x, y * y))
+    xy, xx, yy = map(sums_without_each_row, (x * y, x * x, y * y))
     if min(xx.min(), yy.min()) <= ROUNDING_NOISE:
         return np.nan, np.nan
     nearly_one = 1 - ROUNDING_NOISE

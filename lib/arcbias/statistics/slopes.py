@@ -24,6 +24,7 @@ from arcbias.statistics.resampling import (
     Matrix,
     correlation,
     holm,
+    sums_without_each_row,
     within,
 )
 
@@ -142,7 +143,7 @@ def _not_rejected(with_y: Matrix, with_x: Matrix) -> tuple[float | None, float |
 def _jackknife_margin(x: Matrix, y: Matrix) -> float:
     """From the slopes with each cluster left out in turn, and the means taken out anew."""
     n = len(x)
-    xy, xx = (products.sum() - products.sum(axis=1) * n / (n - 1) for products in (x * y, x * x))
+    xy, xx = map(sums_without_each_row, (x * y, x * x))
     slopes = xy[xx > ROUNDING_NOISE] / xx[xx > ROUNDING_NOISE]
     return float(special.stdtrit(n - 1, 1 - SIGNIFICANCE / 2) * slopes.std() * (n - 1) ** 0.5)
 

@@ -1,6 +1,6 @@
 """A job: the keys that say which study to run, on what, and with which settings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from arcbias._core.settings import Settings, one_of
+from arcbias._core.settings import Settings, one_of, values_within
 from arcbias._core.storage import public_name
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
 from arcbias.parsers.algorithm import Algorithm
@@ -67,7 +67,7 @@ class Job(Settings):
     @property
     def all_algorithms(self) -> list[Algorithm]:
         """Those that any of its keys hold."""
-        return list(_algorithms_in(dict(self)))
+        return [each for each in values_within(dict(self)) if isinstance(each, Algorithm)]
 
     @property
     def trains_parsers(self) -> bool:
@@ -120,11 +120,3 @@ class ParsingJob(Job):
     @property
     def trains_parsers(self) -> bool:
         return True
-
-
-def _algorithms_in(value: Any) -> Iterator[Algorithm]:
-    if isinstance(value, Algorithm):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _algorithms_in(item)

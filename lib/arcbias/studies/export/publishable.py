@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from arcbias._core.settings import values_within
 from arcbias.studies.registry import COMPARISON, SHIPPED
 from arcbias.studies.run import Run
 
@@ -47,8 +48,4 @@ def _names(run: Run) -> set[str]:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(item)
+    return (each for each in values_within(value) if isinstance(each, str))
