@@ -1,7 +1,7 @@
 /* Mean dependency distance: pooled over arcs, and as the mean of the sentences' means.
    All splits. Root arcs are left out. Punctuation counts, but for the last column, where it is
    removed and the words are renumbered. A sentence with no arcs has no mean. */
-WITH sentences AS (
+WITH sums AS (
     SELECT
         release,
         treebank,
@@ -19,6 +19,6 @@ SELECT
     AVG(mean) AS mean_of_sentences,
     CAST(SUM(total_no_punct) AS DOUBLE) / SUM(links_no_punct) AS pooled_no_punct,
     release
-FROM sentences
+FROM sums
 GROUP BY release, treebank
 ORDER BY treebank, release

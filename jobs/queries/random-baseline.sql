@@ -1,7 +1,7 @@
 /* The sum of a sentence's distances against its expectation in a random order, by length.
    All splits. Root arcs are left out, and punctuation counts. An arc is expected to span (n + 1) / 3
    of n words, which makes (n * n - 1) / 3 for a sentence with one root. */
-WITH sentences AS (
+WITH sums AS (
     SELECT
         release,
         treebank,
@@ -20,6 +20,6 @@ SELECT
     AVG(baseline) AS baseline,
     SUM(observed) / SUM(baseline) AS ratio,
     release
-FROM sentences
+FROM sums
 GROUP BY release, treebank, sentence_length
 ORDER BY treebank, release, sentence_length

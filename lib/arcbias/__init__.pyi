@@ -7,9 +7,11 @@ from .api.parsing import load as load
 from .api.parsing import train as train
 from .api.results import open_run as open_run
 from .api.results import scan as scan
-from .api.runs import evaluate as evaluate
 from .api.runs import run as run
 from .api.scoring import score as score
+from .api.studies import audit as audit
+from .api.studies import diff as diff
+from .api.studies import evaluate as evaluate
 from .api.trees import draw as draw
 from .applications.negation.api import find_negations as find_negations
 from .applications.simplification.api import simplify as simplify
@@ -21,8 +23,10 @@ from .studies.run import Run as Run
 from .studies.study import Study as Study
 from .systems.registry import check_system as check_system
 from .systems.system import System as System
+from .treebank.dropping import drop as drop
 from .treebank.exchange import from_conllu as from_conllu
 from .treebank.exchange import to_conllu as to_conllu
+from .treebank.measures import sentences as sentences
 from .treebank.reader import read as read
 from .treebank.writer import write as write
 from .version import __version__ as __version__

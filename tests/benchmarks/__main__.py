@@ -5,6 +5,7 @@ from pathlib import Path
 
 BENCHMARKS = (
     "reader",
+    "sentences",
     "scoring",
     "walks",
     "exact",

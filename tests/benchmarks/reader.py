@@ -36,7 +36,8 @@ def spread(runs):
     return f"{runs[2].seconds:.2f} s ({runs[0].seconds:.2f} to {runs[-1].seconds:.2f})"
 
 
-def run(scratch):
+def repeated_treebank(scratch, times=None):
+    """A file that has it so many times, or for a million words; and the treebank's name."""
     if real_data():
         source = "English-EWT"
         text = gzip.decompress(ud_file(real_data(), source, "train").read_bytes())
@@ -44,8 +45,12 @@ def run(scratch):
         source = "made-up text"
         features = r"\tNN\tCase=Nom|Gender=Fem|Number=Sing\t\1"
         text = re.sub(r"\t_\t_\t(\d)", features, made_up_text(0, 10_000)).encode()
-    file = write(scratch / "million.conllu", text)
-    write(file, text * math.ceil(WORDS / ours(file)))
+    file = write(scratch / "repeated.conllu", text)
+    return write(file, text * (times or math.ceil(WORDS / ours(file)))), source
+
+
+def run(scratch):
+    file, source = repeated_treebank(scratch)
     small = [CASES / "01_clean.conllu"]
     own, peer = (repeated(way, file, warm_up=small) for way in (ours, streamed))
     fast, streaming, slow = own[2], peer[2], measure(loaded, file, warm_up=small)

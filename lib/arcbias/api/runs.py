@@ -1,6 +1,5 @@
 """Run a study: its tables, and then its report."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,15 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import polars as pl
 
-from arcbias._core.cache.entries import is_whole, publishing
-from arcbias._core.cache.home import cache_home, created, using
+from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.user_code import is_portable, names_python_file
+from arcbias.api.tables import as_release
 from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_thread
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import has_report
 from arcbias.studies.driver import Driver
-from arcbias.studies.evaluation.job import EVALUATE
 from arcbias.studies.execution import Preview, explaining_full_disk, preview_study, run_study
 from arcbias.studies.job import Job
 from arcbias.studies.job_files import files_named, find_job, overridden, read_job, shipped_jobs
@@ -25,8 +23,7 @@ from arcbias.studies.registry import SHIPPED, job_for, study_of
 from arcbias.studies.reports import write_report
 from arcbias.studies.run import Run
 from arcbias.studies.study import Study
-from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
-from arcbias.treebank.writer import as_text
+from arcbias.treebank.checked import TreebankLike
 
 PathOrText = str | PathLike[str]
 
@@ -55,7 +52,7 @@ def run(
     """
     folder = Path(cache).expanduser() if cache else cache_home()
     if isinstance(treebanks, pl.DataFrame | pl.LazyFrame):
-        treebanks = _as_release(treebanks.lazy().collect(), folder)
+        treebanks = as_release(treebanks.lazy().collect(), folder)
     asked = Request.of(job, (), {"treebanks": treebanks, **keys})
     own_code = asked.job.all_algorithms, study_of(asked.job).per_treebank
     if workers is None and cluster is None and not is_portable(own_code):
@@ -65,38 +62,6 @@ def run(
     return run_and_report(
         asked.job, target, folder, where, asked.inputs, raises=is_this_thread(where)
     )
-
-
-def evaluate(
-    gold: TreebankLike,
-    *systems: PathOrText | Mapping[str, TreebankLike],
-    out: PathOrText | None = None,
-    workers: int | None = None,
-    cluster: PathOrText | None = None,
-    cache: PathOrText | None = None,
-    **keys: Any,
-) -> Run:
-    """Score many parsers on many treebanks, as `arcbias evaluate` does, and open the result.
-
-    `gold` is a file, a folder of files, or one treebank's arc table. Each system is a file or a
-    folder, and is named after it. To choose the names or to give arc tables, pass one dictionary,
-    such as `{"mine": parsed, "udpipe": "udpipe.conllu"}`. `keys` are `preset`, `only`, `encoding`
-    and `skip_broken`, and the rest is as for `run`.
-    """
-    folder = Path(cache).expanduser() if cache else cache_home()
-
-    def on_disk(source: TreebankLike, name: str) -> Path:
-        if isinstance(source, str | PathLike):
-            return Path(source)
-        return _in_cache({name: "".join(as_text(arc_table_of(source))).encode()}, folder) / name
-
-    named: Any = list(systems)
-    if len(named) == 1 and isinstance(named[0], list | tuple):
-        named = named[0]
-    if len(systems) == 1 and isinstance(systems[0], Mapping):
-        named = {name: on_disk(each, "parse.conllu") for name, each in systems[0].items()}
-    places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
-    return run(EVALUATE, treebanks=on_disk(gold, "gold.conllu"), systems=named, **places, **keys)
 
 
 class Request(NamedTuple):
@@ -160,29 +125,3 @@ def preview(job: Job, out: Path, cache: Path, cluster: Cluster) -> Preview:
 def _driver(job: Job, cache: Path) -> Driver:
     with explaining_full_disk(cache):
         return Driver(job, cache)
-
-
-def _as_release(words: pl.DataFrame, cache: Path) -> Path:
-    """Workers read files, so a table is written to the cache, laid out as a release."""
-    if not {"treebank", "split"} <= {*words.columns} or words.is_empty():
-        raise ArcbiasError(
-            "an arc table for a study needs rows, and the columns treebank and split"
-        )
-    texts = {}
-    for (treebank, split), part in words.group_by("treebank", "split", maintain_order=True):
-        if Path(name := f"UD_{treebank}").name != name or split not in ("train", "dev", "test"):
-            raise ArcbiasError(f"a study cannot take the split {split!r} of {treebank!r}")
-        texts[f"{name}/xx-ud-{split}.conllu"] = "".join(as_text(checked(part))).encode()
-    return _in_cache(texts, cache)
-
-
-def _in_cache(texts: Mapping[str, bytes], cache: Path) -> Path:
-    """A folder with these files in it."""
-    digest = hashlib.sha256(b"\0".join(name.encode() + text for name, text in texts.items()))
-    folder = created(cache) / "releases" / "unpacked" / f"table-{digest.hexdigest()[:16]}"
-    if not is_whole(folder):
-        with publishing(folder) as draft:
-            for name, text in texts.items():
-                (draft / name).parent.mkdir(exist_ok=True)
-                (draft / name).write_bytes(text)
-    return folder

@@ -11,13 +11,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Offsets, kernel, step
+from arcbias.treebank.surface import FORM, IS_MULTIWORD, STARTS_TOKEN
 
 LONGEST_MULTIWORD_SPAN = 1000
 """In words. Aligning those of one span takes time that grows with the square of their number."""
 NOBODY = -1
 
 _SPACE = r"\p{Zs}"
-_id, _form = pl.col("id"), pl.col("form")
 
 
 class Spans(NamedTuple):
@@ -41,21 +41,13 @@ class Pairing(NamedTuple):
 
 def with_tokens(words: pl.DataFrame) -> pl.DataFrame:
     """With `token`, the text of the token that a word starts; `start`, `end` and `is_multiword`."""
-    line, row = pl.col("multiword_token"), pl.int_range(pl.len())
-    last_id = line.str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
-    last_row = (row + last_id - _id).fill_null(NOBODY).cum_max()
-    is_inner = row <= last_row.shift(fill_value=NOBODY)
-    form = pl.coalesce(line.str.extract(r"^[^\t]*\t([^\t]*)"), _form)
     # Few forms have a space, and looking for one is quicker than replacing none.
-    forms = words.select(form).to_series()
+    forms = words.select(FORM).to_series()
     spaced = forms.str.contains(_SPACE).arg_true()
     forms = forms.scatter(spaced, forms.gather(spaced).str.replace_all(_SPACE, ""))
     size = pl.col("token").str.len_chars().cast(pl.Int64)
     return (
-        words.with_columns(
-            token=pl.when(~is_inner).then(forms),
-            is_multiword=row <= last_row,
-        )
+        words.with_columns(token=pl.when(STARTS_TOKEN).then(forms), is_multiword=IS_MULTIWORD)
         .with_columns(end=size.fill_null(0).cum_sum())
         .with_columns(start=pl.col("end") - size.forward_fill())
     )
@@ -68,7 +60,7 @@ def paired(gold: pl.DataFrame, parse: pl.DataFrame) -> Pairing:
 
 
 def _spans(words: pl.DataFrame, needs_spelling: bool) -> Spans:
-    spelling = pl.when("is_multiword").then(_form).otherwise("token")
+    spelling = pl.when("is_multiword").then("form").otherwise("token")
     hashed = spelling.str.to_lowercase().hash() if needs_spelling else pl.lit(0, pl.UInt64)
     columns = words.select("start", "end", "is_multiword", spelling=hashed)
     return Spans(*(column.to_numpy(writable=True) for column in columns))

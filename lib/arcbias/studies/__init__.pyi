@@ -1,4 +1,5 @@
 from .job import Algorithm as Algorithm
+from .job import ComparingJob as ComparingJob
 from .job import Job as Job
 from .job import ParsingJob as ParsingJob
 from .sentences import Sentences as Sentences

@@ -13,8 +13,10 @@ _MOST_NAMED = 3
 def checksums_of(provenance: Mapping[str, Any]) -> dict[str, str]:
     """Of each treebank's files, of its parses from outside, and of each system of a user's."""
     parses, systems = provenance.get("parses", {}), provenance.get("systems", {})
+    old = provenance.get("old", {}).get("inputs", {})
     return {
         **{name: _checksum(files.values()) for name, files in provenance["inputs"].items()},
+        **{f"old {name}": _checksum(files.values()) for name, files in old.items()},
         **{f"parses of {name}": _checksum(own.values()) for name, own in parses.items()},
         **{f"system {name}": _checksum([digest]) for name, digest in systems.items()},
     }

@@ -55,6 +55,8 @@ class Corpus:
     files: list[SourceFile] = field(default_factory=list)
     splits: dict[str, Sentences] = field(default_factory=dict)
     failure: str | None = None
+    old: "Corpus | None" = None
+    """Its earlier edition, in a study that has two."""
 
     @property
     def name(self) -> str:

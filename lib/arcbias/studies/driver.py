@@ -24,8 +24,9 @@ from arcbias.studies.corpus_tables import (
     corpus_tables,
     skipped_table,
 )
+from arcbias.studies.editions import Editions
 from arcbias.studies.gathering import Contribution, Gathering, LargeTable, as_tables
-from arcbias.studies.job import Job
+from arcbias.studies.job import ComparingJob, Job
 from arcbias.studies.models import kept_models, listed_models, parser_provenance
 from arcbias.studies.overlap import Overlap
 from arcbias.studies.registry import study_of
@@ -65,7 +66,11 @@ class Driver:
         self._parsers = [each.parser for each in job.all_algorithms]
         for parser in self._parsers:
             parser.check()
-        self._source = (self.study.source or source_of)(job, cache)
+        self._editions = Editions.of(job, cache) if isinstance(job, ComparingJob) else None
+        if self._editions:
+            self._source = self._editions.new.source
+        else:
+            self._source = (self.study.source or source_of)(job, cache)
         self._corpora: list[Corpus] = []
         self._records: dict[str, Record] = {}
         self._progress: list[_Progress] = []
@@ -90,12 +95,20 @@ class Driver:
     def plan(self, runner: Runner) -> None:
         """Read the treebanks, and ask each for its first tasks."""
         self._corpora, overlap = read_corpora(self._source.treebanks, self.job, runner), Overlap()
+        if self._editions:
+            old = read_corpora(self._editions.old.source.treebanks, self.job, runner)
+            self._corpora = self._editions.paired(old, self._corpora)
+
+        def opened(corpus: Corpus, seed: int, record: Record) -> Treebank:
+            self.tasks += [split.file.task for split in corpus.splits.values()]
+            own = corpus.name, corpus.treebank.language, corpus.splits, seed, record
+            earlier = opened(corpus.old, seed, Record()) if corpus.old else None
+            return Treebank(*own, self.job, runner.cache, overlap, self._corpora, earlier)
+
         for corpus in self._corpora:
             record = self._records[corpus.name] = Record(failure=corpus.failure)
-            self.tasks += [split.file.task for split in corpus.splits.values()]
             for seed in self.job.all_seeds or [self.job.seed]:
-                own = corpus.name, corpus.treebank.language, corpus.splits, seed, record
-                treebank = Treebank(*own, self.job, runner.cache, overlap, self._corpora)
+                treebank = opened(corpus, seed, record)
                 self._progress.append(_Progress(treebank, self._rounds(treebank)))
         self.tasks += self._advance(runner)
         if self.job.checksums:
@@ -122,11 +135,9 @@ class Driver:
         gathering = Gathering(self.study, contributions, bool(self.job.all_seeds))
         tables, shared = gathering.small_tables(), corpus_tables(self._corpora)
         if self.study.across_treebanks:
-            given = tables | {"treebanks": shared["treebanks"]}
-            more = self.study.across_treebanks(given, self.job)
-            if isinstance(more, Mapping) and more.get("treebanks") is shared["treebanks"]:
-                more = {name: table for name, table in more.items() if name != "treebanks"}
-            tables |= as_tables(more, "across_treebanks")
+            given = {"treebanks": shared["treebanks"]}
+            more = self.study.across_treebanks(tables | given, self.job)
+            tables |= as_tables(more, "across_treebanks", given)
         tables = {name: table.lazy().collect() for name, table in tables.items() if name[0] != "_"}
         tables |= {**shared, "skipped": skipped_table(list(self._skipped()))}
 
@@ -142,8 +153,10 @@ class Driver:
     @property
     def provenance(self) -> dict[str, Any]:
         """What every result should carry, such as the inputs' hashes and the parser's version."""
-        records = self._records.items()
+        records, old = self._records.items(), [each.old for each in self._corpora if each.old]
+        editions = self._editions
         return {
+            **({"old": corpus_provenance(old, self.job, editions.old.source)} if editions else {}),
             **parser_provenance(self.job),
             **{key: value for _, each in records for key, value in each.provenance.items()},
             "trained_on": {name: each.trained_on for name, each in records},

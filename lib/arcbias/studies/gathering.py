@@ -70,13 +70,20 @@ class Gathering:
         return pl.Schema({"treebank": str, **seed, **self.study.tables[name]})
 
 
-def as_tables(result: Any, function: str) -> dict[str, Any]:
-    """What a study's function returned, if that is tables under names that can be stored."""
+def as_tables(
+    result: Any, function: str, given: Mapping[str, pl.DataFrame] | None = None
+) -> dict[str, Any]:
+    """What a study's function returned, if that is tables under names that can be stored.
+
+    A shared table that it was `given`, and hands back as it was, is not among them.
+    """
     if not isinstance(result, Mapping):
         raise ArcbiasError(
             f'{function} should return a dictionary of DataFrames, such as {{"scores": scores}},'
             f" and not {'nothing' if result is None else f'a {type(result).__name__}'}"
         )
+    returned = {name for name, table in (given or {}).items() if result.get(name) is table}
+    result = {name: table for name, table in result.items() if name not in returned}
     for name, table in result.items():
         if not re.fullmatch(r"[a-z_][a-z0-9_]*", str(name)) or name in SHARED_TABLES:
             raise ArcbiasError(
@@ -85,4 +92,4 @@ def as_tables(result: Any, function: str) -> dict[str, Any]:
             )
         if not isinstance(table, pl.DataFrame | pl.LazyFrame):
             raise ArcbiasError(f"the table {name} is a {type(table).__name__}, and no Polars frame")
-    return dict(result)
+    return result

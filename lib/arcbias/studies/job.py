@@ -22,7 +22,16 @@ from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.releases.addresses import Download
 from arcbias.treebank.families import Family
 
-__all__ = ["Algorithm", "Artificial", "Count", "Job", "ParsingJob", "Place", "Seeds"]
+__all__ = [
+    "Algorithm",
+    "Artificial",
+    "ComparingJob",
+    "Count",
+    "Job",
+    "ParsingJob",
+    "Place",
+    "Seeds",
+]
 
 Count = Annotated[StrictInt, Field(ge=0)]
 Seeds = Annotated[StrictInt, Field(ge=1, le=100)]
@@ -100,6 +109,13 @@ class Job(Settings):
     @classmethod
     def _real_treebanks_win(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
         return {**values, "artificial": None} if values.get("treebanks") else values
+
+
+class ComparingJob(Job):
+    """The keys of a study that sets `treebanks` against an earlier edition. It has `Job`'s too."""
+
+    old: Place
+    """The earlier edition, which is named as `treebanks` is."""
 
 
 class ParsingJob(Job):

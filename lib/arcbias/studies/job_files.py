@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.settings import TypedFloat, assign, read_toml
+from arcbias._core.settings import TypedFloat, assign, read_toml, values_within
 from arcbias._core.source import jobs_folder
 from arcbias._core.user_code import SUFFIX, names_python_file
 from arcbias.parsers.algorithm import SETTINGS_SUFFIX
@@ -14,6 +14,7 @@ from arcbias.parsers.encoder import encoder_beside
 from arcbias.releases.catalogue import names_release
 
 _MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system")
+_MAY_NAME_RELEASES = ("treebanks", "old")
 
 
 def shipped_jobs() -> dict[str, Path]:
@@ -37,10 +38,11 @@ def read_job(file: Path) -> dict[str, Any]:
     if names_python_file(file):
         return {"study": str(file)}
     values = _with_release_as_text(read_toml(file))
-    if isinstance(treebanks := values.get("treebanks"), str):
-        path = _beside(file, treebanks)
-        if Path(path).exists() or not names_release(treebanks):
-            values["treebanks"] = path
+    for key in _MAY_NAME_RELEASES:
+        if isinstance(treebanks := values.get(key), str):
+            path = _beside(file, treebanks)
+            if Path(path).exists() or not names_release(treebanks):
+                values[key] = path
     if isinstance(test := values.get("test"), str):
         values["test"] = _beside(file, test)
     if isinstance(systems := values.get("systems"), list):
@@ -74,11 +76,9 @@ def overridden(
 
 def files_named(value: Any) -> list[Path]:
     """Every file that a job's keys name."""
-    if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return [file for item in items for file in files_named(item)]
+    texts = (each for each in values_within(value) if isinstance(each, str))
     # Path.is_file raises on text that is too long for a file's name.
-    return [Path(value)] if isinstance(value, str) and os.path.isfile(value) else []  # noqa: PTH113
+    return [Path(each) for each in texts if os.path.isfile(each)]  # noqa: PTH113
 
 
 def _with_paths(file: Path, key: str, value: Any) -> Any:
@@ -99,5 +99,7 @@ def _beside(file: Path, path: str) -> str:
 
 
 def _with_release_as_text(values: dict[str, Any]) -> dict[str, Any]:
-    release = values.get("treebanks")
-    return {**values, "treebanks": release.text} if isinstance(release, TypedFloat) else values
+    numbers = {key: values.get(key) for key in _MAY_NAME_RELEASES}
+    return values | {
+        key: each.text for key, each in numbers.items() if isinstance(each, TypedFloat)
+    }

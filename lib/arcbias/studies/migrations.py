@@ -3,8 +3,8 @@
 In format 1, the paper's study compared whole labels for `las`, the matched reading had no name,
 nothing marked a delexicalised treebank, a correlation's interval could go beyond 1, and the cause
 of a failure could hold a path. Its arc table had the words alone, and no table named a learner.
-There was no table `treebanks`, a run had one seed, and a treebank that was too small for the
-correlations was said to be left out of the distributions.
+There were no tables `treebanks` and `sentences`, a run had one seed, and a treebank that was too
+small for the correlations was said to be left out of the distributions.
 """
 
 from collections.abc import Callable, Mapping
@@ -23,9 +23,18 @@ from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.families import lineage_of
+from arcbias.treebank.measures import SENTENCE_SCHEMA, measured
 
 Stored = Callable[[str], pl.LazyFrame]
 """Gives a table as it was written."""
+
+
+_SENTENCES = pl.Schema({"treebank": str, "split": str, **SENTENCE_SCHEMA})
+
+
+def tables_added(job: Mapping[str, Any]) -> list[str]:
+    """Those that format 1 did not store, which are made as they are read."""
+    return ["treebanks", *(["sentences"] if job["study"] == "arcs" else [])]
 
 
 def from_format_1(job: Mapping[str, Any], name: str, stored: Stored) -> pl.LazyFrame:
@@ -33,12 +42,21 @@ def from_format_1(job: Mapping[str, Any], name: str, stored: Stored) -> pl.LazyF
         named = stored("splits").select("release", "treebank").unique(maintain_order=True)
         rows = ((release, own, lineage_of(own), None) for release, own in named.collect().rows())
         return treebanks_table(rows).lazy()
+    if name == "sentences":
+        return pl.defer(lambda: _sentences(stored), schema=_SENTENCES)
     table = _table(job["study"], name, stored)
     if job["study"] == "paper":
         table = _with_later_columns(job, name, table, stored)
     if name not in SCORE_TABLES or "algorithms" not in job:
         return table
     return with_learners(table, (_keys(each, job["parser"]) for each in job["algorithms"]))
+
+
+def _sentences(stored: Stored) -> pl.DataFrame:
+    names = stored("splits").select("treebank").unique(maintain_order=True).collect().to_series()
+    parts = (measured(stored("arcs").filter(treebank=name).collect()) for name in names)
+    empty = pl.DataFrame(schema=_SENTENCES)
+    return pl.concat([empty, *(part.select(_SENTENCES.names()) for part in parts)])
 
 
 def _with_later_columns(

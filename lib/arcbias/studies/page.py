@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.page import Block, Section, Table
+from arcbias._core.terminal import paragraph, text_table
+from arcbias.drawing.page import Block, Missing, Section, Table
 from arcbias.studies.run import Run
 
 _MOST_BROKEN_SHOWN = 200
@@ -62,6 +63,19 @@ def _kind_of_parser(keys: Mapping[str, Any]) -> str:
     if beam > 1:
         return f"{model}{name} with a beam of {beam} and {tags}"
     return f"greedy {model}{name} with {oracle} and {tags}"
+
+
+def as_text(blocks: Iterable[Block], most_rows: int | None = None) -> Iterator[str]:
+    """Those of a page's blocks that a terminal can show."""
+    for block in blocks:
+        if isinstance(block, Table):
+            is_cut = most_rows is not None and len(block.rows) > most_rows
+            more = "\n  ... and more on the page" if is_cut else ""
+            yield f"{block.title}\n{text_table(block.rows[:most_rows], block.formats)}{more}"
+        elif isinstance(block, Missing):
+            yield f"{block.title}: {block.reason}"
+        elif isinstance(block, str):
+            yield paragraph(block)
 
 
 def treebanks_section(run: Run, names: Collection[str], title: str) -> Section:

@@ -18,6 +18,8 @@ SHIPPED = {
     "learners": "learners",
     "arcs": "arcs",
     "evaluate": "evaluation",
+    "diff": "diff",
+    "audit": "audit",
     "optimize": "optimizer",
     "root-position": "root_position",
     "homogeneity": "homogeneity",

@@ -65,8 +65,11 @@ class Run:
     @property
     def tables(self) -> list[str]:
         """The names of its tables."""
-        # Format 1 did not store this one, so it is made as it is read.
-        return sorted({*self.manifest["tables"], "treebanks"})
+        if self.manifest["format_version"] == 1:
+            from arcbias.studies.migrations import tables_added
+
+            return sorted({*self.manifest["tables"], *tables_added(self.job)})
+        return sorted(self.manifest["tables"])
 
     def table(self, name: str) -> pl.DataFrame:
         """One of its tables."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,7 @@ from arcbias.runtime.inputs import StoredTable, column_digest
 from arcbias.runtime.tasks import Task
 from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
 from arcbias.treebank.lines import FIELDS
+from arcbias.treebank.surface import SENTENCE
 
 HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
 """A task that takes only these columns is not done again if just the others change."""
@@ -34,6 +36,10 @@ def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame 
         "digests": {name: column_digest(arcs[name]) for name in HASHED},
     }
     return {"arcs": arcs, _SUMMARY: json.dumps(summary | facts).encode()}
+
+
+def join_splits(splits: Sequence[pl.DataFrame]) -> dict[str, pl.DataFrame | bytes]:
+    return split_result(pl.concat(splits).with_columns(sentence=SENTENCE.cast(pl.Int32)))
 
 
 def sample_of(count: int, most: int | None, seed: int) -> Flags:

@@ -20,13 +20,14 @@ from arcbias.studies import parsing
 from arcbias.studies.corpus import Corpus
 from arcbias.studies.job import Job, ParsingJob
 from arcbias.studies.overlap import Overlap, seen_in_training
-from arcbias.studies.sentences import Sentences, sample_of
-from arcbias.studies.study import LeftOut
+from arcbias.studies.sentences import Sentences, join_splits, sample_of
+from arcbias.studies.study import LeftOut, Rounds
 
 __all__ = ["Cost", "Record", "Treebank"]
 
 _USUAL_COST = Cost(1)
 _ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
+_JOINED_PER_SECOND, _BYTES_PER_JOINED = 1_000_000, 600
 
 
 class Trained(NamedTuple):
@@ -82,6 +83,8 @@ class Treebank:
     _cache: Cache
     _overlap: Overlap
     corpora: Sequence[Corpus]
+    old: "Treebank | None"
+    """Under a `ComparingJob`, its earlier edition if it has one. One that is gone has no splits."""
 
     def __repr__(self) -> str:
         return f"Treebank({self.name}: {', '.join(self.splits)})"
@@ -112,6 +115,16 @@ class Treebank:
         dev, test = self.splits.get("dev"), self.splits.get("test")
         is_test = dev and test and seen_in_training(dev.file, test.file)
         return None if is_test or self.record.trained_on == "dev" else dev
+
+    def joined(self) -> Rounds[Sentences]:
+        """All its splits end to end. Get them with `whole = yield from treebank.joined()`."""
+        words = sum(split.words for split in self.splits.values())
+        cost = Cost(0.05 + words / _JOINED_PER_SECOND, words * _BYTES_PER_JOINED)
+        task = self.task(
+            join_splits, cost=cost, splits=list(map(self._parsable, self.splits.values()))
+        )
+        yield task
+        return Sentences.of("+".join(self.splits), task)
 
     def task(
         self,

@@ -53,6 +53,12 @@ def sentence_offsets(words: pl.DataFrame) -> Offsets:
     return np.append(starts, len(words)).astype(np.int64)
 
 
+def head_rows(words: pl.DataFrame) -> Offsets:
+    """The row of each word's head. A root has its own."""
+    ids, heads = words["id"].to_numpy(), words["head"].to_numpy()
+    return np.arange(len(words)) + np.where(heads > 0, heads - ids, 0)
+
+
 IS_DELEXICALISED = (pl.col("form") == "_").mean() > 0.5
 """Where a licence withholds the text, forms are `_`, and a parser has only the tags to go by."""
 
@@ -81,8 +87,7 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     heads = words["head"].to_numpy(writable=True)
     lengths = np.diff(offsets).astype(np.int32)
     sentence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    # On a root this is the word's own row, and what is read from it is masked.
-    head_row = np.where(heads > 0, offsets[sentence] + heads - 1, np.arange(len(heads)))
+    head_row = head_rows(words)
 
     counts = (words["upos"] != "PUNCT").to_numpy()
     renumbered = np.cumsum(counts, dtype=np.int32)

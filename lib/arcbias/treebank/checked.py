@@ -11,6 +11,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets, with_tree_columns
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import NAMING_COLUMNS, read
+from arcbias.treebank.surface import LAST_ID, SENTENCE
 from arcbias.treebank.trees import cycle_starts
 
 TreebankLike = pl.DataFrame | pl.LazyFrame | str | PathLike[str]
@@ -18,11 +19,10 @@ TreebankLike = pl.DataFrame | pl.LazyFrame | str | PathLike[str]
 _TEXTS = [name for name in FIELDS if name not in ("id", "head")]
 _WHOLE_SENTENCES = (
     "Filter whole sentences, as with .over('sentence'): without some of its words, a sentence's ids"
-    " and heads no longer fit"
+    " and heads no longer fit. To remove single words, use arcbias.drop"
 )
 
 _id, _head = pl.col("id"), pl.col("head")
-_number = (_id == 1).cum_sum()
 
 
 def checked(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
@@ -39,9 +39,8 @@ def checked(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
     if words.select(is_misplaced.any()).item():
         words = _sorted(words, key)
     _refuse(words, is_misplaced, f"is not preceded by the word before it. {_WHOLE_SENTENCES}")
-    length = pl.len().over(_number)
-    token_end = pl.col("multiword_token").str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
-    _refuse(words, token_end > length, f"starts a token that is cut short. {_WHOLE_SENTENCES}")
+    length = pl.len().over(SENTENCE)
+    _refuse(words, length < LAST_ID, f"starts a token that is cut short. {_WHOLE_SENTENCES}")
     for name in (*_TEXTS, "sent_id"):
         _refuse(
             words, pl.col(name).str.contains(r"[\t\n\r]"), f"has a tab or a line break in {name}"

@@ -82,6 +82,22 @@ def measure_shape(heads: Integers, offsets: Offsets) -> Shape:
     return shape
 
 
+@kernel
+def preorder_ranks(heads: Integers, offsets: Offsets) -> Offsets:
+    """Number all words so that the descendants of each come straight after it."""
+    ranks, scratch = np.empty(len(heads), np.int64), np.empty((4, len(heads) + 2), np.int32)
+    head, preorder = scratch[0], scratch[1]
+    for sentence in range(len(offsets) - 1):
+        before = offsets[sentence] - 1
+        length = offsets[sentence + 1] - offsets[sentence]
+        for word in range(1, length + 1):
+            head[word] = heads[before + word]
+        _traverse(head, length, preorder, scratch[2], scratch[3])
+        for index in range(1, length + 1):
+            ranks[before + preorder[index]] = before + index
+    return ranks
+
+
 @step
 def _traverse(
     head: Integers, length: int, preorder: Integers, next_child: Integers, next_sibling: Integers

@@ -10,8 +10,6 @@ addEventListener("DOMContentLoaded", () => {
   const part = (name) => document.getElementById(`errors-${name}`);
   const LAS = data.metrics.indexOf("LAS");
   const RELATION = data.factors.findIndex((factor) => factor.name === "relation");
-  const number = (count) => count.toLocaleString("en");
-  const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
   const loading = load();
 
   async function load() {
@@ -267,18 +265,7 @@ addEventListener("DOMContentLoaded", () => {
   const start = { treebank: 0, first: 0, second: data.systems.length > 1 ? 2 : 0, factor: 1, measure: 2, ...errors };
   const change = remembered("errors", start, show);
 
-  async function goToSentences(changes, anchor) {
-    await change(changes, anchor);
-    document.getElementById("sentences").focus({ preventScroll: true });
-    document.getElementById("sentences").scrollIntoView();
-  }
-
-  document.addEventListener("click", ({ target }) => {
-    if (target.dataset?.choice) goToSentences({ ...JSON.parse(target.dataset.choice), page: 0 }, "sentences");
-  });
-  for (const [name, step] of [["previous", -1], ["next", 1]]) {
-    part(name).addEventListener("click", () => goToSentences({ page: history.state.errors.page + step }));
-  }
+  leadToSentences("errors", change);
   for (const name of ["scores", "difference"]) {
     part(name).querySelector("button").addEventListener("click", () => saveChart(part(name).querySelector(".chart"), part(name).dataset.subject));
   }

@@ -9,6 +9,18 @@ function embedded(id) {
   return JSON.parse(document.getElementById(id).textContent);
 }
 
+async function unpacked(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+async function unpackedJson(text) {
+  return JSON.parse(new TextDecoder().decode(await unpacked(text)));
+}
+
+const number = (count) => count.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 /** A new element. Text among the children stays text. */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -91,6 +103,22 @@ function bindMenus(menus, change) {
     menu.addEventListener("change", () => change({ [key]: menu.selectedIndex }));
   }
   return (state) => Object.entries(menus).forEach(([key, menu]) => (menu.selectedIndex = state[key]));
+}
+
+/** Let the tables' choices and a widget's two buttons `change` its state, and take the reader to its sentences. */
+function leadToSentences(name, change) {
+  async function go(changes, anchor) {
+    await change(changes, anchor);
+    document.getElementById("sentences").focus({ preventScroll: true });
+    document.getElementById("sentences").scrollIntoView();
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.dataset?.choice) go({ ...JSON.parse(target.dataset.choice), page: 0 }, "sentences");
+  });
+  for (const [button, step] of [["previous", -1], ["next", 1]]) {
+    document.getElementById(`${name}-${button}`).addEventListener("click", () => go({ page: history.state[name].page + step }));
+  }
 }
 
 async function drawFigures() {

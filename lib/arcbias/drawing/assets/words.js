@@ -2,15 +2,6 @@
 
 /* The words that a page of `arcbias evaluate` holds, as studies/evaluation/page/packing.py wrote them. */
 
-async function unpacked(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-}
-
-async function unpackedJson(text) {
-  return JSON.parse(new TextDecoder().decode(await unpacked(text)));
-}
-
 /** A file's columns by their `names`, then `bins` for each factor, its `forms`, and its `tokens` by row. */
 async function unpackedFile(file, names, factors) {
   const numbers = new Int16Array(await unpacked(file.numbers));

@@ -147,23 +147,30 @@ def _panel(title: str, rows: Sequence[dict[str, Any]], places: dict[int, int], s
             places[row["row"]],
             row["parse_id" if side else "id"],
             printable(row[f"{side}form"]),
-            _unless_blank(row[f"{side}upos"]),
+            unless_blank(row[f"{side}upos"]),
             heads.get(row[f"{side}head_row"], FROM_ELSEWHERE),
-            _unless_blank(row[f"{side}deprel"]),
+            unless_blank(row[f"{side}deprel"]),
             _mark(row),
             row["id"] is None,
         )
         for row in own
     ]
+    return Panel(
+        printable(title), words, tokens_over(words, [row[f"{side}multiword_token"] for row in own])
+    )
+
+
+def tokens_over(words: Sequence[Word], lines: Sequence[str | None]) -> list[Token]:
+    """From each word's cell in the column `multiword_token`."""
     tokens = []
-    for place, row in enumerate(own):
-        if line := row[f"{side}multiword_token"]:
+    for place, line in enumerate(lines):
+        if line:
             ids, form, *_ = line.split("\t")
             first, last = map(int, ids.split("-"))
             inside = words[place : place + last - first + 1]
             tokens.append(Token(inside[0].column, inside[-1].column, printable(form)))
-    return Panel(printable(title), words, tokens)
+    return tokens
 
 
-def _unless_blank(cell: str) -> str:
+def unless_blank(cell: str) -> str:
     return "" if cell == "_" else printable(cell)

@@ -1,21 +1,39 @@
-"""The job that only builds the arc tables of a release, which every run stores anyway."""
+"""The job that builds the arc tables of a release, and measures its sentences."""
 
-from arcbias.studies.arcs import page
-from arcbias.studies.job import Job
-from arcbias.studies.study import Study, Tables
-from arcbias.studies.treebank import Treebank
+from typing import Any
+
+import polars as pl
+
+from arcbias.studies import Cost, Job, Rounds, Study, Treebank
+from arcbias.studies.arcs.page.sections import page, summarise
+from arcbias.treebank.measures import SENTENCE_SCHEMA, sentences
+
+_WORDS_PER_SECOND, _BYTES_PER_WORD = 1_000_000, 600
 
 
-def per_treebank(treebank: Treebank, job: Job) -> Tables:
+def per_treebank(treebank: Treebank, job: Job) -> Rounds[dict[str, Any]]:
     treebank.record.role = "read"
-    return {}
+    tasks = {
+        name: treebank.task(
+            sentences,
+            label=f"measure {treebank.name} {name}",
+            cost=Cost(0.05 + split.words / _WORDS_PER_SECOND, split.words * _BYTES_PER_WORD),
+            words=split.select("sent_id", "file", "line", "id", "head"),
+        )
+        for name, split in treebank.splits.items()
+    }
+    yield tasks.values()
+    parts = (task.scan().with_columns(split=pl.lit(name)) for name, task in tasks.items())
+    return {"sentences": pl.concat(parts)}
 
 
 STUDY = Study(
     Job,
     per_treebank,
-    page=page.page,
-    summary=page.summarise,
+    page=page,
+    summary=summarise,
+    tables={"sentences": {"split": str, **SENTENCE_SCHEMA}},
+    large_tables=["sentences"],
     needs_a_treebank=False,
     has_one_round=True,
 )

@@ -1,12 +1,22 @@
 """Compare two runs, and store the result as a run folder of its own."""
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import public_name
-from arcbias.runtime.folder import RunFolder, store_tables
-from arcbias.runtime.manifest import has_report, own_manifest, tables_digest
+from arcbias.runtime.folder import RunFolder, store_table, store_tables
+from arcbias.runtime.manifest import (
+    has_report,
+    own_manifest,
+    table_file,
+    table_metadata,
+    tables_digest,
+)
 from arcbias.runtime.versions import versions
 from arcbias.studies.comparison.figures import compare_figures
 from arcbias.studies.comparison.settings import compare_settings
@@ -38,11 +48,6 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
     runs = Run(first), Run(second)
     out = out or comparison_folder(first, second)
     _check(runs, out)
-    treebanks = compare_treebanks(*runs)
-    tables = {"treebanks": treebanks, "settings": compare_settings(*runs)}
-    if all(run.job["study"] == "paper" for run in runs):
-        renamed = treebanks.select("earlier_name", "treebank").drop_nulls()
-        tables |= compare_figures(*runs, dict(renamed.iter_rows()))
     provenance = {
         "job": {"study": COMPARISON},
         "data": "artificial" if any(run.is_artificial for run in runs) else "real",
@@ -59,13 +64,31 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
     folder = RunFolder(out)
     with explaining_full_disk(out):
         with folder.writing():
-            files = store_tables(tables, folder.staging, provenance)
+            files = _stage(*runs, folder.staging, provenance)
             earlier = [run["folder"] for run in own_manifest(out).get("runs", [])]
             if [Path(name).name for name in earlier] not in ([], [run.folder.name for run in runs]):
                 log.info("Moved the comparison of %s and %s to %s", *earlier, folder.move_aside())
             folder.commit(files, {**provenance, "finished": now()})
         write_report(Run(out))
     return out
+
+
+def _stage(first: Run, second: Run, staging: Path, provenance: Mapping[str, Any]) -> dict[str, str]:
+    """Write the tables, and give each file's SHA-256."""
+    pieces = {}
+
+    def store_words(treebank: str, words: pl.DataFrame) -> None:
+        name = table_file("words", treebank)
+        pieces[name] = store_table(words.lazy(), staging / name, table_metadata(provenance))
+
+    tables = compare_treebanks(first, second, store_words)
+    tables["settings"] = compare_settings(first, second)
+    if pieces:
+        del tables["words"]
+    if first.job["study"] == second.job["study"] == "paper":
+        renamed = tables["treebanks"].select("earlier_name", "treebank").drop_nulls()
+        tables |= compare_figures(first, second, dict(renamed.iter_rows()))
+    return store_tables(tables, staging, provenance) | pieces
 
 
 def _check(runs: tuple[Run, Run], out: Path) -> None:

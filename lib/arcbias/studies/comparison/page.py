@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from arcbias._core.terminal import paragraph, text_table, with_interval
+from arcbias._core.terminal import paragraph, with_interval
 from arcbias.drawing.charts import joined_points, layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.evaluation.scores import FULL_LABELS
 from arcbias.runtime.manifest import REPORT
 from arcbias.studies.comparison.figures import COMMON
 from arcbias.studies.comparison.treebanks import STATUSES
+from arcbias.studies.diff.page.counts import count_blocks, diff_sections, in_words
 from arcbias.studies.job import Job
+from arcbias.studies.page import as_text
 from arcbias.studies.paper.page.distributions import bin_axis
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 from arcbias.studies.study import Study
@@ -35,24 +37,21 @@ def _warnings(settings: pl.DataFrame) -> list[str]:
 def summarise(run: Run) -> str:
     head = [ARTIFICIAL_WARNING] if run.is_artificial else []
     head += [*_runs(run), *(f"WARNING: {each}" for each in _warnings(run.table("settings")))]
-    parts = ["\n".join(map(paragraph, head)), _headline(run)]
-    for block in (block for section in _sections(run) for block in section.blocks):
-        if isinstance(block, Table):
-            parts.append(f"{block.title}\n{text_table(block.rows, block.formats)}")
-        elif isinstance(block, Missing):
-            parts.append(f"{block.title}: {block.reason}")
-        elif isinstance(block, str):
-            parts.append(block)
+    counts = count_blocks(run) if _has_diff(run) else ()
+    figures = (block for section in _figure_sections(run) for block in section.blocks)
+    parts = ["\n".join(map(paragraph, head)), paragraph(_headline(run))]
+    parts += [*as_text([_treebanks(run)]), *as_text(counts, _MOST_MOVES), *as_text(figures)]
     return "\n\n".join([*parts, f"Tables: {run.folder}\nPage: {run.folder / REPORT}"])
 
 
 def page(run: Run) -> Page:
-    sections = list(_sections(run))
+    counts, trees = diff_sections(run) if _has_diff(run) else ([], [])
+    sections = [Section("Treebanks", [_treebanks(run), *counts]), *_figure_sections(run), *trees]
     cautions = [ARTIFICIAL_WARNING] if run.is_artificial else []
     if len(settings := run.table("settings")):
         cautions.append(f"The runs differ in {', '.join(settings['key'])}.")
         caption = "These can move the figures as much as the data does."
-        sections.insert(0, Section("Settings", [Table("What differs", caption, settings)]))
+        sections.insert(1, Section("Settings", [Table("What differs", caption, settings)]))
     return Page(_headline(run), " · ".join(_runs(run)), sections, " ".join(cautions) or None)
 
 
@@ -66,11 +65,16 @@ def _runs(run: Run) -> list[str]:
 def _headline(run: Run) -> str:
     statuses = run.table("treebanks")["status"].to_list()
     shown = (each for each in STATUSES if each != "failed" or each in statuses)
-    return "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
+    treebanks = "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
+    return f"{in_words(run)}. {treebanks}" if _has_diff(run) else treebanks
 
 
-def _sections(run: Run) -> Iterator[Section]:
-    yield Section("Treebanks", [_treebanks(run)])
+def _has_diff(run: Run) -> bool:
+    """A comparison of format 1 has none."""
+    return "changes" in run.tables
+
+
+def _figure_sections(run: Run) -> Iterator[Section]:
     if "means" not in run.manifest["tables"]:
         yield Section(
             "Figures", [Missing("Scores and EMDs", "not both runs are of the paper's study")]
@@ -92,7 +96,9 @@ def _treebanks(run: Run) -> Block:
     renamed = pl.format("was {}", "earlier_name")
     what = pl.concat_str(renamed, "changes", separator="; ", ignore_nulls=True)
     rows = rows.select("treebank", "status", _headed("words"), what.alias("what changed"))
-    caption = "A changed split names the columns that differ."
+    caption = (
+        "For each split: the sentences that came or went, and the fields that differ in the rest."
+    )
     # The cause of a failure can quote the treebank.
     return Table(
         "What happened to them", caption, rows, is_for_papers="failed" not in rows["status"]

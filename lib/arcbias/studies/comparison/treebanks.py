@@ -1,115 +1,135 @@
-"""Which treebanks were added, removed, renamed and changed."""
+"""What has become of each treebank from one run to the other, by the tables of `arcbias diff`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import polars as pl
 
-from arcbias.runtime.inputs import column_digest
-from arcbias.studies.run import Run
-from arcbias.treebank.layout import SPLITS, UNSPLIT
-from arcbias.treebank.lines import FIELDS
+from arcbias.studies.diff.pairing import COMPARED
+from arcbias.studies.diff.tables import (
+    FIELD_NAMES,
+    RENAMED,
+    SCHEMAS,
+    UNCHANGED,
+    differences,
+    totals,
+    unchanged,
+)
+from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED
+from arcbias.studies.editions import earlier_names
+from arcbias.studies.run import FAILED, Run
+from arcbias.treebank.extras import EXTRAS
 
-STATUSES = ("added", "removed", "renamed", "changed", "unchanged", "failed")
-_SHARE_KEPT_BY_A_RENAME = 0.5
+STATUSES = (ADDED, REMOVED, RENAMED, CHANGED, UNCHANGED, FAILED)
 _SCHEMA = {
     **dict.fromkeys(("treebank", "status", "earlier_name", "changes"), pl.String),
     **dict.fromkeys(("words_first", "words_second"), pl.Int64),
 }
 
 
-def compare_treebanks(first: Run, second: Run) -> pl.DataFrame:
-    """A row for each, under its name in the second run if it is there."""
-    before, after = (set(run.manifest["inputs"]) for run in (first, second))
-    earlier = {name: name for name in before & after}
-    earlier |= _renames(first, before - after, second, after - before)
-    words = [dict(_sizes(run)) for run in (first, second)]
-    rows: list[tuple[object, ...]] = [
-        (name, "removed", None, None, words[0].get(name), None)
-        for name in before - set(earlier.values())
-    ]
-    rows += [(name, "added", None, None, None, words[1].get(name)) for name in after - set(earlier)]
-    for name, old in earlier.items():
-        changes = "; ".join(_changes(first, old, second, name)) or None
-        status = "renamed" if old != name else "changed" if changes else "unchanged"
-        sizes = words[0].get(old), words[1].get(name)
-        rows.append((name, status, old if old != name else None, changes, *sizes))
-    table = pl.DataFrame(rows, _SCHEMA, orient="row").sort("treebank")
-    return _with_failures(_with_failures(table, first, "first"), second, "second")
+class _Side(NamedTuple):
+    """A treebank as one of the runs has it."""
+
+    run: Run
+    name: str
+    words: pl.LazyFrame | None
+    """None if it could not be read."""
+
+    @property
+    def sizes(self) -> pl.DataFrame:
+        return self.run.table("splits").filter(treebank=self.name)["split", "sentences", "words"]
+
+    @property
+    def as_read(self) -> object:
+        files = list(self.run.manifest["inputs"][self.name].values())
+        return files, self.run.job["encoding"], self.sizes.rows()
+
+
+def compare_treebanks(
+    first: Run, second: Run, store_words: Callable[[str, pl.DataFrame], None]
+) -> dict[str, pl.DataFrame]:
+    """The table `treebanks`, and those of the diff. Each treebank's `words` go to the store."""
+    parts = {
+        name: [pl.DataFrame(schema={"treebank": str, **schema})] for name, schema in SCHEMAS.items()
+    }
+    rows = []
+    for name, (old, new) in sorted(_pairs(first, second).items()):
+        status, what = FAILED, None
+        if all(side.words is not None for side in (old, new) if side):
+            tables = _differences(name, old, new)
+            if len(words := tables.pop("words")):
+                store_words(name, words)
+            for key, table in tables.items():
+                parts[key].append(table)
+            status = tables["totals"]["status"].item()
+            what = old and new and "; ".join(_in_words(tables))
+        sizes = ((side and side.sizes["words"].sum()) or None for side in (old, new))
+        rows.append(
+            (name, status, old.name if old and old.name != name else None, what or None, *sizes)
+        )
+    table = pl.DataFrame(rows, _SCHEMA, orient="row")
+    table = _with_failures(_with_failures(table, first, "first"), second, "second")
+    return {"treebanks": table} | {name: pl.concat(each) for name, each in parts.items()}
+
+
+def _pairs(first: Run, second: Run) -> dict[str, tuple[_Side | None, _Side | None]]:
+    """Each treebank under its name in the second run, if it is there."""
+    before, after = _words(first, second), _words(second, first)
+    old = {name: _Side(first, name, words) for name, words in before.items()}
+    earlier = {name: old.pop(each) for name, each in earlier_names(before, after).items()}
+    return {
+        **{name: (side, None) for name, side in old.items()},
+        **{name: (earlier.get(name), _Side(second, name, words)) for name, words in after.items()},
+    }
+
+
+def _differences(name: str, old: _Side | None, new: _Side | None) -> dict[str, pl.DataFrame]:
+    if old and new and old.as_read == new.as_read:
+        tables = unchanged(*old.sizes.select("sentences", "words").sum().row(0))
+    else:
+        tables = differences(_splits(old), _splits(new))
+    tables["totals"] = totals(tables.pop("counts"), name, old.name if old else None)
+    return {
+        key: each.select(pl.lit(name).alias("treebank"), pl.all()) for key, each in tables.items()
+    }
+
+
+def _words(run: Run, other: Run) -> dict[str, pl.LazyFrame | None]:
+    """Of each treebank, or None if it could not be read. Format 1 kept nothing but the words."""
+    arcs, read = run.scan("arcs"), {*run.table("splits")["treebank"]}
+    if other.manifest["format_version"] == 1:
+        arcs = arcs.with_columns(
+            pl.lit(None, pl.String).alias(name) for name in COMPARED if name in EXTRAS
+        )
+    return {
+        name: arcs.filter(treebank=name) if name in read else None
+        for name in run.manifest["inputs"]
+    }
+
+
+def _splits(side: _Side | None) -> dict[str, pl.DataFrame]:
+    parts = side.words.collect().partition_by("split") if side and side.words is not None else []
+    return {part["split"][0]: part for part in parts}
+
+
+def _in_words(tables: dict[str, pl.DataFrame]) -> Iterator[str]:
+    """What differs in each split, as in `test: 2 added, head, deprel`."""
+    for (split,), own in tables["changes"].group_by("split", maintain_order=True):
+        counts = ((status, (own["status"] == status).sum()) for status in (ADDED, REMOVED, MOVED))
+        fields = {*own["fields"].str.split(", ").explode()}
+        parts = [f"{count:,} {status}" for status, count in counts if count]
+        yield f"{split}: {', '.join([*parts, *(name for name in FIELD_NAMES if name in fields)])}"
+    if tables["totals"]["reordered"].item():
+        yield "the order of the sentences"
 
 
 def _with_failures(table: pl.DataFrame, run: Run, side: str) -> pl.DataFrame:
     """A treebank that failed has no figures to compare, whatever else became of it."""
-    failed = run.table("skipped").filter(status="failed").unique("treebank", keep="first")
+    failed = run.table("skipped").filter(status=FAILED).unique("treebank", keep="first")
     name = pl.coalesce("earlier_name", "treebank") if side == "first" else pl.col("treebank")
     cause = name.replace_strict(failed["treebank"], failed["reason"], default=None)
     failure = pl.format(f"in the {side} run: {{}}", cause)
     return table.with_columns(
-        status=pl.when(failure.is_null()).then("status").otherwise(pl.lit("failed")),
+        status=pl.when(failure.is_null()).then("status").otherwise(pl.lit(FAILED)),
         changes=pl.coalesce(failure, "changes"),
-    )
-
-
-def _sizes(run: Run) -> list[tuple[str, int]]:
-    return run.table("splits").group_by("treebank").agg(pl.col("words").sum()).rows()
-
-
-def _changes(first: Run, old: str, second: Run, new: str) -> Iterator[str]:
-    """What differs in each split. Comments and the names of files do not count."""
-    if _as_read(first, old) == _as_read(second, new):
-        return
-    sides = (first, old), (second, new)
-    for split in (*SPLITS, UNSPLIT):
-        before, after = (
-            run.table("splits").filter(treebank=name, split=split)["words"].sum()
-            for run, name in sides
-        )
-        if before != after:
-            yield f"{split}: {before:,} to {after:,} words"
-        elif before:
-            words = [run.scan("arcs").filter(treebank=name, split=split) for run, name in sides]
-            if columns := [name for name in FIELDS if len({_digest(w, name) for w in words}) > 1]:
-                yield f"{split}: {', '.join(columns)}"
-
-
-def _as_read(run: Run, treebank: str) -> object:
-    sizes = run.table("splits").filter(treebank=treebank).select("split", "words").rows()
-    return list(run.manifest["inputs"][treebank].values()), run.job["encoding"], sizes
-
-
-def _digest(words: pl.LazyFrame, column: str) -> str:
-    return column_digest(words.select(column).collect().to_series())
-
-
-def _renames(first: Run, gone: Iterable[str], second: Run, new: Iterable[str]) -> dict[str, str]:
-    """The earlier name of each new treebank that has most of the sentences of one that is gone."""
-    if not gone or not new:
-        return {}
-    before = _sentences(first, gone).with_columns(size=pl.len().over("treebank"))
-    overlaps = (
-        _sentences(second, new)
-        .join(before, "text", suffix="_first")
-        .group_by("treebank", "treebank_first")
-        .agg(share=pl.len() / pl.col("size").first())
-        .filter(pl.col("share") > _SHARE_KEPT_BY_A_RENAME)
-        .sort(-pl.col("share"), "treebank", "treebank_first")
-    )
-    earlier: dict[str, str] = {}
-    for name, old, _ in overlaps.iter_rows():
-        if name not in earlier and old not in earlier.values():
-            earlier[name] = old
-    return earlier
-
-
-def _sentences(run: Run, treebanks: Iterable[str]) -> pl.DataFrame:
-    """A hash of each different sentence. Where a licence withholds a form, its tag stands in."""
-    word = pl.when(pl.col("form") == "_").then("upos").otherwise("form")
-    return pl.concat(
-        run.scan("arcs")
-        .filter(treebank=name)
-        .group_by("treebank", "split", "sentence")
-        .agg(text=word.str.join(" "))
-        .select("treebank", pl.col("text").hash())
-        .unique()
-        .collect()
-        for name in treebanks
     )

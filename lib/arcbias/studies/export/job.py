@@ -5,6 +5,7 @@ from typing import Any
 import tomlkit
 
 from arcbias._core.user_code import names_python_file
+from arcbias.releases.catalogue import names_release
 from arcbias.studies.checksums import checksums_of
 from arcbias.studies.registry import SHIPPED
 from arcbias.studies.run import Run
@@ -44,4 +45,5 @@ def _users_files(keys: dict[str, Any]) -> set[str]:
         *(each["parses"] for each in algorithms if "parses" in each),
         *(systems or {}).values(),
         *([keys["test"]] if keys["study"] == "optimize" and "test" in keys else []),
+        *([keys["old"]] if "old" in keys and not names_release(str(keys["old"])) else []),
     }

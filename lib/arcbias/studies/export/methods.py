@@ -61,7 +61,7 @@ def _parts(run: Run) -> Iterator[str]:
     )
     if study in _ON_THE_BIAS:
         yield from (", which follows the method of the original study", _cite("anderson2020"))
-    elif study in SHIPPED and study not in ("arcs", "evaluate", "word-order"):
+    elif study in SHIPPED and study not in ("arcs", "evaluate", "diff", "audit", "word-order"):
         yield from (", which goes back to a thesis", _cite("ballesteros2013"))
     yield "."
     if study == COMPARISON:

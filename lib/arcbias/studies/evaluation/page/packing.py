@@ -1,10 +1,8 @@
 """What the explorer's script reads: the profiles, and as many sentences as a page has room for.
 
-Numbers are little-endian arrays and texts are JSON. Both are gzipped, and then written in base64.
+Numbers are little-endian arrays and texts are JSON.
 """
 
-import base64
-import gzip
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from arcbias.drawing.packed import packed, packed_json
 from arcbias.evaluation.intervals import MEASURES
 from arcbias.evaluation.metrics import METRICS
 from arcbias.evaluation.profiles import FACTORS, PROFILE_COLUMNS
@@ -68,7 +67,7 @@ def explorer_data(results: Evaluation) -> dict[str, Any]:
         "mostBinsDrawn": MOST_BINS_DRAWN,
         "hasAllDifferences": has_all_differences,
         "elsewhere": _ELSEWHERE,
-        "tables": _packed_json(
+        "tables": packed_json(
             {
                 name: table.with_columns(pl.selectors.float().round(4)).to_dict(as_series=False)
                 for name, table in tables.items()
@@ -106,7 +105,7 @@ def _treebank(results: Evaluation, name: str, bins: Bins, share: float) -> dict[
         "total": total,
         "held": len(firsts),
         "gold": _file(gold, "", bins, ["id", "head"], pl.col("form"))
-        | {"names": _packed_json(firsts.select("sentence", "sent_id").rows())},
+        | {"names": packed_json(firsts.select("sentence", "sent_id").rows())},
         "parses": [
             _parse(parses[each], bins) if each in parses else None for each in results.systems
         ],
@@ -166,12 +165,4 @@ def _file(
             row: [int(last) - int(first), text] for row, first, last, text in spans.iter_rows()
         },
     }
-    return {"numbers": _packed(matrix.tobytes()), "texts": _packed_json(texts)}
-
-
-def _packed_json(value: object) -> str:
-    return _packed(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
-
-
-def _packed(content: bytes) -> str:
-    return base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+    return {"numbers": packed(matrix.tobytes()), "texts": packed_json(texts)}

@@ -1,12 +1,20 @@
-"""A run that only built arc tables, for the terminal and as a page."""
+"""A run of the job `arcs`, for the terminal and as a page."""
 
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import text_table
 from arcbias.drawing.page import Page, Section, Table
+from arcbias.runtime.manifest import REPORT
+from arcbias.studies.arcs.page.typology import direction_figure, distance_figure, shapes_table
 from arcbias.studies.page import method_section, skipped_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
+
+_TERMS = (
+    "An arc's distance is the number of words from its head to its dependent. To see whether a"
+    " language keeps its arcs short, the words of each tree are put in other orders. An order is"
+    " projective if the words of every subtree stand together, so that no arcs cross."
+)
 
 
 def summarise(run: Run) -> str:
@@ -16,19 +24,23 @@ def summarise(run: Run) -> str:
         _totals(run),
         text_table(_sizes(run)),
         f"Failed:\n{text_table(failed['treebank', 'reason'])}" if len(failed) else "",
-        f"{run.ending()}\nTo list the tables and the recipes: arcbias sql {run.folder}",
+        f"{run.ending()}\nReport: {run.folder / REPORT}",
+        f"To list the tables and the recipes: arcbias sql {run.folder}",
     ]
     return "\n\n".join(filter(None, parts))
 
 
 def page(run: Run) -> Page:
-    sizes = Table("Treebanks", "arcbias sql queries their arcs, a row for each word.", _sizes(run))
-    return Page(
-        _totals(run),
-        "Arc tables",
-        [Section("What was read", [sizes]), skipped_section(run), method_section(run)],
-        ARTIFICIAL_WARNING if run.is_artificial else None,
-    )
+    sizes = Table("Treebanks", "arcbias sql queries their arcs and sentences.", _sizes(run))
+    sections = [
+        Section("Distance", [_TERMS, distance_figure(run)]),
+        Section("Head direction", [direction_figure(run)]),
+        Section("Treebanks", [shapes_table(run), sizes]),
+        skipped_section(run),
+        method_section(run),
+    ]
+    warning = ARTIFICIAL_WARNING if run.is_artificial else None
+    return Page(_totals(run), "Arc tables, and the measures of their sentences", sections, warning)
 
 
 def _totals(run: Run) -> str:

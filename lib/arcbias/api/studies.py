@@ -1,0 +1,84 @@
+"""The studies that have a command and a function of their own."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from arcbias._core.cache.home import cache_home
+from arcbias.api.runs import PathOrText, run
+from arcbias.api.tables import as_file, as_treebanks
+from arcbias.studies.evaluation.job import EVALUATE
+from arcbias.studies.run import Run
+from arcbias.treebank.checked import TreebankLike
+
+
+def evaluate(
+    gold: TreebankLike,
+    *systems: PathOrText | Mapping[str, TreebankLike],
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    **keys: Any,
+) -> Run:
+    """Score many parsers on many treebanks, as `arcbias evaluate` does, and open the result.
+
+    `gold` is a file, a folder of files, or one treebank's arc table. Each system is a file or a
+    folder, and is named after it. To choose the names or to give arc tables, pass one dictionary,
+    such as `{"mine": parsed, "udpipe": "udpipe.conllu"}`. `keys` are `preset`, `only`, `encoding`
+    and `skip_broken`, and the rest is as for `run`.
+    """
+    folder = Path(cache).expanduser() if cache else cache_home()
+    named: Any = list(systems)
+    if len(named) == 1 and isinstance(named[0], list | tuple):
+        named = named[0]
+    if len(systems) == 1 and isinstance(systems[0], Mapping):
+        named = {name: as_file(each, "parse.conllu", folder) for name, each in systems[0].items()}
+    places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    return run(
+        EVALUATE, treebanks=as_file(gold, "gold.conllu", folder), systems=named, **places, **keys
+    )
+
+
+def diff(
+    old: TreebankLike,
+    new: TreebankLike,
+    *,
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    **keys: Any,
+) -> Run:
+    """Find what has changed between two editions, as `arcbias diff` does, and open the result.
+
+    Each is a file, a treebank's folder, a release or an arc table. Read `table("changes")` for the
+    sentences that differ, and `table("relations")` for the old against the new relations. For an
+    arc table, lines are those of the file that `write` would make of it. `keys` are `only`,
+    `encoding` and `skip_broken`, and the rest is as for `run`.
+    """
+    folder = Path(cache).expanduser() if cache else cache_home()
+    before, after = (as_treebanks(each, "table.conllu", folder) for each in (old, new))
+    places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    return run("diff", treebanks=after, old=before, **places, **keys)
+
+
+def audit(
+    treebank: TreebankLike,
+    *,
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    **keys: Any,
+) -> Run:
+    """Rank a treebank's likely errors, as `arcbias audit` does, and open the result.
+
+    `treebank` is as for `diff`, and the list is `table("suspects")`. `keys` are `algorithms`,
+    `folds`, `seed` and those of `diff`, and the rest is as for `run`.
+    """
+    words = as_treebanks(
+        treebank, "table.conllu", Path(cache).expanduser() if cache else cache_home()
+    )
+    places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    return run("audit", treebanks=words, **places, **keys)

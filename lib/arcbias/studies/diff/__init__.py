@@ -1,0 +1,1 @@
+"""What has changed in a treebank from one edition to another."""

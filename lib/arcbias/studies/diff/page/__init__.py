@@ -1,0 +1,1 @@
+"""The page of `arcbias diff`, with which that of a comparison of two runs begins too."""

@@ -1,0 +1,144 @@
+"""The sentences that the page holds, each with its old tree and its new one."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from arcbias._core.text import printable
+from arcbias.drawing.gallery import Exhibit
+from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel, Word, tokens_over, unless_blank
+from arcbias.studies.diff.tables import WORD_ADDED, WORD_REMOVED
+from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED, SAME
+from arcbias.studies.run import Run
+from arcbias.treebank.fitness import LONGEST_SENTENCE
+
+Row = dict[str, Any]
+ALL = "all"
+"""The key of every sentence. The others are (treebank, status), a field, or (column, old, new)."""
+MOST_WORDS = 200_000
+_MOST_NOTES = 12
+
+
+def exhibits(run: Run) -> Iterator[Exhibit]:
+    """Treebanks share the room equally, and one that needs less leaves the rest to the others."""
+    changes = run.table("changes").partition_by("treebank", as_dict=True)
+    room, chosen = MOST_WORDS, {}
+    for done, (name,) in enumerate(sorted(changes, key=lambda key: len(changes[key]))):
+        words = run.scan("words").filter(treebank=name).collect()
+        chosen[name] = _sample(changes[name,], words, room // (len(changes) - done))
+        room -= len(chosen[name])
+    for (name,), own in changes.items():
+        listed = own.join(chosen[name], "pair", "semi").rows_by_key("pair", named=True)
+        for pair, words in chosen[name].rows_by_key("pair", named=True).items():
+            yield _exhibit(listed[pair], words)
+
+
+def _sample(changes: pl.DataFrame, words: pl.DataFrame, room: int) -> pl.DataFrame:
+    """The first sentence of each kind of change, then the second of each, and so on."""
+    changed = words.filter(status=CHANGED)
+    kinds = pl.concat(
+        [
+            changes.select("pair", kind="status"),
+            changes.select("pair", kind=pl.col("fields").str.split(", ")).explode("kind"),
+            *(
+                changed.filter(pl.col(name) != pl.col(f"old_{name}")).select(
+                    "pair", kind=pl.format("{} {}", f"old_{name}", name)
+                )
+                for name in ("deprel", "upos")
+            ),
+        ]
+    ).drop_nulls()
+    turns = kinds.unique().with_columns(
+        turn=pl.col("pair").rank("dense").over("kind"), size=pl.len().over("kind")
+    )
+    taken = (
+        turns.sort("turn", "size", "pair", descending=[False, True, False])
+        .unique("pair", keep="first", maintain_order=True)
+        .join(words.group_by("pair").len(), "pair", maintain_order="left")
+        .filter(pl.col("len") <= LONGEST_SENTENCE)
+        .filter(pl.col("len").cum_sum() - pl.col("len") < room)
+    )
+    return words.join(taken, "pair", "semi", maintain_order="left")
+
+
+def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
+    """`changes` has two rows for a sentence that has both moved and changed."""
+    change, statuses = changes[0], [each["status"] for each in changes]
+    shaded: dict[Hashable, list[int]] = defaultdict(list)
+    notes = [f"It was in {change['old_split']}."] if MOVED in statuses else []
+    for column, word in enumerate(words if CHANGED in statuses else ()):
+        if word["status"] != SAME:
+            for key in (ALL, *_kinds_of(word)):
+                shaded[key].append(column)
+            notes.append(_note(word))
+    own = {(change["treebank"], status): shaded[ALL] for status in statuses}
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 :] = [f"{len(notes) - _MOST_NOTES + 1} more words differ."]
+    sides = {"old_": "old", "": "new"} if CHANGED in statuses else {}
+    sides = sides or ({"old_": "old"} if REMOVED in statuses else {"": "new"})
+    panels = [
+        _panel(
+            f"{title}: {change[f'{side}file']}:{change[f'{side}line']}", words, side, len(sides) > 1
+        )
+        for side, title in sides.items()
+    ]
+    name = change["sent_id"] or f"sentence {change['sentence']}"
+    caption = f"{change['treebank']}, {change['split']}, {name}: {' and '.join(statuses)}"
+    return Exhibit(printable(caption), list(map(printable, notes)), panels, shaded | own)
+
+
+def _kinds_of(word: Row) -> Iterator[Hashable]:
+    if word["status"] != CHANGED:
+        yield WORD_ADDED if word["status"] == ADDED else WORD_REMOVED
+    for field in _fields(word):
+        yield field
+        if field in ("deprel", "upos"):
+            yield field, word[f"old_{field}"], word[field]
+
+
+def _fields(word: Row) -> list[str]:
+    return word["fields"].split(", ") if word["fields"] else []
+
+
+def _note(word: Row) -> str:
+    if word["status"] == REMOVED:
+        return f"Old word {word['old_id']}, “{word['old_form']}”, is gone."
+    changes = (
+        f"{field} {_cell(word[f'old_{field}'])} → {_cell(word[field])}" for field in _fields(word)
+    )
+    what = f": {'; '.join(changes)}" if word["fields"] else ", is new."
+    return f"Word {word['id']}, “{word['form']}”{what}"
+
+
+def _cell(value: object) -> str:
+    return "none" if value is None else " ".join(str(value).split())
+
+
+def _panel(title: str, rows: Sequence[Row], side: str, is_compared: bool) -> Panel:
+    own = {column: row for column, row in enumerate(rows) if row[f"{side}id"]}
+    columns = {0: FROM_ROOT} | {row[f"{side}id"]: column for column, row in own.items()}
+    words = [
+        Word(
+            column,
+            row[f"{side}id"],
+            printable(row[f"{side}form"]),
+            unless_blank(row[f"{side}upos"]),
+            columns[row[f"{side}head"]],
+            unless_blank(row[f"{side}deprel"]),
+            _mark(_fields(row), is_old=bool(side)),
+            is_compared and row["status"] in (ADDED, REMOVED),
+        )
+        for column, row in own.items()
+    ]
+    tokens = tokens_over(words, [row[f"{side}multiword_token"] for row in own.values()])
+    return Panel(printable(title), words, tokens)
+
+
+def _mark(fields: Sequence[str], is_old: bool) -> Mark:
+    if "head" not in fields and "deprel" not in fields:
+        return Mark.NONE
+    if is_old:
+        return Mark.NOTED
+    return Mark.WRONG_HEAD if "head" in fields else Mark.WRONG_LABEL
