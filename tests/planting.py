@@ -59,3 +59,9 @@ def planted(words, share, seed):
         deprel=pl.Series(labels),
         planted=pl.Series([kinds.get(row) for row in range(len(words))], dtype=pl.String),
     )
+
+
+def found_among(listed, words, size):
+    """The planted errors among the first rows of a list of words."""
+    errors = words.drop_nulls("planted")
+    return len(listed.head(size).join(errors, ["split", "sentence", "id"], "semi"))

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import arcbias
 from arcbias.cli.query import _open_tables
 from arcbias.runtime.query import answer, query_text, recipes
 from tests.support import sentence, table, write
@@ -23,6 +24,7 @@ LONG = parsed(
     " a/DET/7/det fish/NOUN/12/obj today/ADV/12/advmod raw/ADJ/7/amod there/ADV/12/advmod"
     " has/AUX/12/aux eaten/VERB/0/root"
 )
+CROSSED = parsed("raw/ADJ/3/amod eat/VERB/0/root fish/NOUN/2/obj")
 THIRTEEN = parsed("a/X/3/dep ,/PUNCT/3/punct b/X/0/root " + "c/X/3/dep " * 10)
 # The distances are 1 1 in SHORT, and 11 1 2 1 7 1 5 4 2 2 1 in LONG.
 ON_TWO_SENTENCES = {
@@ -52,7 +54,8 @@ ON_TWO_SENTENCES = {
     ],
 }
 TESTED_BELOW = {
-    *("displacement-without-punctuation", "release-changes", "precision-and-recall"),
+    *("displacement-without-punctuation", "precision-and-recall"),
+    *("distance-baselines", "tree-classes", "flux", "direction-by-genus"),
     *("scores-by-factor", "emd-and-uas", "winning-sentences"),
 }
 
@@ -92,15 +95,30 @@ def test_punctuation_is_renumbered_away(exported):
     assert found["displacement", "n"].rows() == [(shift, 1) for shift in (*range(-10, 0), 1)]
 
 
-def test_release_changes(exported):
-    def release(version, *sentences):
-        text = "".join(f"# sent_id = {name}\n{words}" for name, words in sentences)
-        return write(Path(version, "UD_Aa-One/xx-ud-test.conllu"), text).parents[1]
-
-    old = release("2.9", ("a", SHORT), ("b", LONG))
-    new = release("2.10", ("c", THIRTEEN), ("b", LONG.replace("7\tamod", "12\txcomp")))
-    assert ask(exported(old, new), "release-changes").rows() == [
-        ("Aa-One", "2.9", "2.10", 3, 13, 1, 1, 0, 0, 0)
+def test_the_recipes_on_sentences_weigh_languages_alike(cli):
+    texts = {
+        "English-A": SHORT,
+        "English-B": SHORT * 3 + LONG,
+        "German-C": CROSSED * 20,
+        "Zz-D": LONG,
+    }
+    for name, text in texts.items():
+        write(Path(f"ud/UD_{name}/xx-ud-test.conllu"), text)
+    run = arcbias.run("arcs", treebanks="ud", workers=1, cache="cache")
+    assert run.sql("distance-baselines").filter(length=3).rows() == [
+        pytest.approx(("Indo-European", 3, 2, (2 + 3) / 2, 8 / 3, (8 / 3 + 5 / 2) / 2, 2))
+    ]
+    assert run.sql("tree-classes").drop_nulls("family").rows() == [
+        ("English-A", "Indo-European", "Germanic", 1, 100, 0, 0, 0, 0),
+        pytest.approx(("English-B", "Indo-European", "Germanic", 4, 75, 25, 0, 0, 1000 / 21)),
+        ("German-C", "Indo-European", "Germanic", 20, 0, 100, 0, 0, 0),
+    ]
+    assert run.sql("flux").filter(treebank="English-B").row(0)[3:] == pytest.approx(
+        (43 / 17, 9 / 4, 6)
+    )
+    assert run.sql("direction-by-genus").rows() == [
+        ("Indo-European", "Germanic", "amod", 1, 100),
+        ("Indo-European", "Germanic", "obj", 1, 0),
     ]
 
 
@@ -112,8 +130,7 @@ def test_recipes_keep_releases_apart_whatever_their_names(exported, folders, inn
         write(Path(folder, "UD_Aa-One/xx-ud-test.conllu"), text)
     paths = [Path(folder, inner) for folder in folders]
     alone = {name: ask(exported(paths[0]), name) for name in ON_TWO_SENTENCES}
-    changes = ask(exported(*paths), "release-changes")
-    assert changes["old", "new", "heads_changed"].rows() == [(*folders, 1)]
+    exported(*paths)
     for name, expected in alone.items():
         found = ask("arcs.parquet", name).filter(release=folders[0])
         assert found.drop("release").equals(expected.drop("release")), name

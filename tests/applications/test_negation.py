@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -200,10 +199,10 @@ def test_broken_starsem(cli, training, old, new, message):
     assert (rest.out, "skipped 1 broken" in rest.err) == (STARSEM.split("\n\n")[1] + "\n\n", True)
 
 
-def test_what_is_missing_is_named(cli, monkeypatch):
+def test_what_is_missing_is_named(cli):
     file = write(Path("in.txt"), STARSEM)
     assert "pass --model with a file from arcbias train, or --train" in cli("negation", file).err
-    assert "pass --train with a treebank that has Penn tags" in cli("negation", xml("No.")).err
+    assert "no tags or trees: pass --train" in cli("negation", xml("No.")).err
     assert "has no XPOS" in cli("negation", file, "--train", parsed(UNHAPPY)).err
     assert "no NegCue in MISC" in cli("negation", parsed(UNHAPPY), "--evaluate").err
     other = write(Path("other.txt"), STARSEM.replace("He\the", "She\the"))
@@ -211,12 +210,11 @@ def test_what_is_missing_is_named(cli, monkeypatch):
         "other.txt:1: has word 1, 'She'"
         in cli("negation", file, "--evaluate", "--predicted", other).err
     )
-    assert cli("negation", file, "--json").code == 2
-    assert "Plain text must be tagged" in cli("negation", write(file, "He never came.\n")).err
+    assert cli("negation", file, "--json", "--format", "text").code == 2
+    for prose in ("He never came.\n", "Rooms 12 14 are not free.", "<sigh> No.", "1. No, no, no."):
+        assert "no tags or trees: pass --train" in cli("negation", write(file, prose)).err
     floats = write(file, STARSEM.replace("\t0\t0\t", "\t0.0\t0.0\t").split("\n")[0])
     assert "in.txt:1: the token's number is '0.0', and should be 0" in cli("negation", floats).err
-    monkeypatch.setitem(sys.modules, "nltk", None)
-    assert "arcbias[text]" in cli("negation", xml("No.")).err
 
 
 def test_a_sentence_past_the_limits_is_refused(cli):

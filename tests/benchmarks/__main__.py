@@ -17,7 +17,7 @@ BENCHMARKS = (
     "optimizer",
     "experiments",
 )
-ONLY_BY_NAME = ("learners", "neural")
+ONLY_BY_NAME = ("learners", "neural", "text", "audit")
 
 
 def main(names):

@@ -74,7 +74,7 @@ def test_untagged_text_is_parsed_and_goes_through_the_applications(cli):
     cli("train", "train.conllu", "--model", "plain")
     assert "tagging=predicted" in cli("parse", "plain", "bare.conllu").err
     assert (
-        "with a tagger"
+        "with a tagger and a tokeniser"
         in cli("train", "train.conllu", "--model", "m", "--set", "tagging=predicted").out
     )
     assert cli("parse", "m", "bare.conllu", "--out", "parsed.conllu").code == 0

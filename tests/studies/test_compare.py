@@ -39,6 +39,12 @@ def test_from_2_17_to_2_18(run, cli, ud):
     assert "0 added, 3 removed, 0 renamed, 3 changed, 8 unchanged" in result.out
     moved = all_tables("2.17-vs-2.18")
     assert moved["treebanks"].filter(status="changed")["treebank"].to_list() == CHANGED
+    assert result.out.index("fixed   case") < result.out.index("Mean UAS")
+    alone = arcbias.diff(ud / "2.17", ud / "2.18", cache="cache", workers=1)
+    shared = ("totals", "changes", "fields", "relations", "tags", "words")
+    assert_same_tables(
+        {name: moved[name] for name in shared}, {name: alone.table(name) for name in shared}
+    )
     moves = moved["scores"].filter((pl.col("uas_change") != 0) | (pl.col("las_change") != 0))
     assert set(CHANGED[:2]) <= set(moves["treebank"]) <= set(CHANGED)
 

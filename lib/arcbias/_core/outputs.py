@@ -25,6 +25,7 @@ from arcbias._core.storage import file_digest, replacing, restrict
 _OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 """A name in these, such as /dev/stdout, stands for a stream even if that leads to a file."""
 CONLL, CSV, HTML, PARQUET, TEXT, XML = "CoNLL", "CSV", "HTML", "Parquet", "plain text", "XML"
+JSON = "JSON"
 _PROMISES = {
     **dict.fromkeys((".conllu", ".conllx", ".conllup"), CONLL),
     **dict.fromkeys((".html", ".htm"), HTML),

@@ -2,6 +2,7 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -53,19 +54,45 @@ def check_encoding(encoding: str) -> str:
 def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
     """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
     line, piece = 1, io.BytesIO()
-    for block in chain(_blocks(path, check_encoding(encoding)), [""]):
-        try:
-            piece.write(block.encode())
-        except UnicodeEncodeError as error:
-            line += piece.getvalue().count(b"\n") + block.count("\n", 0, error.start)
-            cause = f"byte 0x{ord(block[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
-            raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
+    for block in chain(_as_utf8(path, encoding), [b""]):
+        piece.write(block)
         if piece.tell() >= PIECE_BYTES or not block:
             lines = pl.read_lines(
                 piece.getvalue(), name="text", row_index_name="line", row_index_offset=line
             )
             line, piece = line + len(lines), io.BytesIO()
             yield lines.rechunk()
+
+
+def text_blocks(path: Path, encoding: str) -> Iterator[str]:
+    """A file's text, a few paragraphs at a time."""
+    return map(bytes.decode, _as_utf8(path, encoding))
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """Telling a file's format takes a look at its start, and a pipe can be read only once."""
+    if not path.exists() or path.is_file() or path.is_dir():
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
+        (copy := Path(scratch) / path.name).write_bytes(path.read_bytes())
+        try:
+            yield copy
+        except TreebankError as error:
+            raise TreebankError(path, error.line, error.cause) from None
+
+
+def _as_utf8(path: Path, encoding: str) -> Iterator[bytes]:
+    line = 1
+    for block in _blocks(path, check_encoding(encoding)):
+        try:
+            yield block.encode()
+        except UnicodeEncodeError as error:
+            line += block.count("\n", 0, error.start)
+            cause = f"byte 0x{ord(block[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
+            raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
+        line += block.count("\n")
 
 
 def _blocks(path: Path, encoding: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typer import Argument, BadParameter, Option
 from arcbias._core.errors import counted, skipped_note, unknown
 from arcbias._core.storage import write_parquet
 from arcbias.cli.options import (
+    ByLine,
     Encoding,
     Force,
     Out,
@@ -28,18 +29,21 @@ Changes = Annotated[
 ModelFile = Annotated[
     Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
 ]
+Train = Annotated[
+    Path | None,
+    Option(help="Train a parser on this treebank, such as English-EWT.", metavar="FILE"),
+]
 
 log = logging.getLogger(__name__)
 
 
 def negation(
-    path: Annotated[Path, input_argument("CoNLL-U, *SEM 2012 columns or BioScope XML.", "INPUT")],
+    path: Annotated[
+        Path, input_argument("Plain text, CoNLL-U, *SEM 2012 columns or BioScope XML.", "INPUT")
+    ],
     model: ModelFile = None,
     system: SystemFile = None,
-    train: Annotated[
-        Path | None,
-        Option(help="Train a parser on this treebank, such as English-EWT.", metavar="FILE"),
-    ] = None,
+    train: Train = None,
     rules: Annotated[
         str | None,
         Option(help="starsem, bioscope, or a file. Default: by the input.", metavar="NAME|FILE"),
@@ -49,8 +53,9 @@ def negation(
     form: Annotated[
         str | None,
         format_option(
-            "text marks the scopes. Default: input, or parquet by --out.",
+            "text marks the scopes. Default: input, or json or parquet by --out.",
             "input",
+            "json",
             "parquet",
             "text",
         ),
@@ -61,50 +66,54 @@ def negation(
     predicted: Annotated[
         Path | None, Option(help="With --evaluate: score this file's negations.", metavar="FILE")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="With --evaluate: print JSON.")] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print JSON: the negations or, with --evaluate, the scores.")
+    ] = False,
+    by_line: ByLine = False,
     force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
     """Find negation cues, their scopes and the events that they negate."""
-    if not form and out and out.suffix.lower() == ".parquet":
-        form = "parquet"
+    if as_json and not evaluate:
+        if form not in (None, "json"):
+            raise BadParameter(f"cannot go with --format {form}", param_hint="--json")
+        form = "json"
+    if not form and out and out.suffix.lower() in (".json", ".parquet"):
+        form = out.suffix.lower().removeprefix(".")
     if form and not out and (evaluate or form == "parquet"):
         raise BadParameter(f"{form} needs --out here", param_hint="--format")
-    if (predicted or as_json) and not evaluate:
-        raise BadParameter("needs --evaluate", param_hint="--predicted" if predicted else "--json")
+    if predicted and not evaluate:
+        raise BadParameter("needs --evaluate", param_hint="--predicted")
     if predicted and (model or train or rules or changes or out):
         raise BadParameter("finds and writes nothing itself", param_hint="--predicted")
 
     import arcbias
-    from arcbias._core.outputs import PARQUET, TEXT, Destination
-    from arcbias.applications.negation import formats, scoring
-    from arcbias.applications.negation.rules import SHIPPED, NegationRules
-    from arcbias.applications.negation.scopes import annotate
-    from arcbias.applications.negation.training import Trainer
-    from arcbias.applications.negation.trees import with_trees
-    from arcbias.applications.rule_files import load_rules
+    from arcbias._core.outputs import JSON, PARQUET, TEXT, Destination
+    from arcbias.applications.negation import formats, offsets, scoring
+    from arcbias.applications.negation.search import negations_in
+    from arcbias.applications.negation.trees import Parsing
+    from arcbias.applications.training import Trainer
 
-    text = formats.read_input(path, encoding, skip_broken)
+    parser = arcbias.load(model, system=system) if model else None
+    parsing = Parsing(parser, Trainer(train, skip_broken) if train else None, by_line)
+    text = formats.read_input(path, encoding, skip_broken, parsing)
     inputs = [Path(each) for each in (path, model, system, train, rules) if each]
-    kind = {"parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
+    kind = {"json": JSON, "parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
     target = Destination(out, inputs, force).holding(kind)
     gold = text.annotation() if evaluate else None
-    words = text.words
     if predicted:
-        other = formats.read_input(predicted, encoding, skip_broken)
+        other = formats.read_input(predicted, encoding, skip_broken, parsing)
+        words, found = text.words, other.annotation()
         scoring.check_same_words(words, other.words, predicted)
-        found = other.annotation()
     else:
-        name = rules or formats.default_rules(text)
-        chosen = load_rules(NegationRules, name, SHIPPED, keys_and_values(changes))
-        parser = arcbias.load(model, system=system) if model else None
-        words = with_trees(words, parser, Trainer(train, skip_broken) if train else None)
-        found = annotate(words, chosen)
+        words, found = negations_in(text, parsing, rules, keys_and_values(changes))
 
     if form == "parquet":
         with target.writing() as draft:
             write_parquet(formats.as_table(words, found), draft)
+    elif form == "json":
+        target.write_text(offsets.as_json(words, found))
     elif form == "text":
         target.write_text(formats.as_lines(words, found, not out and sys.stdout.isatty()))
     elif out or not evaluate:
@@ -117,9 +126,10 @@ def negation(
 
 
 def simplify(
-    path: Annotated[Path, input_argument("CoNLL-U, with trees or with --model.", "INPUT")],
+    path: Annotated[Path, input_argument("CoNLL-U or plain text.", "INPUT")],
     model: ModelFile = None,
     system: SystemFile = None,
+    train: Train = None,
     rules: Annotated[
         str | None,
         Option(help="spanish, english, or a file. Default: by the input.", metavar="NAME|FILE"),
@@ -132,22 +142,30 @@ def simplify(
     show_removed: Annotated[
         bool, Option("--show-removed", help="Show what was removed, as [-this-].")
     ] = False,
+    by_line: ByLine = False,
     force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Prune the optional complements of parsed sentences."""
+    """Prune the optional complements of sentences."""
+    if model and train:
+        raise BadParameter("cannot go with --model", param_hint="--train")
+
     import arcbias
     from arcbias._core.outputs import CONLL, TEXT, Destination
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
+    from arcbias.applications.training import Trainer
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
-    target = Destination(out, [Path(each) for each in (path, model, system, rules) if each], force)
+    target = Destination(
+        out, [Path(each) for each in (path, model, system, train, rules) if each], force
+    )
     target.holding(CONLL if is_conllu else TEXT)
     parser = arcbias.load(model, system=system) if model else None
-    words, broken = document.read_parsed(path, encoding, skip_broken, parser)
+    parser = Trainer(train, skip_broken).for_text() if train else parser
+    words, broken = document.read_parsed(path, encoding, skip_broken, parser, by_line)
     name = rules or language_of(words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
     tally = document.Tally()

@@ -86,6 +86,9 @@ Preset = Annotated[
         metavar="NAME",
     ),
 ]
+ByLine = Annotated[
+    bool, Option("--by-line", help="In plain text, take each line as exactly one sentence.")
+]
 Seed = Annotated[int, Option(help="The seed of the random choices.", min=0, metavar="N")]
 Encoding = Annotated[str, Option(help=ENCODING_HELP, metavar="NAME")]
 SkipBroken = Annotated[

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from arcbias._core.errors import ArcbiasError, counted, skipped_note
 from arcbias.cli.options import (
+    ByLine,
     Encoding,
     Force,
     Out,
@@ -94,7 +95,7 @@ def parse(
     model: Annotated[
         Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
     ],
-    text: Annotated[Path, input_argument("CoNLL-U. Its heads may be _.", "INPUT")],
+    text: Annotated[Path, input_argument("Plain text, or CoNLL-U. Its heads may be _.", "INPUT")],
     out: Out = None,
     system: SystemFile = None,
     assignments: Annotated[
@@ -108,6 +109,7 @@ def parse(
             help="Give each sentence one root. Default: yes, if the training trees had one.",
         ),
     ] = None,
+    by_line: ByLine = False,
     force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
@@ -118,13 +120,13 @@ def parse(
     import arcbias
     from arcbias._core.outputs import CONLL, Destination
     from arcbias._core.settings import parse_value
-    from arcbias.treebank import as_text, read_fit
+    from arcbias.treebank import as_text
 
     target = Destination(out, [model, text, *filter(None, [system])], force).holding(CONLL)
     opened = arcbias.load(
         model, system=system, **{key: parse_value(value) for key, value in changes}
     )
-    words, broken = read_fit([text], encoding, skip_broken, trees=False)
+    words, broken = opened.read(text, encoding, skip_broken, by_line)
     parsed = opened.parse_checked(words, single_root)
     target.write_text(as_text(parsed))
     size = f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(broken))}"

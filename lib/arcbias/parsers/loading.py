@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.damage import reporting_damage
-from arcbias.parsers.model import FORMAT_VERSION, HEADER, PAYLOAD, TAGGER, Model, zipped
+from arcbias.parsers.model import FORMAT_VERSION, HEADER, PAYLOAD, TAGGER, TOKENISER, Model, zipped
 from arcbias.parsers.parser import Keys, Parser
 from arcbias.parsers.registry import CONTROLS
 from arcbias.parsers.roots import Roots
@@ -95,6 +95,7 @@ class ModelFile(NamedTuple):
                 tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
                 payload=payload,
                 tagger=self.payloads[TAGGER] if parser.needs_tagger else None,
+                tokeniser=self.payloads.get(TOKENISER),
                 dev_scores=dict(header.get("dev_scores", {})),
             )
 

@@ -15,7 +15,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
+from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import Destination
+from arcbias._core.text import DEFAULT_ENCODING, rereadable
 from arcbias.evaluation.scores import attachment_scores
 from arcbias.parsers.damage import DamagedModelError, reporting_damage
 from arcbias.parsers.encoder import VECTORS
@@ -26,15 +28,18 @@ from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.checked import TreebankLike, arc_table_of
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.fitness import check_lengths, read_fit
+from arcbias.treebank.plain import checked_text, plain_text_in, words_of
+from arcbias.treebank.reader import Loaded
 from arcbias.version import __version__
 
 if TYPE_CHECKING:
     from arcbias.parsers.parser import Parser, Predictor
     from arcbias.parsers.perceptron.tagger import Tagger
+    from arcbias.parsers.tokeniser.tokeniser import Tokeniser
 
 FORMAT, FORMAT_VERSION = "arcbias model", 2
-HEADER, PAYLOAD, TAGGER = "model.json", "payload", "payload-tagger"
+HEADER, PAYLOAD, TAGGER, TOKENISER = "model.json", "payload", "payload-tagger", "payload-tokeniser"
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -51,6 +56,8 @@ class Model:
     payload: bytes
     tagger: bytes | None = None
     """The payload of its own tagger, if it has one."""
+    tokeniser: bytes | None = None
+    """That of its tokeniser, which a model with predicted tags has."""
     dev_scores: Mapping[str, float] = field(default_factory=dict)
     """The `uas` and the `las` on the dev set, if it was trained with one."""
 
@@ -62,9 +69,46 @@ class Model:
 
         Any trees that the input has are not looked at. A model with `tagging="predicted"` reads
         only the forms, and gives its own UPOS and FEATS too. By default each sentence gets one root
-        if the training trees had one; `single_root` overrides that.
+        if the training trees had one; `single_root` overrides that. A file of plain text is split
+        into sentences and words first, as by `parse_text`.
         """
-        return self.parse_checked(arc_table_of(words, trees=False), single_root)
+        if not isinstance(words, str | PathLike) or Path(words).expanduser().is_dir():
+            return self.parse_checked(arc_table_of(words, trees=False), single_root)
+        return self.parse_checked(self.read(Path(words).expanduser()).arcs, single_root)
+
+    def parse_text(
+        self, text: str, *, by_line: bool = False, single_root: bool | None = None
+    ) -> pl.DataFrame:
+        """Split a text into sentences and words, tag it and parse it. The result is an arc table.
+
+        The model must have `tagging="predicted"`. A blank line always ends a sentence. With
+        `by_line`, each line is exactly one sentence. Each token's `misc` has its place in the text,
+        and any spaces around it but a single one.
+        """
+        return self.parse_checked(self.tokenise(text, by_line=by_line), single_root)
+
+    def tokenise(self, text: str, *, by_line: bool = False) -> pl.DataFrame:
+        """The words that `parse_text` finds, as an arc table with no tags or trees."""
+        if self._tokeniser is None:
+            raise ArcbiasError(
+                "this is plain text, and the model can parse only words that are split and tagged,"
+                " as in CoNLL-U. For plain text, train one with --set tagging=predicted"
+            )
+        return words_of(text, self._tokeniser.split(checked_text(text), by_line))
+
+    def read(
+        self,
+        path: Path,
+        encoding: str = DEFAULT_ENCODING,
+        skip_broken: bool = False,
+        by_line: bool = False,
+    ) -> Loaded:
+        """The words of a file of CoNLL-U or of plain text, and the sentences that were skipped."""
+        with rereadable(path) as file:
+            if (text := plain_text_in(file, encoding)) is None:
+                return read_fit([file], encoding, skip_broken, trees=False)
+        words = self.tokenise(text, by_line=by_line).with_columns(file=pl.lit(path.name))
+        return Loaded(words, pl.DataFrame())
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write it to a file. One that holds anything but a model is replaced only with `force`."""
@@ -80,14 +124,14 @@ class Model:
 
     @property
     def description(self) -> str:
-        tags = ", with a tagger" if self.parser.tagging == "predicted" else ""
+        tags = ", with a tagger and a tokeniser" if self.parser.tagging == "predicted" else ""
         learner = f", learner {self.settings['learner']}" if "learner" in self.settings else ""
         return f"{self.name}, parser {self.parser.kind}{learner}{tags}"
 
     def check(self) -> None:
         """Refuse now if the payload is damaged, or if this machine cannot run the parser."""
         self.parser.check()
-        _ = self.predictor, self._tagger
+        _ = self.predictor, self._tagger, self._tokeniser
 
     def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         predicted = self.predict_checked(words, single_root)
@@ -101,6 +145,8 @@ class Model:
         is_tagged = self.parser.tagging == "gold"
         names = *(COLUMNS if is_tagged else ["form"]), VECTORS
         inputs = words.select("id", *(name for name in names if name in words))
+        if self._tokeniser:
+            inputs = inputs.with_columns(pl.col("form").str.replace_many(self._tokeniser.usual))
         if self._tagger:
             check_lengths(words)
             inputs = self._tagger.tagged(inputs)
@@ -129,6 +175,12 @@ class Model:
 
         return Tagger.from_bytes(self.tagger) if self.tagger else None
 
+    @cached_property
+    def _tokeniser(self) -> "Tokeniser | None":
+        from arcbias.parsers.tokeniser.tokeniser import Tokeniser
+
+        return Tokeniser.from_bytes(self.tokeniser) if self.tokeniser else None
+
     def _raw_parse(self, inputs: pl.DataFrame) -> pl.DataFrame:
         return inputs.hstack(self.predictor(inputs))
 
@@ -150,7 +202,8 @@ class Model:
         return header
 
     def _payloads(self) -> dict[str, bytes]:
-        return {PAYLOAD: self.payload} | ({TAGGER: self.tagger} if self.tagger else {})
+        payloads = {PAYLOAD: self.payload, TAGGER: self.tagger, TOKENISER: self.tokeniser}
+        return {name: content for name, content in payloads.items() if content is not None}
 
 
 def zipped(header: Mapping[str, Any], payloads: Mapping[str, bytes]) -> bytes:

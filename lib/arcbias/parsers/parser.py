@@ -82,7 +82,7 @@ class Parser(Settings, ABC):
     tags: Literal["upos", "xpos"] = "upos"
     """The column that the default features take tags from."""
     tagging: Literal["gold", "predicted"] = "gold"
-    """Whether it is given its tags, or has a tagger of its own."""
+    """Whether it is given its tags, or has a tagger and a tokeniser of its own."""
 
     def fit(self, train: TreebankLike, *, dev: TreebankLike | None = None, seed: int = 0) -> Model:
         """Learn from the trees of `train`. Those of `dev` are scored, and may choose the epoch."""
@@ -115,6 +115,7 @@ class Parser(Settings, ABC):
             tags=tags,
             payload=self.learn(self.with_vectors(taught), dev_set, roots, generator_for(int(seed))),
             tagger=tagger,
+            tokeniser=_tokeniser_for(words, int(seed)) if self.tagging == "predicted" else None,
         )
         return model if judged is None else model.scored_on(judged)
 
@@ -205,8 +206,10 @@ class Parser(Settings, ABC):
 
     @property
     def training_columns(self) -> tuple[str, ...]:
-        """All that it and its tagger read of the training data."""
-        of_tagger = ("form", "feats") if self.tagging == "predicted" else ()
+        """All that it, its tagger and its tokeniser read of the training data."""
+        of_tagger = (
+            ("form", "feats", "misc", "multiword_token") if self.tagging == "predicted" else ()
+        )
         return "id", "upos", *self.columns, *of_tagger, "head", "deprel"
 
     def training_cost(self, training: Size) -> Cost:
@@ -280,3 +283,9 @@ def _with_predicted_tags(
     generator = generator_for(seed, "tagger")
     taught, tagger = jackknifed(words, generator), Tagger.trained(words, generator)
     return tagger.to_bytes(), taught, None if dev is None else tagger.tagged(dev)
+
+
+def _tokeniser_for(words: pl.DataFrame, seed: int) -> bytes:
+    from arcbias.parsers.tokeniser.tokeniser import Tokeniser
+
+    return Tokeniser.trained(words, generator_for(seed, "tokeniser")).to_bytes()

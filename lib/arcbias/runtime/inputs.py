@@ -53,7 +53,7 @@ class StoredTable(ABC):
 
 def column_digest(column: pl.Series) -> str:
     """A hash of a column's values that stays the same from one version of Polars to the next."""
-    text = column.cast(pl.String).str.join("\n").cast(pl.Binary).item()
+    text = column.cast(pl.String).fill_null("").str.join("\n").cast(pl.Binary).item()
     return hashlib.sha256(text).hexdigest()
 
 

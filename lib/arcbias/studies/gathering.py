@@ -83,8 +83,8 @@ def as_tables(
             f" and not {'nothing' if result is None else f'a {type(result).__name__}'}"
         )
     returned = {name for name, table in (given or {}).items() if result.get(name) is table}
-    result = {name: table for name, table in result.items() if name not in returned}
-    for name, table in result.items():
+    tables = {name: table for name, table in result.items() if name not in returned}
+    for name, table in tables.items():
         if not re.fullmatch(r"[a-z_][a-z0-9_]*", str(name)) or name in SHARED_TABLES:
             raise ArcbiasError(
                 f"{name!r} cannot name a table. Use small letters, digits and _, and none of"
@@ -92,4 +92,4 @@ def as_tables(
             )
         if not isinstance(table, pl.DataFrame | pl.LazyFrame):
             raise ArcbiasError(f"the table {name} is a {type(table).__name__}, and no Polars frame")
-    return result
+    return tables

@@ -29,7 +29,7 @@ Stored = Callable[[str], pl.LazyFrame]
 """Gives a table as it was written."""
 
 
-_SENTENCES = pl.Schema({"treebank": str, "split": str, **SENTENCE_SCHEMA})
+_SENTENCES = pl.Schema({"treebank": pl.String(), "split": pl.String(), **SENTENCE_SCHEMA})
 
 
 def tables_added(job: Mapping[str, Any]) -> list[str]:

@@ -22,7 +22,7 @@ from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.surface import SENTENCE
 
-HASHED = (*FIELDS[:8], "sentence_length", "is_nonprojective")
+HASHED = (*FIELDS[:8], "misc", "multiword_token", "sentence_length", "is_nonprojective")
 """A task that takes only these columns is not done again if just the others change."""
 _SUMMARY = "summary.json"
 

@@ -6,4 +6,6 @@ from .fitness import LONGEST_SENTENCE as LONGEST_SENTENCE
 from .fitness import check_lengths as check_lengths
 from .fitness import read_fit as read_fit
 from .layout import training_files as training_files
+from .plain import plain_text_in as plain_text_in
+from .surface import as_written as as_written
 from .writer import as_text as as_text

@@ -122,8 +122,8 @@ def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:
     is_prose = pl.col("spaced") | (pl.col("width") == 1)
     if len(tokens) and tokens.select((is_prose & (kind == Kind.UNKNOWN)).mean() > 0.5).item():
         cause = (
-            "this is plain text, and not CoNLL-U, which has a numbered line for each word. Split it"
-            " into words and tag it first, with a tool such as UDPipe or Stanza"
+            "this is plain text, and not CoNLL-U, which has a numbered line for each word. To parse"
+            " it, use arcbias parse with a model that was trained with --set tagging=predicted"
         )
         raise TreebankError(path, tokens["line"][0], cause)
     widths = tokens["width"].mode()

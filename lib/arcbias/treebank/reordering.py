@@ -85,4 +85,7 @@ def reordered(arcs: pl.DataFrame, order: str, generator: np.random.Generator) ->
     positions = ORDERS[order](forest)
     heads = np.where(forest.is_root, 0, positions.take(forest.parents, mode="clip"))
     moved = arcs.with_columns(id=positions.astype(np.int32), head=heads.astype(np.int32))
+    if order != ORIGINAL and "multiword_token" in moved:
+        # The words of one token no longer stand together.
+        moved = moved.with_columns(multiword_token=pl.lit(None, pl.String))
     return with_tree_columns(moved[np.argsort(forest.rows - forest.ids + positions)])

@@ -4,13 +4,15 @@ A *token* is one word, or a multiword token such as Spanish *del* for *de el*. E
 has its value on the token's first word.
 """
 
+import re
+from collections.abc import Callable
+
 import polars as pl
 
 NO_SPACE = "SpaceAfter=No"
 SENTENCE = (pl.col("id") == 1).cum_sum() - 1
 """A number for each sentence of a table, whatever its column `sentence` holds."""
-ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
-"""How `SpacesAfter` and its like are spelt in MISC."""
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 
 _line, _row = pl.col("multiword_token"), pl.int_range(pl.len())
 LAST_ID = _line.str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
@@ -26,8 +28,24 @@ HAS_SPACE = ~_misc.str.contains(rf"(?:^|\|){NO_SPACE}(?:\||$)").fill_null(False)
 
 def attribute(name: str) -> pl.Expr:
     """Its value in a token's MISC, or null."""
-    value = _misc.str.extract(rf"(?:^|\|){name}=([^|]*)")
-    return value.str.replace_many(list(ESCAPES.values()), list(ESCAPES))
+    return _misc.str.extract(rf"(?:^|\|){name}=([^|]*)")
+
+
+def escaped(texts: pl.Series) -> pl.Series:
+    """As the attributes `SpacesBefore`, `SpacesAfter` and `SpacesInToken` have them."""
+    return _respelt(texts, r"[\s|\\]", lambda sign: _ESCAPES.get(sign, f"\\u{ord(sign):04X}"))
+
+
+def unescaped(texts: pl.Series) -> pl.Series:
+    signs = {code: sign for sign, code in _ESCAPES.items()}
+    pattern = r"\\(?:u(?![dD][89a-fA-F])[0-9A-Fa-f]{4}|[strnp\\])"
+    return _respelt(texts, pattern, lambda code: signs.get(code) or chr(int(code[2:], 16)))
+
+
+def _respelt(texts: pl.Series, pattern: str, spelling: Callable[[str], str]) -> pl.Series:
+    distinct = texts.drop_nulls().unique()
+    new = [re.sub(pattern, lambda match: spelling(match[0]), each) for each in distinct]
+    return texts.replace(distinct, pl.Series(new, dtype=pl.String))
 
 
 def sentence_texts(words: pl.DataFrame) -> pl.Series:
@@ -36,3 +54,32 @@ def sentence_texts(words: pl.DataFrame) -> pl.Series:
     tokens = words.select(number=SENTENCE, text=pl.when(STARTS_TOKEN).then(spaced))
     texts = tokens.group_by("number", maintain_order=True).agg("text")["text"].list.join("")
     return texts.str.strip_suffix(" ")
+
+
+def as_written(words: pl.DataFrame) -> pl.DataFrame:
+    """For each word, its `token` as the text has it, the `spaces` after that, and where it lies.
+
+    `start` and `end` count characters: in the whole text if MISC has a `TokenRange`, and else in
+    the sentence. All words of a multiword token have its place, and the first has its text.
+    """
+    cells = words.select(
+        "id",
+        is_first=STARTS_TOKEN,
+        form=FORM,
+        has_space=HAS_SPACE,
+        start=attribute("TokenRange").str.extract("^([0-9]{1,18}):").cast(pl.Int64),
+        inner=attribute("SpacesInToken"),
+        after=attribute("SpacesAfter"),
+    )
+    cells = cells.with_columns(unescaped(cells["inner"]), unescaped(cells["after"]))
+    is_first, usual = pl.col("is_first"), pl.when("has_space").then(pl.lit(" "))
+    cells = cells.with_columns(
+        token=pl.when(is_first).then(pl.coalesce("inner", "form")),
+        spaces=pl.when(is_first).then(pl.coalesce("after", usual, pl.lit(""))),
+    )
+    length = pl.col("token").str.len_chars().cast(pl.Int64)
+    size = (length + pl.col("spaces").str.len_chars()).fill_null(0)
+    start = pl.when(is_first).then(pl.coalesce("start", size.cum_sum().over(SENTENCE) - size))
+    return cells.select(
+        "token", "spaces", start=start.forward_fill(), end=(start + length).forward_fill()
+    )

@@ -9,11 +9,9 @@ import arcbias
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.applications.negation import formats
 from arcbias.applications.negation.conllu import Conllu
-from arcbias.applications.negation.rules import SHIPPED, NegationRules
-from arcbias.applications.negation.scopes import annotate
-from arcbias.applications.negation.training import Trainer
-from arcbias.applications.negation.trees import with_trees
-from arcbias.applications.rule_files import load_rules
+from arcbias.applications.negation.search import negations_in
+from arcbias.applications.negation.trees import Parsing
+from arcbias.applications.training import Trainer
 from arcbias.treebank import arc_table_of
 
 PathOrText = str | PathLike[str]
@@ -28,16 +26,15 @@ def find_negations(
 ) -> pl.DataFrame:
     """Find negations. The table has a row for each word of each, with its `cue`, `scope`, `event`.
 
-    `words` is an arc table, or a file of CoNLL-U, *SEM 2012 columns or BioScope XML. If it has no
-    trees, give a `model` to parse it with, or a treebank to `train` one on. `rules` is
+    `words` is an arc table, or a file of plain text, CoNLL-U, *SEM 2012 columns or BioScope XML. If
+    it has no trees, give a `model` to parse it with, or a treebank to `train` one on. `rules` is
     `"starsem"`, `"bioscope"` or the path of a rule file; by default it follows from the format.
+    The columns `sent_id`, `start` and `end` say where in the text each word is.
     """
+    parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
+    parsing = Parsing(parser, Trainer(Path(train).expanduser(), False) if train else None)
     if isinstance(words, str | PathLike):
-        text = formats.read_input(Path(words).expanduser(), DEFAULT_ENCODING, skip_broken=False)
+        text = formats.read_input(Path(words).expanduser(), DEFAULT_ENCODING, False, parsing)
     else:
         text = Conllu(Path(), arc_table_of(words, trees=not (model or train)), skipped=0)
-    chosen = load_rules(NegationRules, str(rules or formats.default_rules(text)), SHIPPED)
-    parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
-    trainer = Trainer(Path(train).expanduser(), skip_broken=False) if train else None
-    parsed = with_trees(text.words, parser, trainer)
-    return formats.as_table(parsed, annotate(parsed, chosen))
+    return formats.as_table(*negations_in(text, parsing, str(rules) if rules else None))

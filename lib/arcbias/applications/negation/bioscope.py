@@ -1,6 +1,7 @@
 """The BioScope corpus: raw sentences in XML, where each `cue` refers to its `xcope`."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,10 +15,14 @@ from arcbias._core.errors import TreebankError, counted
 from arcbias._core.outputs import XML
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.negation.markup import Sentence, Span, marked_up, read_markup
-from arcbias.applications.negation.tagging import token_spans
 from arcbias.treebank import LONGEST_SENTENCE
 
 Tokens = Sequence[tuple[int, int]]
+
+_CLITIC = r"(?:n['\u2019]t|['\u2019](?:s|m|d|re|ve|ll))\b"
+_INNER = r"""[^\s?!;@#$%&()\[\]{}<>"“”,:.]|[,:](?=\d)|\.(?![\])}>"'”]*+\s*+$)"""
+_WORD = re.compile(rf"(?i)can(?=not\b)|{_CLITIC}|(?:(?!{_CLITIC}|--)(?:{_INNER}))++|--|\S")
+"""Scores count words, so those of this corpus are the Penn Treebank's, and depend on no model."""
 
 log = logging.getLogger(__name__)
 
@@ -45,19 +50,28 @@ class BioScope:
     @cached_property
     def _sentences(self) -> list[tuple[Sentence, Tokens]]:
         sentences = (piece for piece in self.pieces if isinstance(piece, Sentence))
-        split = [(each, token_spans(each.text)) for each in sentences if each.text.strip()]
+        split = [
+            (each, [word.span() for word in _WORD.finditer(each.text)])
+            for each in sentences
+            if each.text.strip()
+        ]
         return [pair for pair in split if not self.skipped or len(pair[1]) <= LONGEST_SENTENCE]
 
     @property
     def words(self) -> pl.DataFrame:
         rows = (
-            (sentence.line, number, sentence.text[start:end])
+            (
+                sentence.line,
+                sentence.name or None,
+                number,
+                sentence.text[start:end],
+                _misc(sentence.text, start, end),
+            )
             for sentence, tokens in self._sentences
             for number, (start, end) in enumerate(tokens, 1)
         )
-        return pl.DataFrame(
-            rows, pl.Schema({"line": int, "id": pl.Int32, "form": str}), orient="row"
-        )
+        columns = {"line": int, "sent_id": str, "id": pl.Int32, "form": str, "misc": str}
+        return pl.DataFrame(rows, pl.Schema(columns), orient="row")
 
     def annotation(self) -> Annotation:
         if not any(span.tag == "cue" for sentence, _ in self._sentences for span in sentence.spans):
@@ -99,6 +113,11 @@ class BioScope:
                 " The formats parquet and text have them whole",
                 counted(changed, "scope"),
             )
+
+
+def _misc(text: str, start: int, end: int) -> str:
+    spacing = "" if text[end : end + 1].isspace() else "SpaceAfter=No|"
+    return f"{spacing}TokenRange={start}:{end}"
 
 
 def _negation_cues(sentence: Sentence) -> dict[str, list[Span]]:

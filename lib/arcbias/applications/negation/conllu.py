@@ -4,8 +4,9 @@ A number is a negation of the sentence. After a colon comes the part of the word
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote
@@ -49,9 +50,35 @@ class Conllu:
         return [[Negation(*each[number]) for number in sorted(each)] for each in found]
 
     def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
-        rows = self.words.select("sentence", "id", "form", "misc").iter_rows()
-        cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
-        return as_text(parsed.with_columns(misc=pl.Series(cells)))
+        return _written(annotation, parsed)
+
+
+@dataclass(frozen=True)
+class PlainText:
+    """It comes back as CoNLL-U."""
+
+    path: Path
+    text: str
+    tokenise: Callable[[str], pl.DataFrame]
+    skipped: int = 0
+    rules: str = "starsem"
+    kind: str = CONLL
+
+    @cached_property
+    def words(self) -> pl.DataFrame:
+        return self.tokenise(self.text)
+
+    def annotation(self) -> Annotation:
+        raise TreebankError(self.path, None, "is plain text, with no negations to score against")
+
+    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
+        return _written(annotation, parsed)
+
+
+def _written(annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
+    rows = parsed.select("sentence", "id", "form", "misc").iter_rows()
+    cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
+    return as_text(parsed.with_columns(misc=pl.Series(cells)))
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

@@ -1,6 +1,6 @@
 """Tell the input's format, and show negations in the two ways that need none."""
 
-import tempfile
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,59 +8,42 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias._core.text import opened, printable, read_text
-from arcbias.applications.languages import is_in
+from arcbias._core.text import opened, printable, read_text, rereadable
 from arcbias.applications.negation.annotation import Annotation, Negation, Text
 from arcbias.applications.negation.bioscope import BioScope
-from arcbias.applications.negation.conllu import Conllu
+from arcbias.applications.negation.conllu import Conllu, PlainText
+from arcbias.applications.negation.offsets import placed
 from arcbias.applications.negation.starsem import StarSem, is_starsem
-from arcbias.applications.negation.tagging import require_nltk
-from arcbias.treebank import sentence_offsets
+from arcbias.applications.negation.trees import Parsing
+from arcbias.treebank import plain_text_in, sentence_offsets
 
 _BEFORE_ANY_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _LINES_TO_TELL_BY = 50
-_CONLLU_LINE = r'^[\ufeff\s"]*(?:#|1[\s",;.-])'
+_XML = re.compile(rb"<[?!]|<[A-Za-z][^>@]*>\s*<|<sentence\b")
+"""A text may start with a bracket too."""
 _TABLE = ("line", "id", "form", "lemma", "upos", "xpos", "head", "deprel")
 _MARKS = {False: ("<{}>", "*{}*"), True: ("\x1b[1;31m{}\x1b[0m", "\x1b[4m{}\x1b[0m")}
 """For a cue and an event, without colour and with it."""
 
 
-def read_input(path: Path, encoding: str, skip_broken: bool) -> Text:
-    if not path.exists() or path.is_file() or path.is_dir():
-        return _read_file(path, encoding, skip_broken)
-    # Telling the format takes a look at the start, and a pipe can be read only once.
-    with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
-        (copy := Path(scratch) / path.name).write_bytes(path.read_bytes())
-        try:
-            return replace(_read_file(copy, encoding, skip_broken), path=path)
-        except TreebankError as error:
-            raise TreebankError(path, error.line, error.cause) from None
+def read_input(path: Path, encoding: str, skip_broken: bool, parsing: Parsing) -> Text:
+    with rereadable(path) as file:
+        return replace(_read_file(file, encoding, skip_broken, parsing), path=path)
 
 
-def default_rules(text: Text) -> str:
-    """The shipped rules for the text's format. All of them are for English."""
-    if is_in("english", text.words) is False:
-        raise ArcbiasError(
-            "the shipped rules are for English, and the text's function words show another"
-            f" language. Pass --rules with a file of your own, or with {text.rules} to use it all"
-            " the same"
-        )
-    return text.rules
-
-
-def _read_file(path: Path, encoding: str, skip_broken: bool) -> BioScope | StarSem | Conllu:
+def _read_file(
+    path: Path, encoding: str, skip_broken: bool, parsing: Parsing
+) -> BioScope | StarSem | Conllu | PlainText:
     with opened(path) as stream:
-        is_xml = stream.read(1024).lstrip(_BEFORE_ANY_TEXT).startswith(b"<")
-    if is_xml:
-        require_nltk()
+        start = stream.read(1024).lstrip(_BEFORE_ANY_TEXT).replace(b"\0", b"")
+    if _XML.match(start) or (start.startswith(b"<") and ".xml" in path.suffixes):
         return BioScope.read(path, encoding, skip_broken)
     lines = next(read_text(path, encoding))["text"].head(_LINES_TO_TELL_BY)
-    if any(map(is_starsem, lines)):
+    # A line of prose can have two numbers where *SEM's has them, but none of these signs.
+    if any(map(is_starsem, lines.filter(lines.str.contains(r"\t|\*\*\*|[ ,;]\"?(?:_|\(\w+[(*])")))):
         return StarSem.read(path, encoding, skip_broken)
-    if lines.str.contains(r"\S").any() and not lines.str.contains(_CONLLU_LINE).any():
-        cause = "is not CoNLL-U, *SEM columns or BioScope XML. Plain text must be tagged first"
-        raise TreebankError(path, None, cause)
+    if (text := plain_text_in(path, encoding)) is not None:
+        return PlainText(path, text, parsing.tokenise)
     return Conllu.read(path, encoding, skip_broken)
 
 
@@ -74,7 +57,7 @@ def as_table(words: pl.DataFrame, annotation: Annotation) -> pl.DataFrame:
     ]
     keys = dict.fromkeys(("sentence", "negation", "id"), pl.Int32)
     parts = pl.DataFrame(rows, {**keys, **dict.fromkeys(Negation._fields, pl.String)}, orient="row")
-    words = words.select(*_TABLE, sentence=(pl.col("id") == 1).cum_sum() - 1)
+    words = placed(words).select(*_TABLE, "sent_id", "start", "end", "sentence")
     words = words.with_columns(pl.col("sentence", "line", "id", "head").cast(pl.Int32))
     return parts.join(words, ["sentence", "id"], maintain_order="left")
 

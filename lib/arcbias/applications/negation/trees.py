@@ -1,60 +1,79 @@
-"""Give trees, and tags if need be, to a text that has none."""
+"""Give a text what it lacks: trees, and tags and words if need be."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
 from arcbias import Model
 from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
-from arcbias.applications.negation.tagging import tags_of
-from arcbias.applications.negation.training import Trainer
+from arcbias.applications.training import Trainer
 from arcbias.treebank import check_lengths, with_new_trees
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
+_SETTINGS = Path(__file__).with_name("parser.toml")
 
 
-def with_trees(words: pl.DataFrame, model: Model | None, trainer: Trainer | None) -> pl.DataFrame:
-    """With all that rules read. `trainer` gives the tagger, and the parser if `model` does not."""
-    check_lengths(words)
-    has_tagger = model is not None and model.settings["tagging"] == "predicted"
-    if "xpos" not in words and (trainer or not has_tagger):
-        words = _tagged(words, trainer)
-    words = words.with_columns(
-        (pl.col(name).fill_null("_") if name in words else pl.lit("_")).alias(name)
-        for name in _FIELDS
-    )
-    if model and has_tagger:
-        return _parsed(words, forms_as_in_ud(words), model)
-    if model:
-        return _parsed(words, with_both_tags(words, _given_tags(words)), model)
-    if trainer:
+@dataclass(frozen=True)
+class Parsing:
+    """`model` does all that it can, and `trainer` gives models for the rest."""
+
+    model: Model | None = None
+    trainer: Trainer | None = None
+    by_line: bool = False
+
+    def tokenise(self, text: str) -> pl.DataFrame:
+        return self._for_text.tokenise(text, by_line=self.by_line)
+
+    def with_trees(self, words: pl.DataFrame) -> pl.DataFrame:
+        """With all that rules read."""
+        check_lengths(words)
+        words = words.with_columns(
+            (pl.col(name).fill_null("_") if name in words else pl.lit("_")).alias(name)
+            for name in _FIELDS
+        )
+        has_trees = "head" in words and not words["head"].has_nulls()
+        if has_trees and not (self.model or self.trainer):
+            return words
+        if _has_tagger(self.model) or not _given_tags(words):
+            words = _parsed(words, forms_as_in_ud(words), self._for_text)
+            if self.model is None or _has_tagger(self.model):
+                return words
         tags = _given_tags(words)
-        return _parsed(words, lower_case(with_both_tags(words, tags)), trainer.parser(tags))
-    if "head" not in words or words["head"].has_nulls():
-        raise ArcbiasError(
-            "the input has no trees: pass --model with a file from arcbias train, or --train with a"
-            " treebank such as UD's English-EWT"
-        )
-    return words
+        if self.model:
+            return _parsed(words, with_both_tags(words, tags), self.model)
+        if not self.trainer:
+            raise ArcbiasError(
+                "the input has no trees: pass --model with a file from arcbias train, or --train"
+                " with a treebank such as UD's English-EWT"
+            )
+
+        def prepared(table: pl.DataFrame) -> pl.DataFrame:
+            return lower_case(with_both_tags(table, tags))
+
+        return _parsed(words, prepared(words), self.trainer.model(_SETTINGS, tags, prepared))
+
+    @cached_property
+    def _for_text(self) -> Model:
+        if self.model and _has_tagger(self.model):
+            return self.model
+        if not self.trainer:
+            raise ArcbiasError(
+                "the text has no tags or trees: pass --train with a treebank such as UD's"
+                " English-EWT, or --model with one that was trained with --set tagging=predicted"
+            )
+        return self.trainer.for_text()
 
 
-def _tagged(words: pl.DataFrame, trainer: Trainer | None) -> pl.DataFrame:
-    if not trainer:
-        raise ArcbiasError(
-            "raw text needs tags and trees: pass --train with a treebank that has Penn tags,"
-            " such as UD's English-EWT, or --model with one that has a tagger"
-        )
-    return words.with_columns(xpos=tags_of(forms_as_in_ud(words), trainer.tagger()))
+def _has_tagger(model: Model | None) -> bool:
+    return model is not None and model.settings["tagging"] == "predicted"
 
 
 def _given_tags(words: pl.DataFrame) -> Sequence[str]:
-    if tags := [name for name in ("upos", "xpos") if (words[name] != "_").any()]:
-        return tags
-    raise ArcbiasError(
-        "no tags: UPOS and XPOS are both empty. Tag the text first, or pass --model"
-        " with one that was trained with --set tagging=predicted"
-    )
+    return [name for name in ("upos", "xpos") if (words[name] != "_").any()]
 
 
 def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model) -> pl.DataFrame:
@@ -62,7 +81,7 @@ def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model)
     parsed = model.parse(columns, single_root=True)
     # Rules read the text's own tags, and a tagger's where it has none.
     is_untagged = (pl.col("upos") == "_") & (pl.col("xpos") == "_")
-    if model.settings["tagging"] == "predicted":
+    if _has_tagger(model):
         words = words.with_columns(
             pl.when(is_untagged).then(parsed[name]).otherwise(name).alias(name)
             for name in ("upos", "feats")

@@ -1,6 +1,7 @@
 """Simplification, called from Python."""
 
 from os import PathLike
+from pathlib import Path
 
 import polars as pl
 
@@ -8,6 +9,7 @@ import arcbias
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.document import as_table, simplified
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
+from arcbias.applications.training import Trainer
 from arcbias.treebank import arc_table_of
 
 
@@ -16,12 +18,17 @@ def simplify(
     *,
     rules: str | PathLike[str] | None = None,
     model: "arcbias.Model | str | PathLike[str] | None" = None,
+    train: str | PathLike[str] | None = None,
 ) -> pl.DataFrame:
     """Prune the optional complements of parsed sentences, and give the arc table of what is left.
 
     `rules` is `"english"`, `"spanish"` or the path of a rule file. By default the text's function
-    words choose between the first two. With a `model`, the text is parsed first.
+    words choose between the first two. With a `model`, or a treebank to `train` one on, the text is
+    parsed first, and may then be a file of plain text.
     """
+    if model and train:
+        raise arcbias.ArcbiasError("give a model or a treebank to train one on, and not both")
+    model = Trainer(Path(train).expanduser(), skip_broken=False).for_text() if train else model
     parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
     arcs = parser.parse(words, single_root=True) if parser else arc_table_of(words)
     chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)

@@ -11,6 +11,7 @@ import polars as pl
 
 from arcbias import Model
 from arcbias._core.errors import TreebankError, counted
+from arcbias._core.text import rereadable
 from arcbias.applications.simplification.pruning import pruned
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.simplification.tokens import (
@@ -20,7 +21,7 @@ from arcbias.applications.simplification.tokens import (
     with_removals_marked,
 )
 from arcbias.applications.words import Word, sentences_of
-from arcbias.treebank import ARC_SCHEMA, as_text, read_fit, sentence_offsets
+from arcbias.treebank import ARC_SCHEMA, as_text, plain_text_in, read_fit, sentence_offsets
 
 Row = dict[str, Any]
 """A row of an arc table."""
@@ -90,19 +91,24 @@ class Simplified:
 
 
 def _spaced(misc: str, has_space: bool) -> str:
-    others = [each for each in misc.split("|") if each not in ("_", _NO_SPACE)]
+    outdated = ("_", "SpaceAfter", "SpacesAfter")
+    others = [each for each in misc.split("|") if each.partition("=")[0] not in outdated]
     return "|".join(others if has_space else [*others, _NO_SPACE]) or "_"
 
 
 def read_parsed(
-    path: Path, encoding: str, skip_broken: bool, model: Model | None
+    path: Path, encoding: str, skip_broken: bool, model: Model | None, by_line: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The arc table, with any model's trees, and the sentences that were skipped as broken."""
-    loaded = read_fit([path], encoding, skip_broken, trees=False if model else None)
     if model:
-        return model.parse(loaded.arcs, single_root=True), loaded.broken
-    if loaded.arcs["head"].has_nulls():
-        raise TreebankError(path, None, "no trees: pass --model with a file from arcbias train")
+        words, broken = model.read(path, encoding, skip_broken, by_line)
+        return model.parse(words, single_root=True), broken
+    with rereadable(path) as file:
+        is_plain = plain_text_in(file, encoding) is not None
+        loaded = None if is_plain else read_fit([file], encoding, skip_broken, trees=None)
+    if not loaded or loaded.arcs["head"].has_nulls():
+        cause = "no trees: pass --model with a file from arcbias train, or --train with a treebank"
+        raise TreebankError(path, None, cause)
     return loaded
 
 

@@ -1,6 +1,7 @@
 """The tables that say how one treebank has changed. None of them holds the treebank's name."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 
@@ -20,7 +21,7 @@ FIELD_NAMES = (WORD_ADDED, WORD_REMOVED, *COMPARED)
 _OF_A_TREE = (WORD_ADDED, WORD_REMOVED, "head", "deprel")
 _PLACE = {"split": str, "sent_id": str, "file": str, "line": pl.Int32, "sentence": pl.Int32}
 _SIZES = ("old_sentences", "sentences", "old_words", "words")
-_COUNTS = {
+_COUNTS: dict[str, Any] = {
     **dict.fromkeys((*OF_SENTENCES, "trees_changed", *_SIZES, "other_sent_id"), int),
     "reordered": bool,
 }

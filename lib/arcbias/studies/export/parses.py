@@ -19,7 +19,8 @@ def parse_files(run: Run) -> Iterator[tuple[str, bytes]]:
     """Those from outside are left out: they are the user's own files, and may have other tokens."""
     if run.job["study"] not in _STUDIES:
         raise ArcbiasError(
-            f"a run of {run.job['study']} keeps no parses; only those of {', '.join(_STUDIES)} do"
+            f"a run of {run.job['study']} has no parses to export; only those of"
+            f" {', '.join(_STUDIES)} do"
         )
     trained = run.table("scores").drop_nulls("tagging")
     if trained.is_empty():

@@ -31,8 +31,8 @@ def exhibits(run: Run) -> Iterator[Exhibit]:
         room -= len(chosen[name])
     for (name,), own in changes.items():
         listed = own.join(chosen[name], "pair", "semi").rows_by_key("pair", named=True)
-        for pair, words in chosen[name].rows_by_key("pair", named=True).items():
-            yield _exhibit(listed[pair], words)
+        for pair, rows in chosen[name].rows_by_key("pair", named=True).items():
+            yield _exhibit(listed[pair], rows)
 
 
 def _sample(changes: pl.DataFrame, words: pl.DataFrame, room: int) -> pl.DataFrame:

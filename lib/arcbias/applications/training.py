@@ -1,4 +1,4 @@
-"""The tagger and the parser of `--train`, which the cache keeps under the treebank's content."""
+"""The models of `--train`, which the cache keeps under the treebank's content."""
 
 import hashlib
 import logging
@@ -16,12 +16,10 @@ from arcbias._core.errors import ArcbiasError, TreebankError, counted
 from arcbias._core.source import IMPORTED
 from arcbias._core.storage import file_digest, restrict
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.applications.negation.penn import lower_case, with_both_tags
-from arcbias.applications.negation.tagging import train_tagger
 from arcbias.treebank import read_fit, training_files
 
 _FILE = "model"
-_SETTINGS = Path(__file__).with_name("parser.toml")
+_LIBRARIES = ("numba", "numpy", "polars")
 
 log = logging.getLogger(__name__)
 
@@ -31,37 +29,28 @@ class Trainer:
     treebank: Path
     skip_broken: bool
 
-    def tagger(self) -> Path:
-        return self._trained("tagger", ["xpos"], ["nltk"], train_tagger)
+    def for_text(self) -> "arcbias.Model":
+        """One that splits, tags and parses plain text."""
+        return self.model(Path(__file__).with_name("text.toml"), ["upos"], lambda words: words)
 
-    def parser(self, tags: Sequence[str]) -> "arcbias.Model":
-        """It reads forms in lower case, and only these columns of `tags`."""
-
-        def train(words: pl.DataFrame, file: Path) -> None:
-            arcbias.train(lower_case(with_both_tags(words, tags)), _SETTINGS).save(file)
-
-        return arcbias.load(self._trained("parser", tags, ["numba", "numpy", "polars"], train))
-
-    def _trained(
-        self,
-        kind: str,
-        tags: Sequence[str],
-        libraries: Sequence[str],
-        train: Callable[[pl.DataFrame, Path], None],
-    ) -> Path:
+    def model(
+        self, settings: Path, tags: Sequence[str], prepared: Callable[[pl.DataFrame], pl.DataFrame]
+    ) -> "arcbias.Model":
+        """It learns from the `prepared` words of a treebank that has these columns of `tags`."""
         files = training_files([self.treebank])
         for file in (file for file in files if not file.is_file()):
             raise TreebankError(file, None, "cannot be read: it is missing, or is not a file")
-        inputs = [*map(file_digest, files), *tags, self.skip_broken]
-        identity = repr([inputs, IMPORTED.computing, *map(version, libraries)])
-        folder = cache_home() / "tasks" / kind / hashlib.sha256(identity.encode()).hexdigest()[:32]
+        inputs = [*map(file_digest, files), settings.name, *tags, self.skip_broken]
+        identity = repr([inputs, IMPORTED.computing, *map(version, _LIBRARIES)])
+        key = hashlib.sha256(identity.encode()).hexdigest()[:32]
         with using(cache_home()):
-            if not is_whole(folder):
-                log.info("Training the %s on %s, which the cache will keep", kind, self.treebank)
+            if not is_whole(folder := cache_home() / "tasks" / "parser" / key):
+                log.info("Training a parser on %s, which the cache will keep", self.treebank)
                 with publishing(folder) as draft:
-                    train(self._tagged_words(files, tags), draft / _FILE)
+                    words = prepared(self._tagged_words(files, tags))
+                    arcbias.train(words, settings).save(draft / _FILE)
                     restrict(draft, files)
-        return folder / _FILE
+            return arcbias.load(folder / _FILE)
 
     def _tagged_words(self, files: Sequence[Path], tags: Sequence[str]) -> pl.DataFrame:
         words, broken = read_fit(files, DEFAULT_ENCODING, self.skip_broken)

@@ -1,0 +1,76 @@
+"""Where words and negations lie in the text, counted in characters."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+
+from arcbias.applications.negation.annotation import Annotation, Parts
+from arcbias.treebank import as_written, sentence_offsets
+
+Row = dict[str, Any]
+
+
+def placed(words: pl.DataFrame) -> pl.DataFrame:
+    """With each word's `sentence`, `start` and `end`, the `text` there, and the `spaces` after it.
+
+    A word of a multiword token has its own letters if the token is just its words end to end, as
+    *don't* is. Otherwise, as in *du*, each word has the whole token.
+    """
+    lacking = (name for name in ("sent_id", "misc", "multiword_token") if name not in words)
+    words = words.with_columns(**dict.fromkeys(lacking, pl.lit(None, pl.String)))
+    words = words.hstack(as_written(words)).with_columns(
+        number=pl.col("token").is_not_null().cum_sum()
+    )
+    token, size = pl.col("token").forward_fill(), pl.col("form").str.len_chars()
+    is_spelt_out = pl.col("form").str.join().over("number") == token
+    end = pl.col("start") + size.cum_sum().over("number")
+    is_last = pl.col("number").is_last_distinct()
+    return words.with_columns(
+        start=pl.when(is_spelt_out).then(end - size).otherwise("start"),
+        end=pl.when(is_spelt_out).then(end).otherwise("end"),
+        text=pl.when(is_spelt_out).then("form").otherwise(token),
+        spaces=pl.when(is_last).then(pl.col("spaces").forward_fill()).otherwise(pl.lit("")),
+        sentence=(pl.col("id") == 1).cum_sum() - 1,
+    )
+
+
+def as_json(words: pl.DataFrame, annotation: Annotation) -> Iterator[str]:
+    """A list with an object for each negation, each on a line of its own."""
+    columns = "sent_id", "line", "start", "end", "text", "spaces", "form"
+    table, lines = placed(words).select(columns), []
+    spans = pairwise(sentence_offsets(words).tolist())
+    for number, ((start, end), negations) in enumerate(zip(spans, annotation, strict=True)):
+        rows = table[start:end].to_dicts() if negations else []
+        for count, negation in enumerate(negations, 1):
+            (whole,) = _spans(rows, dict.fromkeys(range(len(rows)), ""))
+            place = {"sent_id": rows[0]["sent_id"], "sentence": number, "line": rows[0]["line"]}
+            parts = {name: _spans(rows, each) for name, each in negation._asdict().items()}
+            lines.append(
+                json.dumps({**place, "negation": count, **whole, **parts}, ensure_ascii=False)
+            )
+    yield "[\n" + ",\n".join(lines) + "\n]\n" if lines else "[]\n"
+
+
+def _spans(rows: Sequence[Row], parts: Parts) -> list[Row]:
+    """The `start`, `end` and `text` of each unbroken stretch. An empty part is the whole word."""
+    spans: list[Row] = []
+    follows = None
+    for place in sorted(parts):
+        row = rows[place]
+        text, skipped = row["text"], 0
+        if (part := parts[place]) and text == row["form"] and part in text:
+            skipped = 0 if text.startswith(part) else text.rindex(part)
+            text = part
+        start = row["start"] + skipped
+        if spans and start == row["start"] and place == follows:
+            spans[-1]["text"] += (
+                rows[place - 1]["spaces"] + text[max(spans[-1]["end"] - start, 0) :]
+            )
+            spans[-1]["end"] = start + len(text)
+        else:
+            spans.append({"start": start, "end": start + len(text), "text": text})
+        follows = place + 1 if start + len(text) == row["end"] else None
+    return spans

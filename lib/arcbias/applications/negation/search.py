@@ -1,0 +1,35 @@
+"""From a text in any format to its trees and its negations."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.applications.languages import is_in
+from arcbias.applications.negation.annotation import Annotation, Text
+from arcbias.applications.negation.rules import SHIPPED, NegationRules
+from arcbias.applications.negation.scopes import annotate
+from arcbias.applications.negation.trees import Parsing
+from arcbias.applications.rule_files import load_rules
+
+
+def negations_in(
+    text: Text, parsing: Parsing, rules: str | None, changes: Iterable[tuple[str, str]] = ()
+) -> tuple[pl.DataFrame, Annotation]:
+    """Without `rules`, the shipped ones for the text's format are used. They are for English."""
+    chosen = load_rules(NegationRules, rules or text.rules, SHIPPED, changes)
+    is_english = bool(rules) or is_in("english", text.words)
+    _refuse_unless(is_english, text)
+    parsed = parsing.with_trees(text.words)
+    # Of a short text, only the tags show which words are its function words.
+    _refuse_unless(is_english or is_in("english", parsed), text)
+    return parsed, annotate(parsed, chosen)
+
+
+def _refuse_unless(is_english: bool | None, text: Text) -> None:
+    if is_english is False:
+        raise ArcbiasError(
+            "the shipped rules are for English, and the text's function words show another"
+            f" language. Pass --rules with a file of your own, or with {text.rules} to use it all"
+            " the same"
+        )

@@ -1,0 +1,1 @@
+"""Which of a treebank's annotations are most likely to be wrong."""
