@@ -10,6 +10,7 @@ import pytest
 
 import arcbias
 from arcbias.studies.comparison.compare import compare_runs
+from arcbias.studies.diff.page import exhibits
 from arcbias.studies.evaluation.page import packing
 from arcbias.studies.experiments.page import View
 from arcbias.studies.job_files import read_job
@@ -17,12 +18,21 @@ from arcbias.studies.registry import job_for
 from arcbias.studies.word_order.page import PAGE
 from tests.drawing.browser import chromium_at, firefox_at
 from tests.studies.test_export import compiled
-from tests.support import EXAMPLES, EXPERIMENTS, manifest, write, write_languages, write_outputs
+from tests.support import (
+    EXAMPLES,
+    EXPERIMENTS,
+    made_up_text,
+    manifest,
+    spoilt,
+    write,
+    write_languages,
+    write_outputs,
+)
 
 pytestmark = pytest.mark.xdist_group("study")
 
 KINDS = ("paper", "evaluate", "compare", "optimize", "arcs", "edv", *EXPERIMENTS)
-KINDS += ("replication", "learners")
+KINDS += ("replication", "learners", "diff", "audit")
 SYSTEMS = {"good": 0.1, '<b>it\'s "$HOME"': 0.3, "poor": 0.5}
 FORMS = {"w1": "<b>", "w2": "$x_1$", "w3": "\\&", "w4": "</script>"}
 
@@ -37,6 +47,10 @@ def report(tmp_path_factory, study):
     def with_hostile_forms(text):
         return re.sub(r"(?<=\t)w[1-4](?=\t)", lambda form: FORMS[form[0]], text)
 
+    def with_ids(text):
+        blocks = enumerate(text.strip().split("\n\n"))
+        return "".join(f"# sent_id = {number}\n{block}\n\n" for number, block in blocks)
+
     @cache
     def made(kind):
         out = place / kind
@@ -47,6 +61,19 @@ def report(tmp_path_factory, study):
             arcbias.evaluate(
                 place / "gold", *(place / each for each in SYSTEMS), out=out, workers=1
             )
+        elif kind == "diff":
+            old = with_hostile_forms(made_up_text("old", 130))
+            new = with_hostile_forms(made_up_text("old", 120)).replace("\tnoun\t", "\t<i>'$\t", 30)
+            write(place / "old/test.conllu", old)
+            write(
+                place / "new/test.conllu",
+                with_ids(spoilt(new, 0.1, 0)) + made_up_text("new", 3).replace("= ", "= n"),
+            )
+            arcbias.diff(place / "old", place / "new", out=out, workers=1, cache=keys["cache"])
+        elif kind == "audit":
+            file = write(place / "audit.conllu", with_hostile_forms(made_up_text("audit", 60)))
+            own = {"algorithms": ["arc-eager", "swap-lazy"], "folds": 2, "cache": keys["cache"]}
+            arcbias.audit(file, out=out, workers=1, **own)
         elif kind == "compare":
             rule = {"min_train_trees": 100, "min_test_trees": 100}
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}
@@ -118,11 +145,13 @@ def test_nothing_is_hidden_on_a_phone_lost_on_paper_or_beyond_the_keyboard(
     assert not {"", *headings} & {*last_lines}
 
 
-@pytest.mark.parametrize("kind", ["evaluate", "compare", "optimize", "n-version", "learners"])
+@pytest.mark.parametrize(
+    "kind", ["evaluate", "compare", "optimize", "n-version", "learners", "arcs", "diff", "audit"]
+)
 def test_other_kinds_of_run_can_be_exported(report, kind, latex, tmp_path):
     folder = arcbias.open_run(report(kind).parent).export(tmp_path / "export")
     assert not re.findall(r"Overfull.*|Float too large.*|.*undefined.*", compiled(folder))
-    if kind not in ("compare", "evaluate"):
+    if kind not in ("compare", "evaluate", "diff"):
         job = job_for(read_job(folder / "job.toml")).model_dump(mode="json", exclude_none=True)
         assert job | {"treebanks": ""} == manifest(report(kind).parent)["job"] | {"treebanks": ""}
     text = b"".join(
@@ -188,10 +217,10 @@ def words_shown(window):
     return int(window.text("#errors-count").split()[0].replace(",", ""))
 
 
-def answer(window, run):
+def answer(window, run, widget="errors"):
     """Of the command that the page gives, as a shell would read it."""
     words = subprocess.check_output(
-        ["sh", "-c", f"printf '%s\\0' {window.text('#errors-query')}"], text=True
+        ["sh", "-c", f"printf '%s\\0' {window.text(f'#{widget}-query')}"], text=True
     )
     assert words.split("\0")[:3] == ["arcbias", "sql", "RUN"]
     return run.sql(words.split("\0")[3])
@@ -252,6 +281,44 @@ def test_the_errors_explorer_keeps_its_state_and_its_forms_stay_text(window, rep
         window.js("document.getElementById('errors-next').click()")
         window.until(f"document.getElementById('errors-count').textContent !== {count!r}")
     assert set(FORMS.values()) <= seen
+
+
+@pytest.mark.parametrize("kind", ["diff", "audit"])
+def test_every_count_opens_its_trees_and_their_query(window, report, kind):
+    run, forms = arcbias.open_run(report(kind).parent), set()
+    window.open(report(kind).as_uri(), 1040)
+    for place in range(window.js("document.querySelectorAll('.choice').length")):
+        count, rows = click(window, "main", place), answer(window, run, "gallery")
+        assert int(count.replace(",", "")) == len(rows)
+        held = int(window.text("#gallery-count").split()[0])
+        assert held == (len(rows) if kind == "audit" else rows["sent_id"].n_unique())
+        assert window.js("document.querySelectorAll('#gallery-trees figure').length") == min(
+            held, 10
+        )
+        assert window.js("document.querySelectorAll('#gallery-trees .chosen').length") or re.match(
+            "Sentences (added|removed)", window.text("#gallery-shown")
+        )
+        forms |= {
+            *window.js(
+                "[...document.querySelectorAll('#gallery-trees text')].map((t) => t.textContent)"
+            )
+        }
+    assert {*FORMS.values()} <= forms
+    shown = window.text("#gallery-shown")
+    window.reload()
+    assert window.text("#gallery-shown") == shown
+
+
+def test_a_diff_with_little_room_still_has_a_tree_for_each_count(
+    window, report, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(exhibits, "MOST_WORDS", 150)
+    run = arcbias.open_run(report("diff").parent)
+    window.open(run.report(out=tmp_path / "sample.html").as_uri(), 1040)
+    assert "This page holds only" in window.text("#gallery-count")
+    for place in range(window.js("document.querySelectorAll('.choice').length")):
+        click(window, "main", place)
+        assert window.js("document.querySelectorAll('#gallery-trees figure').length")
 
 
 def test_a_page_that_holds_a_sample_says_so(window, report, monkeypatch, tmp_path):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import arcbias
 from arcbias.studies.diff.tables import differences
 from tests.mirror import packed
-from tests.support import made_up_text, sentence, table, write
+from tests.support import made_up_text, manifest, sentence, table, write
 from tests.treebank.test_dropping import tabbed
 
 SPLITS = ("train", "dev", "test")
@@ -266,6 +266,7 @@ def test_releases_and_a_working_copy(diff, release):
         ("Delta-Four", "added", 0, 5, 0),
         ("Gamma-Three", "removed", 0, 0, 100),
     ]
+    assert manifest("out/diff")["releases"] == ["next"]
     assert table("relations", "out/diff").rows() == [("Beta-Two", "noun", "obj", 1)]
     diff(release, "next", "--only", "Gamma-Three,Delta-Four", "--out", "only")
     assert table("totals", "only")["status"].to_list() == ["added", "removed"]
@@ -274,7 +275,7 @@ def test_releases_and_a_working_copy(diff, release):
     for number, copy in enumerate([file.parent, "mine"]):
         for order, sides in enumerate([(release, copy), (copy, release)]):
             diff(*sides, "--out", out := f"copy-{number}-{order}")
-            assert table("totals", out)[columns[2:]].rows() == [(1, 0, 0)]
+            assert table("totals", out)[columns[1:]].rows() == [("changed", 1, 0, 0)]
     assert "name the treebank's own folder" in diff(release, "next/UD_Delta-Four").err
 
 
@@ -308,6 +309,6 @@ def test_a_broken_edition_is_named_and_is_in_no_count(diff, release):
     result = diff(release, "next")
     assert result.code == 1
     assert "Failed, and left out of all counts: 1 treebank." in result.out
-    assert re.search(r"in the old edition: \S*xx-ud-test.conllu:", result.out)
+    assert re.search(r"in the old edition: .*xx-ud-test.conllu:", result.out)
     assert "Skipped: 1 broken sentence." in diff(release, "next", "--skip-broken").out
     assert "no such file" in diff("nowhere", "next").err

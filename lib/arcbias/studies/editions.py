@@ -83,11 +83,14 @@ class Editions(NamedTuple):
             if name in earlier or not self.old.is_lone
         ]
         corpora += [
-            Corpus(each.treebank, each.lineage, old=each)
+            Corpus(replace(each.treebank, release=None), each.lineage, old=each)
             for name, each in before.items()
             if name not in earlier.values() and not self.new.is_lone
         ]
         for each in corpora:
+            if each.old and (self.old.is_lone or self.new.is_lone):
+                # A working copy's folder can have any name, so that is no renaming.
+                each.old = replace(each.old, treebank=replace(each.old.treebank, name=each.name))
             if each.old and each.old.failure and not each.failure:
                 each.failure = f"in the old edition: {each.old.failure}"
         return sorted(corpora, key=lambda each: each.name)

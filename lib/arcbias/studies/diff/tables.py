@@ -18,7 +18,7 @@ WORD_ADDED, WORD_REMOVED = "word added", "word removed"
 FIELD_NAMES = (WORD_ADDED, WORD_REMOVED, *COMPARED)
 """The values of `field` in the table `fields`."""
 
-_OF_A_TREE = (WORD_ADDED, WORD_REMOVED, "head", "deprel")
+OF_A_TREE = (WORD_ADDED, WORD_REMOVED, "head", "deprel")
 _PLACE = {"split": str, "sent_id": str, "file": str, "line": pl.Int32, "sentence": pl.Int32}
 _SIZES = ("old_sentences", "sentences", "old_words", "words")
 _COUNTS: dict[str, Any] = {
@@ -75,7 +75,7 @@ def differences(
     stay = pairs.filter(is_paired, ~tests[MOVED])
     counts = pairs.select(
         **{status: test.sum() for status, test in tests.items()},
-        trees_changed=fields.filter(pl.col("field").is_in(_OF_A_TREE))["pair"].n_unique(),
+        trees_changed=fields.filter(pl.col("field").is_in(OF_A_TREE))["pair"].n_unique(),
         old_sentences=pl.count("old_number"),
         sentences=pl.count("number"),
         old_words=len(before),

@@ -145,7 +145,7 @@ def _parsers(run: Run) -> Iterator[str]:
         algorithms = [{**each, **learner} for learner in job["learners"] for each in algorithms]
     yield f". We used {parsers_in_words(algorithms)}"
     sources = {
-        "nivre2006": "maltparser" in run.manifest["parser"],
+        "nivre2006": "maltparser" in run.manifest.get("parser", ""),
         "goldberg2012": any(each.get("oracle") == "dynamic" for each in algorithms),
         "huang2012": any(each.get("beam", 1) > 1 for each in algorithms),
         "zhang2011": any("rich" in each.get("features", ()) for each in algorithms),

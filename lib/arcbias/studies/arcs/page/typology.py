@@ -7,7 +7,6 @@ neither a large treebank nor a language with many of them outweighs the rest.
 import altair as alt
 import polars as pl
 
-from arcbias._core.errors import counted
 from arcbias.drawing import Figure, Missing, Table
 from arcbias.drawing.charts import COLOURS, GREY, layered
 from arcbias.studies.run import Run
@@ -21,7 +20,10 @@ _CURVES = {
 """Each column's name in a figure, its colour and its dashes."""
 _LONGEST, _FEWEST_SENTENCES = 40, 3
 _MOST_RELATIONS, _FEWEST_ARCS = 20, 20
-_WEIGHTS = "Each language of a family has the same weight, and so has each treebank of a language."
+_WEIGHTS = (
+    "A family's number of languages is in brackets. Each language has the same weight, and so has"
+    " each treebank of a language."
+)
 
 
 def distance_figure(run: Run) -> Figure | Missing:
@@ -51,7 +53,7 @@ def distance_figure(run: Run) -> Figure | Missing:
     top = 1.05 * rows.filter(pl.col("order") != names[0]).select(pl.max("distance")).item()
     legend = alt.Legend(title=None, columns=2, symbolType="stroke", symbolSize=700)
     chart = (
-        alt.Chart(rows, width=190, height=150)
+        alt.Chart(rows, width=190, height=140)
         .mark_line(clip=True, point=rows["length"].n_unique() == 1)
         .encode(
             x=alt.X("length:Q", title="words in the sentence", axis=alt.Axis(tickMinStep=1)),
@@ -63,6 +65,7 @@ def distance_figure(run: Run) -> Figure | Missing:
             tooltip=["order:N", "length:Q", alt.Tooltip("distance:Q", format=".1f")],
         )
         .facet(alt.Facet("family:N", header=alt.Header(labelLimit=200)), columns=4)
+        .resolve_axis(x="independent")
     )
     caption = (
         "The sum of a sentence's distances, beside what the same tree would have with its words in"
@@ -107,12 +110,13 @@ def direction_figure(run: Run) -> Figure | Missing:
         data=rows,
         width=alt.Step(30),
         height=alt.Step(21),
+        view=alt.ViewBackground(fill="#d9d9d9"),
     )
     caption = (
         "The percentage of arcs whose head comes after the dependent: blue is mostly head-initial,"
         f" and orange mostly head-final. These are the {len(relations)} commonest relations,"
-        f" without punctuation. A treebank enters a cell if it has {_FEWEST_ARCS} such arcs."
-        f" {_WEIGHTS}"
+        f" without punctuation. A treebank enters a cell if it has {_FEWEST_ARCS} such arcs, and a"
+        f" grey cell has no treebank. {_WEIGHTS}"
     )
     return Figure("direction", title, caption, chart)
 
@@ -148,7 +152,7 @@ def _by_family(run: Run, rows: pl.DataFrame, key: str) -> pl.DataFrame:
         .with_columns(family=pl.coalesce("family", "language"))
     )
     sizes = lineages.group_by("family").agg(pl.n_unique("language")).iter_rows()
-    titles = {family: f"{family} ({counted(size, 'language')})" for family, size in sizes}
+    titles = {family: f"{family} ({size})" for family, size in sizes}
     values = pl.exclude("treebank", "language", "family", key)
     return (
         rows.join(lineages["treebank", "language", "family"], "treebank")

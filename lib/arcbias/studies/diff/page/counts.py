@@ -7,12 +7,18 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias.drawing.gallery import Gallery, Selection, in_sql
 from arcbias.drawing.page import Block, Section, Table
-from arcbias.studies.diff.page.exhibits import ALL, exhibits
-from arcbias.studies.diff.tables import FIELD_NAMES, OF_SENTENCES, WORD_ADDED, WORD_REMOVED
+from arcbias.studies.diff.page.exhibits import ALL, TREES, exhibits
+from arcbias.studies.diff.tables import (
+    FIELD_NAMES,
+    OF_A_TREE,
+    OF_SENTENCES,
+    WORD_ADDED,
+    WORD_REMOVED,
+)
 from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED
 from arcbias.studies.run import Run
 
-_MOST_SUBSTITUTIONS = 25
+_MOST_SUBSTITUTIONS = 40
 _LEGEND = (
     "The words that the number counts are shaded. In the old tree, a thick arc has changed. In the"
     " new one, a dashed arc has another head, and a bold label is another relation. An underlined"
@@ -68,27 +74,28 @@ def diff_sections(run: Run) -> tuple[list[Block], list[Section]]:
     blocks = list(count_blocks(run, gallery))
     if not gallery.selections:
         return blocks, []
-    blocks.append("Choose any underlined number to see the trees behind it.")
+    blocks.insert(0, "Choose any underlined number to see the trees behind it.")
     return blocks, [Section("Trees", [gallery.widget(exhibits(run))])]
 
 
 def _sentences_table(totals: pl.DataFrame, gallery: Gallery) -> Table:
+    headings = {CHANGED: CHANGED, TREES: "in the tree"} | {each: each for each in OF_SENTENCES}
     rows = totals.filter(pl.sum_horizontal(OF_SENTENCES) > 0).select(
         "treebank",
-        pl.col("old_sentences").alias("before"),
-        pl.col("sentences").alias("now"),
-        *OF_SENTENCES,
+        before="old_sentences",
+        now="sentences",
+        **{heading: key for key, heading in headings.items()},
     )
 
-    def choice(name: str, status: str, count: int) -> dict[str, int] | None:
+    def choice(name: str, key: str, count: int) -> dict[str, int] | None:
+        status, title = (CHANGED, "whose tree changed") if key == TREES else (key, key)
         query = f"{_SENTENCES} WHERE treebank = {in_sql(name)} AND status = '{status}'"
-        return gallery.choice(
-            (name, status), Selection(f"Sentences {status}: {name}", count, query)
-        )
+        query += f" AND fields ~ '{'|'.join(OF_A_TREE)}'" if key == TREES else ""
+        return gallery.choice((name, key), Selection(f"Sentences {title}: {name}", count, query))
 
     choices = {
-        status: [choice(name, status, count) for name, count in rows["treebank", status].rows()]
-        for status in OF_SENTENCES
+        heading: [choice(name, key, count) for name, count in rows["treebank", heading].rows()]
+        for key, heading in headings.items()
     }
     caption = (
         "A sentence has changed if any field of a word has; comments do not count. Its tree has"

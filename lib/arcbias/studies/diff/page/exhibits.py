@@ -9,14 +9,14 @@ import polars as pl
 from arcbias._core.text import printable
 from arcbias.drawing.gallery import Exhibit
 from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel, Word, tokens_over, unless_blank
-from arcbias.studies.diff.tables import WORD_ADDED, WORD_REMOVED
+from arcbias.studies.diff.tables import OF_A_TREE, WORD_ADDED, WORD_REMOVED
 from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED, SAME
 from arcbias.studies.run import Run
 from arcbias.treebank.fitness import LONGEST_SENTENCE
 
 Row = dict[str, Any]
-ALL = "all"
-"""The key of every sentence. The others are (treebank, status), a field, or (column, old, new)."""
+ALL, TREES = "all", "trees_changed"
+"""A selection's key is `ALL`, a field, (column, old, new), or (treebank, status or `TREES`)."""
 MOST_WORDS = 200_000
 _MOST_NOTES = 12
 
@@ -29,7 +29,7 @@ def exhibits(run: Run) -> Iterator[Exhibit]:
         words = run.scan("words").filter(treebank=name).collect()
         chosen[name] = _sample(changes[name,], words, room // (len(changes) - done))
         room -= len(chosen[name])
-    for (name,), own in changes.items():
+    for (name,), own in sorted(changes.items(), key=lambda item: -item[1]["fields"].count()):
         listed = own.join(chosen[name], "pair", "semi").rows_by_key("pair", named=True)
         for pair, rows in chosen[name].rows_by_key("pair", named=True).items():
             yield _exhibit(listed[pair], rows)
@@ -74,16 +74,17 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
                 shaded[key].append(column)
             notes.append(_note(word))
     own = {(change["treebank"], status): shaded[ALL] for status in statuses}
+    if in_tree := [column for field in OF_A_TREE for column in shaded.get(field, ())]:
+        own[change["treebank"], TREES] = sorted({*in_tree})
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"{len(notes) - _MOST_NOTES + 1} more words differ."]
     sides = {"old_": "old", "": "new"} if CHANGED in statuses else {}
     sides = sides or ({"old_": "old"} if REMOVED in statuses else {"": "new"})
-    panels = [
-        _panel(
-            f"{title}: {change[f'{side}file']}:{change[f'{side}line']}", words, side, len(sides) > 1
-        )
-        for side, title in sides.items()
-    ]
+    panels = [_panel(title, words, side, len(sides) > 1) for side, title in sides.items()]
+    places = (
+        f"{title}: {change[f'{side}file']}:{change[f'{side}line']}" for side, title in sides.items()
+    )
+    notes.insert(0, "; ".join(places))
     name = change["sent_id"] or f"sentence {change['sentence']}"
     caption = f"{change['treebank']}, {change['split']}, {name}: {' and '.join(statuses)}"
     return Exhibit(printable(caption), list(map(printable, notes)), panels, shaded | own)
@@ -133,7 +134,7 @@ def _panel(title: str, rows: Sequence[Row], side: str, is_compared: bool) -> Pan
         for column, row in own.items()
     ]
     tokens = tokens_over(words, [row[f"{side}multiword_token"] for row in own.values()])
-    return Panel(printable(title), words, tokens)
+    return Panel(title, words, tokens)
 
 
 def _mark(fields: Sequence[str], is_old: bool) -> Mark:
