@@ -29,7 +29,7 @@ MODULES = {
     "arcbias.treebank": "These are for programs that work on arc tables, as the applications do.",
 }
 MEMBERS = {
-    "Model": "name settings dev_scores parse save",
+    "Model": "name settings dev_scores parse parse_text tokenise read save",
     "Scores": "uas las metrics alignment by confusions to_dict",
     "Drawing": "text svg tikz save",
     "Run": "folder job manifest tables table scan sql figures figure report model failed data",
@@ -38,16 +38,18 @@ MEMBERS = {
     "Study": "settings per_treebank across_treebanks page name tables large_tables summary",
     "Algorithm": "name group of changed",
     "Job": "",
+    "ComparingJob": "old",
     "ParsingJob": "parser train_splits keep_models",
-    "Treebank": "name language splits seed train_and_test train test task fit predict trial"
-    " align generator",
+    "Treebank": "name language splits seed old train_and_test train test joined task fit"
+    " predict trial align generator",
     "Sentences": "split count words lengths where select read",
     "Table": "formats",
     "Task": "table file",
 }
 """The public members of a class. Any other class has just those with a docstring of their own."""
 ORDER = (
-    *("read", "write", "from_conllu", "to_conllu", "train", "load", "Model", "score", "Scores"),
+    *("read", "write", "from_conllu", "to_conllu", "sentences", "drop", "diff", "audit"),
+    *("train", "load", "Model", "score", "Scores"),
     *("evaluate", "draw", "Drawing"),
     *("inherent", "emd", "random_trees", "derive", "run", "open_run", "Run", "scan", "System"),
     *("check_system", "Study", "find_negations", "simplify", "step", "Treebank", "Page", "Section"),

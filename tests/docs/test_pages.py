@@ -17,6 +17,8 @@ from tests.support import EXAMPLES, ROOT, command
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
+HOW_TOS = ("measures", "diff", "audit", "text")
+"""The pages whose commands are all run too."""
 
 
 def blocks(page, language):
@@ -27,15 +29,34 @@ def blocks(page, language):
 def desk(tmp_path, monkeypatch, ud):
     """A working folder with what the pages tell a reader to put there."""
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "ud-treebanks-v2.18").symlink_to(ud / "2.18")
+    for release in ("2.1", "2.17", "2.18"):
+        (tmp_path / f"ud-treebanks-v{release}").symlink_to(ud / release)
     (tmp_path / "UD_Hungarian-Szeged").symlink_to(ud / "2.18/UD_Hungarian-Szeged")
     monkeypatch.chdir(tmp_path)
+
+
+def assert_commands_print_what_is_shown(page, cli):
+    """A block of text that follows the commands has parts of their output, with `...` between."""
+    output = ""
+    for kind, block in re.findall(
+        r"^```(sh|text)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S
+    ):
+        for line in block.splitlines() if kind == "sh" else ():
+            result = cli(*shlex.split(line)[1:])
+            assert result.code == 0, result.err
+            output = "".join(result.out.split())
+        if kind == "text" and not block.startswith("arcbias"):
+            assert ["".join(part.split()) in output for part in block.split("...")].count(
+                False
+            ) == 0
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
 )
-def test_a_page_shows_what_its_code_prints(page, desk):
+def test_a_page_shows_what_its_code_prints(page, desk, cli):
+    if page.stem in HOW_TOS:
+        assert_commands_print_what_is_shown(page, cli)
     text = "\n".join(blocks(page, "pycon"))
     session = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session)

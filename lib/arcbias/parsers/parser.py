@@ -35,6 +35,7 @@ Keys = dict[str, Any]
 NOT_PREDICTED = ("lemma", "xpos")
 """The input columns that the tagger does not fill."""
 _TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
+_TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
 
 
 class Size(NamedTuple):
@@ -213,14 +214,16 @@ class Parser(Settings, ABC):
         return "id", "upos", *self.columns, *of_tagger, "head", "deprel"
 
     def training_cost(self, training: Size) -> Cost:
-        cost = seconds, memory, _ = self._training_cost(training)
-        if not self.needs_tagger:
-            return cost
-        # Five folds are each tagged from the other four, and one more tagger learns from all.
-        tagging = 5 * 8 * self._tagging_seconds(training, training.words)
-        return Cost(
-            seconds + tagging, max(memory, 100 * MIB + training.words * _TAGGER_BYTES_PER_WORD)
-        )
+        seconds, memory, threads = self._training_cost(training)
+        if self.tagging == "predicted":
+            words = min(training.words, _MOST_TOKENISED)
+            seconds += words * _TOKENISER_SECONDS_PER_WORD
+            memory = max(memory, 100 * MIB + words * _TOKENISER_BYTES_PER_WORD)
+        if self.needs_tagger:
+            # Five folds are each tagged from the other four, and one more tagger learns from all.
+            seconds += 5 * 8 * self._tagging_seconds(training, training.words)
+            memory = max(memory, 100 * MIB + training.words * _TAGGER_BYTES_PER_WORD)
+        return Cost(seconds, memory, threads)
 
     def parsing_cost(self, training: Size, test: Size) -> Cost:
         cost = self._parsing_cost(training, test)

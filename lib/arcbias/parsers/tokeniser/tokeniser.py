@@ -22,8 +22,8 @@ from arcbias.treebank.surface import FORM, HAS_SPACE, STARTS_TOKEN
 _QUESTIONS = ("tokens", "ends", "multiwords")
 _PASSAGE = 300_000
 """A text is split in passages of up to so many characters, which bounds the memory."""
-_MOST_TAUGHT = 400_000
-"""Tokens. A larger treebank teaches the tokeniser little more."""
+_MOST_TAUGHT = 1_200_000
+"""It learns from the first so many characters of a treebank, for the same reason."""
 _LOOKALIKES = ("'\u2019", '"\u201c\u201d\u201e')
 _RARE = 0.05
 _CLINGS_LEFT = r"^(?:[.,;:!?%)\]}»”…]+|['\u2019]\p{L}{1,2}|n['\u2019]t)$"
@@ -140,7 +140,8 @@ def _tokens_of(words: pl.DataFrame) -> pl.DataFrame:
     tokens = marked.group_by("token", maintain_order=True).agg(
         pl.first("form", "has_space"), "words", pl.last("is_last")
     )
-    tokens, has_space, form = tokens.head(_MOST_TAUGHT), pl.col("has_space"), pl.col("form")
+    has_space, form = pl.col("has_space"), pl.col("form")
+    tokens = tokens.filter(form.str.len_chars().cum_sum().shift(fill_value=0) < _MOST_TAUGHT)
     if tokens.select((has_space | pl.col("is_last")).all()).item():
         # The treebank has a space after every token, so a copy of it gets the usual spaces too.
         clings = form.str.contains(_CLINGS_RIGHT) | form.shift(-1).str.contains(_CLINGS_LEFT)

@@ -84,7 +84,8 @@ class Characters(NamedTuple):
         )
         keys = keys_of(_FEATURES, values, np.array([0, len(starts)]))
         # At a space the question is another one: whether to join, and not whether to split.
-        return cls(starts, ends, after_space[starts], keys + after_space[starts, np.newaxis])
+        keys += after_space[starts, np.newaxis]
+        return cls(starts, ends, after_space[starts], keys)
 
 
 class TokenFinder(NamedTuple):

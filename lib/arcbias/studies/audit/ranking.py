@@ -105,7 +105,8 @@ def _reason(parsers: int) -> pl.Expr:
     }
     precedents = (
         pl.when(
-            pl.col(f"pred_by_{kind}") > pl.col(f"by_{kind}"), (kind != "word") | ~_same_relation
+            pl.col(f"pred_by_{kind}") > pl.col(f"by_{kind}"),
+            ~_same_relation if kind == "word" else pl.col("pred_head") > 0,
         ).then(
             pl.format(
                 "Elsewhere {} {} (as at {}), and {} {}.",
@@ -124,7 +125,8 @@ def _reason(parsers: int) -> pl.Expr:
 def _arc(side: str) -> pl.Expr:
     head = pl.format("“{}” (word {})", f"{side}head_form", f"{side}head").fill_null("the root")
     whole = pl.format("{} from {}", f"{side}deprel", head)
-    return pl.when(_same_head).then(f"{side}deprel").otherwise(whole)
+    is_plain = _same_head | ((pl.col(f"{side}head") == 0) & (pl.col(f"{side}deprel") == "root"))
+    return pl.when(is_plain).then(f"{side}deprel").otherwise(whole)
 
 
 def _times(column: str) -> pl.Expr:

@@ -19,6 +19,8 @@ ALL, TREES = "all", "trees_changed"
 """A selection's key is `ALL`, a field, (column, old, new), or (treebank, status or `TREES`)."""
 MOST_WORDS = 200_000
 _MOST_NOTES = 12
+_SIDES = {"old_": "old", "": "new"}
+_DRAWN = (*OF_A_TREE, "form", "upos", "multiword_token")
 
 
 def exhibits(run: Run) -> Iterator[Exhibit]:
@@ -78,12 +80,15 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
         own[change["treebank"], TREES] = sorted({*in_tree})
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"{len(notes) - _MOST_NOTES + 1} more words differ."]
-    sides = {"old_": "old", "": "new"} if CHANGED in statuses else {}
-    sides = sides or ({"old_": "old"} if REMOVED in statuses else {"": "new"})
-    panels = [_panel(title, words, side, len(sides) > 1) for side, title in sides.items()]
+    sides = {side: title for side, title in _SIDES.items() if change[f"{side}file"]}
+    sides = {"old_": "old"} if REMOVED in statuses else sides
     places = (
         f"{title}: {change[f'{side}file']}:{change[f'{side}line']}" for side, title in sides.items()
     )
+    if len(sides) > 1 and shaded.keys().isdisjoint(_DRAWN):
+        panels = [_panel("old and new", words, "", is_compared=False)]
+    else:
+        panels = [_panel(title, words, side, len(sides) > 1) for side, title in sides.items()]
     notes.insert(0, "; ".join(places))
     name = change["sent_id"] or f"sentence {change['sentence']}"
     caption = f"{change['treebank']}, {change['split']}, {name}: {' and '.join(statuses)}"
