@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import conllu
 import pytest
 from hypothesis import given, settings
@@ -78,3 +81,14 @@ def test_to_conllu_keeps_treebanks_apart(release):
 def test_from_conllu_names_the_broken_sentence():
     with pytest.raises(arcbias.TreebankError, match="sentence 1: cycle 4"):
         arcbias.from_conllu(conllu.parse((CASES / "30_cycle.conllu").read_text("utf-8")))
+
+
+def test_a_table_can_be_pickled_while_polars_frees_its_pieces(release):
+    """In a process of its own, since the fault is a deadlock."""
+    program = (
+        "import pickle, sys, arcbias, polars as pl; words = arcbias.read(sys.argv[1]);"
+        " words = words.with_columns(row=pl.Series(range(len(words))));"
+        " print(len(pickle.loads(pickle.dumps(words))))"
+    )
+    said = subprocess.check_output([sys.executable, "-c", program, release], timeout=120)
+    assert int(said) == len(arcbias.read(release))

@@ -30,9 +30,15 @@ def split_cells(lines: pl.Series, width: int) -> list[pl.Series]:
     if len(text) >= 1 << 31:
         raise MemoryError("2 GiB of text with no blank line in it")
     quads = np.ndarray(len(text) - 3, np.uint32, text, strides=(1,))
-    views = np.zeros((width, len(lines), 4), np.uint32)
-    _fill_views(np.frombuffer(text, np.uint8), quads, views)
-    buffers = ([None, pa.py_buffer(column), pa.py_buffer(text)] for column in views)
+    # Arrow owns this memory. Were it Python's, a thread of Polars would need the GIL to free it,
+    # and would wait for ever while another thread holds the GIL to pickle the table.
+    cells, letters = pa.allocate_buffer(16 * width * len(lines)), pa.allocate_buffer(len(text))
+    np.frombuffer(letters, np.uint8)[:] = characters = np.frombuffer(text, np.uint8)
+    views = np.frombuffer(cells, np.uint32).reshape(width, len(lines), 4)
+    views[:] = 0
+    _fill_views(characters, quads, views)
+    size = 16 * len(lines)
+    buffers = ([None, cells.slice(column * size, size), letters] for column in range(width))
     return [
         pl.Series(pa.Array.from_buffers(pa.string_view(), len(lines), each)) for each in buffers
     ]
