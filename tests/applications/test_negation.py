@@ -65,6 +65,7 @@ def corpora(ud):
     ("sentence", "options", "expected"),
     [
         (NOT_COME, [], "But [he did <not> *come*] because it rained ."),
+        ("I/PRON/3/nsubj can't/AUX/3/aux go/VERB/0/root", [], "[I <can't> *go*]"),
         (UNHAPPY, [], "I met [an *<Un>happy* man]"),
         (
             "There/PRON/2/expl was/VERB/0/root no/DET/4/det sound/NOUN/2/nsubj",
@@ -272,7 +273,7 @@ def test_no_entity_is_expanded(cli, doctype, message):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-1"])
 def test_xml_names_its_own_encoding(cli, training, encoding):
-    text = xml("Né never came").read_text()
+    text = xml("He never camé").read_text()
     file = write(Path("in.xml"), text.replace("utf-8", encoding).encode(encoding))
     assert (
         cli("negation", file, "--train", training).out

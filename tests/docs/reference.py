@@ -43,8 +43,11 @@ MEMBERS = {
     "Treebank": "name language splits seed old train_and_test train test joined task fit"
     " predict trial align generator",
     "Sentences": "split count words lengths where select read",
-    "Table": "formats",
-    "Task": "table file",
+    "Table": "formats choices",
+    "Gallery": "choice widget",
+    "Panel": "of",
+    "Mark": "",
+    "Task": "table scan file",
 }
 """The public members of a class. Any other class has just those with a docstring of their own."""
 ORDER = (
@@ -55,6 +58,7 @@ ORDER = (
     *("check_system", "Study", "find_negations", "simplify", "step", "Treebank", "Page", "Section"),
 )
 CALLED_BY_USERS = ("Cost", "Correlation", "Figure", "Missing", "Page", "Points", "Section", "Table")
+CALLED_BY_USERS += ("Exhibit", "Gallery", "Selection")
 
 
 def page():
@@ -138,7 +142,7 @@ def signature(node):
     """Without the types, which the text explains."""
     if isinstance(node, ast.ClassDef):
         fields = (each for each in node.body if isinstance(each, ast.AnnAssign))
-        fields = (each for each in fields if each.target.id != "choices")
+        fields = (each for each in fields if "init=False" not in ast.unparse(each))
         names = (each.target.id + ("=..." if each.value else "") for each in fields)
         return f"{node.name}({', '.join(names)})"
     for each in ast.walk(node.args):

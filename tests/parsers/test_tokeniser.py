@@ -151,6 +151,14 @@ def test_any_text_is_spelt_exactly_and_reads_back(model, tmp_path_factory, piece
     assert (tokens["token"] + tokens["spaces"]).str.join().item() == text.lstrip()
 
 
+def test_lists_headings_links_and_a_byte_order_mark(model):
+    text = "\ufeffShe ate\n# She was\nshe ate\n- she was\n  - she ate (https://a.org/no/b?c=1)"
+    words = model.tokenise(text)
+    assert [each[0] for each in forms_of(words)] == ["She", "#", "she", "-", "-"]
+    assert words["form"][-3:].to_list() == ["(", "https://a.org/no/b?c=1", ")"]
+    assert spelt("".join(as_text(words))) == text
+
+
 def test_lines_paragraphs_and_passages(model, monkeypatch):
     text = "She was\nunhappy\n\nShe slept. She slept."
     assert [len(each) for each in forms_of(model.tokenise(text))] == [3, 3, 3]
@@ -195,7 +203,7 @@ def test_no_treebank_is_taken_for_prose_and_no_list_for_a_treebank(tmp_path):
             assert plain_text_in(write(tmp_path / "case.txt", content)) is None, case.name
     for prose in (
         "# Title\n1. One, two, three, 4, five.",
-        "1\tIn the beginning\n2 was 3 of 4 or 5.",
+        "1\tIn the beginning\n" * 3,
     ):
         assert plain_text_in(write(tmp_path / "notes.txt", prose)) == prose
 

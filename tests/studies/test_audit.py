@@ -47,7 +47,8 @@ def test_the_two_slips_are_the_suspects_each_with_its_place_and_reason(cli, tree
     ]
     assert suspects.filter(id=5)["reason"].item() == (
         "All 3 parsers have obj, where the treebank has iobj. Elsewhere the same words, as far"
-        " apart, have the parsers' arc 16 times (as at train.conllu:6), and the treebank's never."
+        " apart, have the parsers' arc 16 times (as at train.conllu:6), and the annotated one"
+        " never."
     )
     assert "det from “dog0” (word 5), where the treebank has det from “cat2” (word 2)" in " ".join(
         result.out.split()

@@ -198,7 +198,14 @@ def test_just_the_edits_that_were_made_are_found(tmp_path_factory, generator, ha
         ("1:a 2:b 3:c 4:d", "1:a 2:c 3:d", [("2", "removed")]),
         ("1:a 2:b", "x:a y:b", []),
         ("1:a 2:b", ":b :a", []),
-        ("1:yes 2:b", "1:no 2:b 3:yes", [("1", "changed"), ("3", "added")]),
+        ("1:a 2:b 3:c", "1:a 2:c", [("2", "removed")]),
+        ("1:a 2:b", "1:a 2:x 3:b", [("2", "added")]),
+        ("1:a 2:b 3:c 4:d", "1:a 2:c 3:x 4:d", [("3", "added"), ("2", "removed")]),
+        ("1:a 2:b 3:the_cats 4:d", "1:a 2:the_cat 3:d", [("2", "changed"), ("2", "removed")]),
+        ("1:a 2:b 3:the_cats", "1:a 2:the_cat", [("2", "changed"), ("2", "removed")]),
+        ("1:item_1 2:item_2 3:item_3", "1:item_0 2:item_1 3:item_2 4:item_3", [("1", "added")]),
+        ("1:yes_sir. 2:b", "1:yes_sir! 2:b 3:yes_sir.", [("1", "changed"), ("3", "added")]),
+        ("1:a 2:b", "1:a 2:rewritten", [("2", "changed")]),
         ("1:a 1:b", "1:b 1:a", []),
         (":a :a :a", ":a :a", [(None, "removed")]),
     ],
@@ -300,6 +307,16 @@ def test_two_files_two_tables_and_a_new_order(diff, release):
     assert found["old_split", "split", "sent_id", "status"].rows() == [
         ("train", "dev", "7", "moved")
     ]
+
+
+@pytest.mark.parametrize("source", ["UD_Alpha-One", "UD_Alpha-One/mine-test.conllu"])
+def test_a_filtered_table_keeps_its_files_and_lines(diff, release, source):
+    for file in [*(release / "UD_Alpha-One").iterdir()]:
+        file.rename(file.with_name(file.name.replace("xx-ud", "mine")))
+    words = arcbias.read(release / source).filter(pl.col("sentence") % 3 == 2)
+    new = words.with_columns(lemma=pl.lit("new"))
+    found = arcbias.diff(words, new, workers=1, cache="cache").table("changes")
+    assert found["file", "line"].equals(words.filter(id=1)["file", "line"])
 
 
 def test_a_broken_edition_is_named_and_is_in_no_count(diff, release):

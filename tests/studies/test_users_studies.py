@@ -12,9 +12,20 @@ import pytest
 from scipy import stats
 
 import arcbias
-from arcbias.drawing import Figure, Page, Points, Section, Table
-from arcbias.studies import Job, LeftOut
-from tests.support import EXAMPLES, manifest, table, write
+from arcbias.drawing import (
+    Exhibit,
+    Figure,
+    Gallery,
+    Mark,
+    Page,
+    Panel,
+    Points,
+    Section,
+    Selection,
+    Table,
+)
+from arcbias.studies import ComparingJob, Job, LeftOut
+from tests.support import EXAMPLES, made_up_text, manifest, table, write
 
 EDV = (EXAMPLES / "edv.py").read_text("utf-8")
 
@@ -158,3 +169,26 @@ def test_a_full_cache_hides_no_missing_yield(release, tmp_path):
 def test_a_mistake_in_a_page_gets_one_line(block, message):
     with pytest.raises(arcbias.ArcbiasError, match=message):
         Page("", "", [Section("", [block(pl.DataFrame({"name": "a"}))])]).to_json()
+
+
+def test_a_study_of_two_editions_with_a_gallery_needs_only_public_names(cli, release):
+    def per_treebank(treebank, job):
+        old, new = (yield from treebank.old.joined()), (yield from treebank.joined())
+        return {"growth": pl.DataFrame({"sentences": new.count - old.count})}
+
+    def page(run):
+        gallery, rows = Gallery("The root is thick."), run.table("growth")
+        words = run.table("arcs").filter(treebank="Alpha-One", split="test", sentence=0).to_dicts()
+        tree = Panel.of("new", [each | {"mark": Mark.NOTED} for each in words])
+        choices = [gallery.choice(name, Selection(name, count, "")) for name, count in rows.rows()]
+        trees = gallery.widget([Exhibit("The first", [], [tree], {"Alpha-One": [0]})])
+        return Page(
+            "Growth", "", [Section("All", [Table("", "", rows, {}, {"sentences": choices}), trees])]
+        )
+
+    shutil.copytree(release, "next")
+    write(Path("next/UD_Alpha-One/xx-ud-dev.conllu"), made_up_text("more", 7))
+    study = arcbias.Study(ComparingJob, per_treebank, page=page)
+    run = arcbias.run(study, treebanks="next", old=release, cache="cache")
+    assert run.table("growth")["sentences"].to_list() == [7, 0, 0]
+    assert run.report().read_text("utf-8").count("data-choice=") == 1

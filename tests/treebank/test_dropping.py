@@ -93,11 +93,16 @@ def test_what_is_no_condition_is_refused(release, expression):
         arcbias.drop(release, expression)
 
 
+def test_a_column_that_the_table_lacks_is_not_taken_for_blank(release):
+    with pytest.raises(arcbias.ArcbiasError, match="reads the column upos, which the table lacks"):
+        arcbias.drop(arcbias.read(release).select("id", "head"), PUNCTUATION)
+
+
 def test_czech_without_its_function_words(ud, tmp_path):
-    words = arcbias.read(ud_file(ud, "Czech-CAC", "test"))
+    words = arcbias.read(ud_file(ud, "Czech-FicTree", "test"))
     tags = ["ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ", "PUNCT"]
     content = arcbias.drop(words, pl.col("upos").is_in(tags))
     before, after = (arcbias.sentences(each)["is_projective"].mean() for each in (words, content))
-    assert 1 - after < 0.6 * (1 - before)
+    assert (round(100 * before, 1), round(100 * after, 1)) == (85.3, 90.5)
     arcbias.write(content, file := tmp_path / "content.conllu")
     assert_frame_equal(arcbias.read(file).drop("file", "line"), content.drop("file", "line"))

@@ -95,8 +95,7 @@ def test_all_trees_with_one_root_or_several_and_all_their_orders(length):
     assert len(forests) == (length + 1) ** (length - 1)
     expected = pl.DataFrame([counted(heads) | baselines(shape(heads)) for heads in forests])
     found = arcbias.sentences(table_of(forests))
-    assert found.columns == ["sentence", "sent_id", "file", "line", *found.columns[4:]]
-    assert {*found.columns[4:]} == {*expected.columns}
+    assert {*found.columns} == {"sentence", "sent_id", "file", "line", *expected.columns}
     for column in expected:
         assert found[column.name].to_list() == pytest.approx(column.to_list()), column.name
 

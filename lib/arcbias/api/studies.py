@@ -53,12 +53,14 @@ def diff(
     """Find what has changed between two editions, as `arcbias diff` does, and open the result.
 
     Each is a file, a treebank's folder, a release or an arc table. Read `table("changes")` for the
-    sentences that differ, and `table("relations")` for the old against the new relations. For an
-    arc table, lines are those of the file that `write` would make of it. `keys` are `only`,
-    `encoding` and `skip_broken`, and the rest is as for `run`.
+    sentences that differ, and `table("relations")` for the old against the new relations. `keys`
+    are `only`, `encoding` and `skip_broken`, and the rest is as for `run`.
+
+    The results keep an arc table's `sent_id`, and count its sentences from 0 again. They keep its
+    `file` and `line` too, unless words were dropped or sentences were put in another order.
     """
     folder = Path(cache).expanduser() if cache else cache_home()
-    before, after = (as_treebanks(each, "table.conllu", folder) for each in (old, new))
+    before, after = (as_treebanks(each, folder) for each in (old, new))
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     return run("diff", treebanks=after, old=before, **places, **keys)
 
@@ -77,8 +79,6 @@ def audit(
     `treebank` is as for `diff`, and the list is `table("suspects")`. `keys` are `algorithms`,
     `folds`, `seed` and those of `diff`, and the rest is as for `run`.
     """
-    words = as_treebanks(
-        treebank, "table.conllu", Path(cache).expanduser() if cache else cache_home()
-    )
+    words = as_treebanks(treebank, Path(cache).expanduser() if cache else cache_home())
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     return run("audit", treebanks=words, **places, **keys)

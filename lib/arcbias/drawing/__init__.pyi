@@ -1,6 +1,12 @@
+from .gallery import Exhibit as Exhibit
+from .gallery import Gallery as Gallery
+from .gallery import Selection as Selection
+from .gallery import in_sql as in_sql
 from .page import Figure as Figure
 from .page import Missing as Missing
 from .page import Page as Page
 from .page import Points as Points
 from .page import Section as Section
 from .page import Table as Table
+from .trees.panels import Mark as Mark
+from .trees.panels import Panel as Panel

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.text import printable
 from arcbias.drawing.packed import packed_json
 from arcbias.drawing.page import Widget
 from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel
@@ -14,7 +16,7 @@ _MARKS = {Mark.WRONG_HEAD: "head", Mark.WRONG_LABEL: "label", Mark.NOTED: "misse
 
 
 class Exhibit(NamedTuple):
-    """One sentence."""
+    """One sentence of a `Gallery`: a caption, some lines of notes, and its trees."""
 
     caption: str
     notes: Sequence[str]
@@ -35,25 +37,33 @@ class Selection(NamedTuple):
 
 @dataclass
 class Gallery:
-    """Tables ask it for their `choice`s first, and then it makes its `widget`."""
+    """Sentences with their trees, to which a table's numbers lead. A page can have one.
+
+    `legend` says what the marks on the trees mean, and `noun` what is counted.
+    """
 
     legend: str
     noun: str = "sentence"
-    selections: dict[Hashable, Selection] = field(default_factory=dict)
-    _places: dict[Hashable, int] = field(default_factory=dict)
+    selections: dict[Hashable, Selection] = field(default_factory=dict, init=False)
+    _places: dict[Hashable, int] = field(default_factory=dict, init=False)
 
     def choice(self, key: Hashable, selection: Selection) -> dict[str, int] | None:
-        """For a table's cell. The first choice is the one that the page opens with."""
+        """What a Table's `choices` has for a cell. The page opens with the first that is made."""
         if not selection.total:
             return None
         self.selections[key] = selection
         return {"selection": self._places.setdefault(key, len(self._places))}
 
     def widget(self, exhibits: Iterable[Exhibit]) -> Widget:
+        """The block for a Section. Make all choices first."""
+        if not self.selections:
+            raise ArcbiasError("a gallery needs a choice that has sentences, to open with")
         members: dict[Hashable, list[Any]] = {key: [] for key in self.selections}
         sentences = []
         for number, (caption, notes, panels, selections) in enumerate(exhibits):
-            sentences.append([caption, notes, list(map(_compact, panels))])
+            sentences.append(
+                [printable(caption), [*map(printable, notes)], [*map(_compact, panels)]]
+            )
             for key in selections.keys() & members.keys():
                 members[key].append([number, selections[key]])
         chosen = [
@@ -67,7 +77,7 @@ class Gallery:
 
 
 def in_sql(text: str) -> str:
-    """As a string in a query."""
+    """A text as a string in a query, whatever quotation marks it holds."""
     return "'" + text.replace("'", "''") + "'"
 
 

@@ -38,7 +38,7 @@ class Table:
     formats: Mapping[str, str] = field(default_factory=dict)
     """Format specifications such as `.2f`, by column."""
     choices: Mapping[str, Sequence[Mapping[str, Any] | None]] = field(default_factory=dict)
-    """For a page with a Widget: by column, what a click on each cell asks that widget to show."""
+    """By column, what a click on each cell shows, as `Gallery.choice` gives it."""
     is_for_papers: bool | None = None
     """As for a Figure."""
 

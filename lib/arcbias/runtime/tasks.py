@@ -70,6 +70,7 @@ class Task:
         return self.scan(name).collect()
 
     def scan(self, name: str = _ONLY_TABLE) -> pl.LazyFrame:
+        """The same as a lazy query, for a large table."""
         return scan_file(self.file(f"{name}.parquet"))
 
     def file(self, name: str) -> Path:

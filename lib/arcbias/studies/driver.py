@@ -126,7 +126,11 @@ class Driver:
                 break
             runner.run(self._title, tasks)
         if not self._taking_part and self.study.needs_a_treebank:
-            raise ArcbiasError("every treebank failed or was left out, so there are no results")
+            causes = (_with_name(reason, name) for name, *_, reason in self._skipped())
+            raise ArcbiasError(
+                "every treebank failed or was left out, so there are no results"
+                f" ({next(causes, 'there is none')})"
+            )
         contributions = [
             Contribution(each.treebank.name, each.treebank.seed, each.tables or {})
             for each in self._progress

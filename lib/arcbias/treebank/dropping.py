@@ -30,6 +30,12 @@ def drop(words: TreebankLike, expression: pl.Expr) -> pl.DataFrame:
     table = arc_table_of(words)
     if not isinstance(expression, pl.Expr):
         raise ArcbiasError(f"drop takes {_EXAMPLE}, and not a {type(expression).__name__}")
+    given = (
+        words.collect_schema() if isinstance(words, pl.DataFrame | pl.LazyFrame) else table.schema
+    )
+    for name in expression.meta.root_names():
+        if name not in given and name in table:
+            raise ArcbiasError(f"drop's expression reads the column {name}, which the table lacks")
     try:
         goes = table.with_columns(goes=expression)["goes"]
     except pl.exceptions.PolarsError as error:

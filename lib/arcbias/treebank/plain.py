@@ -58,7 +58,7 @@ def checked_text(text: str) -> str:
         raise ArcbiasError(f"expected a text, and not a {type(text).__name__}")
     if len(text) > LONGEST_TEXT:
         raise ArcbiasError(_TOO_LONG)
-    if not text.strip():
+    if not text.removeprefix("\ufeff").strip():
         raise ArcbiasError("no sentences: the text is empty")
     if match := re.search("[\0\ud800-\udfff]", text):
         raise ArcbiasError(f"this is no text: character {match.start():,} is {match[0]!a}")
@@ -68,7 +68,7 @@ def checked_text(text: str) -> str:
 def _is_a_table(text: str) -> bool:
     """A broken treebank must get the reader's message, and not be parsed as prose."""
     lines = [line for line in text.split("\n") if line.strip()]
-    with_cells = sum("\t" in line.strip() for line in lines)
+    with_cells = sum("\t" in line.strip() and " " not in line.strip() for line in lines)
     return 2 * with_cells > len(lines) > 2 or any(_OF_CONLL.match(line[:1000]) for line in lines)
 
 

@@ -33,7 +33,7 @@ def attribute(name: str) -> pl.Expr:
 
 def escaped(texts: pl.Series) -> pl.Series:
     """As the attributes `SpacesBefore`, `SpacesAfter` and `SpacesInToken` have them."""
-    return _respelt(texts, r"[\s|\\]", lambda sign: _ESCAPES.get(sign, f"\\u{ord(sign):04X}"))
+    return _respelt(texts, r"[\s\ufeff|\\]", lambda sign: _ESCAPES.get(sign, f"\\u{ord(sign):04X}"))
 
 
 def unescaped(texts: pl.Series) -> pl.Series:

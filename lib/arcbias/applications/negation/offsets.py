@@ -21,7 +21,7 @@ def placed(words: pl.DataFrame) -> pl.DataFrame:
     """
     lacking = (name for name in ("sent_id", "misc", "multiword_token") if name not in words)
     words = words.with_columns(**dict.fromkeys(lacking, pl.lit(None, pl.String)))
-    words = words.hstack(as_written(words)).with_columns(
+    words = words.with_columns(as_written(words).get_columns()).with_columns(
         number=pl.col("token").is_not_null().cum_sum()
     )
     token, size = pl.col("token").forward_fill(), pl.col("form").str.len_chars()

@@ -1,9 +1,9 @@
 """What a drawing shows, apart from how: trees over words that stand in shared columns."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
@@ -18,7 +18,7 @@ MOVE_COLUMNS = ("move", "head", "dependent", "deprel")
 
 
 class Mark(Enum):
-    """Why an arc stands out."""
+    """Why an arc stands out: `WRONG_HEAD` is dashed, `WRONG_LABEL` bold, and `NOTED` thick."""
 
     NONE = auto()
     WRONG_HEAD = auto()
@@ -51,11 +51,35 @@ class Token(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """One tree."""
+    """One tree of a sentence, under a title."""
 
     title: str
     words: Sequence[Word]
     tokens: Sequence[Token] = ()
+
+    @classmethod
+    def of(cls, title: str, rows: Sequence[Mapping[str, Any]]) -> Self:
+        """From a sentence's rows of an arc table, as `to_dicts()` gives them.
+
+        A row may also have a `mark` for its arc. Where two trees have different words, each row has
+        the `column` that it stands in, counted from 0, and says whether it `is_unaligned`.
+        """
+        columns = {0: FROM_ROOT} | {row["id"]: row.get("column", row["id"] - 1) for row in rows}
+        words = [
+            Word(
+                columns[row["id"]],
+                row["id"],
+                printable(row["form"]),
+                _unless_blank(row["upos"]),
+                columns[row["head"]],
+                _unless_blank(row["deprel"]),
+                row.get("mark", Mark.NONE),
+                row.get("is_unaligned", False),
+            )
+            for row in rows
+        ]
+        tokens = _tokens_over(words, [row.get("multiword_token") for row in rows])
+        return cls(printable(title), words, tokens)
 
 
 def is_right_to_left(panel: Panel) -> bool:
@@ -147,20 +171,20 @@ def _panel(title: str, rows: Sequence[dict[str, Any]], places: dict[int, int], s
             places[row["row"]],
             row["parse_id" if side else "id"],
             printable(row[f"{side}form"]),
-            unless_blank(row[f"{side}upos"]),
+            _unless_blank(row[f"{side}upos"]),
             heads.get(row[f"{side}head_row"], FROM_ELSEWHERE),
-            unless_blank(row[f"{side}deprel"]),
+            _unless_blank(row[f"{side}deprel"]),
             _mark(row),
             row["id"] is None,
         )
         for row in own
     ]
     return Panel(
-        printable(title), words, tokens_over(words, [row[f"{side}multiword_token"] for row in own])
+        printable(title), words, _tokens_over(words, [row[f"{side}multiword_token"] for row in own])
     )
 
 
-def tokens_over(words: Sequence[Word], lines: Sequence[str | None]) -> list[Token]:
+def _tokens_over(words: Sequence[Word], lines: Sequence[str | None]) -> list[Token]:
     """From each word's cell in the column `multiword_token`."""
     tokens = []
     for place, line in enumerate(lines):
@@ -172,5 +196,5 @@ def tokens_over(words: Sequence[Word], lines: Sequence[str | None]) -> list[Toke
     return tokens
 
 
-def unless_blank(cell: str) -> str:
+def _unless_blank(cell: str) -> str:
     return "" if cell == "_" else printable(cell)

@@ -20,6 +20,8 @@ from arcbias.treebank.plain import LINE_BREAK, PARAGRAPH_BREAK
 from arcbias.treebank.surface import FORM, HAS_SPACE, STARTS_TOKEN
 
 _QUESTIONS = ("tokens", "ends", "multiwords")
+_LAYOUT_BREAKS = (r"(?m)^[ \t]*+(?=(?:[-*•◦‣]|[0-9]{1,2}[.)]|#{1,6})[ \t])", r"(?m)^#{1,6} .*\n")
+"""Before an item of a list, and around a heading in Markdown."""
 _PASSAGE = 300_000
 """A text is split in passages of up to so many characters, which bounds the memory."""
 _MOST_TAUGHT = 1_200_000
@@ -81,6 +83,7 @@ class Tokeniser(NamedTuple):
 
         `words` is null unless there are several. With `by_line`, each line is one sentence.
         """
+        text = re.sub("^\ufeff", " ", text)
         return pl.concat(
             self._split(text[start:end], by_line).with_columns(pl.col("start", "end") + start)
             for start, end in _passages(text, by_line)
@@ -89,15 +92,15 @@ class Tokeniser(NamedTuple):
 
     def _split(self, written: str, by_line: bool) -> pl.DataFrame:
         text = written.translate(str.maketrans(self.usual))
-        paragraphs = _places(PARAGRAPH_BREAK, text)
-        breaks = np.union1d(paragraphs, _places(LINE_BREAK, text)) if by_line else paragraphs
+        patterns = PARAGRAPH_BREAK, *((LINE_BREAK,) if by_line else _LAYOUT_BREAKS)
+        breaks = np.unique(np.concatenate([_places(each, text) for each in patterns]))
         starts, ends = self.finder.spans(text, breaks)
         forms = [
             " ".join(text[start:end].split())
             for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
         ]
         tokens = pl.DataFrame({"form": forms, "has_space": np.append(starts[1:], -1) != ends})
-        known = np.diff(np.searchsorted(breaks, starts), append=len(breaks) + 1) > 0
+        known = np.diff(np.searchsorted(breaks, starts, "right"), append=len(breaks) + 1) > 0
         words = self.expander.words(tokens).to_list()
         for row in (row for row, each in enumerate(words) if each):
             if "".join(words[row]) == text[starts[row] : ends[row]]:
@@ -113,7 +116,7 @@ class Tokeniser(NamedTuple):
 
 
 def _places(pattern: str, text: str) -> np.ndarray:
-    return np.array([match.start() for match in re.finditer(pattern, text)], np.int64)
+    return np.array([match.end() for match in re.finditer(pattern, text)], np.int64)
 
 
 def _passages(text: str, by_line: bool) -> Iterator[tuple[int, int]]:

@@ -18,6 +18,8 @@ _EPOCHS = 5
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _INVERSE = np.uint64(pow(int(_BASE), -1, 1 << 64))
 _ADDRESS = re.compile(r"://|www\.|\w@\w")
+_LINK = re.compile(r"""\b(?:https?://|www\.)[!#-;=?-~]{0,2000}[\w/=#]""", re.ASCII)
+"""It is one token, though a small treebank may have none to learn that from."""
 _FEATURES = (
     (),
     (("letter", -1), ("letter", 0)),
@@ -106,6 +108,10 @@ class TokenFinder(NamedTuple):
         characters = Characters.of(text)
         asked, is_first = ~characters.is_spaced | self.joins, characters.is_spaced.copy()
         is_first[asked] = decide(self.weights, characters.keys[asked])
+        for link in _LINK.finditer(text):
+            first, end = np.searchsorted(characters.starts, link.span())
+            is_first[first : end + 1] = True
+            is_first[first + 1 : end] = False
         is_first |= np.diff(np.searchsorted(breaks, characters.starts, "right"), prepend=-1) > 0
         return characters.starts[is_first], characters.ends[np.append(is_first[1:], True)]
 

@@ -25,10 +25,12 @@ _WITH_THE_RELATION = (
     (),
     *((name,) for name in ("votes", "upos", "feats", "word", "pred_reach", "pred_head_lemma")),
     *((name,) for name in ("relation_before", "relation_after", "relation_at_head")),
-    *((name,) for name in ("relations_below", "marker", "has_twin")),
+    *((name,) for name in ("relations_below", "marker", "has_twin", "case", "agreement")),
     ("upos", "pred_head_upos", "direction"),
     ("upos", "pred_head_upos", "pred_reach"),
     ("word", "pred_head_upos"),
+    ("case", "pred_head_upos"),
+    ("case", "pred_head_lemma"),
     ("lemma", "pred_head_lemma"),
     *(
         ("pred_reach", f"{name}_{side}")
@@ -67,6 +69,8 @@ def _with_context(words: pl.DataFrame) -> pl.DataFrame:
         "relation": pl.col("deprel"),
         "reach": pl.col("reach").clip(-2, 2),
     }
+    features = pl.col("feats").str.split("|")
+    shared = features.list.set_intersection(features.gather(head))
     others = differs.sum().over("split", "sentence") - differs.cast(pl.Int32)
     return (
         words.join(below, "row", "left", maintain_order="left")
@@ -75,6 +79,10 @@ def _with_context(words: pl.DataFrame) -> pl.DataFrame:
             **{f"{name}_before": each.shift(1) for name, each in near.items()},
             **{f"{name}_after": each.shift(-1) for name, each in near.items()},
             **{f"{name}_at_head": each.gather(head) for name, each in near.items()},
+            case=pl.col("feats").str.extract("Case=([^|]*)"),
+            agreement=shared.list.eval(pl.element().str.extract("^[^=]*", 0))
+            .list.sort()
+            .list.join("|"),
             direction=pl.col("pred_reach").sign(),
             turns_an_arc=pl.col("head_row").gather(head) == pl.col("row"),
             has_twin=pl.col("twins").fill_null(0) > (~differs).cast(pl.UInt32),

@@ -1,16 +1,14 @@
 """The page of `arcbias audit`, and its summary for the terminal."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import paragraph
-from arcbias._core.text import printable
-from arcbias.drawing.gallery import Exhibit, Gallery, Selection, in_sql
-from arcbias.drawing.page import Block, Page, Section, Table
-from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel, Word, tokens_over, unless_blank
+from arcbias.drawing import Exhibit, Gallery, Mark, Page, Panel, Section, Selection, Table, in_sql
+from arcbias.drawing.page import Block
 from arcbias.runtime.manifest import REPORT
 from arcbias.studies.page import as_text, method_section, skipped_section
 from arcbias.studies.run import Run
@@ -170,11 +168,13 @@ def _exhibit(suspect: Row, words: Sequence[Row]) -> Exhibit:
     changed = {each["id"] for each in _with_no_cycle(word, words)}
     name = f"word {word['id']}" + (f" of {word['sent_id']}" if word["sent_id"] else "")
     caption = f"{suspect['rank']}. “{word['form']}”, {name}, at {word['file']}:{word['line']}"
-    panels = [_panel("treebank", words, (), word), _panel("suggested", words, changed, word)]
+    annotated = [each | {"mark": Mark.NOTED} if each is word else each for each in words]
+    suggested = [_as_suggested(each) if each["id"] in changed else each for each in words]
+    panels = [Panel.of("treebank", annotated), Panel.of("suggested", suggested)]
     keys = suspect["treebank"], (suspect["deprel"], suspect["pred_deprel"], suspect["kind"])
     return Exhibit(
-        printable(caption),
-        [printable(suspect["reason"])],
+        caption,
+        [suspect["reason"]],
         panels,
         dict.fromkeys(keys, (word["id"] - 1,)),
     )
@@ -189,18 +189,6 @@ def _with_no_cycle(word: Row, words: Sequence[Row]) -> list[Row]:
     return [word, *(each for each in path if head and each["pred_deprel"])]
 
 
-def _panel(title: str, rows: Sequence[Row], changed: Container[int], suspect: Row) -> Panel:
-    words = []
-    for column, row in enumerate(rows):
-        side, mark = "", Mark.NOTED if row is suspect else Mark.NONE
-        if row["id"] in changed:
-            side, mark = (
-                "pred_",
-                Mark.WRONG_LABEL if row["pred_head"] == row["head"] else Mark.WRONG_HEAD,
-            )
-        head = row[f"{side}head"] - 1 if row[f"{side}head"] else FROM_ROOT
-        texts = printable(row["form"]), unless_blank(row["upos"])
-        words.append(
-            Word(column, row["id"], *texts, head, unless_blank(row[f"{side}deprel"]), mark)
-        )
-    return Panel(title, words, tokens_over(words, [row["multiword_token"] for row in rows]))
+def _as_suggested(word: Row) -> Row:
+    mark = Mark.WRONG_LABEL if word["pred_head"] == word["head"] else Mark.WRONG_HEAD
+    return word | {"head": word["pred_head"], "deprel": word["pred_deprel"], "mark": mark}

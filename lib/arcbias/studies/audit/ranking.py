@@ -27,26 +27,26 @@ _same_head = pl.col("head") == pl.col("pred_head")
 _same_relation = pl.col("deprel") == pl.col("pred_deprel")
 _dispute = "deprel", "pred_deprel"
 _EVIDENCE = (
-    (0.45, pl.col("odds")),
-    (-2.0, pl.col("support") > 0),
+    (0.44, pl.col("odds")),
+    (-1.75, pl.col("support") > 0),
     # A slip changes one thing, and a parser that has misread the sentence changes both.
-    (1.0, _same_head | _same_relation),
+    (1.58, _same_head | _same_relation),
     (
-        -2.0,
+        -3.36,
         _same_head & (pl.col("pred_deprel").str.split(":").list.first() == pl.col("deprel_base")),
     ),
     # A dispute that recurs is more likely a convention which the parsers have missed.
-    (-0.8, pl.len().over(*_dispute, "word", _same_head).log()),
+    (-0.72, pl.len().over(*_dispute, "word", _same_head).log()),
     (
-        -0.45,
+        -0.49,
         pl.len()
         .over(*_dispute, "upos", "head_upos", "pred_head_upos", "reach", "pred_reach")
         .log(),
     ),
-    (-1.0, pl.col("by_pair").log1p()),
-    (0.3, pl.col("pred_by_pair").log1p()),
-    (0.35, pl.col("pred_by_word").log1p()),
-    (0.25, pl.col("pred_by_tags").log1p()),
+    (-0.84, pl.col("by_pair").log1p()),
+    (0.23, pl.col("pred_by_pair").log1p()),
+    (0.32, pl.col("pred_by_word").log1p()),
+    (0.24, pl.col("pred_by_tags").log1p()),
 )
 """Weights and signs of an error. docs/audit.md says on which treebanks the weights were set."""
 
@@ -101,7 +101,7 @@ def _reason(parsers: int) -> pl.Expr:
     subjects = {
         "pair": pl.lit("the same words, as far apart, have the parsers' arc"),
         "word": pl.format("“{}” is {}", "form", "pred_deprel"),
-        "tags": pl.lit("the same tags have the parsers' arc"),
+        "tags": pl.lit("a word and head with these tags have the parsers' arc"),
     }
     precedents = (
         pl.when(
@@ -113,7 +113,7 @@ def _reason(parsers: int) -> pl.Expr:
                 subject,
                 _times(f"pred_by_{kind}"),
                 f"pred_{kind}_place",
-                pl.col("deprel") if kind == "word" else pl.lit("the treebank's"),
+                pl.col("deprel") if kind == "word" else pl.lit("the annotated one"),
                 _times(f"by_{kind}"),
             )
         )

@@ -19,7 +19,13 @@ FIELD_NAMES = (WORD_ADDED, WORD_REMOVED, *COMPARED)
 """The values of `field` in the table `fields`."""
 
 OF_A_TREE = (WORD_ADDED, WORD_REMOVED, "head", "deprel")
-_PLACE = {"split": str, "sent_id": str, "file": str, "line": pl.Int32, "sentence": pl.Int32}
+_PLACE: dict[str, Any] = {
+    "split": str,
+    "sent_id": str,
+    "file": str,
+    "line": pl.Int32,
+    "sentence": pl.Int32,
+}
 _SIZES = ("old_sentences", "sentences", "old_words", "words")
 _COUNTS: dict[str, Any] = {
     **dict.fromkeys((*OF_SENTENCES, "trees_changed", *_SIZES, "other_sent_id"), int),

@@ -91,16 +91,18 @@ def _renumbered_deps(rows: pl.DataFrame, is_renumbered: pl.Expr) -> pl.Series:
     shifted = rows.with_row_index().filter(
         is_renumbered, (pl.col("old_deps") != "_").any().over("pair")
     )
-    deps = rows["old_deps"].clone()
-    for sentence in shifted.drop_nulls("old_id").partition_by("pair"):
-        now = {str(old): str(new) for old, new in sentence["old_id", "id"].iter_rows()}
-        cells = [_with_ids(each, now) for each in sentence["old_deps"]]
-        deps.scatter(sentence["index"], cells)
-    return deps
+    shifted = shifted.drop_nulls("old_id").cast({"old_id": pl.String, "id": pl.String})
+    sentences = shifted.group_by("pair", maintain_order=True).agg("old_id", "id", "old_deps")
+    cells = []
+    for _, old_ids, ids, deps in sentences.iter_rows():
+        now = dict(zip(old_ids, ids, strict=True))
+        cells += [_with_ids(each, now) for each in deps]
+    return rows["old_deps"].clone().scatter(shifted["index"], pl.Series(cells, dtype=pl.String))
 
 
-def _with_ids(deps: str, now: dict[str, str]) -> str:
-    return _HEAD_IN_DEPS.sub(lambda head: now.get(head[0], head[0]), deps)
+def _with_ids(deps: str, now: dict[str, str | None]) -> str:
+    """A head that is gone gets no id, so that it cannot pass for the word that has its id now."""
+    return _HEAD_IN_DEPS.sub(lambda head: now.get(head[0], head[0]) or "", deps)
 
 
 def _partners(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:

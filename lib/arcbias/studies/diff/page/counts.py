@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.gallery import Gallery, Selection, in_sql
-from arcbias.drawing.page import Block, Section, Table
+from arcbias.drawing import Gallery, Section, Selection, Table, in_sql
+from arcbias.drawing.page import Block
 from arcbias.studies.diff.page.exhibits import ALL, TREES, exhibits
 from arcbias.studies.diff.tables import (
     FIELD_NAMES,

@@ -6,9 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from arcbias._core.text import printable
-from arcbias.drawing.gallery import Exhibit
-from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel, Word, tokens_over, unless_blank
+from arcbias.drawing import Exhibit, Mark, Panel
 from arcbias.studies.diff.tables import OF_A_TREE, WORD_ADDED, WORD_REMOVED
 from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED, SAME
 from arcbias.studies.run import Run
@@ -20,6 +18,7 @@ ALL, TREES = "all", "trees_changed"
 MOST_WORDS = 200_000
 _MOST_NOTES = 12
 _SIDES = {"old_": "old", "": "new"}
+_OF_A_WORD = ("id", "form", "upos", "head", "deprel", "multiword_token")
 _DRAWN = (*OF_A_TREE, "form", "upos", "multiword_token")
 
 
@@ -92,7 +91,7 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
     notes.insert(0, "; ".join(places))
     name = change["sent_id"] or f"sentence {change['sentence']}"
     caption = f"{change['treebank']}, {change['split']}, {name}: {' and '.join(statuses)}"
-    return Exhibit(printable(caption), list(map(printable, notes)), panels, shaded | own)
+    return Exhibit(caption, notes, panels, shaded | own)
 
 
 def _kinds_of(word: Row) -> Iterator[Hashable]:
@@ -123,23 +122,17 @@ def _cell(value: object) -> str:
 
 
 def _panel(title: str, rows: Sequence[Row], side: str, is_compared: bool) -> Panel:
-    own = {column: row for column, row in enumerate(rows) if row[f"{side}id"]}
-    columns = {0: FROM_ROOT} | {row[f"{side}id"]: column for column, row in own.items()}
     words = [
-        Word(
-            column,
-            row[f"{side}id"],
-            printable(row[f"{side}form"]),
-            unless_blank(row[f"{side}upos"]),
-            columns[row[f"{side}head"]],
-            unless_blank(row[f"{side}deprel"]),
-            _mark(_fields(row), is_old=bool(side)),
-            is_compared and row["status"] in (ADDED, REMOVED),
-        )
-        for column, row in own.items()
+        {
+            **{name: row[side + name] for name in _OF_A_WORD},
+            "column": column,
+            "mark": _mark(_fields(row), is_old=bool(side)),
+            "is_unaligned": is_compared and row["status"] in (ADDED, REMOVED),
+        }
+        for column, row in enumerate(rows)
+        if row[f"{side}id"]
     ]
-    tokens = tokens_over(words, [row[f"{side}multiword_token"] for row in own.values()])
-    return Panel(title, words, tokens)
+    return Panel.of(title, words)
 
 
 def _mark(fields: Sequence[str], is_old: bool) -> Mark:
