@@ -273,7 +273,7 @@ def test_no_entity_is_expanded(cli, doctype, message):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-1"])
 def test_xml_names_its_own_encoding(cli, training, encoding):
-    text = xml("He never camé").read_text()
+    text = xml("Né never came").read_text()
     file = write(Path("in.xml"), text.replace("utf-8", encoding).encode(encoding))
     assert (
         cli("negation", file, "--train", training).out

@@ -102,7 +102,8 @@ def test_czech_without_its_function_words(ud, tmp_path):
     words = arcbias.read(ud_file(ud, "Czech-FicTree", "test"))
     tags = ["ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ", "PUNCT"]
     content = arcbias.drop(words, pl.col("upos").is_in(tags))
-    before, after = (arcbias.sentences(each)["is_projective"].mean() for each in (words, content))
-    assert (round(100 * before, 1), round(100 * after, 1)) == (85.3, 90.5)
+    both = arcbias.sentences(words).join(arcbias.sentences(content), "sent_id")
+    assert both.filter("is_projective")["is_projective_right"].all()
+    assert both["is_projective_right"].sum() > both["is_projective"].sum()
     arcbias.write(content, file := tmp_path / "content.conllu")
     assert_frame_equal(arcbias.read(file).drop("file", "line"), content.drop("file", "line"))

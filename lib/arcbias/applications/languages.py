@@ -19,12 +19,12 @@ _LEAST_SHARE_OF_ALL_WORDS = 0.15
 _FEWEST_UNTAGGED = 30
 
 
-def is_in(language: str, words: pl.DataFrame) -> bool | None:
+def is_in(language: str, words: pl.DataFrame, fewest: int = 1) -> bool | None:
     """`language` names a shipped file that lists function words. None if the text has too few."""
     tagged = [pl.col(name).is_in(tags) for name, tags in _FUNCTION_TAGS.items() if name in words]
     has_upos = "upos" in words and (words["upos"] != "_").any()
     forms = words.filter(tagged[0 if has_upos else -1])["form"] if tagged else words["form"].clear()
-    if len(forms):
+    if len(forms) >= fewest:
         listed = _listed(language, forms)
         return listed > 0.6 * len(forms) and len(forms) - listed <= 1 + _UNLISTED * len(forms)
     forms = words["form"].filter(words["form"].str.contains(r"\p{L}"))

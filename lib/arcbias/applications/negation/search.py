@@ -21,8 +21,8 @@ def negations_in(
     is_english = bool(rules) or is_in("english", text.words)
     _refuse_unless(is_english, text)
     parsed = parsing.with_trees(text.words)
-    # Of a short text, only the tags show which words are its function words.
-    _refuse_unless(is_english or is_in("english", parsed), text)
+    # In a short text, only the tagger shows which are the function words. One may be a slip.
+    _refuse_unless(is_english or is_in("english", parsed, fewest=2), text)
     return parsed, annotate(parsed, chosen)
 
 

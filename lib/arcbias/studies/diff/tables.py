@@ -43,7 +43,7 @@ SCHEMAS: dict[str, pl.Schema] = {
     "fields": pl.Schema({"field": str, "words": int, "sentences": int}),
     "relations": pl.Schema(_SUBSTITUTIONS),
     "tags": pl.Schema(_SUBSTITUTIONS),
-    "words": pl.Schema({"split": str, "sent_id": str, **WORDS}),
+    "words": pl.Schema({"split": pl.String(), "sent_id": pl.String(), **WORDS}),
 }
 
 
