@@ -14,20 +14,23 @@ JOB ?= $(if $(UD),paper,demo)
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-# Numba checks no bounds unless it is told to, so these run twice, side by side. They go first, so
-# that the other tests find the kernels compiled.
-KERNEL_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
-	tests/treebank/test_dialects.py tests/evaluation/test_official.py \
+# Numba checks no bounds unless it is told to. These tests tell it to, and so compile for themselves.
+CHECKED_TESTS = tests/treebank/test_arcs.py tests/treebank/test_faults.py \
+	tests/treebank/test_dialects.py tests/treebank/test_measures.py tests/evaluation/test_official.py \
 	tests/systems/test_contract.py tests/bias/test_walks.py tests/parsers/test_builtin.py \
 	tests/parsers/test_mst_kernels.py tests/parsers/test_perceptron.py tests/parsers/test_tagger.py \
 	tests/studies/test_specialists.py
+# Meanwhile these compile the usual kernels in one process, so that the rest find them compiled.
+FIRST_TESTS = tests/bias/test_exact.py tests/systems/test_costs.py tests/parsers/test_tokeniser.py \
+	tests/studies/test_answer.py tests/studies/test_audit.py
 # Many tests wait for a cluster or a browser, so three processes keep two cores busy.
-PYTEST = $(BIN)/pytest --numprocesses 3 --dist loadgroup
+# More threads in each would only wait for one another.
+PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
 export JOB UD PARSER CLUSTER ONLY
 
-.PHONY: run-all test checked unchecked lint bench
+.PHONY: run-all test checked first lint bench
 
 run-all: $(VENV)/.run
 	@exec $(BIN)/arcbias run "$$JOB" $${UD:+--treebanks "$$UD"} $${PARSER:+--parser "$$PARSER"} \
@@ -37,13 +40,15 @@ test: $(VENV)/.dev
 ifdef ARGS
 	$(PYTEST) $(ARGS)
 else
-	@$(MAKE) --no-print-directory --jobs 2 checked unchecked
-	$(PYTEST) $(addprefix --ignore=,$(KERNEL_TESTS))
+	@$(MAKE) --no-print-directory --jobs 2 checked first
+	$(PYTEST) $(addprefix --ignore=,$(CHECKED_TESTS) $(FIRST_TESTS))
 endif
 
-checked: export NUMBA_BOUNDSCHECK = 1
-checked unchecked:
-	$(BIN)/pytest --quiet -p no:cacheprovider $(KERNEL_TESTS)
+checked:
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 $(BIN)/pytest --quiet -p no:cacheprovider $(CHECKED_TESTS)
+
+first:
+	$(BIN)/pytest --quiet -p no:cacheprovider $(FIRST_TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

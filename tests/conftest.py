@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import shutil
@@ -9,6 +10,7 @@ from unittest import mock
 
 import pytest
 from distributed import Security
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from arcbias._core.errors import ArcbiasError
@@ -28,6 +30,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("arcbias")
+# Numba, Altair and Dask fill a process with objects, which each collection of garbage goes through.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -43,6 +47,12 @@ def pytest_runtest_makereport(item, call):
 def state_folder(tmp_path_factory):
     """The receipts of the tests' files stay out of the user's own."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_java():
+    """Its optimising compiler takes more time than it saves in runs as short as these."""
+    os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session")
@@ -103,15 +113,24 @@ def release(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def study(tmp_path_factory):
+def common_folder(tmp_path_factory, worker_id):
+    """One that all processes of this pytest have."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def study(common_folder):
     """A whole run, with its report, which no test may change. One treebank is too small."""
-    place = tmp_path_factory.mktemp("study")
-    sizes = {"Aa-One": 150, "Aa-Two": 170, "Bb-One": 190, "Cc-One": 210, "Small-One": 40}
-    write_languages(place / "ud-treebanks-v2.99", sizes | dict.fromkeys(HOSTILE, 160))
-    rule = ["--set", "min_train_trees=100", "--set", "min_test_trees=100"]
-    places = ["--treebanks", "ud-treebanks-v2.99", "--cache", "cache", "--out", "run"]
-    result = command("run", "paper", *places, *rule, "--workers", "1", cwd=place)
-    assert result.returncode == 0, result.stderr
+    place = common_folder / "study"
+    with FileLock(common_folder / "study.lock"):
+        if not (place / "run/report.html").exists():
+            sizes = {"Aa-One": 150, "Aa-Two": 170, "Bb-One": 190, "Cc-One": 210, "Small-One": 40}
+            write_languages(place / "ud-treebanks-v2.99", sizes | dict.fromkeys(HOSTILE, 160))
+            rule = ["--set", "min_train_trees=100", "--set", "min_test_trees=100"]
+            places = ["--treebanks", "ud-treebanks-v2.99", "--cache", "cache", "--out", "run"]
+            result = command("run", "paper", *places, *rule, "--workers", "1", cwd=place)
+            assert result.returncode == 0, result.stderr
     return place / "run"
 
 

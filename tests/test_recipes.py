@@ -10,8 +10,6 @@ from arcbias.cli.query import _open_tables
 from arcbias.runtime.query import answer, query_text, recipes
 from tests.support import sentence, table, write
 
-pytestmark = pytest.mark.xdist_group("study")
-
 
 def parsed(text):
     forms, tags, heads, labels = zip(*(word.split("/") for word in text.split()), strict=True)

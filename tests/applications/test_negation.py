@@ -10,7 +10,7 @@ import pytest
 
 import arcbias
 from tests.applications.support import parsed
-from tests.support import write
+from tests.support import ud_file, write
 
 MEASURES = ("cues", "scopes", "scope_tokens", "events", "full_negation")
 NOT_COME = (
@@ -310,21 +310,22 @@ def test_the_scorer_gives_the_official_counts(cli, corpora):
     assert [round(found[name], 2) for name in MEASURES] == [85.80, 45.90, 71.73, 35.69, 19.63]
 
 
-@pytest.mark.xdist_group("english")
 def test_the_starsem_dev_set(cli, ud, corpora):
     found = scores(cli, corpora / "starsem-dev.txt.gz", "--train", ud / "2.1/UD_English-EWT")
     for name, least in zip(MEASURES, (91, 60, 79, 50, 35), strict=True):
         assert found[name] >= least
 
 
-@pytest.mark.xdist_group("english")
 def test_the_half_of_bioscope_that_the_rules_were_not_written_on(cli, ud, corpora):
     with gzip.open(corpora / "bioscope-abstracts.xml.gz") as file:
         tree = ElementTree.parse(file)
     documents = tree.getroot()[0]
     documents[:] = documents[1::2]
     tree.write("half.xml")
-    found = scores(cli, "half.xml", "--train", ud / "2.1/UD_English-EWT", "--out", "found.xml")
+    # The dev file has an eighth of the training file's words, and is enough for this figure.
+    found = scores(
+        cli, "half.xml", "--train", ud_file(ud, "English-EWT", "dev"), "--out", "found.xml"
+    )
     assert found["scope_tokens"] >= 80
     written = ElementTree.parse("found.xml").getroot()
     assert "".join(written.itertext()) == "".join(tree.getroot().itertext())

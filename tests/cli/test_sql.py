@@ -12,8 +12,6 @@ import arcbias
 from arcbias.runtime.manifest import table_file
 from tests.support import HOSTILE, sentence, table, write
 
-pytestmark = pytest.mark.xdist_group("study")
-
 
 def rows(result):
     assert result.code == 0, result.err

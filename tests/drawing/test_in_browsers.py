@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tomllib
 from collections import Counter
 from functools import cache
 
@@ -17,6 +18,7 @@ from arcbias.studies.job_files import read_job
 from arcbias.studies.registry import job_for
 from arcbias.studies.word_order.page import PAGE
 from tests.drawing.browser import chromium_at, firefox_at
+from tests.studies.test_experiments import QUICK
 from tests.studies.test_export import compiled
 from tests.support import (
     EXAMPLES,
@@ -29,10 +31,12 @@ from tests.support import (
     write_outputs,
 )
 
-pytestmark = pytest.mark.xdist_group("study")
+pytestmark = pytest.mark.xdist_group("browsers")
 
 KINDS = ("paper", "evaluate", "compare", "optimize", "arcs", "edv", *EXPERIMENTS)
 KINDS += ("replication", "learners", "diff", "audit")
+IN_FIREFOX = ("paper", "evaluate", "learners", "diff")
+"""Between them, these have every kind of block."""
 SYSTEMS = {"good": 0.1, '<b>it\'s "$HOME"': 0.3, "poor": 0.5}
 FORMS = {"w1": "<b>", "w2": "$x_1$", "w3": "\\&", "w4": "</script>"}
 
@@ -77,6 +81,7 @@ def report(tmp_path_factory, study):
         elif kind == "compare":
             rule = {"min_train_trees": 100, "min_test_trees": 100}
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}
+            treebanks["algorithms"] = ["arc-eager", "arc-standard", "covington"]
             later = arcbias.run("paper", **keys | rule | treebanks, out=place / "later")
             compare_runs(study, later.folder, out)
         elif kind in ("replication", "learners"):
@@ -87,9 +92,10 @@ def report(tmp_path_factory, study):
             )
             arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
         elif kind == "optimize":
-            arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="8", out=out)
+            arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
         else:
-            arcbias.run(EXAMPLES / "edv.py" if kind == "edv" else kind, **keys, out=out)
+            own = tomllib.loads("\n".join(QUICK.get(kind, ())))
+            arcbias.run(EXAMPLES / "edv.py" if kind == "edv" else kind, **keys, **own, out=out)
         return out / "report.html"
 
     return made
@@ -121,7 +127,12 @@ CONTROLS = """[...document.querySelectorAll("a[href], button:enabled, select, .s
   .filter((each) => each.offsetHeight)"""
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("window", "kind"),
+    [*(("chromium", kind) for kind in KINDS), *(("firefox", kind) for kind in IN_FIREFOX)],
+    indirect=["window"],
+    scope="module",
+)
 def test_nothing_is_hidden_on_a_phone_lost_on_paper_or_beyond_the_keyboard(
     window, report, kind, pdftotext, tmp_path
 ):

@@ -15,8 +15,6 @@ from arcbias.studies.run import Run
 from tests.drawing.browser import opened
 from tests.support import CASES, HOSTILE, made_up_text, sentence, table, write
 
-pytestmark = pytest.mark.xdist_group("study")
-
 
 def blocks(page):
     return [block for section in page.sections for block in section.blocks]

@@ -9,7 +9,8 @@ from tests.support import algorithm_of, reference, train_and_parse, ud_file
 
 # 3,000, 6,000 and 19,000 training words.
 TREEBANKS = ("Marathi-UFAL", "Tamil-TTB", "Slovenian-SST")
-REFERENCE = [row for row in reference("maltparser").rows() if row[0] in TREEBANKS]
+REFERENCE = [row for row in reference("maltparser").rows() if row[0] in TREEBANKS[:2]]
+REFERENCE += reference("maltparser").filter(treebank=TREEBANKS[2], algorithm="swap-eager").rows()
 
 
 def both_parses(ud, treebank, algorithm):

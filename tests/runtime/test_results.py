@@ -70,7 +70,6 @@ def test_no_result_holds_a_path_and_the_inputs_stand_once(cli, release, schedule
     assert len(manifest(home / "run")["inputs"]) == 3
 
 
-@pytest.mark.xdist_group("study")
 @pytest.mark.parametrize("name", ["correlations.parquet", "arcs/name=Bb-One/arcs.parquet"])
 @pytest.mark.parametrize("is_cut", [True, False])
 def test_a_table_that_has_changed_is_named(cli, study, name, is_cut):
@@ -85,7 +84,6 @@ def test_a_table_that_has_changed_is_named(cli, study, name, is_cut):
         assert (result.code, f"{file} has been damaged or edited" in result.err) == (1, True)
 
 
-@pytest.mark.xdist_group("study")
 @pytest.mark.parametrize(
     "query",
     [

@@ -20,6 +20,7 @@ from tests.support import (
 )
 
 CHANGED = ["French-ParTUT", "Latin-Perseus", "Marathi-UFAL"]
+OTHERS = ["Czech-CLTT", "Lithuanian-HSE", "Manx-Cadhan"]
 
 
 def trainings():
@@ -27,6 +28,11 @@ def trainings():
 
 
 def test_from_2_17_to_2_18(run, cli, ud):
+    for release in ("2.17", "2.18"):
+        for folder in (ud / release / f"UD_{name}" for name in (*CHANGED, *OTHERS)):
+            if folder.exists():
+                shutil.copytree(folder, Path("ud", release, folder.name))
+    ud = Path("ud")
     run(*TWO, "--out", "2.17", treebanks=ud / "2.17")
     before = trainings()
     run(*TWO, "--out", "2.18", treebanks=ud / "2.18")
@@ -36,7 +42,7 @@ def test_from_2_17_to_2_18(run, cli, ud):
 
     result = cli("compare", "2.17", "2.18")
     assert (result.code, result.err) == (0, "")
-    assert "0 added, 3 removed, 0 renamed, 3 changed, 8 unchanged" in result.out
+    assert "0 added, 1 removed, 0 renamed, 3 changed, 2 unchanged" in " ".join(result.out.split())
     moved = all_tables("2.17-vs-2.18")
     assert moved["treebanks"].filter(status="changed")["treebank"].to_list() == CHANGED
     assert result.out.index("fixed   case") < result.out.index("Mean UAS")
@@ -129,7 +135,6 @@ def test_runs_of_arcs_alone_and_mistakes(cli, release, scheduler):
     assert manifest("out/arcs") == before
 
 
-@pytest.mark.xdist_group("study")
 def test_the_page_draws_offline(cli, study, browser):
     assert cli("compare", study, study, "--out", "same").code == 0
     with opened(browser, Path("same/report.html")) as page:

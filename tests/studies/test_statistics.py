@@ -7,7 +7,6 @@ from scipy import stats
 
 from tests.support import manifest, table
 
-pytestmark = pytest.mark.xdist_group("study")
 FIGURES = ["group", "bin", "n", "r", "p", "r_within"]
 
 

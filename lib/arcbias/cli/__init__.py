@@ -1,5 +1,6 @@
 """The command line: argument handling only. Each command imports what it needs when it runs."""
 
+import gc
 import io
 import logging
 import os
@@ -97,6 +98,8 @@ def _flush() -> None:
 
 def main() -> None:
     """Exit 0: done. 1: bad input, or a task failed. 2: wrong usage."""
+    # Importing and compiling make millions of objects that stay, and each collection visits them.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         if isinstance(sys.stdout.buffer, io.RawIOBase):
             # With PYTHONUNBUFFERED, Python passes over a write that a full disk cuts short.
