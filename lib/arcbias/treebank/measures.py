@@ -1,5 +1,7 @@
 """The table of sentences: the distance, its baselines and the shape of each tree."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 
@@ -9,6 +11,8 @@ from arcbias.treebank.checked import TreebankLike, arc_table_of
 from arcbias.treebank.discontinuity import discontinuity
 from arcbias.treebank.reader import NAMING_COLUMNS
 
+_WORDS_AT_ONCE = 50_000
+"""So that the memory for the work is used again."""
 _PLACE = ("sentence", "sent_id", "file", "line")
 SENTENCE_SCHEMA = pl.Schema(
     {
@@ -36,11 +40,22 @@ def sentences(words: TreebankLike) -> pl.DataFrame:
     and well-nestedness, and its flux. docs/tables.md defines them. Arcs between words count, and
     arcs from the root do not. Punctuation counts too, unless you `drop` it first.
     """
+    if isinstance(words, pl.DataFrame | pl.LazyFrame):
+        # Checking the other columns would take longer than the measuring.
+        needed = *NAMING_COLUMNS, *_PLACE, "id", "form", "head"
+        words = words.select(pl.selectors.by_name(needed, require_all=False))
     return measured(arc_table_of(words))
 
 
 def measured(words: pl.DataFrame) -> pl.DataFrame:
     """The same for a table that has been checked."""
+    offsets = sentence_offsets(words)
+    cuts = offsets[np.searchsorted(offsets, np.arange(0, len(words), _WORDS_AT_ONCE))]
+    pieces = pairwise(np.union1d(cuts, [len(words)]).tolist())
+    return pl.concat(_measured(words[start:end]) for start, end in pieces)
+
+
+def _measured(words: pl.DataFrame) -> pl.DataFrame:
     offsets, heads, rows = sentence_offsets(words), head_rows(words), np.arange(len(words))
     starts, lengths, is_arc = offsets[:-1], np.diff(offsets), heads != rows
     sizes = words["subtree_size"].to_numpy().astype(np.int64)
