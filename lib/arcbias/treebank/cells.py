@@ -32,7 +32,8 @@ def split_cells(lines: pl.Series, width: int) -> list[pl.Series]:
     quads = np.ndarray(len(text) - 3, np.uint32, text, strides=(1,))
     # Arrow owns this memory. Were it Python's, a thread of Polars would need the GIL to free it,
     # and would wait for ever while another thread holds the GIL to pickle the table.
-    cells, letters = pa.allocate_buffer(16 * width * len(lines)), pa.allocate_buffer(len(text))
+    sizes = 16 * width * len(lines), len(text)
+    cells, letters = (pa.allocate_buffer(each, pa.system_memory_pool()) for each in sizes)
     np.frombuffer(letters, np.uint8)[:] = characters = np.frombuffer(text, np.uint8)
     views = np.frombuffer(cells, np.uint32).reshape(width, len(lines), 4)
     views[:] = 0
