@@ -34,6 +34,11 @@ settings.load_profile("arcbias")
 gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no core is idle while it runs at the end."""
+    items.sort(key=lambda item: item.path.name != "test_installation.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

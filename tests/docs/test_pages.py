@@ -46,9 +46,8 @@ def assert_commands_print_what_is_shown(page, cli):
             assert result.code == 0, result.err
             output = "".join(result.out.split())
         if kind == "text" and not block.startswith("arcbias"):
-            assert ["".join(part.split()) in output for part in block.split("...")].count(
-                False
-            ) == 0
+            for part in block.split("..."):
+                assert "".join(part.split()) in output, part
 
 
 @pytest.mark.parametrize(

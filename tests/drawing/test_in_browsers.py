@@ -94,7 +94,7 @@ def report(tmp_path_factory, study):
         elif kind == "optimize":
             arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
         else:
-            own = tomllib.loads("\n".join(QUICK.get(kind, ())))
+            own = tomllib.loads("\n".join(QUICK.get(kind, ()) if kind != "word-order" else ()))
             arcbias.run(EXAMPLES / "edv.py" if kind == "edv" else kind, **keys, **own, out=out)
         return out / "report.html"
 

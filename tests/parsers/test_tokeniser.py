@@ -208,6 +208,11 @@ def test_no_treebank_is_taken_for_prose_and_no_list_for_a_treebank(tmp_path):
         assert plain_text_in(write(tmp_path / "notes.txt", prose)) == prose
 
 
+def test_a_string_is_not_taken_for_a_file(model):
+    with pytest.raises(arcbias.ArcbiasError, match="For a string, use parse_text"):
+        model.parse("She ate it. " * 50)
+
+
 def test_a_model_with_gold_tags_says_what_it_lacks(cli, training):
     cli("train", training, "--model", "gold", "--algorithm", "arc-eager")
     assert (

@@ -53,6 +53,11 @@ def test_a_model_of_maltparsers_parses_as_it_did(cli, maltparser):
     assert_parses_are_kept(cli)
 
 
+def test_a_model_of_plain_text_splits_and_parses_as_it_did(cli):
+    shutil.unpack_archive(RELEASED / "text-format-2.zip")
+    assert cli("parse", "text.model", "input.txt").out == Path("parsed.conllu").read_text("utf-8")
+
+
 def assert_parses_are_kept(cli):
     """The raw parse is the stored one, and by default each sentence gets one root."""
     for model in files("models/*.model"):

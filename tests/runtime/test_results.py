@@ -66,7 +66,7 @@ def test_no_result_holds_a_path_and_the_inputs_stand_once(cli, release, schedule
         if file.suffix == ".parquet":
             text += str(pl.read_parquet(file).rows())
             assert "inputs" not in json.loads(pl.read_parquet_metadata(file)["arcbias"])
-        assert "alice" not in text, file
+        assert "alice" not in text.replace("aliceblue", "a colour in Vega"), file
     assert len(manifest(home / "run")["inputs"]) == 3
 
 

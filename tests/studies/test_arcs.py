@@ -41,7 +41,7 @@ def test_the_figures_weigh_languages_alike(cli):
     (distances,), (directions,) = (
         run.figure(name).to_dict()["datasets"].values() for name in ("distance", "direction")
     )
-    family = "Indo-European (2 languages)"
+    family = "Indo-European (2)"
     assert {"family": family, "length": 3, "order": "real order", "distance": 2.25} in distances
     assert directions == [{"family": family, "relation": "dep", "head_final": 12.5}]
 

@@ -42,7 +42,7 @@ def test_from_2_17_to_2_18(run, cli, ud):
 
     result = cli("compare", "2.17", "2.18")
     assert (result.code, result.err) == (0, "")
-    assert "0 added, 1 removed, 0 renamed, 3 changed, 2 unchanged" in " ".join(result.out.split())
+    assert "0 added, 1 removed, 0 renamed, 3 changed, 2 unchanged" in result.out
     moved = all_tables("2.17-vs-2.18")
     assert moved["treebanks"].filter(status="changed")["treebank"].to_list() == CHANGED
     assert result.out.index("fixed   case") < result.out.index("Mean UAS")

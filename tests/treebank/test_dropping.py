@@ -105,5 +105,6 @@ def test_czech_without_its_function_words(ud, tmp_path):
     both = arcbias.sentences(words).join(arcbias.sentences(content), "sent_id")
     assert both.filter("is_projective")["is_projective_right"].all()
     assert both["is_projective_right"].sum() > both["is_projective"].sum()
+    place = "sentence", "file", "line"
     arcbias.write(content, file := tmp_path / "content.conllu")
-    assert_frame_equal(arcbias.read(file).drop("file", "line"), content.drop("file", "line"))
+    assert_frame_equal(arcbias.read(file).drop(place), content.drop(place))

@@ -5,6 +5,7 @@ The file is a zip of `model.json`, which says what the model is, and of the pars
 
 import io
 import json
+import os
 import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -72,9 +73,14 @@ class Model:
         if the training trees had one; `single_root` overrides that. A file of plain text is split
         into sentences and words first, as by `parse_text`.
         """
-        if not isinstance(words, str | PathLike) or Path(words).expanduser().is_dir():
+        if not isinstance(words, str | PathLike):
             return self.parse_checked(arc_table_of(words, trees=False), single_root)
-        return self.parse_checked(self.read(Path(words).expanduser()).arcs, single_root)
+        path = Path(words).expanduser()
+        # Path.exists raises on a text that is too long for a file's name.
+        if " " in path.name and not os.path.exists(path):  # noqa: PTH110
+            raise ArcbiasError(f"{str(path)[:200]}: no such file. For a string, use parse_text")
+        table = arc_table_of(path, trees=False) if path.is_dir() else self.read(path).arcs
+        return self.parse_checked(table, single_root)
 
     def parse_text(
         self, text: str, *, by_line: bool = False, single_root: bool | None = None
@@ -98,12 +104,13 @@ class Model:
 
     def read(
         self,
-        path: Path,
+        path: str | PathLike[str],
         encoding: str = DEFAULT_ENCODING,
         skip_broken: bool = False,
         by_line: bool = False,
     ) -> Loaded:
         """The words of a file of CoNLL-U or of plain text, and the sentences that were skipped."""
+        path = Path(path).expanduser()
         with rereadable(path) as file:
             if (text := plain_text_in(file, encoding)) is None:
                 return read_fit([file], encoding, skip_broken, trees=False)

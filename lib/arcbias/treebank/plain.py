@@ -97,11 +97,8 @@ def words_of(text: str, tokens: pl.DataFrame) -> pl.DataFrame:
         starts_paragraph=gaps.is_in(breaks).shift(fill_value=True),
         size=pl.col("words").list.len().fill_null(1),
     )
-    last_id, size, is_one = (
-        pl.col("size").cum_sum().over("sentence"),
-        pl.col("size"),
-        pl.col("size") == 1,
-    )
+    size = pl.col("size")
+    last_id, is_one = size.cum_sum().over("sentence"), size == 1
     line = pl.format("{}-{}\t{}" + "\t_" * 7 + "\t{}", last_id - size + 1, last_id, "token", "misc")
     words = (
         tokens.select(
@@ -117,9 +114,7 @@ def words_of(text: str, tokens: pl.DataFrame) -> pl.DataFrame:
             sent_id=(pl.col("sentence") + 1).cast(pl.String),
         )
     )
-    return checked(_with_comments(words).drop("start", "starts_paragraph")).select(
-        ARC_SCHEMA.names()
-    )
+    return checked(_with_comments(words)).select(ARC_SCHEMA.names())
 
 
 def _misc(tokens: pl.DataFrame, before: str, gaps: pl.Series, spaced: pl.Series) -> pl.Series:

@@ -70,21 +70,15 @@ def summarise(run: Run) -> str:
 
 def _headline(run: Run) -> str:
     names = run.table("agreement")["treebank"].unique(maintain_order=True)
-    words = int(
-        run.table("splits").filter(pl.col("treebank").is_in(names.implode()))["words"].sum()
-    )
+    words = run.table("splits").filter(pl.col("treebank").is_in(names.implode()))["words"].sum()
     where = names[0] if len(names) == 1 else counted(len(names), "treebank")
     return f"The parsers dispute {len(run.table('suspects')):,} of the {words:,} arcs of {where}"
 
 
 def _byline(run: Run) -> str:
-    parsers, skipped = (
-        counted(len(run.job["algorithms"]), "parser"),
-        run.manifest["skipped_sentences"],
-    )
-    return (
-        f"From {parsers}, each cross-validated in {run.job['folds']} folds{skipped_note(skipped)}"
-    )
+    parsers = counted(len(run.job["algorithms"]), "parser")
+    skipped = skipped_note(run.manifest["skipped_sentences"])
+    return f"From {parsers}, each cross-validated in {run.job['folds']} folds{skipped}"
 
 
 def _sizes(run: Run, gallery: Gallery) -> Table:
@@ -114,10 +108,8 @@ def _sizes(run: Run, gallery: Gallery) -> Table:
 def _kinds(drawn: pl.DataFrame, gallery: Gallery) -> Table:
     """Over the first suspects of each treebank."""
     rows = drawn.group_by("deprel", "pred_deprel", head=_KIND, maintain_order=True).len("suspects")
-    rows, last = (
-        rows.sort("suspects", descending=True, maintain_order=True).head(_MOST_KINDS),
-        drawn["rank"].max(),
-    )
+    rows = rows.sort("suspects", descending=True, maintain_order=True).head(_MOST_KINDS)
+    last = drawn["rank"].max()
 
     def choice(old: str, new: str, head: str, total: int) -> dict[str, int] | None:
         query = (
@@ -165,23 +157,23 @@ def _exhibits(run: Run, drawn: pl.DataFrame) -> Iterator[Exhibit]:
 
 def _exhibit(suspect: Row, words: Sequence[Row]) -> Exhibit:
     word = words[suspect["id"] - 1]
-    changed = {each["id"] for each in _with_no_cycle(word, words)}
+    changed = {each["id"] for each in _changing_with(word, words)}
     name = f"word {word['id']}" + (f" of {word['sent_id']}" if word["sent_id"] else "")
     caption = f"{suspect['rank']}. “{word['form']}”, {name}, at {word['file']}:{word['line']}"
     annotated = [each | {"mark": Mark.NOTED} if each is word else each for each in words]
     suggested = [_as_suggested(each) if each["id"] in changed else each for each in words]
     panels = [Panel.of("treebank", annotated), Panel.of("suggested", suggested)]
     keys = suspect["treebank"], (suspect["deprel"], suspect["pred_deprel"], suspect["kind"])
-    return Exhibit(
-        caption,
-        [suspect["reason"]],
-        panels,
-        dict.fromkeys(keys, (word["id"] - 1,)),
-    )
+    return Exhibit(caption, [suspect["reason"]], panels, dict.fromkeys(keys, (word["id"] - 1,)))
 
 
-def _with_no_cycle(word: Row, words: Sequence[Row]) -> list[Row]:
-    """The word and, if its new head hangs below it, the disputed words on the way between them."""
+def _changing_with(word: Row, words: Sequence[Row]) -> list[Row]:
+    """The disputed words that its suggested arc does not fit with, and itself.
+
+    Those are the old root if it is to be the new one, and the words on any cycle that it makes.
+    """
+    if not word["pred_head"]:
+        return [word, *(each for each in words if not each["head"] and each["pred_deprel"])]
     path, head = [], word["pred_head"]
     while head not in (0, word["id"]):
         path.append(words[head - 1])

@@ -25,24 +25,18 @@ _PRECEDENTS = {
 
 _same_head = pl.col("head") == pl.col("pred_head")
 _same_relation = pl.col("deprel") == pl.col("pred_deprel")
+_same_base = pl.col("pred_deprel").str.split(":").list.first() == pl.col("deprel_base")
 _dispute = "deprel", "pred_deprel"
+_setting = "upos", "head_upos", "pred_head_upos", "reach", "pred_reach"
 _EVIDENCE = (
     (0.44, pl.col("odds")),
     (-1.75, pl.col("support") > 0),
     # A slip changes one thing, and a parser that has misread the sentence changes both.
     (1.58, _same_head | _same_relation),
-    (
-        -3.36,
-        _same_head & (pl.col("pred_deprel").str.split(":").list.first() == pl.col("deprel_base")),
-    ),
+    (-3.36, _same_head & _same_base),
     # A dispute that recurs is more likely a convention which the parsers have missed.
     (-0.72, pl.len().over(*_dispute, "word", _same_head).log()),
-    (
-        -0.49,
-        pl.len()
-        .over(*_dispute, "upos", "head_upos", "pred_head_upos", "reach", "pred_reach")
-        .log(),
-    ),
+    (-0.49, pl.len().over(*_dispute, *_setting).log()),
     (-0.84, pl.col("by_pair").log1p()),
     (0.23, pl.col("pred_by_pair").log1p()),
     (0.32, pl.col("pred_by_word").log1p()),

@@ -39,7 +39,7 @@ def summarise(run: Run) -> str:
     head += [*_runs(run), *(f"WARNING: {each}" for each in _warnings(run.table("settings")))]
     counts = count_blocks(run) if _has_diff(run) else ()
     figures = (block for section in _figure_sections(run) for block in section.blocks)
-    parts = ["\n".join(map(paragraph, head)), paragraph(_headline(run))]
+    parts = ["\n".join(map(paragraph, head)), "\n".join(map(paragraph, _findings(run)))]
     parts += [*as_text([_treebanks(run)]), *as_text(counts, _MOST_MOVES), *as_text(figures)]
     return "\n\n".join([*parts, f"Tables: {run.folder}\nPage: {run.folder / REPORT}"])
 
@@ -52,7 +52,9 @@ def page(run: Run) -> Page:
         cautions.append(f"The runs differ in {', '.join(settings['key'])}.")
         caption = "These can move the figures as much as the data does."
         sections.insert(1, Section("Settings", [Table("What differs", caption, settings)]))
-    return Page(_headline(run), " · ".join(_runs(run)), sections, " ".join(cautions) or None)
+    return Page(
+        ". ".join(_findings(run)), " · ".join(_runs(run)), sections, " ".join(cautions) or None
+    )
 
 
 def _runs(run: Run) -> list[str]:
@@ -62,11 +64,11 @@ def _runs(run: Run) -> list[str]:
     ]
 
 
-def _headline(run: Run) -> str:
+def _findings(run: Run) -> list[str]:
     statuses = run.table("treebanks")["status"].to_list()
     shown = (each for each in STATUSES if each != "failed" or each in statuses)
     treebanks = "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
-    return f"{in_words(run)}. {treebanks}" if _has_diff(run) else treebanks
+    return [in_words(run), treebanks] if _has_diff(run) else [treebanks]
 
 
 def _has_diff(run: Run) -> bool:

@@ -46,6 +46,16 @@ SCHEMAS: dict[str, pl.Schema] = {
     "words": pl.Schema({"split": pl.String(), "sent_id": pl.String(), **WORDS}),
 }
 
+_IS_PAIRED = pl.col("number").is_not_null() & pl.col("old_number").is_not_null()
+# A file whose name gives no split may be any of them.
+_HAS_SPLITS = pl.all_horizontal(pl.col("split", "old_split") != UNSPLIT)
+_HAS_STATUS = {
+    CHANGED: _IS_PAIRED & (pl.col("content") != pl.col("old_content")),
+    ADDED: pl.col("old_number").is_null(),
+    REMOVED: pl.col("number").is_null(),
+    MOVED: _HAS_SPLITS & (pl.col("split") != pl.col("old_split")),
+}
+
 
 def differences(
     old: Mapping[str, pl.DataFrame], new: Mapping[str, pl.DataFrame]
@@ -53,55 +63,23 @@ def differences(
     """Of two editions, each with an arc table for every split that it has."""
     before, after = _joined(old), _joined(new)
     pairs = _all_pairs(sentences_of(before), sentences_of(after))
-    is_paired = pl.col("number").is_not_null() & pl.col("old_number").is_not_null()
-    tests = {
-        CHANGED: is_paired & (pl.col("content") != pl.col("old_content")),
-        ADDED: pl.col("old_number").is_null(),
-        REMOVED: pl.col("number").is_null(),
-        # A file whose name gives no split may be any of them.
-        MOVED: (pl.col("split") != pl.col("old_split"))
-        & ~pl.any_horizontal(pl.col("split", "old_split") == UNSPLIT),
-    }
-    listed = pairs.filter(pl.any_horizontal(tests.values())).with_columns(
-        pair=pl.int_range(pl.len(), dtype=pl.Int32)
-    )
+    listed = pairs.filter(pl.any_horizontal(_HAS_STATUS.values()))
+    listed = listed.with_columns(pair=pl.int_range(pl.len(), dtype=pl.Int32))
     words = side_by_side(
         _words_of(before, listed, "old_number"), _words_of(after, listed, "number")
     )
-    fields = _fields_by_word(words.join(listed.filter(tests[CHANGED]), "pair", "semi"))
-
-    named = fields.unique(["pair", "field"]).sort("field").group_by("pair")
-    summaries = named.agg(fields=pl.col("field").cast(pl.String).str.join(", "))
-    changes = pl.concat(
-        listed.filter(test).with_columns(status=pl.lit(status)) for status, test in tests.items()
-    ).sort("pair", maintain_order=True)
-    changes = changes.join(summaries, "pair", "left", maintain_order="left").with_columns(
-        pl.when(status=REMOVED).then(f"old_{name}").otherwise(name).alias(name) for name in _PLACE
-    )
-    stay = pairs.filter(is_paired, ~tests[MOVED])
-    counts = pairs.select(
-        **{status: test.sum() for status, test in tests.items()},
-        trees_changed=fields.filter(pl.col("field").is_in(OF_A_TREE))["pair"].n_unique(),
-        old_sentences=pl.count("old_number"),
-        sentences=pl.count("number"),
-        old_words=len(before),
-        words=len(after),
-        other_sent_id=(is_paired & pl.col("sent_id").ne_missing(pl.col("old_sent_id"))).sum(),
-        reordered=not all(
-            part["old_number"].is_sorted() for part in stay.partition_by("split", "old_split")
-        ),
-    )
+    fields = _fields_by_word(words.join(listed.filter(_HAS_STATUS[CHANGED]), "pair", "semi"))
+    changes = _changes(listed, fields)
+    by_field = fields.group_by("field").agg(words=pl.len(), sentences=pl.n_unique("pair"))
     places = changes.unique("pair")["pair", "split", "sent_id"]
     tables = {
         "changes": changes,
-        "fields": fields.group_by("field")
-        .agg(words=pl.len(), sentences=pl.n_unique("pair"))
-        .sort("field"),
+        "fields": by_field.sort("field"),
         "relations": _substitutions(words, "deprel"),
         "tags": _substitutions(words, "upos"),
         "words": words.join(places, "pair", maintain_order="left"),
     }
-    return {"counts": counts.cast(pl.Schema(_COUNTS))} | {
+    return {"counts": _counts(pairs, fields, len(before), len(after))} | {
         name: table.select(SCHEMAS[name].names()).cast(SCHEMAS[name])
         for name, table in tables.items()
     }
@@ -145,6 +123,38 @@ def _all_pairs(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
         .join(old.select(pl.all().name.prefix("old_")), "old_number", "full", coalesce=True)
         .sort("number", "old_number", nulls_last=True)
     )
+
+
+def _changes(listed: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:
+    """A row for each status that a pair has. A sentence that was removed has its old place."""
+    named = fields.unique(["pair", "field"]).sort("field").group_by("pair")
+    summaries = named.agg(fields=pl.col("field").cast(pl.String).str.join(", "))
+    rows = (
+        listed.filter(test).with_columns(status=pl.lit(each)) for each, test in _HAS_STATUS.items()
+    )
+    place = (
+        pl.when(status=REMOVED).then(f"old_{name}").otherwise(name).alias(name) for name in _PLACE
+    )
+    return (
+        pl.concat(rows)
+        .sort("pair", maintain_order=True)
+        .join(summaries, "pair", "left", maintain_order="left")
+        .with_columns(place)
+    )
+
+
+def _counts(pairs: pl.DataFrame, fields: pl.DataFrame, old_words: int, words: int) -> pl.DataFrame:
+    staying = pairs.filter(_IS_PAIRED, ~_HAS_STATUS[MOVED]).partition_by("split", "old_split")
+    return pairs.select(
+        **{status: test.sum() for status, test in _HAS_STATUS.items()},
+        trees_changed=fields.filter(pl.col("field").is_in(OF_A_TREE))["pair"].n_unique(),
+        old_sentences=pl.count("old_number"),
+        sentences=pl.count("number"),
+        old_words=old_words,
+        words=words,
+        other_sent_id=(_IS_PAIRED & pl.col("sent_id").ne_missing(pl.col("old_sent_id"))).sum(),
+        reordered=not all(each["old_number"].is_sorted() for each in staying),
+    ).cast(pl.Schema(_COUNTS))
 
 
 def _words_of(words: pl.DataFrame, listed: pl.DataFrame, number: str) -> pl.DataFrame:
