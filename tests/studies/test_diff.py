@@ -215,6 +215,11 @@ def test_ids_that_are_renumbered_renamed_repeated_or_missing(tmp_path, old, new,
     assert between(old, new, tmp_path)["changes"]["sent_id", "status"].rows() == expected
 
 
+def test_words_that_lose_their_capitals_stay_the_same_words(tmp_path):
+    found = between(named(1, "The Cat Saw the"), named(1, "the cat saw the"), tmp_path)
+    assert found["fields"].rows() == [("form", 3, 1)]
+
+
 def test_ids_that_each_split_counts_from_one(tmp_path):
     old = {"train": named(1, "a") + named(2, "b"), "test": named(1, "c")}
     new = {"train": named(1, "a"), "test": named(1, "c c") + named(2, "d")}

@@ -138,7 +138,7 @@ def _likeness(pairs: pl.DataFrame, base: Callable[[int, int], int]) -> pl.Series
 
     @lru_cache(4096)
     def runs(text: str) -> set[str]:
-        return {text[start : start + 3] for start in range(max(len(text) - 2, 1))}
+        return {text[start : start + 3].lower() for start in range(max(len(text) - 2, 1))}
 
     both = (map(runs, texts) for texts in pairs["old_text", "new_text"].iter_rows())
     return pl.Series(

@@ -6,7 +6,7 @@ from arcbias.studies import ComparingJob, Cost, Rounds, Study, Treebank
 from arcbias.studies.diff.page.sections import page, summarise
 from arcbias.studies.diff.tables import SCHEMAS, differences, totals
 
-_WORDS_PER_SECOND, _BYTES_PER_WORD = 1_000_000, 1000
+_WORDS_PER_SECOND, _BYTES_PER_WORD = 300_000, 1500
 
 
 def per_treebank(treebank: Treebank, job: ComparingJob) -> Rounds[dict[str, Any]]:

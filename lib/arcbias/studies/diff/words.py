@@ -144,7 +144,8 @@ def _aligned(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_forms(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The ids of words that stay, and of those that are replaced one for one."""
+    """The ids of words that stay, whatever their case, and of those replaced one for one."""
+    old, new = [*map(str.lower, old)], [*map(str.lower, new)]
     for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
         if end - start == new_end - new_start:
             yield from zip(
