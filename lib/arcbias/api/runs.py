@@ -28,6 +28,10 @@ from arcbias.treebank.checked import TreebankLike
 PathOrText = str | PathLike[str]
 
 
+def cache_folder(cache: PathOrText | None) -> Path:
+    return Path(cache).expanduser() if cache else cache_home()
+
+
 def run(
     job: PathOrText | Study,
     *,
@@ -50,7 +54,7 @@ def run(
     job holds a system or a study that was defined in a notebook. A treebank that fails does not
     stop the others: see `run.failed`.
     """
-    folder = Path(cache).expanduser() if cache else cache_home()
+    folder = cache_folder(cache)
     if isinstance(treebanks, pl.DataFrame | pl.LazyFrame):
         treebanks = as_release(treebanks.lazy().collect(), folder)
     asked = Request.of(job, (), {"treebanks": treebanks, **keys})

@@ -1,11 +1,9 @@
 """The studies that have a command and a function of their own."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from arcbias._core.cache.home import cache_home
-from arcbias.api.runs import PathOrText, run
+from arcbias.api.runs import PathOrText, cache_folder, run
 from arcbias.api.tables import as_file, as_treebanks
 from arcbias.studies.evaluation.job import EVALUATE
 from arcbias.studies.run import Run
@@ -28,7 +26,7 @@ def evaluate(
     such as `{"mine": parsed, "udpipe": "udpipe.conllu"}`. `keys` are `preset`, `only`, `encoding`
     and `skip_broken`, and the rest is as for `run`.
     """
-    folder = Path(cache).expanduser() if cache else cache_home()
+    folder = cache_folder(cache)
     named: Any = list(systems)
     if len(named) == 1 and isinstance(named[0], list | tuple):
         named = named[0]
@@ -59,7 +57,7 @@ def diff(
     The results keep an arc table's `sent_id`, and count its sentences from 0 again. They keep its
     `file` and `line` too, unless words were dropped or sentences were put in another order.
     """
-    folder = Path(cache).expanduser() if cache else cache_home()
+    folder = cache_folder(cache)
     before, after = (as_treebanks(each, folder) for each in (old, new))
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     return run("diff", treebanks=after, old=before, **places, **keys)
@@ -79,6 +77,6 @@ def audit(
     `treebank` is as for `diff`, and the list is `table("suspects")`. `keys` are `algorithms`,
     `folds`, `seed` and those of `diff`, and the rest is as for `run`.
     """
-    words = as_treebanks(treebank, Path(cache).expanduser() if cache else cache_home())
+    words = as_treebanks(treebank, cache_folder(cache))
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     return run("audit", treebanks=words, **places, **keys)

@@ -22,6 +22,7 @@ from arcbias.evaluation.alignment import align
 from arcbias.studies.evaluation.pairing import system_names
 from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
 from arcbias.treebank.fitness import LONGEST_SENTENCE
+from arcbias.treebank.surface import SENTENCE
 
 _MOST_ITEMS_LISTED = 4
 
@@ -74,7 +75,7 @@ def drawn(
 ) -> Drawing:
     """`alignments` are of the whole of `gold`."""
     place = _place_of(gold, sentence)
-    words = gold.filter((pl.col("id") == 1).cum_sum() == place + 1)
+    words = gold.filter(SENTENCE.eq(place))
     if len(words) > LONGEST_SENTENCE:
         raise ArcbiasError(
             f"the sentence has {len(words):,} words; the limit for drawing is {LONGEST_SENTENCE:,}"
@@ -86,7 +87,7 @@ def drawn(
 
 
 def one_sentence(words: pl.DataFrame, sentence: str | int | None) -> pl.DataFrame:
-    return words.filter((pl.col("id") == 1).cum_sum() == _place_of(words, sentence) + 1)
+    return words.filter(SENTENCE.eq(_place_of(words, sentence)))
 
 
 def _place_of(words: pl.DataFrame, sentence: str | int | None) -> int:

@@ -18,9 +18,10 @@ def negations_in(
 ) -> tuple[pl.DataFrame, Annotation]:
     """Without `rules`, the shipped ones for the text's format are used. They are for English."""
     chosen = load_rules(NegationRules, rules or text.rules, SHIPPED, changes)
-    is_english = bool(rules) or is_in("english", text.words)
+    words = text.words
+    is_english = bool(rules) or is_in("english", words)
     _refuse_unless(is_english, text)
-    parsed = parsing.with_trees(text.words)
+    parsed = parsing.with_trees(words)
     # In a short text, only the tagger shows which are the function words. One may be a slip.
     _refuse_unless(is_english or is_in("english", parsed, fewest=2), text)
     return parsed, annotate(parsed, chosen)
