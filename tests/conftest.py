@@ -216,7 +216,7 @@ def run(cli, release, scheduler, monkeypatch):
 
     It makes no report, whose figures take seconds.
     """
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
 
     def call(*arguments, treebanks=release):
         where = [] if {"--workers", "--cluster"} & set(arguments) else ["--cluster", scheduler]

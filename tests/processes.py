@@ -11,8 +11,8 @@ from functools import partial
 import psutil
 
 _WITHOUT_REPORT = """
-import arcbias.cli, arcbias.api.runs
-arcbias.api.runs.write_report = lambda run, study: None
+import arcbias.cli, arcbias.studies.reports
+arcbias.studies.reports.write_report = lambda run, study: None
 arcbias.cli.main()
 """
 

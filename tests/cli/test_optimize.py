@@ -15,7 +15,7 @@ from tests.support import NO_SIZE_RULE, made_up_text, manifest, sentence, table,
 @pytest.fixture
 def optimize(cli, scheduler, monkeypatch):
     """On made-up files, held out, into `o`, and with no report."""
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
     write(Path("mine.conllu"), made_up_text(0, 60))
 
     def call(*arguments, train="mine.conllu"):

@@ -22,7 +22,7 @@ SPLITS = ("train", "dev", "test")
 @pytest.fixture
 def diff(cli, monkeypatch):
     """It makes no report."""
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
     return lambda *arguments: cli("diff", *arguments, "--workers", "1", "--cache", "cache")
 
 

@@ -19,7 +19,7 @@ ONE = ("--workers", "1", "--cache", "cache")
 @pytest.fixture
 def evaluate(cli, monkeypatch):
     """With no report, whose figures take seconds."""
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
     write_outputs(Path(), ["a", "b"], {"good": 0.1, "alike": 0.1, "poor": 0.5})
 
     def call(*arguments):

@@ -38,7 +38,7 @@ QUICK = {
 @pytest.fixture
 def experiment(cli, scheduler, monkeypatch, tmp_path):
     """Run one on the folder `ud`, into `out/NAME`, with no report. Gives a reader of its tables."""
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
     write_languages(tmp_path / "ud", {"Aa-One": 70})
 
     def call(name, *settings, out=None, code=0):

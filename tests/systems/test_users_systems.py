@@ -165,7 +165,7 @@ def test_an_edit_retrains_that_system_alone_and_the_report_outlives_the_file(run
 
 
 def test_a_notebooks_system_works_in_its_own_process(cli, release, monkeypatch):
-    monkeypatch.setattr("arcbias.api.runs.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
     cell = {"__name__": "__main__"}
     exec(ATTARDI.read_text("utf-8"), cell)
     keys = {

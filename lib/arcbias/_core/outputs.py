@@ -20,10 +20,10 @@ from typing import NamedTuple, Self
 from platformdirs import user_state_path
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import file_digest, replacing, restrict
+from arcbias._core.printable import printable
+from arcbias._core.storage import file_digest, replacing, restrict, scratch_in
+from arcbias._core.text import is_stream
 
-_OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
-"""A name in these, such as /dev/stdout, stands for a stream even if that leads to a file."""
 CONLL, CSV, HTML, PARQUET, TEXT, XML = "CoNLL", "CSV", "HTML", "Parquet", "plain text", "XML"
 JSON = "JSON"
 _PROMISES = {
@@ -56,6 +56,8 @@ class Destination(NamedTuple):
     inputs: Sequence[Path] = ()
     force: bool = False
     """Whether to replace a file that arcbias did not write."""
+    sources: Sequence[Path] = ()
+    """Files that were read earlier. It may replace one, and is no more widely readable than any."""
 
     def holding(self, kind: str) -> Self:
         """Refuse a name that promises another format."""
@@ -68,10 +70,17 @@ class Destination(NamedTuple):
                 )
         return self
 
+    def check(self, has_mark: Callable[[Path], bool]) -> None:
+        """Refuse before a long piece of work what `writing` would refuse after it."""
+        if self.path and not is_stream(self.path):
+            self._check(self.path, has_mark)
+            with scratch_in(self.path.resolve().parent):
+                pass
+
     def report(self, line: str) -> None:
         """Say what was written: on standard error, if standard output has the result itself."""
-        is_taken = self.path is None or self.path.absolute().parent in _OPEN_STREAMS
-        print(line, file=sys.stderr if is_taken and self.path != Path(os.devnull) else sys.stdout)
+        is_taken = self.path is None or (is_stream(self.path) and self.path != Path(os.devnull))
+        print(printable(line), file=sys.stderr if is_taken else sys.stdout)
 
     def write_text(self, pieces: Iterable[str]) -> None:
         """As UTF-8, which is gzipped if the file's name says so."""
@@ -91,7 +100,7 @@ class Destination(NamedTuple):
         With `has_mark`, which knows arcbias's own files, a refusal comes before the work.
         """
         path = self.path or Path("/dev/stdout")
-        if path.absolute().parent in _OPEN_STREAMS or (path.exists() and not path.is_file()):
+        if is_stream(path):
             with tempfile.TemporaryDirectory() as scratch, path.open("ab") as device:
                 yield (draft := Path(scratch) / "draft")
                 with draft.open("rb") as content:
@@ -104,7 +113,7 @@ class Destination(NamedTuple):
             self._check(path, has_mark or (lambda file: _is_known(file, digest)))
             if path.exists():
                 shutil.copymode(path, draft)
-            restrict(draft, self.inputs)
+            restrict(draft, [*self.inputs, *self.sources])
         if not has_mark:
             # Without its receipt the file is merely safer.
             with suppress(OSError, RuntimeError):
@@ -113,7 +122,9 @@ class Destination(NamedTuple):
                 receipt.touch()
 
     def _check(self, path: Path, is_ours: Callable[[Path], bool]) -> None:
-        if path.is_file() and path.absolute().parent not in _OPEN_STREAMS:
+        if path.is_dir():
+            raise ArcbiasError(f"{path} is a folder; name a file in it")
+        if path.is_file() and not is_stream(path):
             may_go = self.force or not path.stat().st_size or is_ours(path)
             check_replaceable(path, may_go, OR_FORCE, self.inputs)
 

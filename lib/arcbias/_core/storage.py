@@ -5,11 +5,12 @@ import hashlib
 import io
 import json
 import os
+import secrets
+import shutil
 import stat
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 PROVENANCE_KEY = "arcbias"
 _SECONDS_OF_A_TIMESTAMP = 2
+_SCRATCH, _SCRATCH_LETTERS = ".arcbias-", 8
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, 524)
 """What Lustre, NFS, FUSE and Cray DVS answer where they were mounted without locks."""
 
@@ -49,11 +51,45 @@ def replacing(path: Path) -> Iterator[Path]:
     A link stays, and the file that it leads to is replaced.
     """
     path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".arcbias-") as scratch:
-        draft = Path(scratch) / path.name
-        yield draft
+    with scratch_in(path.parent) as scratch:
+        yield (draft := scratch / path.name)
         draft.replace(path)
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder for drafts. Those that killed processes have left there are removed first.
+
+    A process holds a lock for as long as it needs its own.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    remove_drafts(folder)
+    scratch = folder / (_SCRATCH + secrets.token_hex(_SCRATCH_LETTERS // 2))
+    with ExitStack() as stack:
+        stack.callback(_remove_scratch, scratch)
+        # Where a file system has no locks, no other process can take this one's either.
+        with suppress(ArcbiasError):
+            stack.enter_context(locked(_lock_of(scratch)))
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        scratch.mkdir(0o700)
+        yield scratch
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those of processes that have ended."""
+    for scratch in folder.glob(_SCRATCH + "[a-z0-9_]" * _SCRATCH_LETTERS):
+        with suppress(OSError, ArcbiasError), locked(_lock_of(scratch), wait=False):
+            _remove_scratch(scratch)
+
+
+def _lock_of(scratch: Path) -> Path:
+    return scratch.with_name(f"{scratch.name}.lock")
+
+
+def _remove_scratch(scratch: Path) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    with suppress(OSError):
+        _lock_of(scratch).unlink()
 
 
 def restrict(copy: Path, sources: Iterable[Path], ignoring: Path | None = None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 from rich.cells import cell_len
 
-from arcbias._core.text import printable
+from arcbias._core.printable import printable
 
 _WIDTH = 100
 

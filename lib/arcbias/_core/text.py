@@ -1,7 +1,6 @@
 """From a file to its lines of text, and the little that all readers of text share."""
 
 import io
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +21,8 @@ PIECE_BYTES = 1 << 23
 _BLOCK_CHARACTERS = 1 << 16
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz"}
 """For messages. The content, and not the name, decides how a file is read."""
+_OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+"""A name in these, such as /dev/stdout, stands for a stream even if that leads to a file."""
 _NAME_THE_ENCODING = "name the file's encoding with --encoding (such as cp1252 or utf-16)"
 
 
@@ -35,9 +36,10 @@ def is_blank(line: str) -> bool:
     return not line.strip('\n\t ,;"')
 
 
-def printable(text: str) -> str:
-    """Control characters are spelt out, so that a terminal does not act on them."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which can be read only once, and only by this process."""
+    is_special = path.exists() and not path.is_file() and not path.is_dir()
+    return is_special or (path.absolute().parent in _OPEN_STREAMS and not path.is_dir())
 
 
 def check_encoding(encoding: str) -> str:

@@ -1,9 +1,12 @@
 """Load a user's Python file, tell one version of their code from another, and send it to workers.
 
 A file is run only where the user has named it. It travels with its content, so a worker runs just
-what this process ran, even if the file is edited meanwhile or lies on a disk of its own.
+what this process ran, even if the file is edited meanwhile or lies on a disk of its own. So do the
+modules beside it that it imports. They are loaded under the file's own name, so that two files with
+a `helper.py` each, or two versions of one, never get each other's.
 """
 
+import builtins
 import hashlib
 import io
 import pickle
@@ -13,11 +16,14 @@ import traceback
 from collections.abc import Iterator, Mapping
 from enum import Enum, EnumType
 from functools import cache, partial, reduce
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple, Self
 
 from arcbias._core.errors import ArcbiasError, cause_of
+from arcbias._core.neighbours import Module, neighbours_of
 
 SUFFIX = ".py"
 _PREFIX = "user_file_"
@@ -35,17 +41,27 @@ class UserFile(NamedTuple):
 
     path: Path
     content: bytes
+    neighbours: tuple[Module, ...]
 
     @classmethod
     def at(cls, name: str | Path) -> Self:
         path = Path(name).expanduser()
         if not path.is_file():
             raise ArcbiasError(f"{path}: no such file")
-        return cls(path.absolute(), path.read_bytes())
+        path, content = path.absolute(), path.read_bytes()
+        return cls(path, content, neighbours_of(path, content))
+
+    @classmethod
+    def defining(cls, function: Any) -> "UserFile | None":
+        """The file that a function was written in, unless that was a notebook's cell."""
+        module = sys.modules.get(getattr(function, "__module__", ""))
+        path = Path(getattr(module, "__file__", None) or "")
+        return cls.at(path) if path.is_file() else None
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()[:16]
+        others = (f"\0{each.name}\0".encode() + each.content for each in self.neighbours)
+        return hashlib.sha256(b"".join([self.content, *others])).hexdigest()[:16]
 
     def defined(self, name: str, kind: type) -> Any:
         """The value that the file gives to a name."""
@@ -70,6 +86,7 @@ def place_of(function: Any) -> str:
 def blamed(error: BaseException) -> str | None:
     """The line of a user's file at which an error arose, and its cause. None if it passed none."""
     paths = {str(file.path) for file in _FILES.values()}
+    paths |= {str(each.path) for file in _FILES.values() for each in file.neighbours}
     frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename in paths]
     if not frames:
         return None
@@ -114,10 +131,9 @@ def code_digest(*values: object) -> str:
 @cache
 def _run(file: UserFile) -> ModuleType:
     module = ModuleType(_PREFIX + file.digest)
-    module.__file__ = str(file.path)
     sys.modules[module.__name__], _FILES[module.__name__] = module, file
     try:
-        exec(compile(file.content, file.path, "exec", dont_inherit=True), vars(module))
+        _execute(file, Module("", file.path, file.content), module)
     except SyntaxError as error:
         place = f"{Path(error.filename or file.path).name}:{error.lineno or 1}"
         raise ArcbiasError(f"{place}: not valid Python: {error.msg}") from None
@@ -126,8 +142,58 @@ def _run(file: UserFile) -> ModuleType:
     return module
 
 
-def _attribute(file: UserFile, name: str) -> Any:
-    return reduce(getattr, name.split("."), _run(file))
+def _execute(file: UserFile, source: Module, module: ModuleType) -> None:
+    module.__file__ = str(source.path)
+    if file.neighbours:
+        if _Neighbours not in sys.meta_path:
+            sys.meta_path.append(_Neighbours)
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": partial(_import, file)}
+        if not source.name:
+            module.__path__ = []
+    exec(compile(source.content, source.path, "exec", dont_inherit=True), vars(module))
+
+
+def _import(
+    file: UserFile,
+    name: str,
+    globals_: Any = None,
+    locals_: Any = None,
+    fromlist: Any = (),
+    level: int = 0,
+) -> ModuleType:
+    """What an import statement does in a user's file. A module beside the file comes first."""
+    top, own = name.partition(".")[0], _PREFIX + file.digest
+    if level or all(each.name != top for each in file.neighbours):
+        return __import__(name, globals_, locals_, fromlist, level)
+    module = __import__(f"{own}.{name}", globals_, locals_, fromlist)
+    return module if fromlist else sys.modules[f"{own}.{top}"]
+
+
+class _Neighbours:
+    """Finds and loads them for Python's import system."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        own, _, inner = name.partition(".")
+        for each in _FILES[own].neighbours if own in _FILES else ():
+            if each.name == inner:
+                state = _FILES[own], each
+                return ModuleSpec(name, cls, loader_state=state, is_package=each.is_package)  # type: ignore[arg-type]
+        return None
+
+    @staticmethod
+    def create_module(spec: ModuleSpec) -> None:
+        return None
+
+    @staticmethod
+    def exec_module(module: Any) -> None:
+        file, source = module.__spec__.loader_state
+        _execute(file, source, module)
+
+
+def _attribute(file: UserFile, module: str, name: str) -> Any:
+    _run(file)
+    return reduce(getattr, name.split("."), import_module(module))
 
 
 class _Pickler(pickle.Pickler):
@@ -140,8 +206,8 @@ class _Pickler(pickle.Pickler):
                 " cannot reach it. Put it at the top level of a file and give that file's path, or"
                 " run with workers=1"
             )
-        if value.__module__ in _FILES:
-            return _attribute, (_FILES[value.__module__], value.__qualname__)
+        if file := _FILES.get(value.__module__.partition(".")[0]):
+            return _attribute, (file, value.__module__, value.__qualname__)
         return NotImplemented
 
 

@@ -1,9 +1,11 @@
 """Train a parser, and open a model."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.cache.home import cache_home, using
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.progress import show_progress
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.parsers import progress
@@ -25,26 +27,32 @@ from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.runtime.tasks import Cache
 from arcbias.studies import parsing
 from arcbias.studies.n_version.specialists import NVersionModel
-from arcbias.systems.registry import SystemLike
-from arcbias.treebank.checked import TreebankLike, arc_table_of
+from arcbias.systems.registry import SystemLike, is_shipped
+from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars
 from arcbias.treebank.fitness import read_fit
-from arcbias.treebank.layout import dev_files, training_files
+from arcbias.treebank.layout import UNSPLIT, dev_files, split_named, training_files
+from arcbias.treebank.origins import files_behind
 
 _WITH_OTHER_SETTINGS = "arc-eager"
 """Where training starts from if no algorithm is named, and `accurate` lacks a setting."""
 
+log = logging.getLogger(__name__)
+
 
 def train(
-    words: TreebankLike,
+    words: TreebankLike | Sequence[TreebankLike],
     algorithm: AlgorithmLike | None = None,
     *,
     dev: TreebankLike | None = None,
     seed: int = 0,
     **settings: Any,
 ) -> Model:
-    """Train a parser on an arc table, a file, or a treebank's folder.
+    """Train a parser on an arc table, a file, a treebank's folder, or a list of those.
 
-    Of a folder, or of a table that has several splits, only the training split is taken.
+    Of a folder it takes the training split. Of a table that has several splits it takes every row
+    that is not dev or test, so sentences of your own that have no split are learnt from too.
+
     `algorithm` is a name such as `"swap-lazy"`, a System, or the path of a .py or .toml file.
     `settings` change its keys, as `beam=4` or `parser="maltparser"` does. By default the algorithm
     is `"accurate"`, or arc-eager if a setting such as `c` is not one of that algorithm's.
@@ -55,20 +63,43 @@ def train(
     The same words, settings and seed give the same model, here and in a study.
     """
     chosen = algorithm_with(algorithm, settings)
-    chosen.parser.check()
-    own_dev = None
-    if isinstance(words, str | PathLike):
-        files, dev_files = files_to_train_on([Path(words).expanduser()])
-        arcs = read_fit(files, DEFAULT_ENCODING, False).arcs
-        if dev is None and dev_files and chosen.parser.uses_dev:
-            own_dev = read_fit(dev_files, DEFAULT_ENCODING, False).arcs
-    else:
-        table = words.collect() if isinstance(words, pl.LazyFrame) else words
-        arcs = fit_for_training(_split_of(table, "train"))
-        if dev is None and chosen.parser.uses_dev and _has_splits(table, "train", "dev"):
-            dev = table
-    held_out = own_dev if dev is None else arc_table_of(_split_of(dev, "dev"))
-    return trained(chosen, arcs, held_out, seed)
+    given = list(words) if isinstance(words, list | tuple) else [words]
+    if not given:
+        raise ArcbiasError("the list of what to train on is empty")
+    wants_dev = dev is None and chosen.parser.uses_dev
+    sources, training, held_out = [], [], []
+    # Files that come together are read together, so that two copies of one are refused.
+    for is_path, items in groupby(given, lambda each: isinstance(each, str | PathLike)):
+        if is_path:
+            paths = [Path(str(each)).expanduser() for each in items]
+            files, dev_files = files_to_train_on(paths)
+            sources += files_behind(*paths)
+            training.append(read_fit(files, DEFAULT_ENCODING, False).arcs)
+            if wants_dev and dev_files:
+                held_out.append(read_fit(dev_files, DEFAULT_ENCODING, False).arcs)
+            continue
+        for table in map(as_polars, items):
+            splits = _splits_of(table)
+            sources += files_behind(table)
+            training.append(fit_for_training(_rows_for("train", table)))
+            if wants_dev and splits.n_unique() > 1 and "dev" in splits:
+                held_out.append(arc_table_of(table.filter(splits == "dev")))
+    if dev is not None:
+        table = arc_table_of(dev) if isinstance(dev, str | PathLike) else as_polars(dev)
+        sources += files_behind(table)
+        held_out.append(arc_table_of(_rows_for("dev", table)))
+    model = trained(chosen, _joined(training), _joined(held_out) if held_out else None, seed)
+    if model.unbuilt_trees and chosen.variant and not is_shipped(chosen.variant.system):
+        log.warning("%s", unbuilt_in_words(model))
+    return replace(model, sources=sources)
+
+
+def unbuilt_in_words(model: Model) -> str:
+    """Of a model whose system could not build some of the training trees."""
+    keys, count = model.settings, counted(model.unbuilt_trees or 0, "training tree")
+    is_lifted = keys["learner"] != "svm" or keys["pseudo_projective"] != "none"
+    fate = "lifted their crossing arcs first" if is_lifted else "could learn only a part of them"
+    return f"{keys['system']} cannot build {count}, so the training {fate}"
 
 
 def trained(
@@ -101,6 +132,7 @@ def load(path: str | PathLike[str], *, system: SystemLike | None = None, **setti
     try:
         stored = ModelFile.of(file.read_bytes())
         model = NVersionModel.in_file(stored.model(system, **settings), stored)
+        model = replace(model, sources=files_behind(file))
         model.check()
     except ArcbiasError as error:
         raise ArcbiasError(f"{file}: {error}") from None
@@ -114,7 +146,10 @@ def algorithm_with(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> 
     (algorithm,) = algorithms_for(str(parser), [algorithm])
     if algorithm.variant is None and "system" not in settings and parser not in (None, *CONTROLS):
         settings = {key: value for key, value in settings.items() if key != "parser"}
-    return algorithm.changed(**settings)
+    chosen = algorithm.changed(**settings)
+    chosen.parser.check_can_learn()
+    chosen.parser.check()
+    return chosen
 
 
 def files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -151,14 +186,23 @@ def _default(settings: Mapping[str, Any]) -> str:
     return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else name
 
 
-def _has_splits(words: pl.DataFrame, *splits: str) -> bool:
-    return "split" in words and all(split in words["split"] for split in splits)
+def _splits_of(words: pl.DataFrame) -> pl.Series:
+    """Each row's split, as a file of that name would have it."""
+    if "split" not in words:
+        return pl.repeat(UNSPLIT, len(words), eager=True)
+    names = words["split"].cast(pl.String).fill_null(UNSPLIT)
+    return names.replace({name: split_named(name) for name in names.unique()})
 
 
-def _split_of(source: TreebankLike, split: str) -> pl.DataFrame:
-    words = source if isinstance(source, pl.DataFrame) else arc_table_of(source)
-    if "split" in words and words["split"].n_unique() > 1:
-        if split not in words["split"]:
-            raise ArcbiasError(f"the treebank has several splits, and none is {split}; choose one")
-        return words.filter(split=split)
-    return words
+def _rows_for(split: str, words: pl.DataFrame) -> pl.DataFrame:
+    """Those of one split of several. Rows that have none go with train, or else with dev."""
+    if (splits := _splits_of(words)).n_unique() <= 1:
+        return words
+    wanted = [split] if split == "dev" and "train" in splits else [split, UNSPLIT]
+    if not (is_wanted := splits.is_in(wanted)).any():
+        raise ArcbiasError(f"the treebank has several splits, and none is {split}; choose one")
+    return words.filter(is_wanted)
+
+
+def _joined(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(table.select(ARC_SCHEMA.names()) for table in tables)

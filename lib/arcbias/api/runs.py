@@ -1,31 +1,32 @@
 """Run a study: its tables, and then its report."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import polars as pl
-
 from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.user_code import is_portable, names_python_file
-from arcbias.api.tables import as_release
+from arcbias.api.sources import with_paths
+from arcbias.drawing.converter import CannotDrawError
 from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_thread
 from arcbias.runtime.folder import RunFolder
-from arcbias.runtime.manifest import has_report
 from arcbias.studies.driver import Driver
 from arcbias.studies.execution import Preview, explaining_full_disk, preview_study, run_study
 from arcbias.studies.job import Job
 from arcbias.studies.job_files import files_named, find_job, overridden, read_job, shipped_jobs
 from arcbias.studies.latest import LatestRelease
 from arcbias.studies.registry import SHIPPED, job_for, study_of
-from arcbias.studies.reports import write_report
+from arcbias.studies.reports import conclude
 from arcbias.studies.run import Run
 from arcbias.studies.study import Study
 from arcbias.treebank.checked import TreebankLike
 
 PathOrText = str | PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 def cache_folder(cache: PathOrText | None) -> Path:
@@ -46,8 +47,8 @@ def run(
 
     `job` is the name of a shipped job, the path of a job's .toml file or of a study's .py file, or
     a Study. `keys` override the job's, as `algorithms=["arc-eager", "attardi.py"]` does.
-    `treebanks` is a folder, an archive, a UD release such as `"2.18"`, or an arc table with the
-    columns `treebank` and `split`. `out` defaults to `out/JOB`.
+    `treebanks` is a folder, an archive, a UD release such as `"2.18"`, or an arc table, whose
+    columns `treebank` and `split` say what belongs where. `out` defaults to `out/JOB`.
 
     By default there is a worker for each core. With `workers=1`, the tasks run in your own thread,
     where a debugger reaches them and an error in your code is raised as it is. So do they if the
@@ -55,17 +56,17 @@ def run(
     stop the others: see `run.failed`.
     """
     folder = cache_folder(cache)
-    if isinstance(treebanks, pl.DataFrame | pl.LazyFrame):
-        treebanks = as_release(treebanks.lazy().collect(), folder)
-    asked = Request.of(job, (), {"treebanks": treebanks, **keys})
+    asked = Request.of(job, (), {"treebanks": treebanks, **keys}, folder)
     own_code = asked.job.all_algorithms, study_of(asked.job).per_treebank
     if workers is None and cluster is None and not is_portable(own_code):
         workers = 1
     where = cluster_named(None if cluster is None else str(cluster), workers)
     target = Path(out).expanduser() if out else Path("out") / asked.name
-    return run_and_report(
-        asked.job, target, folder, where, asked.inputs, raises=is_this_thread(where)
-    )
+    try:
+        return run_and_report(asked.job, target, folder, where, asked.inputs, is_this_thread(where))
+    except CannotDrawError as error:
+        log.error("%s", error)
+        return Run(target, cache=folder.absolute())
 
 
 class Request(NamedTuple):
@@ -81,15 +82,16 @@ class Request(NamedTuple):
         given: PathOrText | Study,
         assignments: Iterable[tuple[str, str]],
         keys: Mapping[str, Any],
+        cache: Path,
     ) -> Self:
         is_bare = (
             given in SHIPPED and given not in shipped_jobs() if isinstance(given, str) else False
         )
         if isinstance(given, Study) or is_bare:
-            values = overridden({"study": given}, assignments, keys)
+            values = with_paths(overridden({"study": given}, assignments, keys), cache)
             return cls(job := job_for(values), job.study, files_named(values))
         file = find_job(str(given))
-        values = overridden(read_job(file), assignments, keys)
+        values = with_paths(overridden(read_job(file), assignments, keys), cache)
         try:
             return cls(job_for(values), file.stem, [file, *files_named(values)])
         except ArcbiasError as error:
@@ -106,18 +108,16 @@ def run_and_report(
     cluster: Cluster,
     inputs: Sequence[Path] = (),
     raises: bool = False,
+    say: Callable[[str], None] | None = None,
 ) -> Run:
-    """With `raises`, a fault in a task's code is raised as it is."""
+    """With `raises`, a fault in a task's code is raised as it is. `say` gets the summary."""
     RunFolder(out).check_use(job.study, inputs)
     latest = LatestRelease(job, out)
     with using(cache):
         driver = _driver(latest.job, cache)
         with latest.pinned():
             run_study(driver, out, cluster, raises)
-            # New tables remove the old report, so one that is there belongs to them.
-            if not has_report(out):
-                with explaining_full_disk(out):
-                    write_report(Run(out), study=driver.study)
+            conclude(Run(out), driver.study, say)
     return Run(out, cache=cache.absolute())
 
 

@@ -17,13 +17,14 @@ def score(gold: TreebankLike, parsed: TreebankLike, *, preset: str = "ud") -> Sc
     and labels are cut at the colon. `"malteval"` takes whole labels, and `"conll-x"` also leaves
     punctuation out.
     """
-    return Scores(aligned(gold, parsed), preset)
+    words = arc_table_of(gold)
+    return Scores(aligned(gold, words, parsed), preset, words)
 
 
-def aligned(gold: TreebankLike, parsed: TreebankLike) -> pl.DataFrame:
-    """The alignment of two files or tables. An error names a file's line, or a table's row."""
+def aligned(gold: TreebankLike, words: pl.DataFrame, parsed: TreebankLike) -> pl.DataFrame:
+    """`words` is the arc table of `gold`. An error names a file's line, or a table's row."""
     first, second = (
         Path(source) if isinstance(source, str | PathLike) else name
         for source, name in ((gold, "the gold table"), (parsed, "the parse"))
     )
-    return align(arc_table_of(gold), arc_table_of(parsed), (first, second))
+    return align(words, arc_table_of(parsed), (first, second))

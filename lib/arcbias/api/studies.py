@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from arcbias.api.runs import PathOrText, cache_folder, run
-from arcbias.api.tables import as_file, as_treebanks
+from arcbias.api.runs import PathOrText, run
 from arcbias.studies.evaluation.job import EVALUATE
 from arcbias.studies.run import Run
 from arcbias.treebank.checked import TreebankLike
@@ -26,16 +25,10 @@ def evaluate(
     such as `{"mine": parsed, "udpipe": "udpipe.conllu"}`. `keys` are `preset`, `only`, `encoding`
     and `skip_broken`, and the rest is as for `run`.
     """
-    folder = cache_folder(cache)
-    named: Any = list(systems)
-    if len(named) == 1 and isinstance(named[0], list | tuple):
-        named = named[0]
-    if len(systems) == 1 and isinstance(systems[0], Mapping):
-        named = {name: as_file(each, "parse.conllu", folder) for name, each in systems[0].items()}
+    is_one_collection = len(systems) == 1 and isinstance(systems[0], list | tuple | Mapping)
+    named = systems[0] if is_one_collection else systems
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
-    return run(
-        EVALUATE, treebanks=as_file(gold, "gold.conllu", folder), systems=named, **places, **keys
-    )
+    return run(EVALUATE, treebanks=gold, systems=named, **places, **keys)
 
 
 def diff(
@@ -53,14 +46,9 @@ def diff(
     Each is a file, a treebank's folder, a release or an arc table. Read `table("changes")` for the
     sentences that differ, and `table("relations")` for the old against the new relations. `keys`
     are `only`, `encoding` and `skip_broken`, and the rest is as for `run`.
-
-    The results keep an arc table's `sent_id`, and count its sentences from 0 again. They keep its
-    `file` and `line` too, unless words were dropped or sentences were put in another order.
     """
-    folder = cache_folder(cache)
-    before, after = (as_treebanks(each, folder) for each in (old, new))
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
-    return run("diff", treebanks=after, old=before, **places, **keys)
+    return run("diff", treebanks=new, old=old, **places, **keys)
 
 
 def audit(
@@ -77,6 +65,5 @@ def audit(
     `treebank` is as for `diff`, and the list is `table("suspects")`. `keys` are `algorithms`,
     `folds`, `seed` and those of `diff`, and the rest is as for `run`.
     """
-    words = as_treebanks(treebank, cache_folder(cache))
     places: dict[str, Any] = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
-    return run("audit", treebanks=words, **places, **keys)
+    return run("audit", treebanks=treebank, **places, **keys)

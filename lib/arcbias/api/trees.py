@@ -1,14 +1,15 @@
 """Draw a tree, a gold tree beside its parses, or a derivation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.printable import printable
 from arcbias._core.terminal import text_table
-from arcbias._core.text import printable
 from arcbias.api.scoring import aligned
 from arcbias.drawing.trees.drawing import Drawing
 from arcbias.drawing.trees.panels import (
@@ -20,8 +21,9 @@ from arcbias.drawing.trees.panels import (
 )
 from arcbias.evaluation.alignment import align
 from arcbias.studies.evaluation.pairing import system_names
-from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
+from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars, checked
 from arcbias.treebank.fitness import LONGEST_SENTENCE
+from arcbias.treebank.origins import files_behind
 from arcbias.treebank.surface import SENTENCE
 
 _MOST_ITEMS_LISTED = 4
@@ -41,6 +43,18 @@ def draw(
     To draw a derivation move by move, give the table from `arcbias.derive` in place of a parse, or
     by itself.
     """
+    words, *others = (
+        each if isinstance(each, str | PathLike) else as_polars(each) for each in (words, *parses)
+    )
+    return replace(_drawing(words, others, sentence, names), sources=files_behind(words, *others))
+
+
+def _drawing(
+    words: TreebankLike,
+    parses: Sequence[TreebankLike],
+    sentence: str | int | None,
+    names: Sequence[str] | None,
+) -> Drawing:
     if _is_derivation(words) and not parses:
         return _of_moves(_tree_built_by(words), words)  # type: ignore[arg-type]
     if len(parses) == 1 and _is_derivation(parses[0]):
@@ -57,7 +71,7 @@ def draw(
         raise ArcbiasError(f"{counted(len(names), 'name')} for {counted(len(parses), 'parse')}")
     gold_words = arc_table_of(words)
     try:
-        alignments = [aligned(words, each) for each in parses]
+        alignments = [aligned(words, gold_words, each) for each in parses]
     except ArcbiasError as error:
         if (gold_words["id"] == 1).sum() > 1:
             raise

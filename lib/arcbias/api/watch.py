@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,8 +23,6 @@ from arcbias.studies.comparison.compare import compare_runs, is_compared
 from arcbias.studies.corpus import source_of
 from arcbias.studies.job import Job
 from arcbias.studies.job_files import files_named
-from arcbias.studies.registry import study_of
-from arcbias.studies.reports import summarise
 from arcbias.studies.run import Run
 
 _RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
@@ -43,10 +41,11 @@ class Watch:
     out: Path
     cache: Path
     cluster: Cluster
+    say: Callable[[str], None]
+    """It gets the summary of each run and comparison."""
     had_failures: bool = False
 
-    def catch_up(self, since: str | None = None) -> Iterator[str]:
-        """Gives the summary of each run and comparison that it makes."""
+    def catch_up(self, since: str | None = None) -> None:
         first = Version.parse(since) if since else None
         self.out.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
@@ -59,10 +58,11 @@ class Watch:
             runs = self._runs_of_folder() if is_own else self._runs_of_releases(first)
             for folder, job in runs.items():
                 if job and (not has_report(folder) or Run(folder).failed):
-                    yield from self._run(job, folder)
+                    self._run(job, folder)
             for earlier, later in pairwise(filter(has_report, runs)):
                 if not is_compared(earlier, later):
-                    yield "\n" + summarise(Run(compare_runs(earlier, later)))
+                    self.say("")
+                    compare_runs(earlier, later, say=self.say)
 
     def _has_lock(self, stack: ExitStack) -> bool:
         file = self.out / ".arcbias-watch"
@@ -79,17 +79,16 @@ class Watch:
         file.touch()
         return True
 
-    def _run(self, job: Job, folder: Path) -> Iterator[str]:
+    def _run(self, job: Job, folder: Path) -> None:
         """A release that cannot be had does not keep the next one from being run."""
         log.info("Running %s", folder.name.replace("ud-", "release "))
         try:
-            run = run_and_report(job, folder, self.cache, self.cluster)
+            run = run_and_report(job, folder, self.cache, self.cluster, say=self.say)
         except ArcbiasError as error:
             log.error("%s", error)
             self.had_failures = True
         else:
             self.had_failures |= bool(run.failed)
-            yield summarise(run, study_of(job))
 
     def _runs_of_releases(self, first: Version | None) -> dict[Path, Job | None]:
         """Each run's folder, oldest first, with its job if the watch has to see it finished."""

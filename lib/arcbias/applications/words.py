@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 import polars as pl
 
-from arcbias.treebank import check_lengths, sentence_offsets
+from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.fitness import check_lengths
 
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel")
 _BRACKET_TAGS = ("-LRB-", "-RRB-")

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from arcbias._core.errors import ArcbiasError, cause_of
+from arcbias._core.printable import printable
 from arcbias._core.user_code import blamed
 from arcbias.cli import (
     applications,
@@ -83,7 +84,12 @@ class _Messages(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
-        print(level + record.getMessage(), file=sys.stderr)
+        print(_shown(level + record.getMessage()), file=sys.stderr)
+
+
+def _shown(message: str) -> str:
+    """A message may quote a file's name or its text, on which a terminal must not act."""
+    return printable(message, but="\n")
 
 
 def _flush() -> None:
@@ -118,13 +124,13 @@ def main() -> None:
         finally:
             _flush()
     except (ArcbiasError, MemoryError) as error:
-        sys.exit(f"error: {blamed(error) or cause_of(error)}")
+        sys.exit(_shown(f"error: {blamed(error) or cause_of(error)}"))
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        sys.exit(f"error: {place}{error.strerror or error}")
+        sys.exit(_shown(f"error: {place}{error.strerror or error}"))
     except Exception as error:
         if (fault := blamed(error)) is None:
             raise
-        sys.exit(f"error: {fault}")
+        sys.exit(_shown(f"error: {fault}"))

@@ -3,16 +3,22 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from arcbias.cli.options import CacheFolder, ClusterName, Encoding, Seed, SkipBroken, Workers
-from arcbias.cli.signals import stoppable
+from arcbias.cli.options import (
+    CacheFolder,
+    ClusterName,
+    Encoding,
+    Seed,
+    SkipBroken,
+    Workers,
+    input_argument,
+)
+from arcbias.cli.running import carry_out
 
 
 def optimize(
-    treebank: Annotated[
-        Path, Argument(help="A file, or a treebank's folder.", metavar="TRAIN", readable=False)
-    ],
+    treebank: Annotated[Path, input_argument("A file, or a treebank's folder.", "TRAIN")],
     test: Annotated[
         Path | None,
         Option(
@@ -52,12 +58,10 @@ def optimize(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Find the algorithm and the features that parse a treebank best, and train that parser."""
-    from arcbias._core.cache.home import cache_home
-    from arcbias.api.runs import run_and_report
-    from arcbias.runtime.clusters.settings import cluster_named
+    from arcbias.api.runs import Request, cache_folder
+    from arcbias.api.sources import with_paths
     from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
     from arcbias.studies.optimizer.resuming import with_edits
-    from arcbias.studies.reports import summarise
 
     values = {
         "study": OPTIMIZE,
@@ -74,10 +78,9 @@ def optimize(
         "encoding": encoding,
         "skip_broken": skip_broken,
     }
-    job = OptimizeJob.checked({key: value for key, value in values.items() if value is not None})
-    where, cache = cluster_named(cluster, workers), cache or cache_home()
-    with stoppable():
-        run = run_and_report(
-            with_edits(job, out), out, cache, where, [treebank, *filter(None, [test])]
-        )
-    print(summarise(run))
+    cache = cache_folder(cache)
+    given = with_paths({key: value for key, value in values.items() if value is not None}, cache)
+    job = with_edits(OptimizeJob.checked(given), out)
+    carry_out(
+        Request(job, OPTIMIZE, [treebank, *filter(None, [test])]), out, cache, cluster, workers
+    )

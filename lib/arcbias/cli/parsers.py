@@ -65,13 +65,12 @@ def train(
 
     from arcbias._core.outputs import Destination
     from arcbias._core.settings import parse_value
-    from arcbias.api.parsing import algorithm_with, files_to_train_on, trained
+    from arcbias.api.parsing import algorithm_with, files_to_train_on, trained, unbuilt_in_words
     from arcbias.parsers.model import is_model
     from arcbias.treebank import read_fit
 
     flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}
     chosen = algorithm_with(algorithm, {key: parse_value(text) for key, text in changes} | flags)
-    chosen.parser.check()
     files, own_dev = files_to_train_on(treebanks)
     dev_files = [dev] if dev else own_dev if chosen.parser.uses_dev else []
     own = [file for file in (*files, *own_dev) if any(map(file.is_relative_to, treebanks))]
@@ -79,11 +78,14 @@ def train(
     target = Destination(model, [*treebanks, *own, *others], force).holding("a model")
     words, broken = read_fit(files, encoding, skip_broken)
     held_out = read_fit(dev_files, encoding, skip_broken) if dev_files else None
+    target.check(is_model)
+    result = trained(chosen, words, held_out.arcs if held_out else None, seed)
     with target.writing(has_mark=is_model) as draft:
-        result = trained(chosen, words, held_out.arcs if held_out else None, seed)
         draft.write_bytes(result.to_bytes())
     size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
     target.report(f"{model}: {result.description}, {size}{skipped_note(len(broken))}")
+    if result.unbuilt_trees:
+        target.report(unbuilt_in_words(result))
     if held_out:
         scores = ", ".join(f"{name.upper()} {each:.2f}" for name, each in result.dev_scores.items())
         names = dev or ", ".join(file.name for file in dev_files)
@@ -114,13 +116,13 @@ def parse(
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Parse a file. Its old trees and enhanced graphs go, and a tagger gives new tags."""
+    """Parse a file. Its old trees and enhanced graphs go. A model that tags gives its own tags."""
     changes = keys_and_values(assignments)
 
     import arcbias
     from arcbias._core.outputs import CONLL, Destination
     from arcbias._core.settings import parse_value
-    from arcbias.treebank import as_text
+    from arcbias.treebank.writer import as_text
 
     target = Destination(out, [model, text, *filter(None, [system])], force).holding(CONLL)
     opened = arcbias.load(
@@ -149,10 +151,6 @@ def score(
             metavar="NAME,NAME",
         ),
     ] = None,
-    samples: Annotated[
-        int, Option(help="Resamples of the paired bootstrap.", min=100, max=1_000_000, metavar="N")
-    ] = 10_000,
-    seed: Seed = 0,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
@@ -168,6 +166,6 @@ def score(
     factors = list(map(factor_named, comma_separated(by)))
     files = [predicted, second] if second else [predicted]
     parses, skipped = read_aligned(gold, files, encoding, skip_broken)
-    card = scorecard(files, [Scores(each, preset) for each in parses], factors, samples, seed)
+    card = scorecard(files, [Scores(each, preset) for each in parses], factors)
     card = {"preset": preset, **card, "skipped_sentences": skipped}
     print(json.dumps(card, indent=2) if as_json else scorecard_text(card))

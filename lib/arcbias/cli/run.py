@@ -18,6 +18,7 @@ from arcbias.cli.options import (
     keys_and_values,
     treebank_names,
 )
+from arcbias.cli.running import carry_out, say
 from arcbias.cli.signals import stoppable
 
 if TYPE_CHECKING:
@@ -50,27 +51,21 @@ def run(
 ) -> None:
     """Run a study, store its tables and print its results."""
     flags = {"treebanks": treebanks, "encoding": encoding, "skip_broken": skip_broken or None}
-    checked, name, inputs = _request(job, assignments, only, parser=parser, **flags)
+    asked, cache = _request(job, assignments, only, cache, parser=parser, **flags)
+    out = out or Path("out") / asked.name
+    if not dry_run:
+        carry_out(asked, out, cache, cluster, workers)
+        return
 
-    from arcbias._core.cache.home import cache_home
-    from arcbias.api.runs import preview, run_and_report
+    from arcbias.api.runs import preview
     from arcbias.cli.preview_text import describe_preview
     from arcbias.runtime.clusters.settings import cluster_named
-    from arcbias.studies.registry import study_of
-    from arcbias.studies.reports import summarise
     from arcbias.studies.run import FAILED
 
-    where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / name, cache or cache_home()
     with stoppable():
-        if dry_run:
-            print(describe_preview(foreseen := preview(checked, out, cache, where), out))
-            failed = FAILED in foreseen.outline["role"]
-        else:
-            finished = run_and_report(checked, out, cache, where, inputs)
-            print(summarise(finished, study_of(checked)))
-            failed = bool(finished.failed)
-    if failed:
+        foreseen = preview(asked.job, out, cache, cluster_named(cluster, workers))
+    print(describe_preview(foreseen, out))
+    if FAILED in foreseen.outline["role"]:
         raise Exit(1)
 
 
@@ -92,18 +87,15 @@ def watch(
     assignments: Assignments = None,
 ) -> None:
     """Run each new UD release, or a folder that has changed, and compare it with the run before."""
-    checked, name, _ = _request(job, assignments, only, parser=parser)
+    asked, cache = _request(job, assignments, only, cache, parser=parser)
 
-    from arcbias._core.cache.home import cache_home
     from arcbias.api.watch import Watch
     from arcbias.runtime.clusters.settings import cluster_named
 
     where = cluster_named(cluster, workers)
-    out, cache = out or Path("out") / "watch" / name, cache or cache_home()
-    watching = Watch(checked, out, cache, where)
+    watching = Watch(asked.job, out or Path("out") / "watch" / asked.name, cache, where, say)
     with stoppable():
-        for summary in watching.catch_up(since):
-            print(summary, flush=True)
+        watching.catch_up(since)
     if watching.had_failures:
         raise Exit(1)
 
@@ -118,17 +110,20 @@ def compare(
 ) -> None:
     """Say how two runs differ: in their treebanks, scores, EMDs and correlations."""
     from arcbias.studies.comparison.compare import compare_runs
-    from arcbias.studies.reports import summarise
-    from arcbias.studies.run import Run
 
-    print(summarise(Run(compare_runs(first, second, out))))
+    compare_runs(first, second, out, say)
 
 
 def _request(
-    job: str, assignments: list[str] | None, only: list[str] | None, **flags: Any
-) -> "Request":
+    job: str,
+    assignments: list[str] | None,
+    only: list[str] | None,
+    cache: Path | None,
+    **flags: Any,
+) -> tuple["Request", Path]:
     changes, names = keys_and_values(assignments), treebank_names(only)
 
-    from arcbias.api.runs import Request
+    from arcbias.api.runs import Request, cache_folder
 
-    return Request.of(job, changes, {"only": names or None, **flags})
+    cache = cache_folder(cache)
+    return Request.of(job, changes, {"only": names or None, **flags}, cache), cache

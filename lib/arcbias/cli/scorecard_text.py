@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
+from arcbias._core.printable import printable
 from arcbias._core.terminal import text_table, with_interval
+from arcbias.evaluation.differences import attachment_differences, p_as_text
 from arcbias.evaluation.profiles import FACTORS, profile_differences, profile_moments
 from arcbias.evaluation.scores import Scores
-from arcbias.statistics.bootstrap import paired_bootstrap
 
 Card = dict[str, Any]
 
@@ -33,10 +34,8 @@ _SIDES = ("first", "second")
 _MOST_CONFUSIONS = 10
 
 
-def scorecard(
-    files: Sequence[Path], scored: Sequence[Scores], factors: Sequence[str], samples: int, seed: int
-) -> Card:
-    """The first parse's measures; a second's under `second`; their difference under `bootstrap`."""
+def scorecard(files: Sequence[Path], scored: Sequence[Scores], factors: Sequence[str]) -> Card:
+    """The first parse's measures; a second's under `second`; their difference under `test`."""
     card, *others = (
         {
             "file": str(file),
@@ -48,11 +47,9 @@ def scorecard(
     )
     if others:
         first, second = (scores.scored for scores in scored)
-        differences = paired_bootstrap(first, second, samples, seed)
         card["second"] = others[0]
-        card["bootstrap"] = {"samples": samples, "seed": seed} | {
-            name: value._asdict() for name, value in differences.items()
-        }
+        differences = attachment_differences(first, second).to_dicts()
+        card["test"] = {row.pop("measure"): row for row in differences}
         card["differences"] = {
             name: profile_differences(profile_moments([first, second], [name]), _SIDES)
             .select(pl.col("bin").alias(name), "measure", "difference", "low", "high")
@@ -64,17 +61,19 @@ def scorecard(
 
 def scorecard_text(card: Card) -> str:
     parses = dict(zip(_SIDES, (card, card["second"]), strict=True)) if "second" in card else {}
-    return "\n\n".join(_sections(card, parses or {"score": card}))
+    return printable("\n\n".join(_sections(card, parses or {"score": card})), but="\n")
 
 
 def _sections(card: Card, parses: dict[str, Card]) -> Iterator[str]:
     size = f"{counted(card['words'], 'word')} in {counted(card['sentences'], 'sentence')}"
     heading = f"{size}, preset {card['preset']}{skipped_note(card['skipped_sentences'])}"
-    if bootstrap := card.get("bootstrap"):
+    if test := card.get("test"):
         yield heading + "".join(f"\n{name}: {parse['file']}" for name, parse in parses.items())
-        rows = [{"measure": name.upper(), **bootstrap[name]} for name in ("uas", "las")]
-        formats = {**dict.fromkeys(("difference", "low", "high"), "+z.2f"), "p": ".4f"}
-        title = f"First minus second: 95% interval of {bootstrap['samples']:,} paired resamples"
+        rows = [
+            {"measure": name.upper(), **row, "p": p_as_text(row["p"])} for name, row in test.items()
+        ]
+        formats = dict.fromkeys(("difference", "low", "high"), "+z.2f")
+        title = "First minus second, with its 95% interval and a paired test over the sentences"
         yield f"{title}\n{text_table(pl.DataFrame(rows), formats)}"
         names = dict.fromkeys(name for parse in parses.values() for name in parse["metrics"])
         scores = {
@@ -89,9 +88,7 @@ def _sections(card: Card, parses: dict[str, Card]) -> Iterator[str]:
     values = {name: [parse[key] for key in _OTHER_MEASURES] for name, parse in parses.items()}
     yield _percentages(pl.DataFrame({"measure": list(_OTHER_MEASURES.values()), **values}))
     for name in card["by"]:
-        what, table = (
-            ("F1", _compared(card, name)) if bootstrap else ("scores", _profile(card, name))
-        )
+        what, table = ("F1", _compared(card, name)) if test else ("scores", _profile(card, name))
         title = f"Labelled {what} by {name}, {FACTORS[name].meaning}, with 95% intervals"
         yield f"{title}\n{_percentages(table, 1)}"
     for parse in parses.values():

@@ -1,7 +1,7 @@
 """`arcbias evaluate`, `diff` and `audit`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -18,7 +18,10 @@ from arcbias.cli.options import (
     keys_and_values,
     treebank_names,
 )
-from arcbias.cli.signals import stoppable
+from arcbias.cli.running import carry_out
+
+if TYPE_CHECKING:
+    from arcbias.studies.run import Run
 
 Results = Annotated[Path, Option(help="The folder of the results.", metavar="DIR")]
 _TREEBANKS = "a file, a treebank's folder, a folder or archive of those, or a release's number."
@@ -46,15 +49,18 @@ def evaluate(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Rank any parsers' outputs, profile their errors, and write a report with their trees."""
-    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    keys = {"treebanks": gold, "systems": systems, "preset": preset}
     reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
-    _run("evaluate", gold, *systems, preset=preset, **places, **reading)
+    _run("evaluate", [], keys | reading, out, workers, cluster, cache)
 
 
 def diff(
     old: Annotated[str, Argument(help=f"The earlier edition: {_TREEBANKS}", metavar="OLD")],
     new: Annotated[str, Argument(help="The later one, such as a working copy.", metavar="NEW")],
     out: Results = Path("out/diff"),
+    exit_code: Annotated[
+        bool, Option("--exit-code", help="Exit 1 if the editions differ, as git diff does.")
+    ] = False,
     only: Only = None,
     cluster: ClusterName = None,
     workers: Workers = None,
@@ -63,9 +69,14 @@ def diff(
     skip_broken: SkipBroken = False,
 ) -> None:
     """List the sentences that were added, removed, moved or changed, and draw the changes."""
-    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
-    _run("diff", old, new, **places, **reading)
+    keys = {"treebanks": new, "old": old, **reading}
+    totals = _run("diff", [], keys, out, workers, cluster, cache).table("totals")
+
+    from arcbias.studies.diff.tables import UNCHANGED
+
+    if exit_code and (totals["status"] != UNCHANGED).any():
+        raise Exit(1)
 
 
 def audit(
@@ -81,21 +92,25 @@ def audit(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Rank the annotations that are most likely to be wrong, each with its tree and the reason."""
-    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
     changes = keys_and_values(assignments)
+    # What --set gives comes before an option's default.
+    keys = {"seed": seed, **reading}
+    keys = {key: value for key, value in keys.items() if key not in dict(changes)}
+    _run("audit", changes, {"treebanks": treebank, **keys}, out, workers, cluster, cache)
 
-    from arcbias.studies.job_files import overridden
 
-    _run("audit", treebank, **(places | overridden({"seed": seed, **reading}, changes, {})))
+def _run(
+    study: str,
+    changes: list[tuple[str, str]],
+    keys: dict[str, Any],
+    out: Path,
+    workers: int | None,
+    cluster: str | None,
+    cache: Path | None,
+) -> "Run":
+    from arcbias.api.runs import Request, cache_folder
 
-
-def _run(function: str, /, *arguments: Any, **keys: Any) -> None:
-    import arcbias
-    from arcbias.studies.reports import summarise
-
-    with stoppable():
-        run = getattr(arcbias, function)(*arguments, **keys)
-    print(summarise(run))
-    if run.failed:
-        raise Exit(1)
+    cache = cache_folder(cache)
+    asked = Request.of(study, changes, keys, cache)
+    return carry_out(asked, out.expanduser(), cache, cluster, workers)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.text import printable
+from arcbias._core.printable import printable
 from arcbias.drawing.packed import packed_json
 from arcbias.drawing.page import Widget
 from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel

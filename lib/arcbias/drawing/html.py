@@ -6,27 +6,26 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
-import vl_convert
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import cache_home
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.printable import all_printable
+from arcbias.drawing.converter import CannotDrawError, convert
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.page import charts_in
 from arcbias.runtime.manifest import FIGURES, REPORT
 
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-
 
 def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]:
     """A stored page as HTML and then its figures, by their files' names, which end in `view`."""
-    ending = f"-{view}" if view else ""
+    page, ending = all_printable(page), f"-{view}" if view else ""
     files, charts = {}, {}
     for name, chart in charts_in(page).items():
         svg, narrow = as_svg(name, chart), narrowed(chart)
         files[f"{FIGURES}/{name}{ending}.svg"] = svg.encode()
-        files[f"{FIGURES}/{name}{ending}.pdf"] = vl_convert.svg_to_pdf(svg)
+        files[f"{FIGURES}/{name}{ending}.pdf"] = convert("svg_to_pdf", svg)
         # The page keeps room for each chart before it is drawn, so that the reader's place holds.
         sizes = [*size_of(svg), *size_of(as_svg(name, narrow))]
         charts[name] = {**_both_forms(chart), "sizes": sizes}
@@ -46,7 +45,9 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
 
 def as_svg(name: str, chart: dict[str, Any]) -> str:
     try:
-        return _NOT_IN_XML.sub("", vl_convert.vegalite_to_svg(chart, allowed_base_urls=[]))
+        return str(convert("vegalite_to_svg", chart, allowed_base_urls=[]))
+    except CannotDrawError:
+        raise
     except ValueError as error:
         cause = " ".join(str(error).splitlines()[:2])
         raise ArcbiasError(f"the figure {name} cannot be drawn: {cause}") from error
@@ -88,6 +89,5 @@ def _vega() -> str:
     file = cache_home() / "scripts" / version("vl-convert-python") / "vega.js"
     if not is_whole(file.parent):
         with publishing(file.parent) as draft:
-            bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-            (draft / file.name).write_text(bundle, "utf-8")
+            (draft / file.name).write_text(convert("javascript_bundle"), "utf-8")
     return file.read_text("utf-8")

@@ -13,7 +13,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.evaluation.spans import LONGEST_MULTIWORD_SPAN, NOBODY, paired, with_tokens
-from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
 from arcbias.treebank.reader import Loaded, read_files
 
 Names = tuple[Path | str, Path | str]
@@ -43,7 +43,8 @@ def align(gold: pl.DataFrame, parse: pl.DataFrame, names: Names = _TABLES) -> pl
     Every row has the gold `sentence` that it lies in, with that one's `sent_id` and length.
     `pred_head` is numbered as the gold words are, so it can be compared with `head`.
     """
-    gold, parse = _with_same_text(gold, parse, names)
+    own = ARC_SCHEMA.names()
+    gold, parse = _with_same_text(gold.select(own), parse.select(own), names)
     _refuse_other_order(gold, parse, names)
     pairing = paired(gold, parse)
     if pairing.too_long != NOBODY:
@@ -59,7 +60,7 @@ def align(gold: pl.DataFrame, parse: pl.DataFrame, names: Names = _TABLES) -> pl
     around = firsts["start"].search_sorted(start, side="right").cast(pl.Int64) - 1
     ordinal = pl.coalesce(pl.col("ordinal"), around)
     numbers = firsts["sentence"]
-    if not (numbers.diff() > 0).all():
+    if numbers.is_duplicated().any():
         # Tables that were joined end to end use each number several times.
         numbers = pl.int_range(len(firsts), dtype=pl.Int32, eager=True)
     of_sentence = {"sentence": numbers, **firsts.select("sent_id", "sentence_length").to_dict()}
@@ -193,6 +194,6 @@ def _describe(name: Path | str, words: pl.DataFrame, text: str, character: int) 
 
 
 def _place(name: Path | str, words: pl.DataFrame, row: int) -> str:
-    if not isinstance(name, Path):
+    if not isinstance(name, Path) or words["line"][row] is None:
         return f"row {row} of {name}"
     return f"{name}:{words['line'][row] - (words['multiword_token'][row] is not None)}"

@@ -169,12 +169,13 @@ def _same_function_words(rows: pl.DataFrame, is_right: Flags) -> Flags:
 def _enhanced(rows: pl.DataFrame) -> dict[str, Counts]:
     """Each pair of equal arcs counts, so two that differ only in subtype count four times in EULAS.
 
-    That is what the official scorer does.
+    That is what the official scorer does. A parse with no graphs has not attempted them, and so has
+    no score, where that scorer gives 0.
     """
-    if all((rows[f"{side}deps"] == "_").all() for side in _SIDES):
+    if any((rows[f"{side}deps"] == "_").all() for side in _SIDES):
         return {}
     sides = [_enhanced_arcs(rows, "deps", "id"), _enhanced_arcs(rows, "pred_deps", "parse_id")]
-    if not any(map(len, sides)):
+    if not all(map(len, sides)):
         return {}
 
     def per_row(arcs: pl.DataFrame) -> Items:

@@ -22,6 +22,7 @@ from arcbias.evaluation.tallies import (
     under_preset,
 )
 from arcbias.treebank.bins import Frame
+from arcbias.treebank.checked import with_own_columns
 
 FULL_LABELS = "las_full_labels"
 _SHOWN = (
@@ -42,8 +43,10 @@ class Scores:
     las: float
     """The share of words with the right head and label: the labelled attachment score."""
 
-    def __init__(self, aligned: pl.DataFrame, preset: str = "ud") -> None:
-        self._aligned, self._preset = aligned, preset
+    def __init__(
+        self, aligned: pl.DataFrame, preset: str = "ud", gold: pl.DataFrame | None = None
+    ) -> None:
+        self._aligned, self._preset, self._gold = aligned, preset, gold
         self.scored = under_preset(aligned, preset)
         self._words = self.scored["id"].count()
         if not self._words:
@@ -59,7 +62,7 @@ class Scores:
 
     @property
     def metrics(self) -> pl.DataFrame:
-        """The official metrics, from Tokens to BLEX; with enhanced graphs, also ELAS and EULAS.
+        """The official metrics, from Tokens to BLEX; and ELAS and EULAS if both have graphs.
 
         Each `metric` has the numbers of items that are `correct`, `gold` and `predicted`, and from
         those its `precision`, `recall` and `f1`.
@@ -71,10 +74,21 @@ class Scores:
         """The gold words beside the parse's. A word with no partner has a row to itself.
 
         The parse's columns start with `pred_`, and `right_las` and its like say what is right under
-        each metric. docs/evaluation.md describes them all.
+        each metric. docs/evaluation.md describes them all. The gold table's sentence numbers are
+        kept, and so are any columns of your own.
         """
         verdicts = {f"right_{name.lower()}": each.is_right for name, each in self.counts.items()}
-        return self._aligned.select(*_SHOWN, **verdicts)
+        shown = self._aligned.select(*_SHOWN, **verdicts)
+        if self._gold is None:
+            return shown
+        # The alignment numbers the sentences anew where the gold table uses a number twice.
+        inner = shown.filter(id=1)["sentence"]
+        shown = shown.with_columns(
+            pl.col("sentence").replace_strict(inner, self._gold.filter(id=1)["sentence"])
+        )
+        is_gold = pl.col("id").is_not_null()
+        rows = shown.select(pl.when(is_gold).then(is_gold.cum_sum() - 1)).to_series()
+        return with_own_columns(shown, self._gold, rows)
 
     def by(self, factor: str) -> pl.DataFrame:
         """An error profile: each bin's labelled `precision`, `recall` and `f1`, with intervals.

@@ -106,6 +106,8 @@ class Algorithm:
         if (type(new), new.default_name) == (type(old), old.default_name):
             return changed
         changed = replace(changed, name=changes.get("name", new.default_name))
+        if new.beam_does_harm and "beam" not in changes:
+            changed = changed.changed(beam=1)
         if new.variant and not new.variant.system.projective and "pseudo_projective" not in changes:
             # Its lifting would leave a non-projective system nothing to do.
             return changed.changed(pseudo_projective="none")

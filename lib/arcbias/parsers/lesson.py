@@ -7,8 +7,8 @@ import numpy as np
 from arcbias._core.jit import Integers, Offsets, step
 from arcbias.parsers.lifting import Lifting
 from arcbias.parsers.linear.training import find_classes
-from arcbias.systems.configuration import NONE, ROOT
-from arcbias.systems.derivation import derivations
+from arcbias.systems.configuration import NONE
+from arcbias.systems.derivation import cannot_build, derivations
 from arcbias.systems.system import Variant
 
 
@@ -34,8 +34,7 @@ def lesson_of(
     lengths = np.diff(offsets)
     is_outside = np.full(len(lengths), variant.system.projective)
     if not variant.system.projective:
-        built = derivations(variant, heads, labels, offsets, with_fallback=False).heads
-        is_outside = np.logical_or.reduceat(np.maximum(built, ROOT) != heads, offsets[:-1])
+        is_outside = cannot_build(variant, heads, labels, offsets)
     rows = np.repeat(is_outside, lengths)
     lifted = heads[rows]
     starts = np.concatenate([[0], lengths[is_outside].cumsum()])

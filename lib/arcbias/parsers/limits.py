@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, counted
 from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.surface import SENTENCE, sentence_named
 
 MOST_LABELS = 1000
 MOST_CLASSES = 5000
@@ -33,6 +34,23 @@ def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
         )
 
 
+def check_sentences_tagged(words: pl.DataFrame, columns: Sequence[str]) -> None:
+    """Refuse a sentence most of whose words have a tag in none of the columns."""
+    if not (tags := [name for name in _TAGS if name in columns]):
+        return
+    is_blank = pl.all_horizontal(pl.col(tags) == "_")
+    if words.select(is_blank.all() | ~is_blank.any()).item():
+        return
+    starts = (pl.col("id") == 1) & (is_blank.mean().over(SENTENCE) > 0.5)
+    if len(rows := words.select(starts).to_series().arg_true()):
+        more = f", and neither have {counted(len(rows) - 1, 'other sentence')}" * (len(rows) > 1)
+        raise ArcbiasError(
+            f"no tags: {sentence_named(words, rows[0])} has no {' or '.join(tags).upper()}{more}."
+            " Tag such sentences, or leave them out. A model that was trained with"
+            " --set tagging=predicted needs no tags in order to parse"
+        )
+
+
 def check_forms(words: pl.DataFrame) -> None:
     if words.select(IS_DELEXICALISED).item():
         raise ArcbiasError(
@@ -49,6 +67,8 @@ def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]
 def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> None:
     """A few unseen tags do no harm. Another tag set is as bad as none."""
     for name in (name for name in _TAGS if name in known):
+        if "_" not in known[name]:
+            check_sentences_tagged(words, [name])
         tags, learnt = words[name].str.normalize(), pl.Series(list(known[name])).str.normalize()
         unseen = tags.filter(~tags.is_in(learnt.implode()))
         # A small treebank may lack many of UD's tags, and have the same tag set all the same.

@@ -97,6 +97,7 @@ class ModelFile(NamedTuple):
                 tagger=self.payloads[TAGGER] if parser.needs_tagger else None,
                 tokeniser=self.payloads.get(TOKENISER),
                 dev_scores=dict(header.get("dev_scores", {})),
+                unbuilt_trees=header.get("unbuilt_trees"),
             )
 
 

@@ -7,7 +7,7 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -22,7 +22,7 @@ from arcbias._core.text import DEFAULT_ENCODING, rereadable
 from arcbias.evaluation.scores import attachment_scores
 from arcbias.parsers.damage import DamagedModelError, reporting_damage
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.limits import check_tags
+from arcbias.parsers.limits import check_sentences_tagged, check_tags
 from arcbias.parsers.roots import Roots, with_single_roots
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from arcbias.parsers.tokeniser.tokeniser import Tokeniser
 
 FORMAT, FORMAT_VERSION = "arcbias model", 2
+NOT_PREDICTED = ("lemma", "xpos")
+"""The columns of annotation that the tagger does not fill."""
 HEADER, PAYLOAD, TAGGER, TOKENISER = "model.json", "payload", "payload-tagger", "payload-tokeniser"
 
 
@@ -61,6 +63,9 @@ class Model:
     """That of its tokeniser, which a model with predicted tags has."""
     dev_scores: Mapping[str, float] = field(default_factory=dict)
     """The `uas` and the `las` on the dev set, if it was trained with one."""
+    unbuilt_trees: int | None = None
+    """How many training trees its system cannot build as they are. None if that was not counted."""
+    sources: Sequence[Path] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"Model({self.description})"
@@ -69,18 +74,21 @@ class Model:
         """Parse a file or an arc table. The result is an arc table with the model's own trees.
 
         Any trees that the input has are not looked at. A model with `tagging="predicted"` reads
-        only the forms, and gives its own UPOS and FEATS too. By default each sentence gets one root
-        if the training trees had one; `single_root` overrides that. A file of plain text is split
-        into sentences and words first, as by `parse_text`.
+        only the forms. It gives its own UPOS and FEATS too, and blanks LEMMA and XPOS, which it
+        does not predict. By default each sentence gets one root if the training trees had one;
+        `single_root` overrides that. A file of plain text is split into sentences and words first,
+        as by `parse_text`.
         """
-        if not isinstance(words, str | PathLike):
-            return self.parse_checked(arc_table_of(words, trees=False), single_root)
-        path = Path(words).expanduser()
+        return self.parse_checked(self.words_in(words), single_root)
+
+    def words_in(self, source: TreebankLike) -> pl.DataFrame:
+        if not isinstance(source, str | PathLike):
+            return arc_table_of(source, trees=False)
+        path = Path(source).expanduser()
         # Path.exists raises on a text that is too long for a file's name.
         if " " in path.name and not os.path.exists(path):  # noqa: PTH110
             raise ArcbiasError(f"{str(path)[:200]}: no such file. For a string, use parse_text")
-        table = arc_table_of(path, trees=False) if path.is_dir() else self.read(path).arcs
-        return self.parse_checked(table, single_root)
+        return arc_table_of(path, trees=False) if path.is_dir() else self.read(path).arcs
 
     def parse_text(
         self, text: str, *, by_line: bool = False, single_root: bool | None = None
@@ -119,8 +127,8 @@ class Model:
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write it to a file. One that holds anything but a model is replaced only with `force`."""
-        target = Destination(Path(path).expanduser(), force=force).holding("a model")
-        with target.writing(has_mark=is_model) as draft:
+        target = Destination(Path(path).expanduser(), force=force, sources=self.sources)
+        with target.holding("a model").writing(has_mark=is_model) as draft:
             draft.write_bytes(self.to_bytes())
 
     @property
@@ -142,9 +150,10 @@ class Model:
 
     def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
         predicted = self.predict_checked(words, single_root)
-        # A network that has learnt from a treebank without tags has none to give.
-        if self.parser.tagging == "predicted" and (predicted["upos"] != "_").any():
-            words = words.with_columns(predicted["upos"], predicted["feats"])
+        if self.parser.tagging == "predicted":
+            # What the input had must not pass for a prediction.
+            blank = dict.fromkeys(NOT_PREDICTED, pl.lit("_"))
+            words = words.with_columns(predicted["upos"], predicted["feats"], **blank)
         return with_new_trees(words, predicted["pred_head"], predicted["pred_deprel"])
 
     def predict_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
@@ -154,11 +163,12 @@ class Model:
         inputs = words.select("id", *(name for name in names if name in words))
         if self._tokeniser:
             inputs = inputs.with_columns(pl.col("form").str.replace_many(self._tokeniser.usual))
+        check_lengths(words)
         if self._tagger:
-            check_lengths(words)
             inputs = self._tagger.tagged(inputs)
         self.parser.check_input(inputs)
         if is_tagged:
+            check_sentences_tagged(words, self.parser.needed_tags)
             check_tags(words, self.tags)
         parsed = self._raw_parse(self.parser.with_vectors(inputs))
         is_single = self.roots.are_single if single_root is None else single_root
@@ -203,6 +213,7 @@ class Model:
             "roots": dict(self.roots),
             "tags": {name: list(tags) for name, tags in self.tags.items()},
             "dev_scores": dict(self.dev_scores),
+            "unbuilt_trees": self.unbuilt_trees,
         }
         if (variant := self.parser.variant) and not is_shipped(variant.system):
             header["system_digest"] = behaviour_digest(variant)

@@ -14,7 +14,14 @@ from arcbias._core.seeds import generator_for
 from arcbias._core.settings import Settings
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.encoder import VECTORS, Encoder
-from arcbias.parsers.limits import check_forms, check_input, check_labels, check_tags, tags_in
+from arcbias.parsers.limits import (
+    check_forms,
+    check_input,
+    check_labels,
+    check_sentences_tagged,
+    check_tags,
+    tags_in,
+)
 from arcbias.parsers.model import Model
 from arcbias.parsers.roots import Roots
 from arcbias.systems.features import ATTRIBUTES
@@ -32,8 +39,6 @@ Keys = dict[str, Any]
 """Settings as users type them: flat, whatever types lie behind them."""
 
 
-NOT_PREDICTED = ("lemma", "xpos")
-"""The input columns that the tagger does not fill."""
 _TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
 _TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
 
@@ -96,6 +101,9 @@ class Parser(Settings, ABC):
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise ArcbiasError(f"seed should be a whole number from 0, not {seed!r}")
         check_labels(words)
+        for table in (words,) if dev is None else (words, dev):
+            check_lengths(table)
+        check_sentences_tagged(words, ["upos"] if self.tagging == "predicted" else self.needed_tags)
         roots, tagger = Roots.of(words), None
         taught, judged = self._for_learning(words), None if dev is None else self._for_learning(dev)
         if self.needs_tagger:
@@ -115,6 +123,7 @@ class Parser(Settings, ABC):
             roots=roots,
             tags=tags,
             payload=self.learn(self.with_vectors(taught), dev_set, roots, generator_for(int(seed))),
+            unbuilt_trees=self.unbuilt_trees(words),
             tagger=tagger,
             tokeniser=_tokeniser_for(words, int(seed)) if self.tagging == "predicted" else None,
         )
@@ -185,6 +194,17 @@ class Parser(Settings, ABC):
 
     def check(self) -> None:
         """Raise ArcbiasError if this machine lacks something that it needs."""
+
+    @property
+    def beam_does_harm(self) -> bool:
+        return False
+
+    def check_can_learn(self) -> None:
+        """Refuse settings that are known to give a poor model. A stored one still parses."""
+
+    def unbuilt_trees(self, words: pl.DataFrame) -> int:
+        """How many of the trees it cannot build, and so cannot learn as they are."""
+        return 0
 
     def for_this_machine(self) -> Self:
         """The settings with which a model that was trained on another machine parses here."""
@@ -279,7 +299,6 @@ def _with_predicted_tags(
     """A tagger's payload, the words with jackknifed tags, and the dev set as it tags that."""
     from arcbias.parsers.perceptron.tagger import Tagger, jackknifed
 
-    check_lengths(words)
     check_forms(words)
     if (words["upos"] == "_").all():
         raise ArcbiasError('tagging = "predicted" learns from UPOS, and every word has _ there')

@@ -15,8 +15,10 @@ from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
 from arcbias.parsers.parser import Keys, Parser, Predictor
 from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
 from arcbias.systems.configuration import ROOT
+from arcbias.systems.derivation import cannot_build
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
 from arcbias.systems.system import System, Variant
+from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.fitness import check_lengths
 from arcbias.treebank.trees import cycle_starts
 
@@ -66,6 +68,12 @@ class TransitionParser(Parser):
 
     def check(self) -> None:
         ensure_checked(self.system)
+
+    def unbuilt_trees(self, words: pl.DataFrame) -> int:
+        words = words["id", "head", "deprel"]
+        words = with_dummy_root(words, "_") if self.variant.has_dummy else words
+        heads, offsets = words["head"].to_numpy().copy(), sentence_offsets(words)
+        return int(cannot_build(self.variant, heads, np.zeros_like(heads), offsets).sum())
 
     def learn(
         self, words: pl.DataFrame, dev: DevSet | None, roots: Roots, generator: np.random.Generator

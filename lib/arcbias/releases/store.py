@@ -27,6 +27,7 @@ from arcbias.releases.catalogue import (
     names_release,
     version_named,
 )
+from arcbias.releases.given import listed_treebanks
 from arcbias.releases.transfer import transfer
 from arcbias.treebank.layout import (
     LOOKED_FOR,
@@ -50,9 +51,14 @@ class Source(NamedTuple):
 
     treebanks: list[TreebankFiles]
     archives: dict[str, str]
+    unchosen: Sequence[str] | None = ()
+    """The names of the others that lie there. None where only the chosen ones were downloaded."""
 
     def only(self, names: Sequence[str]) -> "Source":
-        return self._replace(treebanks=select_treebanks(self.treebanks, names)) if names else self
+        if not names:
+            return self
+        every = [each.name for each in self.treebanks]
+        return self._replace(treebanks=select_treebanks(self.treebanks, names), unchosen=every)
 
 
 def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path) -> Source:
@@ -67,7 +73,7 @@ def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path
         with _blaming(str(path)):
             source = store.unpacked(path, digest)
         return source.only(only)
-    return Source(find_treebanks(path), {}).only(only)
+    return Source(listed_treebanks(path) or find_treebanks(path), {}).only(only)
 
 
 def unpacked(path: Path) -> Path:
@@ -100,6 +106,7 @@ class _Store:
         return Source(
             [replace(found[name], release=str(version)) for name in sorted(found)],
             {name: digest for source in sources for name, digest in source.archives.items()},
+            sources[0].unchosen if whole.exists() else None,
         )
 
     def unpacked(self, archive: Path, digest: str) -> Source:

@@ -1,6 +1,8 @@
 """Read a run folder's tables. No file is read before its hash has been checked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from glob import escape
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -9,42 +11,76 @@ from polars.io.plugins import register_io_source
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.runtime.inputs import scan_file
-from arcbias.runtime.manifest import Listed, Manifest, files_by_table, is_unchanged, table_file
+from arcbias.runtime.manifest import (
+    Listed,
+    Manifest,
+    files_by_table,
+    is_unchanged,
+    own_manifest,
+    table_file,
+    tables_digest,
+)
 
 
-def verified(folder: Path, entry: Listed) -> Path:
+def check_not_replaced(folder: Path, manifest: Manifest) -> None:
+    """Refuse if the folder no longer holds the run that was opened."""
+    wanted = tables_digest(manifest)
+
+    def holds(place: Path) -> bool:
+        return tables_digest({"files": [], **own_manifest(place)}) == wanted
+
+    if own_manifest(folder) and not holds(folder):
+        here = folder.resolve()
+        moved = next(filter(holds, sorted(here.parent.glob(f"{escape(here.name)}.[0-9]*"))), None)
+        fate = f"These were moved to {moved}: open that" if moved else "Open the new ones"
+        raise ArcbiasError(
+            f"a later run has replaced the results in {folder}. {fate} with arcbias.open_run"
+        )
+
+
+def verified(folder: Path, manifest: Manifest, entry: Listed) -> Path:
     file = folder / entry["path"]
+    if is_unchanged(folder, entry):
+        return file
+    check_not_replaced(folder, manifest)
     if not file.is_file():
         raise ArcbiasError(f"{file} is missing; run the job again to restore it")
-    if not is_unchanged(folder, entry):
-        raise ArcbiasError(
-            f"{file} has been damaged or edited since the run wrote it; move it away, and run the"
-            " job again to restore it"
-        )
-    return file
+    raise ArcbiasError(
+        f"{file} has been damaged or edited since the run wrote it; move it away, and run the job"
+        " again to restore it"
+    )
 
 
 def stored_table(folder: Path, manifest: Manifest, table: str) -> pl.LazyFrame:
     """Where each treebank has a file, a query checks and opens only those that it needs."""
     entries = files_by_table(manifest["files"])[table]
     if entries[0]["path"] == table_file(table):
-        return scan_file(verified(folder, entries[0]))
+        # A query may be run after another run has put its own file in this one's place.
+        return pl.scan_parquet(verified(folder, manifest, entries[0]).read_bytes())
     pieces = {
         unquote(PurePosixPath(entry["path"]).parent.name.partition("=")[2]): entry
         for entry in entries
     }
-    schema = {name: getattr(pl, dtype) for name, dtype in manifest["tables"][table].items()}
-    return _in_pieces(folder.absolute(), pieces, pl.Schema(schema))
+    opened = partial(verified, folder.absolute(), manifest)
+    types = manifest["tables"][table]
+    if all(map(str.isidentifier, types.values())):
+        schema = pl.Schema({name: getattr(pl, dtype) for name, dtype in types.items()})
+    else:
+        # A user's own column may be of a type that has parameters, such as a list.
+        schema = scan_file(opened(entries[0])).collect_schema()
+    return _in_pieces(opened, pieces, schema)
 
 
-def _in_pieces(folder: Path, pieces: Mapping[str, Listed], schema: pl.Schema) -> pl.LazyFrame:
+def _in_pieces(
+    opened: Callable[[Listed], Path], pieces: Mapping[str, Listed], schema: pl.Schema
+) -> pl.LazyFrame:
     def batches(
         columns: list[str] | None, wanted: pl.Expr | None, rows: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
         """Polars means the first `rows` rows, and then those of them that are `wanted`."""
         narrowing = _on_treebank(wanted) if rows is None else ()
         for name in pl.DataFrame({"treebank": list(pieces)}).filter(True, *narrowing).to_series():
-            piece = scan_file(verified(folder, pieces[name]))
+            piece = scan_file(opened(pieces[name]))
             if rows is not None:
                 piece = piece.head(rows)
                 rows -= piece.select(pl.len()).collect().item()

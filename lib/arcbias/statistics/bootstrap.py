@@ -1,66 +1,14 @@
-"""How much of the difference between parses is chance? Paired bootstraps over sentences."""
+"""How much of a δUAS is chance? A paired bootstrap over sentences."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from arcbias.evaluation.intervals import least_p
-from arcbias.evaluation.tallies import tally
-from arcbias.statistics.resampling import Matrix, two_sided_p
+from arcbias.statistics.resampling import Matrix
 
-_CELLS_IN_A_BATCH = 500_000
 _BATCH = 250
 _SAMPLES_FOR_AN_ERROR = 1000
-
-
-class Difference(NamedTuple):
-    """The first score minus the second, its 95% percentile interval, and a two-sided p."""
-
-    difference: float
-    low: float
-    high: float
-    p: float
-
-
-def paired_bootstrap(
-    first: pl.DataFrame, second: pl.DataFrame, samples: int, seed: int
-) -> dict[str, Difference]:
-    """The difference in `uas` and in `las` between two parses."""
-    # SciPy's statistics take a second to import, which a worker need not wait for.
-    from scipy.stats import bootstrap
-
-    both = tally(first).join(tally(second), "sentence", "full", maintain_order="left_right")
-    size = pl.col("words") + pl.col("predicted")
-    other_size = pl.col("words_right") + pl.col("predicted_right")
-    generator, differences = np.random.default_rng(seed), {}
-    for name, right in {"uas": "heads", "las": "arcs"}.items():
-        columns = both.fill_null(0).select(right, size, f"{right}_right", other_size).to_numpy().T
-        if (floor := float(least_p(np.array(len(both))))) > 0.05:
-            # So few sentences can rule nothing out, however alike their resamples are.
-            differences[name] = Difference(float(_lead(*columns)), -100.0, 100.0, 1.0)
-            continue
-        batch = max(1, _CELLS_IN_A_BATCH // len(both))
-        result = bootstrap(
-            columns,
-            _lead,
-            n_resamples=samples,
-            batch=batch,
-            paired=True,
-            method="percentile",
-            rng=generator,
-        )
-        low, high = map(float, result.confidence_interval)
-        p = max(two_sided_p(result.bootstrap_distribution), floor)
-        differences[name] = Difference(float(_lead(*columns)), low, high, p)
-    return differences
-
-
-def _lead(*columns: NDArray[np.int64], axis: int = -1) -> Matrix:
-    right, size, other_right, other_size = (column.sum(axis) for column in columns)
-    return np.asarray(200 * (right / size.clip(1) - other_right / other_size.clip(1)))
 
 
 def delta_uas_errors(

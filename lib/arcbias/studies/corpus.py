@@ -16,10 +16,10 @@ from arcbias.runtime.tasks import Task, TaskResult
 from arcbias.studies.artificial import generated, planned_treebanks
 from arcbias.studies.job import Job
 from arcbias.studies.sentences import Sentences, split_result
-from arcbias.treebank.families import Lineage, lineage_of
-from arcbias.treebank.fitness import unfit_sentences, without_unfit
+from arcbias.treebank.families import Lineage, check_keys, lineage_of
+from arcbias.treebank.fitness import renumbered, unfit_sentences, without_unfit
 from arcbias.treebank.layout import TreebankFiles
-from arcbias.treebank.reader import naming_columns, read_files, warn_of_skipped
+from arcbias.treebank.reader import naming_columns, read_files, read_stored, warn_of_skipped
 
 _SHORTEST_UNIQUE = 4
 """A shorter sentence, such as `Thank you .`, recurs by chance."""
@@ -33,15 +33,21 @@ log = logging.getLogger(__name__)
 def read(
     files: Sequence[SourceFile], encoding: str, skip_broken: bool, skip_unfit: bool
 ) -> TaskResult:
-    loaded = read_files([file.path for file in files], encoding, skip_broken)
-    arcs, broken = without_unfit(loaded) if skip_unfit else loaded
+    paths = [file.path for file in files]
+    loaded = (stored := read_stored(paths)) or read_files(paths, encoding, skip_broken)
+    if skip_unfit:
+        loaded = without_unfit(loaded) if stored else renumbered(without_unfit(loaded))
+    arcs, broken = loaded
     for file in files:
         if SourceFile.of(file.path) != file:
             raise TreebankError(file.path, None, "changed while it was being read")
     word = pl.struct("id", "form", "head", "deprel").hash().alias("tree")
     trees = arcs.filter(pl.col("sentence_length") >= _SHORTEST_UNIQUE).group_by("sentence")
     hashes = trees.agg(word.bitwise_xor()).select("tree").sort("tree")
-    unfit = (f"{file}:{line}: {cause}" for _, file, line, cause in unfit_sentences(arcs).rows())
+    unfit = (
+        f"{file}:{line}: {cause}" if file else f"sentence {number}: {cause}"
+        for number, file, line, cause in unfit_sentences(arcs).rows()
+    )
     split = split_result(arcs, skipped_sentences=len(broken), unfit=next(unfit, None))
     return split | {"broken": broken, "trees": hashes}
 
@@ -80,6 +86,13 @@ def source_of(job: Job, cache: Path) -> Source:
             " 2.19, an archive, or a folder that holds your own train.conllu and test.conllu"
         )
     return open_source(job.treebanks, job.only, job.download, cache)
+
+
+def check_families(job: Job, sources: Sequence[Source]) -> None:
+    """Refuse a key under `families` that would change nothing, as a misspelt one does."""
+    names = [each.name for source in sources for each in source.treebanks]
+    names += [name for source in sources for name in source.unchosen or ()]
+    check_keys(job.families, names, all(source.unchosen is not None for source in sources))
 
 
 def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -> list[Corpus]:

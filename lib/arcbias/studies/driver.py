@@ -17,7 +17,7 @@ from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Task
 from arcbias.studies.checksums import refuse_other_files
-from arcbias.studies.corpus import Corpus, read_corpora, source_of
+from arcbias.studies.corpus import Corpus, check_families, read_corpora, source_of
 from arcbias.studies.corpus_tables import (
     corpus_files,
     corpus_provenance,
@@ -27,7 +27,7 @@ from arcbias.studies.corpus_tables import (
 from arcbias.studies.editions import Editions
 from arcbias.studies.gathering import Contribution, Gathering, LargeTable, as_tables
 from arcbias.studies.job import ComparingJob, Job
-from arcbias.studies.models import kept_models, listed_models, parser_provenance
+from arcbias.studies.models import kept_models, listed_models, parser_provenance, unbuilt_trees
 from arcbias.studies.overlap import Overlap
 from arcbias.studies.registry import study_of
 from arcbias.studies.run import EXCLUDED, FAILED
@@ -65,12 +65,15 @@ class Driver:
         """Those of the reading and of the first round, once `plan` has been called."""
         self._parsers = [each.parser for each in job.all_algorithms]
         for parser in self._parsers:
+            parser.check_can_learn()
             parser.check()
         self._editions = Editions.of(job, cache) if isinstance(job, ComparingJob) else None
         if self._editions:
             self._source = self._editions.new.source
         else:
             self._source = (self.study.source or source_of)(job, cache)
+        sources = [self._source, *([self._editions.old.source] if self._editions else [])]
+        check_families(job, sources)
         self._corpora: list[Corpus] = []
         self._records: dict[str, Record] = {}
         self._progress: list[_Progress] = []
@@ -162,12 +165,17 @@ class Driver:
         return {
             **({"old": corpus_provenance(old, self.job, editions.old.source)} if editions else {}),
             **parser_provenance(self.job),
+            **({"study_digest": self.job._digest} if self.job._digest else {}),
             **{key: value for _, each in records for key, value in each.provenance.items()},
             "trained_on": {name: each.trained_on for name, each in records},
             "parses": {name: each.parses for name, each in records if each.parses},
             "models": listed_models(self._taking_part),
             **corpus_provenance(self._corpora, self.job, self._source),
         }
+
+    @property
+    def unbuilt_trees(self) -> dict[str, dict[str, int]]:
+        return unbuilt_trees(self._taking_part)
 
     @property
     def absent(self) -> list[str]:

@@ -37,7 +37,9 @@ class Edition(NamedTuple):
 
     def narrowed(self, names: Sequence[str]) -> Self:
         kept = [each for each in self.source.treebanks if self.is_lone or each.name in names]
-        return self._replace(source=self.source._replace(treebanks=kept))
+        known = self.source.unchosen
+        unchosen = None if known is None else [*known, *self.names]
+        return self._replace(source=self.source._replace(treebanks=kept, unchosen=unchosen))
 
 
 class Editions(NamedTuple):

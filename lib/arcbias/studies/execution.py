@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-import logging
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -23,7 +22,6 @@ from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.manifest import (
     PAGE,
     REPORT,
-    own_manifest,
     place_digest,
     table_file,
     table_metadata,
@@ -34,11 +32,10 @@ from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import started
 from arcbias.studies.driver import Driver, Results
 from arcbias.studies.registry import SHIPPED
-from arcbias.studies.run import FAILED, Run
+from arcbias.studies.run import FAILED
+from arcbias.studies.sparing import spare_earlier_results
 
 _MOST_WORKERS_IN_PREVIEW = 4
-
-log = logging.getLogger(__name__)
 
 
 class Preview(NamedTuple):
@@ -77,6 +74,7 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
                 **times,
                 "plan": digest if is_sound else None,
                 "place": place_digest(job.treebanks),
+                "places": {name: place_digest(path) for name, path in job.places.items()},
             }
 
         if digest and details()["plan"] and folder.holds(digest):
@@ -86,7 +84,8 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
         files = _stage(results, folder.staging, provenance, runner)
         folder.restrict([file for task in with_needs(driver.tasks) for file in task.files], cache)
         manifest = {**details(), **provenance, "left_out": driver.absent}
-        _spare_earlier_results(folder, manifest)
+        manifest |= {"unbuilt_trees": counts} if (counts := driver.unbuilt_trees) else {}
+        spare_earlier_results(folder, manifest)
         folder.commit(files, manifest)
 
 
@@ -148,37 +147,6 @@ def _check(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
             )
     folder.check_use(driver.job.study)
     folder.check([*driver.file_names(), REPORT, PAGE])
-
-
-def _spare_earlier_results(folder: RunFolder, new: Mapping[str, Any]) -> None:
-    """New results take the place only of those for the same treebanks.
-
-    A treebank is the same if it has the same files, or if it was edited where it lies.
-    """
-    earlier = own_manifest(folder.path)
-    if "inputs" in earlier and "left_out" not in earlier:
-        with suppress(ArcbiasError):
-            earlier["left_out"] = Run(folder.path).failed
-    before, after = (
-        {
-            name: sorted(files.values())
-            for name, files in run.get("inputs", {}).items()
-            if name not in run.get("left_out", ())
-        }
-        for run in (earlier, new)
-    )
-    if before and not after:
-        raise ArcbiasError(
-            f"every treebank failed or was left out, so {folder.path} stays as it was"
-        )
-    is_same_place = earlier.get("place") == new["place"]
-    if others := [
-        name
-        for name, files in before.items()
-        if files not in after.values() and not (is_same_place and name in after)
-    ]:
-        which = others[0] if len(others) == 1 else counted(len(others), "treebank")
-        log.info("Moved the earlier results, for %s, to %s", which, folder.move_aside())
 
 
 def _provenance(driver: Driver) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from arcbias._core.settings import Settings, one_of, values_within
 from arcbias._core.storage import public_name
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
 from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.releases.addresses import Download
 from arcbias.treebank.families import Family
@@ -34,10 +35,18 @@ __all__ = [
 ]
 
 Count = Annotated[StrictInt, Field(ge=0)]
-Seeds = Annotated[StrictInt, Field(ge=1, le=100)]
+_REPEATS = "repeats the study"
+Seeds = Annotated[StrictInt, Field(ge=1, le=100), _REPEATS]
 """How many seeds there are, from the job's `seed` up."""
 Place = Annotated[str, PlainSerializer(public_name, when_used="json")]
 """A path, of which the results keep nothing that could name the user."""
+
+
+OLD_EDITION, TEST_FILE = "another old edition", "another test file"
+
+
+def parses_of(system: str) -> str:
+    return f"the parses of {system}"
 
 
 class Artificial(Settings):
@@ -72,11 +81,23 @@ class Job(Settings):
 
     _study: Any = PrivateAttr(None)
     """The user's own, if `study` is not the name of a shipped one."""
+    _digest: str | None = PrivateAttr(None)
+    """That of the study's file with the modules beside it, if it has a file."""
 
     @property
     def all_algorithms(self) -> list[Algorithm]:
         """Those that any of its keys hold."""
         return [each for each in values_within(dict(self)) if isinstance(each, Algorithm)]
+
+    @property
+    def places(self) -> dict[str, str]:
+        """Where its inputs other than `treebanks` lie, by what a message calls each."""
+        parsers = {each.name: each.parser for each in self.all_algorithms}
+        return {
+            parses_of(name): parser.parses
+            for name, parser in parsers.items()
+            if isinstance(parser, OutsideParses)
+        }
 
     @property
     def trains_parsers(self) -> bool:
@@ -117,6 +138,10 @@ class ComparingJob(Job):
     old: Place
     """The earlier edition, which is named as `treebanks` is."""
 
+    @property
+    def places(self) -> dict[str, str]:
+        return super().places | {OLD_EDITION: self.old}
+
 
 class ParsingJob(Job):
     """The keys of a study that trains parsers. It has those of `Job` too."""
@@ -129,6 +154,17 @@ class ParsingJob(Job):
     """A larger training split is cut down to a random sample of so many trees."""
     keep_models: StrictBool = False
     """Whether the run folder gets a copy of each model that was trained on a training split."""
+    seeds: Seeds = 1
+    """How many times `per_treebank` is called, with the seeds from `seed` up.
+
+    With more than one, each table that it returns gets a column `seed`.
+    """
+
+    @property
+    def all_seeds(self) -> Sequence[int] | None:
+        # A subclass may have a key of this name that means something else.
+        is_ours = _REPEATS in type(self).model_fields["seeds"].metadata
+        return range(self.seed, self.seed + self.seeds) if is_ours and self.seeds > 1 else None
 
     def train_splits_of(self, treebank: str) -> Sequence[str]:
         return self.train_splits

@@ -20,6 +20,7 @@ from arcbias.studies.job import Job
 from arcbias.studies.sentences import sample_of
 from arcbias.studies.treebank import Record
 from arcbias.systems.registry import SystemLike, is_shipped
+from arcbias.treebank.surface import SENTENCE
 
 
 def model_file(treebank: str, algorithm: str) -> str:
@@ -62,6 +63,18 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
     return listed
 
 
+def unbuilt_trees(records: Mapping[str, Record]) -> dict[str, dict[str, int]]:
+    """By treebank and algorithm, the training trees that a user's own system could not build."""
+    counts: dict[str, dict[str, int]] = {}
+    for treebank, record in records.items():
+        for name, (algorithm, *_, task) in record.models.items():
+            if algorithm.variant and not is_shipped(algorithm.variant.system) and task.is_done():
+                header = ModelFile.of(task.file(parsing.MODEL).read_bytes()).header
+                if header["unbuilt_trees"]:
+                    counts.setdefault(treebank, {})[name] = header["unbuilt_trees"]
+    return counts
+
+
 def kept_models(records: Mapping[str, Record]) -> dict[str, Callable[[], bytes]]:
     """The files for `keep_models`. A model that no round asked for has none."""
     return {
@@ -98,5 +111,5 @@ def model_again(
     dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
     train = words.filter(split=entry["split"]).collect()
     chosen = sample_of(train["sentence"].n_unique(), entry.get("max_train_trees"), seed)
-    model = parser.fit(train.filter(chosen[train["sentence"].to_numpy()]), dev=dev, seed=seed)
+    model = parser.fit(train.filter(pl.lit(pl.Series(chosen)).gather(SENTENCE)), dev=dev, seed=seed)
     return replace(model, name=settings["name"])

@@ -129,11 +129,14 @@ def skipped_section(
         if len(skipped)
         else "No treebank was left out.",
         *run.on_delexicalised(),
+        *run.on_unbuilt_trees(),
     ]
     if len(broken := run.table("broken")):
         shown = broken.head(_MOST_BROKEN_SHOWN)
-        caption = f"Here are {len(shown):,} of the {len(broken):,}. To list them all:"
-        caption += ' arcbias sql RUN "SELECT * FROM broken"'
+        caption = (
+            f"Here are {len(shown):,} of the {len(broken):,}. To list them all:"
+            ' arcbias sql RUN "SELECT * FROM broken"'
+        ) * (len(shown) < len(broken))
         blocks.append(
             Table("Broken sentences skipped", caption, shown, {"line": "d"}, is_for_papers=False)
         )

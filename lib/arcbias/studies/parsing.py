@@ -15,7 +15,7 @@ from arcbias.parsers.model import Model
 from arcbias.parsers.parser import Parser
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Task, TaskResult
-from arcbias.treebank.reader import Loaded
+from arcbias.treebank.reader import Loaded, read_stored
 
 MODEL = "model"
 """The file that `fit` gives."""
@@ -83,8 +83,10 @@ def align_file(
 ) -> TaskResult:
     """The alignment of another program's parse or, if that may be broken and is, the `fault`."""
     try:
-        parse = read_parse(file.path, Loaded(gold, broken), encoding)
-        result: TaskResult = align(gold, parse, (Path(f"the gold {gold['file'][0]}"), file.path))
+        stored = read_stored([file.path])
+        parse = stored.arcs if stored else read_parse(file.path, Loaded(gold, broken), encoding)
+        names = Path(f"the gold {gold['file'][0] or 'table'}"), "the parse" if stored else file.path
+        result: TaskResult = align(gold, parse, names)
     except ArcbiasError as error:
         if not may_be_broken or isinstance(error, CannotSkipError):
             raise

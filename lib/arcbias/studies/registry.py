@@ -40,7 +40,7 @@ def job_for(values: Mapping[str, Any]) -> Job:
     """The key `study` is a shipped study's name, the path of a Python file, or a Study."""
     given = values.get("study", DEFAULT_STUDY)
     if isinstance(given, Study):
-        study, name = given, given.name or "study"
+        study, name, file = given, given.name or "study", UserFile.defining(given.per_treebank)
     elif names_python_file(given):
         study = (file := UserFile.at(given)).defined("STUDY", Study)
         name = study.name or file.path.name
@@ -51,7 +51,7 @@ def job_for(values: Mapping[str, Any]) -> Job:
     if name in (*SHIPPED, COMPARISON):
         raise ArcbiasError(f"{name} is the name of a shipped study; give yours another")
     job = study.settings.checked({**values, "study": name})
-    job._study = study
+    job._study, job._digest = study, file and file.digest
     return job
 
 

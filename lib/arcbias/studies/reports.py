@@ -1,18 +1,22 @@
 """A run's summary and report: from its study or, if that was a user's, from the page it stored."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import HTML, Destination
+from arcbias._core.printable import printable
 from arcbias._core.terminal import paragraph, text_table
+from arcbias.drawing.converter import CannotDrawError
 from arcbias.drawing.html import render
 from arcbias.drawing.page import Page, Section, Table
 from arcbias.runtime.folder import RunFolder
-from arcbias.runtime.manifest import PAGE, REPORT
+from arcbias.runtime.manifest import PAGE, REPORT, has_report
 from arcbias.studies.corpus_tables import SHARED_TABLES
+from arcbias.studies.execution import explaining_full_disk
 from arcbias.studies.page import method_section, skipped_section
 from arcbias.studies.registry import COMPARISON, SHIPPED, shipped_study
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
@@ -24,13 +28,24 @@ _MOST_ROWS_SHOWN = 200
 def summarise(run: Run, study: Study | None = None) -> str:
     """What was run, on which treebanks, and what came of it."""
     if (study := study or _shipped(run)) and study.summary:
-        return study.summary(run)
-    page, skipped = run.stored_page() or {}, run.table("skipped")
+        return printable(study.summary(run), but="\n")
+    page, skipped = run.stored_page() or page_of(run, study), run.table("skipped")
     parts = [paragraph(page.get(key) or "") for key in ("warning", "byline", "headline")]
     if len(skipped):
         parts.append(f"Left out\n{text_table(skipped['treebank', 'status', 'reason'])}")
-    parts.append(f"{run.ending()}\nReport: {run.folder / REPORT}")
-    return "\n\n".join(filter(None, parts))
+    return printable("\n\n".join(filter(None, [*parts, run.ending()])), but="\n")
+
+
+def conclude(run: Run, study: Study | None, say: Callable[[str], None] | None) -> None:
+    """Give a finished run its report. The summary comes first, since drawing can fail."""
+    if say:
+        say(summarise(run, study))
+    # New tables remove the old report, so one that is there belongs to them.
+    if not has_report(run.folder):
+        with explaining_full_disk(run.folder):
+            write_report(run, study=study)
+    if say:
+        say(printable(f"Report: {run.folder / REPORT}"))
 
 
 def write_report(
@@ -40,18 +55,30 @@ def write_report(
     run.verify()
     elsewhere = Destination(out, run.files, force).holding(HTML)
     page = page_of(run, study)
-    files = render(page, run.focus.view)
+    stored = {} if run.focus.view else {PAGE: json.dumps(page, separators=(",", ":")).encode()}
+    try:
+        files = render(page, run.focus.view)
+    except CannotDrawError as error:
+        if stored and not out and not has_report(run.folder):
+            # From that, the report can be made without a user's study.
+            _attach(run, stored)
+        raise CannotDrawError(
+            f"{error}. The tables are whole, and `arcbias report {run.folder}` makes the report"
+            " wherever figures can be drawn"
+        ) from None
     name = next(iter(files))
     if out and out.resolve() != (run.folder / name).resolve():
         with elsewhere.writing() as draft:
             draft.write_bytes(files[name])
         return out
-    if not run.focus.view:
-        files[PAGE] = json.dumps(page, separators=(",", ":")).encode()
+    _attach(run, files | stored)
+    return run.folder / name
+
+
+def _attach(run: Run, files: Mapping[str, bytes]) -> None:
     target = RunFolder(run.folder)
     with target.writing():
         target.attach(files, run.manifest, run.focus.view)
-    return run.folder / name
 
 
 def page_of(run: Run, study: Study | None = None) -> dict[str, Any]:

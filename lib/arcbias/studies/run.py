@@ -1,6 +1,8 @@
 """A finished run, opened for reading."""
 
 import json
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -13,7 +15,7 @@ from arcbias._core.cache.home import cache_home
 from arcbias._core.errors import ArcbiasError, counted, unknown
 from arcbias.runtime.manifest import MANIFEST, PAGE, Listed, files_by_table, read_manifest
 from arcbias.runtime.query import answer, query_text
-from arcbias.runtime.stored import stored_table, verified
+from arcbias.runtime.stored import check_not_replaced, stored_table, verified
 from arcbias.treebank.names import one_name
 
 if TYPE_CHECKING:
@@ -81,6 +83,7 @@ class Run:
         """One of its tables as a lazy query. Use it for large ones, such as `arcs`."""
         if name not in self.tables:
             raise unknown("table", name, self.tables)
+        check_not_replaced(self.folder, self.manifest)
         stored = partial(stored_table, self.folder, self.manifest)
         if self.manifest["format_version"] == 1:
             from arcbias.studies.migrations import from_format_1
@@ -117,6 +120,7 @@ class Run:
         """Make its report and figures again, as `arcbias report` does, and give the page's path."""
         from arcbias.studies.reports import write_report
 
+        check_not_replaced(self.folder, self.manifest)
         target = None if out is None else Path(out).expanduser()
         page = write_report(Run(self.folder, Focus(bin, treebank)), target, force)
         self.manifest["files"] = read_manifest(self.folder)["files"]
@@ -151,9 +155,11 @@ class Run:
         if algorithm not in listed[treebank]:
             raise unknown("algorithm", algorithm, listed[treebank])
         if kept := self._own_file(model_file(treebank, algorithm)):
-            return ModelFile.of(kept.read_bytes()).model(system)
-        words, cache = self.scan("arcs").filter(treebank=treebank), self._cache or cache_home()
-        return model_again(listed[treebank][algorithm], words, self.job["seed"], cache, system)
+            model = ModelFile.of(kept.read_bytes()).model(system)
+        else:
+            words, cache = self.scan("arcs").filter(treebank=treebank), self._cache or cache_home()
+            model = model_again(listed[treebank][algorithm], words, self.job["seed"], cache, system)
+        return replace(model, sources=[file.absolute() for file in self.files])
 
     @property
     def failed(self) -> list[str]:
@@ -168,7 +174,7 @@ class Run:
 
     def verify(self) -> None:
         for entry in self._entries:
-            verified(self.folder, entry)
+            verified(self.folder, self.manifest, entry)
 
     def stored_page(self) -> dict[str, Any] | None:
         file = self._own_file(PAGE)
@@ -197,10 +203,22 @@ class Run:
             " so a parser goes by the tags alone, and scores lower than it would on the text."
         ]
 
+    def on_unbuilt_trees(self) -> list[str]:
+        """The same of the training trees that a user's own system could not build."""
+        totals: Counter[str] = Counter()
+        for counts in self.manifest.get("unbuilt_trees", {}).values():
+            totals.update(counts)
+        return [
+            f"{name} cannot build {counted(count, 'training tree')}, and did not learn from those"
+            " as they are. The manifest has each treebank's count."
+            for name, count in totals.items()
+        ]
+
     def ending(self) -> str:
         """The lines that close a summary."""
         counts = (f"{count:,} {outcome}" for outcome, count in self.manifest["tasks"].items())
-        return f"Tasks: {', '.join(counts)}\nTables: {self.folder}"
+        lines = f"Tasks: {', '.join(counts)}", f"Tables: {self.folder}"
+        return "\n".join([*self.on_unbuilt_trees(), *lines])
 
     @property
     def _entries(self) -> list[Listed]:
@@ -210,7 +228,7 @@ class Run:
 
     def _own_file(self, name: str) -> Path | None:
         entries = [entry for entry in self.manifest["files"] if entry["path"] == name]
-        return verified(self.folder, entries[-1]) if entries else None
+        return verified(self.folder, self.manifest, entries[-1]) if entries else None
 
     def _charts(self) -> dict[str, dict[str, Any]]:
         from arcbias.drawing.page import charts_in

@@ -33,7 +33,7 @@ def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame 
         "sentences": arcs["sentence"].n_unique(),
         "size": Size.of(arcs),
         "delexicalised": arcs.select(IS_DELEXICALISED).item(),
-        "digests": {name: column_digest(arcs[name]) for name in HASHED},
+        "digests": {name: column_digest(arcs[name]) for name in ("sentence", *HASHED)},
     }
     return {"arcs": arcs, _SUMMARY: json.dumps(summary | facts).encode()}
 
@@ -111,6 +111,11 @@ class Sentences(StoredTable):
         """The number of words in each sentence, as a NumPy array."""
         return self.file.lengths if self.chosen is None else self.file.lengths[self.chosen]
 
+    def places_of(self, numbers: pl.Series) -> pl.Series:
+        """For values of the column `sentence`, how many of these sentences come before each."""
+        own = self.select("id").read().filter(id=1)["sentence"]
+        return numbers.replace_strict(own, range(len(own)), return_dtype=pl.Int64)
+
     def where(self, chosen: ArrayLike) -> Self:
         """The sentences for which a flag is true, as in `test.where(test.lengths <= 10)`."""
         flags = np.asarray(chosen)
@@ -125,8 +130,8 @@ class Sentences(StoredTable):
     def select(self, *columns: str) -> Self:
         """With only these columns of the arc table, and `sentence`."""
         for name in columns:
-            if name not in ARC_SCHEMA:
-                raise unknown("column", name, ARC_SCHEMA)
+            if name not in ARC_SCHEMA and name not in (known := self._names):
+                raise unknown("column", name, known)
         names = tuple(name for name in dict.fromkeys(columns) if name != "sentence")
         return replace(self, columns=names or ("id",))
 
@@ -136,7 +141,11 @@ class Sentences(StoredTable):
         words = (arcs if self.columns is None else arcs.select("sentence", *self.columns)).collect()
         if self.chosen is None:
             return words
-        return words.filter(self.chosen[words["sentence"].to_numpy()])
+        return words.filter(np.repeat(self.chosen, self.file.lengths))
+
+    @property
+    def _names(self) -> list[str]:
+        return self.file.task.scan("arcs").collect_schema().names()
 
     @property
     def size(self) -> Size:
@@ -151,8 +160,7 @@ class Sentences(StoredTable):
     @property
     def fingerprint(self) -> object:
         bits = None if self.chosen is None else hashlib.sha256(self.chosen.tobytes()).hexdigest()
-        # The ids say where each sentence starts, which the column `sentence` shows.
-        return [self.digests, self.file.digests["id"], bits]
+        return [self.digests, self.file.digests["sentence"], bits]
 
     @property
     def path(self) -> Path:

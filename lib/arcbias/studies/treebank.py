@@ -77,7 +77,7 @@ class Treebank:
     splits: Mapping[str, Sentences]
     """Each of `train`, `dev` and `test` that it has."""
     seed: int
-    """The job's seed. Give it to any task of yours that draws random numbers."""
+    """The job's seed, or each of its `seeds` in turn, for any task of yours that is random."""
     record: Record
     _job: Job
     _cache: Cache
@@ -117,7 +117,10 @@ class Treebank:
         return None if is_test or self.record.trained_on == "dev" else dev
 
     def joined(self) -> Rounds[Sentences]:
-        """All its splits end to end. Get them with `whole = yield from treebank.joined()`."""
+        """All its splits end to end. Get them with `whole = yield from treebank.joined()`.
+
+        Their sentences are numbered anew, from 0.
+        """
         words = sum(split.words for split in self.splits.values())
         cost = Cost(0.05 + words / _JOINED_PER_SECOND, words * _BYTES_PER_JOINED)
         task = self.task(
@@ -150,15 +153,19 @@ class Treebank:
         train: Sentences,
         *,
         dev: Sentences | None = None,
+        seed: int | None = None,
         keep: bool = True,
     ) -> Task:
-        """A task that trains a model, the same one that `arcbias.train` gives under this seed.
+        """A task that trains a model, the same one that `arcbias.train` gives under that `seed`.
+
+        By default the seed is the treebank's own, which changes with the job's key `seeds`.
 
         A learner that has epochs keeps the one that parses `dev` best, so do not test on `dev`.
         Without `keep`, the model is made as `predict` needs it, and takes no room in the cache.
         """
         algorithm = Algorithm.of(algorithm, getattr(self._job, "parser", None))
-        parser = algorithm.parser
+        parser, seed = algorithm.parser, self.seed if seed is None else seed
+        parser.check_can_learn()
         words = self._parsable(train).select(*parser.training_columns)
         is_seeded = parser.is_seeded or parser.tagging == "predicted"
         dev = dev if parser.uses_dev else None
@@ -166,13 +173,18 @@ class Treebank:
             "parser": parser,
             "words": words,
             "dev": dev and self._parsable(dev).select("form", *parser.training_columns),
-            "seed": self.seed if is_seeded else 0,
+            "seed": seed if is_seeded else 0,
             "vectors": {"words": self._vectors(parser, train), "dev": self._vectors(parser, dev)},
         }
         label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
         task = self._cache.task(parsing.fit, arguments, label, cost, keep)
         is_own = dev is None or dev is self.splits.get(dev.split)
-        if keep and self.seed == self._job.seed and is_own and self._is_training_data(train):
+        if (
+            keep
+            and seed == self.seed == self._job.seed
+            and is_own
+            and self._is_training_data(train)
+        ):
             most = None if train.chosen is None else train.count
             self._note_model(
                 Trained(algorithm, train.split, most, dev.split if dev else None, task)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, Offsets, kernel
-from arcbias.systems.configuration import NONE, Configuration, Tree, head_of, load_tree, reset
+from arcbias._core.jit import Flags, Integers, Offsets, kernel
+from arcbias.systems.configuration import NONE, ROOT, Configuration, Tree, head_of, load_tree, reset
 from arcbias.systems.oracles import OUTSIDE_CLASS
 from arcbias.systems.registry import steps_of
 from arcbias.systems.steps import Steps
@@ -35,6 +35,12 @@ def derivations(
     rows = variant.new_configuration(longest), variant.new_gold(longest)
     fallback = NONE if system.fallback is None or not with_fallback else int(system.fallback)
     return _derive(steps_of(system), *rows, fallback, heads, labels, offsets)
+
+
+def cannot_build(variant: Variant, heads: Integers, labels: Integers, offsets: Offsets) -> Flags:
+    """For each tree, whether the oracle's moves give another."""
+    built = derivations(variant, heads, labels, offsets, with_fallback=False).heads
+    return np.logical_or.reduceat(np.maximum(built, ROOT) != heads, offsets[:-1])
 
 
 @kernel

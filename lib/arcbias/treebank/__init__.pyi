@@ -1,11 +1,11 @@
 from .arcs import ARC_SCHEMA as ARC_SCHEMA
-from .arcs import sentence_offsets as sentence_offsets
-from .arcs import with_new_trees as with_new_trees
 from .checked import arc_table_of as arc_table_of
 from .fitness import LONGEST_SENTENCE as LONGEST_SENTENCE
-from .fitness import check_lengths as check_lengths
 from .fitness import read_fit as read_fit
 from .layout import training_files as training_files
 from .plain import plain_text_in as plain_text_in
-from .surface import as_written as as_written
-from .writer import as_text as as_text
+from .public import as_text as as_text
+from .public import as_written as as_written
+from .public import check_lengths as check_lengths
+from .public import sentence_offsets as sentence_offsets
+from .public import with_new_trees as with_new_trees

@@ -31,6 +31,8 @@ ARC_SCHEMA = pl.Schema(
     }
 )
 """The columns of an arc table, and their types."""
+NO_GRAPHS = {"deps": pl.lit("_"), "empty_nodes": pl.lit(None, pl.String)}
+"""The columns of a table that has no enhanced graphs."""
 SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"
 _NEED_HEADS = (
     "head",
@@ -73,13 +75,13 @@ def arc_table(
     )
     starts = words.filter(id=1)["sentence"]
     names = _sentence_ids(table.lines, starts)
-    arcs = with_tree_columns(words)
+    arcs = with_tree_columns(words.drop("sentence"))
     arcs = arcs.with_columns(sent_id=names.gather(arcs["sentence"]), file=pl.lit(file, pl.String))
     return arcs.select(ARC_SCHEMA.names())
 
 
 def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
-    """All that follows from `id`, `head`, `deprel` and `upos`."""
+    """All that follows from `id`, `head`, `deprel` and `upos`. Sentences keep any numbers."""
     if words["head"].has_nulls():
         blank = (pl.lit(None, ARC_SCHEMA[name]).alias(name) for name in _NEED_HEADS)
         return with_tree_columns(words.with_columns(head=pl.lit(0, pl.Int32))).with_columns(blank)
@@ -93,7 +95,7 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     renumbered = np.cumsum(counts, dtype=np.int32)
     has_head = pl.col("head") != 0
     return words.with_columns(
-        sentence=sentence,
+        sentence="sentence" if "sentence" in words else sentence,
         deprel_base=pl.col("deprel").str.slice(0, pl.col("deprel").str.find(":", literal=True)),
         head_upos=pl.when(has_head).then(words["upos"].gather(head_row)),
         displacement=displacement(),
@@ -109,14 +111,8 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
 
 def with_new_trees(words: pl.DataFrame, heads: pl.Series, labels: pl.Series) -> pl.DataFrame:
     """The arc table of a parse. DEPS and empty nodes describe the old trees, and go with them."""
-    return with_tree_columns(
-        words.with_columns(
-            head=heads.cast(pl.Int32),
-            deprel=labels,
-            deps=pl.lit("_"),
-            empty_nodes=pl.lit(None, pl.String),
-        )
-    )
+    parsed = words.with_columns(head=heads.cast(pl.Int32), deprel=labels, **NO_GRAPHS)
+    return with_tree_columns(parsed)
 
 
 def _sentence_ids(lines: pl.DataFrame, sentences: pl.Series) -> pl.Series:

@@ -1,59 +1,107 @@
-"""Take an arc table from a user, who may have filtered, sorted, joined or edited it.
+"""The one check of a user's arc table, which may have been filtered, sorted, joined or edited.
 
-The kernels check no bounds, so they must never see ids or heads that have not been through here.
+docs/tables.md says what a table must be. The kernels check no bounds, so they must never see ids or
+heads that have not been through here.
 """
 
 from os import PathLike
+from typing import Any
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets, with_tree_columns
+from arcbias.treebank.comments import misspelt, with_new_texts
+from arcbias.treebank.layout import SPLITS
 from arcbias.treebank.lines import FIELDS
+from arcbias.treebank.origins import are_as_read, outdated_tokens
 from arcbias.treebank.reader import NAMING_COLUMNS, read
-from arcbias.treebank.surface import LAST_ID, SENTENCE
+from arcbias.treebank.surface import LAST_ID, SENTENCE, word_named
 from arcbias.treebank.trees import cycle_starts
 
-TreebankLike = pl.DataFrame | pl.LazyFrame | str | PathLike[str]
+Table = pl.DataFrame | pl.LazyFrame
+TreebankLike = Table | str | PathLike[str]
 
 _TEXTS = [name for name in FIELDS if name not in ("id", "head")]
 _WHOLE_SENTENCES = (
     "Filter whole sentences, as with .over('sentence'): without some of its words, a sentence's ids"
     " and heads no longer fit. To remove single words, use arcbias.drop"
 )
+_CELLS = r"(?:\t[^\t\r\n]*){9,}"
+_LINES = {
+    "comments": (r"(?:#[^\r\n]*)?", "does not start with #"),
+    "closing_comments": (r"(?:#[^\r\n]*)?", "does not start with #"),
+    "multiword_token": (rf"[0-9]+-[0-9]+{_CELLS}", "is not ten cells, from a range such as 1-2"),
+    "empty_nodes": (rf"[0-9]+\.[0-9]+{_CELLS}", "is not ten cells, from an id such as 1.1"),
+}
+"""What each line of such a column must match, and what is said of one that does not."""
+_GIVEN_ROW = "row as given"
 
 _id, _head = pl.col("id"), pl.col("head")
 
 
-def checked(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
-    """The table with whole sentences in order, and with all derived columns computed again.
+def arc_table_of(source: TreebankLike, trees: bool = True) -> pl.DataFrame:
+    """The arc table of a path, or your own table once it is checked and brought up to date.
 
-    It needs only the column `id`. Its heads are either all missing, or they make trees.
+    Its words are put in order, and its derived columns and `# text` are computed again. It keeps
+    its sentence numbers and your own columns. It has heads just if `trees`.
     """
-    if not isinstance(table, pl.DataFrame | pl.LazyFrame):
-        raise ArcbiasError(f"expected an arc table, and not a {type(table).__name__}")
-    words = _with_all_columns(table.lazy().collect())
-    key = pl.struct(name for name in (*NAMING_COLUMNS, "file", "sentence") if name in words)
-    follows = (_id == _id.shift() + 1) & key.eq_missing(key.shift())
-    is_misplaced = ~((_id == 1) | follows).fill_null(False)
-    if words.select(is_misplaced.any()).item():
-        words = _sorted(words, key)
-    _refuse(words, is_misplaced, f"is not preceded by the word before it. {_WHOLE_SENTENCES}")
+    if isinstance(source, str | PathLike):
+        return read(source, trees=trees)
+    if not trees:
+        return checked(as_polars(source).with_columns(head=pl.lit(None, pl.Int32)))
+    return with_trees(checked(source))
+
+
+def checked(table: Table) -> pl.DataFrame:
+    """As `arc_table_of`, for a table whose heads either make trees or are all missing."""
+    words = _in_order(_with_all_columns(as_polars(table)))
     length = pl.len().over(SENTENCE)
     _refuse(words, length < LAST_ID, f"starts a token that is cut short. {_WHOLE_SENTENCES}")
-    for name in (*_TEXTS, "sent_id"):
-        _refuse(
-            words, pl.col(name).str.contains(r"[\t\n\r]"), f"has a tab or a line break in {name}"
-        )
+    _check_texts(words)
     if words["head"].count():
         _refuse(words, _head.is_null(), "has no head, though other words have")
         is_outside = ~_head.is_between(0, length)
         _refuse(words, is_outside, f"has a head that is not in the sentence. {_WHOLE_SENTENCES}")
         cycles = cycle_starts(words["head"].to_numpy(writable=True), sentence_offsets(words))
         _refuse(words, pl.lit(pl.Series(cycles)), "lies on a cycle of heads")
-    numbers = words["sentence"]
-    words = with_tree_columns(words)
-    return words if numbers.has_nulls() else words.with_columns(numbers)
+    return with_tree_columns(_respelt(_numbered(words)))
+
+
+def checked_with_rows(table: Table) -> tuple[pl.DataFrame, pl.Series]:
+    """The `checked` table, and the row that each of its words had in the table as it was given."""
+    words = checked(as_polars(table).with_row_index(_GIVEN_ROW))
+    return words.drop(_GIVEN_ROW), words[_GIVEN_ROW]
+
+
+def with_trees(words: pl.DataFrame) -> pl.DataFrame:
+    if words["head"].has_nulls():
+        raise ArcbiasError("the table has no trees: its column head is missing or null")
+    return words
+
+
+def own_columns(words: pl.DataFrame) -> list[pl.Series]:
+    """Those that an arc table need not have: the names of its splits, and a user's own."""
+    return [column for column in words.get_columns() if column.name not in ARC_SCHEMA]
+
+
+def with_own_columns(result: pl.DataFrame, words: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """A result whose rows are those `rows` of `words`, with what those have of `own_columns`."""
+    own = [column.gather(rows) for column in own_columns(words) if column.name not in result]
+    naming = [column for column in own if column.name in NAMING_COLUMNS]
+    return pl.DataFrame([*naming, *result.get_columns()]).with_columns(own)
+
+
+def as_polars(table: Any) -> pl.DataFrame:
+    """From a table of Polars, pandas or Arrow."""
+    if isinstance(table, Table):
+        return table.lazy().collect()
+    if not hasattr(table, "__arrow_c_stream__") or not hasattr(table, "columns"):
+        raise ArcbiasError(f"expected an arc table, and not a {type(table).__name__}")
+    try:
+        return pl.DataFrame(table)
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise ArcbiasError(f"Polars cannot take this table: {error}") from None
 
 
 def _with_all_columns(words: pl.DataFrame) -> pl.DataFrame:
@@ -61,37 +109,79 @@ def _with_all_columns(words: pl.DataFrame) -> pl.DataFrame:
         raise ArcbiasError("not an arc table: it has no column id")
     if words.is_empty():
         raise ArcbiasError("the table has no words")
-    for name in (name for name in ("id", "head") if name in words and words[name].count()):
-        numbers = words[name].cast(pl.Int32, strict=False)
-        if not numbers.cast(words.schema[name]).equals(words[name]):
-            raise ArcbiasError(f"the column {name} should hold whole numbers")
+    for name, dtype in words.schema.items():
+        if name in (*NAMING_COLUMNS, *ARC_SCHEMA) and (dtype.is_nested() or dtype.is_object()):
+            raise ArcbiasError(
+                f"the column {name} should have one value for each word, as a file has, and it"
+                f" holds a {dtype.base_type()}"
+            )
+    for name in ("sentence", "id", "head"):
+        if name in words and words[name].count():
+            numbers = words[name].cast(pl.Int32, strict=False)
+            if not numbers.cast(words.schema[name]).equals(words[name]):
+                raise ArcbiasError(f"the column {name} should hold whole numbers")
     columns = (
         (pl.col(name) if name in words else pl.lit(None)).cast(dtype, strict=False).alias(name)
         for name, dtype in ARC_SCHEMA.items()
     )
-    return words.with_columns(columns).with_columns(pl.col(_TEXTS).fill_null("_").replace("", "_"))
+    return words.with_columns(columns).with_columns(
+        pl.col(_TEXTS).fill_null("_").replace("", "_"), pl.col(*_LINES).replace("", None)
+    )
 
 
-def _sorted(words: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-    """Sentences stay in the order of their first rows."""
-    first_rows = words.select(key.alias("key")).with_row_index().select(pl.min("index").over("key"))
-    return words.sort(pl.lit(first_rows.to_series()), "id")
+def _in_order(words: pl.DataFrame) -> pl.DataFrame:
+    """Sentences keep their order, unless their rows are mixed. Then they go by their numbers."""
+    names = [name for name in (*NAMING_COLUMNS, "file", "sentence") if name in words]
+    key = pl.struct(*names, pl.when(pl.col("sentence").is_null()).then("sent_id"))
+    goes_on = key.eq_missing(key.shift())
+    is_misplaced = ~((_id == 1) | ((_id == _id.shift() + 1) & goes_on)).fill_null(False)
+    if words.select(is_misplaced.any()).item():
+        stands_together = words.select((~goes_on).sum() == key.n_unique()).item()
+        order = [key.rle_id()] if stands_together else [*map(_rank_of, names), key]
+        words = words.sort(*order, "id", nulls_last=True)
+        _refuse(words, goes_on & (_id == _id.shift()), "comes twice, as after a join or a concat")
+        _refuse(words, is_misplaced, f"is not preceded by the word before it. {_WHOLE_SENTENCES}")
+    is_repeated = goes_on & (pl.col("line") == pl.col("line").shift()) & (_id == _id.shift())
+    _refuse(words, is_repeated & (_id.shift(-1) == 2), "comes twice, as after a join")
+    return words
+
+
+def _rank_of(name: str) -> pl.Expr:
+    if name != "split":
+        return pl.col(name)
+    return pl.col(name).cast(pl.String).cast(pl.Enum(SPLITS), strict=False)
+
+
+def _check_texts(words: pl.DataFrame) -> None:
+    """Refuse what could not be written as a file that reads back the same."""
+    for name in (*_TEXTS, "sent_id"):
+        _refuse(
+            words, pl.col(name).str.contains(r"[\t\n\r]"), f"has a tab or a line break in {name}"
+        )
+    for name, (line, fault) in _LINES.items():
+        is_sound = pl.col(name).str.contains(rf"\A{line}(?:\n{line})*\z")
+        _refuse(words, ~is_sound, f"has a line in {name} that {fault}")
+
+
+def _numbered(words: pl.DataFrame) -> pl.DataFrame:
+    """A sentence that has no number gets one that no other has."""
+    given = pl.col("sentence")
+    new = ((_id == 1) & given.is_null()).cum_sum().cast(pl.Int32) + given.max().fill_null(-1)
+    return words.with_columns(given.fill_null(new)) if words["sentence"].has_nulls() else words
+
+
+def _respelt(words: pl.DataFrame) -> pl.DataFrame:
+    """No old spelling of an edited word is left, in its multiword token or in `# text`."""
+    if not (words["comments"].count() or words["multiword_token"].count()):
+        return words
+    if (is_as_read := are_as_read(words)).all():
+        return words
+    words = words.with_columns(
+        words["multiword_token"].clone().scatter(outdated_tokens(words), None)
+    )
+    return with_new_texts(words, misspelt(words, ~is_as_read))
 
 
 def _refuse(words: pl.DataFrame, is_wrong: pl.Expr, fault: str) -> None:
-    for word in words.filter(is_wrong).head(1).iter_rows(named=True):
-        name = word["sent_id"] or word["sentence"]
-        sentence = "" if name is None else f" of sentence {name}"
-        raise ArcbiasError(f"word {word['id']}{sentence}, {word['form']!r}, {fault}")
-
-
-def arc_table_of(source: TreebankLike, trees: bool = True) -> pl.DataFrame:
-    """The arc table of a path, or a user's own once it is checked. It has heads just if `trees`."""
-    if isinstance(source, str | PathLike):
-        return read(source, trees=trees)
-    if not trees and isinstance(source, pl.DataFrame | pl.LazyFrame):
-        source = source.with_columns(head=pl.lit(None, pl.Int32))
-    words = checked(source)
-    if trees and words["head"].has_nulls():
-        raise ArcbiasError("the table has no trees: its column head is missing or null")
-    return words
+    for row in words.select(is_wrong).to_series().arg_true().head(1):
+        raise ArcbiasError(f"{word_named(words, row)}, {fault}")

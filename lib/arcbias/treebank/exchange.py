@@ -8,9 +8,11 @@ import polars as pl
 from conllu.serializer import serialize_field
 
 from arcbias._core.errors import TreebankError
-from arcbias.treebank.checked import checked
+from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.checked import Table, checked
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.reader import read_lines
+from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.writer import token_lines, with_sent_ids
 
 
@@ -37,13 +39,13 @@ def from_conllu(token_lists: Iterable[conllu.TokenList]) -> pl.DataFrame:
     return arcs.with_columns(line=pl.lit(None, pl.Int32))
 
 
-def to_conllu(frame: pl.DataFrame | pl.LazyFrame) -> conllu.SentenceList:
+def to_conllu(frame: Table) -> conllu.SentenceList:
     """The sentences of an arc table, as the conllu package's token lists.
 
     They have the comments, multiword tokens and empty nodes too, but no columns of CoNLL-U Plus.
     """
-    words = with_sent_ids(checked(frame))
-    sentences = words.group_by(number=(pl.col("id") == 1).cum_sum(), maintain_order=True).agg(
+    words = with_sent_ids(checked(frame).select(ARC_SCHEMA.names()))
+    sentences = words.group_by(number=SENTENCE, maintain_order=True).agg(
         pl.col("comments").str.join("\n"), text=token_lines(words).str.join("\n")
     )
     token_lists = conllu.SentenceList()

@@ -1,16 +1,18 @@
 """Which languages are related. The shipped families and genera are those that UD lists."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import StringConstraints, model_validator
 
+from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import Settings
 
-_Name = Annotated[str, Field(min_length=1)]
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class Family(Settings):
@@ -41,12 +43,38 @@ def lineage_of(treebank: str, own: Mapping[str, Family] | None = None) -> Lineag
     listed = _shipped() | {_key(name): each for name, each in (own or {}).items()}
     if not (found := listed.get(_key(treebank)) or listed.get(_key(language))):
         return Lineage(language, None, None, language)
-    cluster = f"{found.family}: {found.genus}" if found.genus else found.family
-    return Lineage(language, found.family, found.genus, cluster)
+    every = [*_shipped().values(), *(own or {}).values()]
+    family = _first_spelling(found.family, (each.family for each in every))
+    genus = found.genus and _first_spelling(found.genus, (each.genus or "" for each in every))
+    return Lineage(language, family, genus, f"{family}: {genus}" if genus else family)
+
+
+def check_keys(own: Iterable[str], treebanks: Sequence[str], has_all: bool) -> None:
+    """Each key must be one of the treebanks, the language of one, or a language that UD lists.
+
+    Unless it `has_all` the treebanks' names, any other of a listed language will do.
+    """
+    languages = [name.partition("-")[0] for name in treebanks]
+    known = {key: key.title() for key in _shipped()}
+    known |= {_key(name): name for name in (*treebanks, *languages)}
+    seen: dict[str, str] = {}
+    for name in own:
+        if (twin := seen.setdefault(key := _key(name), name)) != name:
+            raise ArcbiasError(f"families: {twin!r} and {name!r} are the same; keep one")
+        language = key.partition("-")[0]
+        is_elsewhere = not has_all and language in _shipped().keys() - {*map(_key, languages)}
+        if key not in known and not is_elsewhere:
+            close = get_close_matches(key, known, n=1)
+            hint = f" (did you mean {known[close[0]]!r}?)" if close else ""
+            raise ArcbiasError(f"families: no treebank or language is called {name!r}{hint}")
+
+
+def _first_spelling(name: str, spellings: Iterable[str]) -> str:
+    return next(each for each in spellings if _key(each) == _key(name))
 
 
 def _key(name: str) -> str:
-    return name.removeprefix("UD_").replace(" ", "_").casefold()
+    return "_".join(name.split()).casefold().removeprefix("ud_")
 
 
 @cache

@@ -7,7 +7,9 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.comments import without_sentences
 from arcbias.treebank.reader import Loaded, read_files
+from arcbias.treebank.surface import SENTENCE, sentence_named
 
 LONGEST_SENTENCE = 2000
 """The most words that a parser takes in a sentence. Covington's moves grow with their square."""
@@ -28,14 +30,19 @@ def unfit_sentences(arcs: pl.DataFrame, for_training: bool = True) -> pl.DataFra
 
 
 def without_unfit(loaded: Loaded, for_training: bool = True) -> Loaded:
-    """They count as broken, and the other sentences are numbered again."""
+    """They count as broken. The other sentences keep their numbers."""
     unfit = unfit_sentences(loaded.arcs, for_training)
-    arcs = loaded.arcs.filter(~pl.col("sentence").is_in(unfit["sentence"].implode()))
+    is_unfit = loaded.arcs["sentence"].is_in(unfit["sentence"].implode())
+    arcs = without_sentences(loaded.arcs, is_unfit)
     if arcs.is_empty():
         _, file, line, cause = unfit.row(0)
-        raise TreebankError(Path(file), line, f"{cause}; every sentence is broken")
-    numbers = pl.col("sentence").rle_id().cast(arcs.schema["sentence"])
-    return Loaded(arcs.with_columns(numbers), pl.concat([loaded.broken, unfit.drop("sentence")]))
+        raise TreebankError(file and Path(file), line, f"{cause}; every sentence is broken")
+    return Loaded(arcs, pl.concat([loaded.broken, unfit.drop("sentence")]))
+
+
+def renumbered(loaded: Loaded) -> Loaded:
+    """A file's sentences are numbered as if the broken ones had never been in it."""
+    return loaded._replace(arcs=loaded.arcs.with_columns(sentence=SENTENCE.cast(pl.Int32)))
 
 
 def read_fit(
@@ -47,7 +54,7 @@ def read_fit(
     """
     loaded = read_files(files, encoding, skip_broken, trees)
     if skip_broken:
-        return without_unfit(loaded, for_training=bool(trees))
+        return renumbered(without_unfit(loaded, for_training=bool(trees)))
     for _, name, line, cause in unfit_sentences(loaded.arcs, bool(trees)).iter_rows():
         raise TreebankError(next(file for file in files if file.name == name), line, cause)
     return loaded
@@ -59,14 +66,8 @@ def check_lengths(words: pl.DataFrame, longest: int = LONGEST_SENTENCE) -> None:
         raise ArcbiasError("there are no sentences")
     offsets = sentence_offsets(words)
     lengths = offsets[1:] - offsets[:-1]
-    sentence = int(lengths.argmax())
-    line = (
-        f", at line {words['line'][int(offsets[sentence])]},"
-        if "line" in words and words["line"].count()
-        else ""
-    )
-    if lengths[sentence] > longest:
+    if lengths[sentence := int(lengths.argmax())] > longest:
         raise ArcbiasError(
-            f"sentence {sentence + 1}{line} has {lengths[sentence]:,} words; the limit is"
-            f" {longest:,}"
+            f"{sentence_named(words, int(offsets[sentence]))} has {lengths[sentence]:,} words; the"
+            f" limit is {longest:,}"
         )

@@ -17,6 +17,12 @@ SPLITS = ("train", "dev", "test")
 UNSPLIT = "all"
 """The split of a file whose name gives none."""
 
+NO_SPLITS = "no-splits"
+"""A file of this name says that the files beside it are documents, whatever they are called."""
+
+STORED = ".arc-table"
+"""The ending of a Parquet file that holds a user's table, as arcbias has checked and stored it."""
+
 _SUFFIX = re.compile(r"\.conll[ux]?p?(?:\.txt)?(?:\.(?:gz|bz2|xz|zst))?$", re.IGNORECASE)
 _SPLIT = re.compile(
     r"(?:(?P<prefix>.*)[-_. ])?"
@@ -62,7 +68,7 @@ class TreebankFiles:
             if len(files) > 1 and not _are_parts(files, split):
                 names = ", ".join(file.name for file in files)
                 cause = f"cannot tell which file is the {split} split: {names}; keep only one here"
-                raise TreebankError(self.folder, None, cause)
+                raise TreebankError(self.folder, None, cause + _or_documents(self.folder, split))
         return {split: files for split, files in splits.items() if files}
 
     def training_files(self) -> list[Path]:
@@ -93,7 +99,8 @@ def find_treebanks(path: Path) -> list[TreebankFiles]:
             f"cannot tell which treebank and split {_listed(strays, path)} would belong to, beside"
             f" {_listed(sorted(read), path)}. Move or rename the strays, or name what is to be read"
         )
-        raise TreebankError(path, None, cause)
+        is_among_splits = any(file.parent == strays[0].parent for file in read)
+        raise TreebankError(path, None, cause + is_among_splits * _or_documents(strays[0].parent))
     return [found[name] for name in sorted(found)]
 
 
@@ -146,6 +153,13 @@ def select_treebanks(
 ) -> list[TreebankFiles]:
     chosen = select_names([treebank.name for treebank in treebanks], names)
     return [treebank for treebank in treebanks if treebank.name in chosen]
+
+
+def _or_documents(folder: Path, split: str | None = None) -> str:
+    way_out = (
+        f". If the files are documents, and no splits, make an empty file {folder / NO_SPLITS}"
+    )
+    return "" if split == UNSPLIT else way_out
 
 
 def _training_split(folder: Path) -> list[Path]:
@@ -202,7 +216,7 @@ def _treebanks_in(folder: Path, files: list[Path], release: str | None) -> list[
     """One treebank, unless the files' names start differently, as `de-train` and `en-train` do."""
     by_prefix = defaultdict(list)
     for file in files:
-        if match := _SPLIT.fullmatch(stem_of(file)):
+        if match := _split_in(file):
             by_prefix[match["prefix"] or ""].append(file)
     name = treebank_name(_absolute(folder).name)
     if len(by_prefix) <= 1:
@@ -219,9 +233,13 @@ def _lone_file(file: Path) -> TreebankFiles:
         return TreebankFiles(
             treebank_name(folder.name), release_version(folder.parent), folder, (file,)
         )
-    match = _SPLIT.fullmatch(stem_of(file))
-    name = (match["prefix"] or folder.name).removesuffix("-ud") if match else stem_of(file)
-    return TreebankFiles(name, None, folder, (file,))
+    return TreebankFiles(lone_name(file, folder.name), None, folder, (file,))
+
+
+def lone_name(file: Path, folder: str) -> str:
+    """That of the treebank which one file makes. A file called `test` takes its `folder`'s."""
+    match = _split_in(file)
+    return (match["prefix"] or folder).removesuffix("-ud") if match else stem_of(file)
 
 
 def _are_parts(files: list[Path], split: str) -> bool:
@@ -237,13 +255,23 @@ def _are_parts(files: list[Path], split: str) -> bool:
 
 def split_of(file: Path) -> str:
     """The split that a file's name gives."""
-    match = _SPLIT.fullmatch(stem_of(file))
+    return split_named(stem_of(file)) if _split_in(file) else UNSPLIT
+
+
+def split_named(name: str) -> str:
+    """The split that a word such as `valid` or `Test` stands for."""
+    match = _SPLIT.fullmatch(name)
     return next(split for split in SPLITS if match[split]) if match else UNSPLIT
+
+
+def _split_in(file: Path) -> re.Match[str] | None:
+    match = _SPLIT.fullmatch(stem_of(file))
+    return None if match and (file.parent / NO_SPLITS).exists() else match
 
 
 def stem_of(file: Path) -> str:
     """Its name without endings such as `.conllu.gz`."""
-    return _SUFFIX.sub("", file.name)
+    return _SUFFIX.sub("", file.name.removesuffix(STORED))
 
 
 def _absolute(path: Path) -> Path:

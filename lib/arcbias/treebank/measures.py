@@ -1,13 +1,14 @@
 """The table of sentences: the distance, its baselines and the shape of each tree."""
 
 from itertools import pairwise
+from os import PathLike
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Offsets
 from arcbias.treebank.arcs import ARC_SCHEMA, head_rows, sentence_offsets
-from arcbias.treebank.checked import TreebankLike, arc_table_of
+from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars, own_columns
 from arcbias.treebank.discontinuity import discontinuity
 from arcbias.treebank.reader import NAMING_COLUMNS
 
@@ -39,12 +40,22 @@ def sentences(words: TreebankLike) -> pl.DataFrame:
     The measures are its total distance with three baselines, its height, its crossings, gap degree
     and well-nestedness, and its flux. docs/tables.md defines them. Arcs between words count, and
     arcs from the root do not. Punctuation counts too, unless you `drop` it first.
+
+    A column of your own is kept if it has one value in each sentence, as a genre has.
     """
-    if isinstance(words, pl.DataFrame | pl.LazyFrame):
+    if not isinstance(words, str | PathLike):
         # Checking the other columns would take longer than the measuring.
-        needed = *NAMING_COLUMNS, *_PLACE, "id", "form", "head"
-        words = words.select(pl.selectors.by_name(needed, require_all=False))
-    return measured(arc_table_of(words))
+        unused = ARC_SCHEMA.keys() - {*_PLACE, "id", "form", "head"}
+        words = as_polars(words).drop(unused, strict=False)
+    table = arc_table_of(words)
+    result, is_first = measured(table), table["id"] == 1
+    return result.with_columns(
+        column.filter(is_first)
+        for column in own_columns(table)
+        if column.name not in result
+        and not column.dtype.is_object()
+        and (is_first | column.eq_missing(column.shift())).all()
+    )
 
 
 def measured(words: pl.DataFrame) -> pl.DataFrame:

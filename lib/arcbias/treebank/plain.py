@@ -114,7 +114,7 @@ def words_of(text: str, tokens: pl.DataFrame) -> pl.DataFrame:
             sent_id=(pl.col("sentence") + 1).cast(pl.String),
         )
     )
-    return checked(_with_comments(words)).select(ARC_SCHEMA.names())
+    return _with_comments(checked(words)).select(ARC_SCHEMA.names())
 
 
 def _misc(tokens: pl.DataFrame, before: str, gaps: pl.Series, spaced: pl.Series) -> pl.Series:
@@ -141,4 +141,4 @@ def _with_comments(words: pl.DataFrame) -> pl.DataFrame:
     comments = words.filter(id=1).select(
         "sentence", "id", comments=pl.concat_str(lines, separator="\n", ignore_nulls=True)
     )
-    return words.join(comments, ["sentence", "id"], "left", maintain_order="left")
+    return words.drop("comments").join(comments, ["sentence", "id"], "left", maintain_order="left")

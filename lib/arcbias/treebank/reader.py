@@ -11,10 +11,12 @@ import polars as pl
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.text import DEFAULT_ENCODING, read_text
 from arcbias.treebank.arcs import ARC_SCHEMA, arc_table
+from arcbias.treebank.comments import with_breaks_of
 from arcbias.treebank.extras import extra_columns
 from arcbias.treebank.faults import find_faults, has_trees
-from arcbias.treebank.layout import TreebankFiles, find_treebanks
-from arcbias.treebank.lines import LineTable, line_tables
+from arcbias.treebank.layout import STORED, TreebankFiles, find_treebanks
+from arcbias.treebank.lines import Kind, LineTable, kind, line_tables
+from arcbias.treebank.origins import remember
 
 NAMING_COLUMNS = ("release", "treebank", "language", "split")
 NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
@@ -87,9 +89,19 @@ def read_files(
     With `trees=None`, a file's trees are read and checked if it has any.
     """
     parts = [read_lines(read_text(file, encoding), file, skip_broken, trees) for file in files]
+    for file, part in zip(files, parts, strict=True):
+        remember(file, part.arcs)
     if len(parts) > 1:
         _refuse_copies(files, [part.arcs for part in parts])
     return _joined(parts)
+
+
+def read_stored(files: Sequence[Path]) -> Loaded | None:
+    """The split of a user's table, if that is what the files are."""
+    if files[0].suffix != STORED:
+        return None
+    broken = pl.DataFrame(schema={"file": pl.String, "line": pl.Int32, "cause": pl.String})
+    return Loaded(pl.read_parquet(files[0].read_bytes()), broken)
 
 
 def read_lines(
@@ -105,6 +117,8 @@ def read_lines(
         sound, broken = _sound_part(table, find_faults(table, trees), path, skip_broken)
         extras, left_over = extra_columns(sound)
         arcs = arc_table(sound, extras, path.name if path else None, trees)
+        if len(broken):
+            arcs = with_breaks_of(_lost_comments(table, sound), arcs)
         # Comments at the end of one piece of the file belong above the first word of the next.
         if waiting and len(arcs):
             arcs, waiting = _with_comments(arcs, "comments", 0, waiting), None
@@ -142,6 +156,14 @@ def _sound_part(
         cause="cause",
     )
     return table, broken
+
+
+def _lost_comments(whole: LineTable, sound: LineTable) -> pl.DataFrame:
+    """The `comments` of the broken sentences, each with the `row` of the next sound word."""
+    lost = whole.lines.filter(kind == Kind.COMMENT).join(
+        sound.lines, "line", "anti", maintain_order="left"
+    )
+    return lost.select(row=sound.words["line"].search_sorted(lost["line"]), comments="text")
 
 
 def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None:

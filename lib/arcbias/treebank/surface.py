@@ -12,6 +12,7 @@ import polars as pl
 NO_SPACE = "SpaceAfter=No"
 SENTENCE = (pl.col("id") == 1).cum_sum() - 1
 """A number for each sentence of a table, whatever its column `sentence` holds."""
+_NAMING = ("id", "sent_id", "sentence", "file", "line")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 
 _line, _row = pl.col("multiword_token"), pl.int_range(pl.len())
@@ -24,6 +25,19 @@ FORM = pl.coalesce(_line.str.extract(r"^[^\t]*\t([^\t]*)"), "form")
 _misc = pl.coalesce(_line.str.extract(r"^(?:[^\t]*\t){9}([^\t\n]*)"), "misc")
 HAS_SPACE = ~_misc.str.contains(rf"(?:^|\|){NO_SPACE}(?:\||$)").fill_null(False)
 """Whether a space follows."""
+
+
+def sentence_named(words: pl.DataFrame, row: int) -> str:
+    """How a message names the sentence of a row: by as much as the table has of its place."""
+    word = words.select(pl.selectors.by_name(_NAMING, require_all=False)).row(row, named=True)
+    name = word.get("sent_id") or word.get("sentence")
+    name = words.select(SENTENCE).item(row, 0) if name is None else name
+    place = ":".join(str(word[key]) for key in ("file", "line") if word.get(key) is not None)
+    return f"sentence {name}" + (f" ({place})" if word.get("file") else "")
+
+
+def word_named(words: pl.DataFrame, row: int) -> str:
+    return f"word {words['id'][row]} of {sentence_named(words, row)}, {words['form'][row]!r}"
 
 
 def attribute(name: str) -> pl.Expr:
@@ -57,11 +71,7 @@ def sentence_texts(words: pl.DataFrame) -> pl.Series:
 
 
 def as_written(words: pl.DataFrame) -> pl.DataFrame:
-    """For each word, its `token` as the text has it, the `spaces` after that, and where it lies.
-
-    `start` and `end` count characters: in the whole text if MISC has a `TokenRange`, and else in
-    the sentence. All words of a multiword token have its place, and the first has its text.
-    """
+    """Each word's `token`, the `spaces` after that, and its `start` and `end` in the text."""
     cells = words.select(
         "id",
         is_first=STARTS_TOKEN,

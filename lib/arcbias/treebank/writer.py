@@ -8,18 +8,17 @@ import polars as pl
 
 from arcbias._core.outputs import CONLL, Destination
 from arcbias.treebank.arcs import SENT_ID
-from arcbias.treebank.checked import checked
+from arcbias.treebank.checked import Table, checked
 from arcbias.treebank.extras import other_names, rearranged
 from arcbias.treebank.lines import DECLARATION, FIELDS, declared_names
+from arcbias.treebank.origins import files_behind
 
 _STANDARD = " ".join(FIELDS).upper()
 _comments = pl.col("comments")
 _ends_sentence = pl.col("id").shift(-1, fill_value=1) == 1
 
 
-def write(
-    words: pl.DataFrame | pl.LazyFrame, path: str | PathLike[str], *, force: bool = False
-) -> None:
+def write(words: Table, path: str | PathLike[str], *, force: bool = False) -> None:
     """Write an arc table as CoNLL-U, which is gzipped if the name ends in `.gz`.
 
     A table from `arcbias.read` gives the clean file back, with its comments, multiword tokens,
@@ -27,8 +26,9 @@ def write(
     sentence is no longer a tree, ArcbiasError says where. A file that arcbias did not write is
     replaced only with `force=True`.
     """
-    target = Destination(Path(path).expanduser(), force=force).holding(CONLL)
-    target.write_text(as_text(checked(words)))
+    table = checked(words)
+    target = Destination(Path(path).expanduser(), force=force, sources=files_behind(table))
+    target.holding(CONLL).write_text(as_text(table))
 
 
 def as_text(words: pl.DataFrame) -> Iterator[str]:

@@ -12,13 +12,14 @@ from arcbias.applications.negation.conllu import Conllu
 from arcbias.applications.negation.search import negations_in
 from arcbias.applications.negation.trees import Parsing
 from arcbias.applications.training import Trainer
-from arcbias.treebank import arc_table_of
+from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets
+from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
 
 PathOrText = str | PathLike[str]
 
 
 def find_negations(
-    words: pl.DataFrame | PathOrText,
+    words: TreebankLike,
     *,
     rules: PathOrText | None = None,
     model: "arcbias.Model | PathOrText | None" = None,
@@ -33,8 +34,12 @@ def find_negations(
     """
     parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
     parsing = Parsing(parser, Trainer(Path(train).expanduser(), False) if train else None)
+    name = str(rules) if rules else None
     if isinstance(words, str | PathLike):
         text = formats.read_input(Path(words).expanduser(), DEFAULT_ENCODING, False, parsing)
-    else:
-        text = Conllu(Path(), arc_table_of(words, trees=not (model or train)), skipped=0)
-    return formats.as_table(*negations_in(text, parsing, str(rules) if rules else None))
+        return formats.as_table(*negations_in(text, parsing, name))
+    table = arc_table_of(words, trees=not (model or train))
+    text = Conllu(Path(), table.select(ARC_SCHEMA.names()), skipped=0)
+    found = formats.as_table(*negations_in(text, parsing, name))
+    rows = pl.Series(sentence_offsets(table)).gather(found["sentence"]) + found["id"] - 1
+    return with_own_columns(found.with_columns(table["sentence"].gather(rows)), table, rows)

@@ -16,7 +16,8 @@ import polars as pl
 from arcbias._core.errors import TreebankError
 from arcbias._core.outputs import CONLL
 from arcbias.applications.negation.annotation import Annotation, Negation
-from arcbias.treebank import as_text, read_fit
+from arcbias.treebank import read_fit
+from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")

@@ -8,14 +8,16 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias._core.text import opened, printable, read_text, rereadable
+from arcbias._core.printable import printable
+from arcbias._core.text import opened, read_text, rereadable
 from arcbias.applications.negation.annotation import Annotation, Negation, Text
 from arcbias.applications.negation.bioscope import BioScope
 from arcbias.applications.negation.conllu import Conllu, PlainText
 from arcbias.applications.negation.offsets import placed
 from arcbias.applications.negation.starsem import StarSem, is_starsem
 from arcbias.applications.negation.trees import Parsing
-from arcbias.treebank import plain_text_in, sentence_offsets
+from arcbias.treebank import plain_text_in
+from arcbias.treebank.arcs import sentence_offsets
 
 _BEFORE_ANY_TEXT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 _LINES_TO_TELL_BY = 50

@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 
 from arcbias.applications.negation.annotation import Annotation, Parts
-from arcbias.treebank import as_written, sentence_offsets
+from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.surface import as_written
 
 Row = dict[str, Any]
 

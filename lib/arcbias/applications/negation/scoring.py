@@ -16,7 +16,7 @@ from arcbias._core.errors import TreebankError
 from arcbias._core.terminal import text_table
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.words import is_punctuation
-from arcbias.treebank import sentence_offsets
+from arcbias.treebank.arcs import sentence_offsets
 
 MEASURES = ("cues", "scopes", "scope_tokens", "events", "full_negation")
 _NOTHING = Negation({}, {}, {})

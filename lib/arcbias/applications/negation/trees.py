@@ -11,7 +11,8 @@ from arcbias import Model
 from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.training import Trainer
-from arcbias.treebank import check_lengths, with_new_trees
+from arcbias.treebank.arcs import with_new_trees
+from arcbias.treebank.fitness import check_lengths
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 _SETTINGS = Path(__file__).with_name("parser.toml")
@@ -77,7 +78,8 @@ def _given_tags(words: pl.DataFrame) -> Sequence[str]:
 
 
 def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model) -> pl.DataFrame:
-    columns = as_the_model_reads.select("id", "form", *_FIELDS)
+    place = pl.selectors.by_name("sent_id", "file", "line", require_all=False)
+    columns = as_the_model_reads.select("id", "form", *_FIELDS, place)
     parsed = model.parse(columns, single_root=True)
     # Rules read the text's own tags, and a tagger's where it has none.
     is_untagged = (pl.col("upos") == "_") & (pl.col("xpos") == "_")

@@ -7,14 +7,15 @@ import polars as pl
 
 import arcbias
 from arcbias.applications.rule_files import load_rules
-from arcbias.applications.simplification.document import as_table, simplified
+from arcbias.applications.simplification.document import ROW, as_table, simplified, with_trees_of
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
 from arcbias.applications.training import Trainer
-from arcbias.treebank import arc_table_of
+from arcbias.treebank.arcs import with_tree_columns
+from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
 
 
 def simplify(
-    words: pl.DataFrame | str | PathLike[str],
+    words: TreebankLike,
     *,
     rules: str | PathLike[str] | None = None,
     model: "arcbias.Model | str | PathLike[str] | None" = None,
@@ -30,6 +31,7 @@ def simplify(
         raise arcbias.ArcbiasError("give a model or a treebank to train one on, and not both")
     model = Trainer(Path(train).expanduser(), skip_broken=False).for_text() if train else model
     parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
-    arcs = parser.parse(words, single_root=True) if parser else arc_table_of(words)
+    arcs = with_trees_of(parser, parser.words_in(words)) if parser else arc_table_of(words)
     chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)
-    return arc_table_of(as_table(simplified(arcs, chosen), shows_removed=False))
+    left = with_tree_columns(as_table(simplified(arcs, chosen), shows_removed=False))
+    return with_own_columns(left.drop(ROW), arcs, left[ROW])

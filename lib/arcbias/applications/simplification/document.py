@@ -21,10 +21,15 @@ from arcbias.applications.simplification.tokens import (
     with_removals_marked,
 )
 from arcbias.applications.words import Word, sentences_of
-from arcbias.treebank import ARC_SCHEMA, as_text, plain_text_in, read_fit, sentence_offsets
+from arcbias.treebank import plain_text_in, read_fit
+from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
+from arcbias.treebank.writer import as_text
 
 Row = dict[str, Any]
 """A row of an arc table."""
+ROW = "row"
+"""The column of a simplified table that has each word's row in the whole one."""
+
 _NO_SPACE = "SpaceAfter=No"
 _TEXT = re.compile(r"#\s*text\s*=")
 _SENTENCES_AT_ONCE = 1000
@@ -47,7 +52,6 @@ class Simplified:
         )
 
     def new_rows(self, shows_removed: bool) -> Sequence[Row]:
-        """One that changed loses its enhanced dependencies, which may pass through any word."""
         if not self.gone:
             return self.rows
         old = "\n".join(filter(None, (row["comments"] for row in self.rows)))
@@ -73,10 +77,9 @@ class Simplified:
                     "id": ids[word],
                     "form": form,
                     "head": next((ids[each] for each in word.ancestors() if each in ids), 0),
-                    "deps": "_",
                     "misc": _spaced(row["misc"], token.has_space or first is not last),
                     "multiword_token": self._token_line(token, ids) if starts_token else None,
-                    **dict.fromkeys(("comments", "empty_nodes", "closing_comments")),
+                    **dict.fromkeys(("comments", "closing_comments")),
                 }
 
     def _token_line(self, token: Token, ids: Mapping[Word, int]) -> str:
@@ -102,7 +105,7 @@ def read_parsed(
     """The arc table, with any model's trees, and the sentences that were skipped as broken."""
     if model:
         words, broken = model.read(path, encoding, skip_broken, by_line)
-        return model.parse(words, single_root=True), broken
+        return with_trees_of(model, words), broken
     with rereadable(path) as file:
         is_plain = plain_text_in(file, encoding) is not None
         loaded = None if is_plain else read_fit([file], encoding, skip_broken, trees=None)
@@ -112,7 +115,13 @@ def read_parsed(
     return loaded
 
 
+def with_trees_of(model: Model, words: pl.DataFrame) -> pl.DataFrame:
+    """Rules read the text's own lemmas, which a model that tags would blank."""
+    return model.parse_checked(words, True).with_columns(words["lemma"], words["xpos"])
+
+
 def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
+    arcs = arcs.select(ARC_SCHEMA.names()).with_row_index(ROW)
     rules.check_labels(arcs)
     spans = pairwise(sentence_offsets(arcs).tolist())
     for words, (start, end) in zip(sentences_of(arcs), spans, strict=True):
@@ -130,11 +139,15 @@ def as_conllu(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[
 
 
 def as_table(sentences: Iterable[Simplified], shows_removed: bool) -> pl.DataFrame:
-    """Only so many sentences at a time are Python objects."""
-    rows, tables = (sentence.new_rows(shows_removed) for sentence in sentences), []
+    """Only so many sentences at a time are Python objects.
+
+    If one has changed, all lose their enhanced graphs, as they do in `arcbias.drop`.
+    """
+    tally, tables = Tally(), []
+    rows = (tally.count(sentence).new_rows(shows_removed) for sentence in sentences)
     while batch := list(chain.from_iterable(islice(rows, _SENTENCES_AT_ONCE))):
-        tables.append(pl.DataFrame(batch, ARC_SCHEMA))
-    return pl.concat(tables)
+        tables.append(pl.DataFrame(batch, {**ARC_SCHEMA, ROW: pl.UInt32}))
+    return pl.concat(tables).with_columns(**NO_GRAPHS if tally.changed else {})
 
 
 def _tokens(words: Sequence[Word], rows: Sequence[Row]) -> Iterator[Token]:

@@ -1,7 +1,7 @@
 """A drawing of trees, which can be printed, shown in a notebook or saved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Drawing:
     """For a derivation, the panels that lead up to its tree."""
     table: str = ""
     """What stands for those in a terminal."""
+    sources: Sequence[Path] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return self.text()
@@ -60,7 +61,7 @@ class Drawing:
 
         A file that arcbias did not write is replaced only with `force`.
         """
-        self.write(Destination(Path(path).expanduser(), force=force), width)
+        self.write(Destination(Path(path).expanduser(), force=force, sources=self.sources), width)
 
     def write(self, target: Destination, width: int | None) -> None:
         formats = {

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import polars as pl
 
-from arcbias._core.text import printable
+from arcbias._core.printable import printable
 from arcbias.evaluation.alignment import ROOT_ROW
 from arcbias.evaluation.tallies import RIGHT_HEAD, RIGHT_LABEL, with_labels_of
 

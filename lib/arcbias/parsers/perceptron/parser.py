@@ -56,6 +56,19 @@ class PerceptronParser(BuiltinParser):
         """It learns to do without any second column of tags."""
         return (self.tags,) if self.tags in self.columns else super().needed_tags
 
+    @property
+    def beam_does_harm(self) -> bool:
+        """A beam is corrected once in a sentence, which is too seldom for n²/2 moves."""
+        return self.beam > 1 and self.system.scans and not self.system.projective
+
+    def check_can_learn(self) -> None:
+        if self.beam_does_harm:
+            dynamic = ', and oracle = "dynamic" for a better parser' if self.system.cost else ""
+            raise ArcbiasError(
+                f"a beam makes {self.system.name} worse, by 5 LAS or more, since the system"
+                f" compares every pair of words. Take beam = 1{dynamic}"
+            )
+
     def _training_cost(self, training: Size) -> Cost:
         looks = training.moves(self.system) * len(self.feature_model()) * (self.beam + 1)
         seconds = 0.5 + self.epochs * looks * _SECONDS_PER_LOOK * (

@@ -9,7 +9,6 @@ from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import paragraph
 from arcbias.drawing import Exhibit, Gallery, Mark, Page, Panel, Section, Selection, Table, in_sql
 from arcbias.drawing.page import Block
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.page import as_text, method_section, skipped_section
 from arcbias.studies.run import Run
 
@@ -63,7 +62,7 @@ def summarise(run: Run) -> str:
         paragraph(f"{_headline(run)}. {_byline(run)}."),
         "\n".join(lines),
         *as_text([Table("Failed", "", failed["treebank", "reason"])] if len(failed) else []),
-        f"{run.ending()}\nReport, with the trees: {run.folder / REPORT}",
+        run.ending(),
     ]
     return "\n\n".join(filter(None, parts))
 

@@ -1,7 +1,7 @@
 """Compare two runs, and store the result as a run folder of its own."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.manifest import (
     has_report,
     own_manifest,
+    place_digest,
     table_file,
     table_metadata,
     tables_digest,
@@ -23,7 +24,7 @@ from arcbias.studies.comparison.settings import compare_settings
 from arcbias.studies.comparison.treebanks import compare_treebanks
 from arcbias.studies.execution import explaining_full_disk, now
 from arcbias.studies.registry import COMPARISON
-from arcbias.studies.reports import write_report
+from arcbias.studies.reports import conclude
 from arcbias.studies.run import Run
 
 log = logging.getLogger(__name__)
@@ -43,17 +44,20 @@ def is_compared(first: Path, second: Path) -> bool:
     ]
 
 
-def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
+def compare_runs(
+    first: Path, second: Path, out: Path | None = None, say: Callable[[str], None] | None = None
+) -> Path:
     """Gives the folder of the tables and the page."""
     runs = Run(first), Run(second)
     out = out or comparison_folder(first, second)
     _check(runs, out)
-    provenance = {
+    provenance: dict[str, Any] = {
         "job": {"study": COMPARISON},
         "data": "artificial" if any(run.is_artificial for run in runs) else "real",
         "runs": [
             {
                 "folder": public_name(run.folder),
+                "place": place_digest(str(run.folder)),
                 "data": run.data,
                 "tables": tables_digest(run.manifest),
             }
@@ -65,12 +69,20 @@ def compare_runs(first: Path, second: Path, out: Path | None = None) -> Path:
     with explaining_full_disk(out):
         with folder.writing():
             files = _stage(*runs, folder.staging, provenance)
-            earlier = [run["folder"] for run in own_manifest(out).get("runs", [])]
-            if [Path(name).name for name in earlier] not in ([], [run.folder.name for run in runs]):
-                log.info("Moved the comparison of %s and %s to %s", *earlier, folder.move_aside())
+            if _are_others(earlier := own_manifest(out).get("runs", []), provenance["runs"]):
+                names = (run["folder"] for run in earlier)
+                log.info("Moved the comparison of %s and %s to %s", *names, folder.move_aside())
             folder.commit(files, {**provenance, "finished": now()})
-        write_report(Run(out))
+        conclude(Run(out), None, say)
     return out
+
+
+def _are_others(earlier: Sequence[Mapping[str, Any]], runs: Sequence[Mapping[str, Any]]) -> bool:
+    """A run is the same if it has the same tables, or if it was made again where it lies."""
+    return any(
+        all(old.get(key) != new[key] for key in ("tables", "place"))
+        for old, new in zip(earlier, runs, strict=False)
+    )
 
 
 def _stage(first: Run, second: Run, staging: Path, provenance: Mapping[str, Any]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from arcbias._core.terminal import paragraph, with_interval
 from arcbias.drawing.charts import joined_points, layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.evaluation.scores import FULL_LABELS
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.comparison.figures import COMMON
 from arcbias.studies.comparison.treebanks import STATUSES
 from arcbias.studies.diff.page.counts import count_blocks, diff_sections, in_words
@@ -41,7 +40,7 @@ def summarise(run: Run) -> str:
     figures = (block for section in _figure_sections(run) for block in section.blocks)
     parts = ["\n".join(map(paragraph, head)), "\n".join(map(paragraph, _findings(run)))]
     parts += [*as_text([_treebanks(run)]), *as_text(counts, _MOST_MOVES), *as_text(figures)]
-    return "\n\n".join([*parts, f"Tables: {run.folder}\nPage: {run.folder / REPORT}"])
+    return "\n\n".join([*parts, f"Tables: {run.folder}"])
 
 
 def page(run: Run) -> Page:

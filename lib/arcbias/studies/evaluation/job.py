@@ -10,7 +10,7 @@ from pydantic import ValidationInfo, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.studies.evaluation.pairing import Pairing, paired, system_names
-from arcbias.studies.job import Job, Place
+from arcbias.studies.job import Job, Place, parses_of
 from arcbias.studies.keys import PresetName
 
 EVALUATE = "evaluate"
@@ -24,6 +24,10 @@ class EvaluateJob(Job):
     systems: dict[str, Place]
     """Each one's file or folder, by its name. Users may also give just a list of the paths."""
     preset: PresetName = "ud"
+
+    @property
+    def places(self) -> dict[str, str]:
+        return {parses_of(name): path for name, path in self.systems.items()}
 
     @cached_property
     def pairing(self) -> Pairing:

@@ -1,5 +1,6 @@
 """Scores with intervals, and tests between systems: for each treebank, and over all of them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
@@ -29,9 +30,8 @@ def of_treebank(
     rows = in_rows(
         metrics.bins, pl.DataFrame({"system": systems}), **counts, low=100 * low, high=100 * high
     )
-    has_items = ~pl.col("metric").is_in(ENHANCED) | (pl.col("gold") + pl.col("predicted") > 0)
     is_present = ~pl.col("system").is_in(list(absent))
-    rows = with_percentages(rows.filter(has_items)).select(
+    rows = with_percentages(rows).select(
         "system",
         "metric",
         *counts,
@@ -62,7 +62,12 @@ def profiles_of(
 
 def across_treebanks(tables: Tables, job: EvaluateJob) -> Tables:
     systems, absent = list(job.systems), tables["_absent"]
-    means = dict(_macro_averages(tables["_metrics"]))
+    metrics = _attempted(tables["metrics"], absent)
+    means = dict(_macro_averages(tables["_metrics"], metrics, systems))
+    comparisons = tables["comparisons"]
+    for side in ("first", "second"):
+        scored = metrics.select("treebank", "metric", pl.col("system").alias(side))
+        comparisons = comparisons.join(scored, scored.columns, "semi", maintain_order="left")
     pairs, first, second = pairs_of(systems)
     overall = pl.concat(
         in_rows(
@@ -70,9 +75,9 @@ def across_treebanks(tables: Tables, job: EvaluateJob) -> Tables:
         )
         for name, (each, _) in means.items()
     ).select(_OVER_ALL.alias("treebank"), pl.all())
-    overall, by_treebank = _corrected(overall), _corrected(tables["comparisons"])
+    overall, by_treebank = _corrected(overall.drop_nulls("difference")), _corrected(comparisons)
     results = {
-        "metrics": tables["metrics"].select("system", pl.exclude("system")),
+        "metrics": metrics.select("system", pl.exclude("system")),
         "ranking": _ranking(means, overall, absent, systems),
         "comparisons": pl.concat([overall, by_treebank]),
     }
@@ -87,17 +92,36 @@ def across_treebanks(tables: Tables, job: EvaluateJob) -> Tables:
     return results
 
 
-def _macro_averages(moments: pl.DataFrame) -> Iterator[tuple[str, tuple[Estimate, int]]]:
-    """Each metric's mean F1, and the number of treebanks in it. ELAS takes gold enhanced graphs."""
+def _attempted(metrics: pl.DataFrame, absent: pl.DataFrame) -> pl.DataFrame:
+    """A parse with no enhanced graphs has no ELAS.
+
+    A missing file has one, of 0, only if its system has given graphs for another treebank.
+    """
+    has_graphs = pl.col("predicted") > 0
+    is_absent = pl.struct("treebank", "system").is_in(
+        absent["treebank", "system"].to_struct().implode()
+    )
+    counts = has_graphs | (is_absent & has_graphs.any().over("system", "metric"))
+    return metrics.filter(~pl.col("metric").is_in(ENHANCED) | counts)
+
+
+def _macro_averages(
+    moments: pl.DataFrame, metrics: pl.DataFrame, systems: Sequence[str]
+) -> Iterator[tuple[str, tuple[Estimate, int]]]:
+    """Each metric's mean F1, and the number of treebanks in it.
+
+    Those are the treebanks on which any system has a score. A system that lacks one has no mean.
+    """
+    moments = moments.join(metrics, ["treebank", "metric"], "semi", maintain_order="left")
     for (metric,), rows in moments.sort(_METRIC_ORDER, maintain_order=True).group_by(
         "metric", maintain_order=True
     ):
-        each = Moments.from_table(rows)
-        whole = each.estimate("f1")
-        whole = whole._replace(value=np.nan_to_num(whole.value))
-        places = [at for at in range(len(rows)) if metric not in ENHANCED or each.sums[at, 0, 0]]
-        if parts := [Estimate(*(field[[at]] for field in whole)) for at in places]:
-            yield metric, (Estimate.mean(parts), len(parts))
+        whole = Moments.from_table(rows).estimate("f1")
+        scored = Counter(metrics.filter(metric=metric)["system"])
+        has_all = [scored[system] == len(rows) for system in systems]
+        whole = whole._replace(value=np.where(has_all, np.nan_to_num(whole.value), np.nan))
+        parts = [Estimate(*(field[[at]] for field in whole)) for at in range(len(rows))]
+        yield metric, (Estimate.mean(parts), len(parts))
 
 
 def _corrected(tests: pl.DataFrame) -> pl.DataFrame:
@@ -120,7 +144,7 @@ def _ranking(
         scores, (low, high) = 100 * estimate.value[0], (100 * end[0] for end in estimate.interval())
         unsure = tests.filter(pl.col("p_holm").fill_null(1) >= SIGNIFICANCE, metric=metric)
         ties = {frozenset(pair) for pair in unsure.select("first", "second").iter_rows()}
-        order = np.argsort(-scores, kind="stable")
+        order = [at for at in np.argsort(-scores, kind="stable") if not np.isnan(scores[at])]
         rows += [
             {
                 "metric": metric,

@@ -43,13 +43,12 @@ def score_systems(
     words = {name: _words(aligned[name], each, preset) for name, each in scores.items()}
 
     itself = align(gold, gold)
-    nothing = _all_missed(count_metrics(itself, preset))
-    counts = [
-        _by_sentence(aligned[name], scores[name].counts, number)
-        if name in scores
-        else _by_sentence(itself, nothing, number)
-        for number, name in enumerate(parses)
-    ]
+    nothing, counts = _all_missed(count_metrics(itself, preset)), []
+    for number, name in enumerate(parses):
+        own = scores[name].counts if name in scores else {}
+        counts += _by_sentence(aligned.get(name, itself), own, number)
+        lacking = {metric: each for metric, each in nothing.items() if metric not in own}
+        counts += _by_sentence(itself, lacking, number)
     tables = {
         "metrics": Moments.of(pl.concat(counts), ["metric"], len(parses)).to_table(),
         "words": _stacked(words, WORDS),
@@ -78,15 +77,19 @@ def _all_missed(counts: Mapping[str, Counts]) -> dict[str, Counts]:
     return {name: Counts(each.gold, *[each.gold * 0] * 3) for name, each in counts.items()}
 
 
-def _by_sentence(rows: pl.DataFrame, counts: Mapping[str, Counts], parser: int) -> pl.DataFrame:
-    return pl.concat(
+def _by_sentence(
+    rows: pl.DataFrame, counts: Mapping[str, Counts], parser: int
+) -> list[pl.DataFrame]:
+    """One for each metric. A sentence in which the preset scores nothing does not count for it."""
+    return [
         rows.select("sentence", **each._asdict())
         .cast(dict.fromkeys(COUNTS, pl.Int64))
         .group_by("sentence", maintain_order=True)
         .agg(pl.sum(*COUNTS))
+        .filter(pl.col("gold") + pl.col("predicted") > 0 if name in ("UAS", "LAS") else True)
         .with_columns(metric=pl.lit(name), parser=parser)
         for name, each in counts.items()
-    )
+    ]
 
 
 def _stacked(tables: Mapping[str, pl.DataFrame], schema: pl.Schema) -> pl.DataFrame:

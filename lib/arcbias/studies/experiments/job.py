@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from arcbias._core.settings import one_of
-from arcbias.studies.job import Count, ParsingJob, Seeds
+from arcbias.studies.job import Count, ParsingJob
 from arcbias.studies.keys import Algorithms, PresetName, by_default
 from arcbias.treebank.bins import BINS
 
@@ -15,8 +15,6 @@ class ExperimentJob(ParsingJob):
     algorithms: Algorithms = by_default("arc-eager")
     preset: PresetName = "ud"
     min_train_words: Count = 500
-    seeds: Seeds = 1
-    """How many times all is done, with the seeds from `seed` up."""
 
     @property
     def all_seeds(self) -> Sequence[int]:

@@ -10,7 +10,6 @@ from arcbias._core.errors import ArcbiasError, counted, unknown
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.charts import COLOURS, GREY, layered, level
 from arcbias.drawing.page import Block, Figure, Page, Section, Table
-from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.intervals import EFFECT
 from arcbias.studies.page import method_section, skipped_section, treebanks_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
@@ -84,7 +83,7 @@ class ExperimentPage(NamedTuple):
         parts += map(paragraph, run.on_delexicalised())
         if len(skipped):
             parts.append(f"Left out\n{text_table(skipped)}")
-        ending = f"Page: {run.folder / REPORT}\n{run.ending()}"
+        ending = run.ending()
         return "\n\n".join([*parts, paragraph(self._headline(view)), ending])
 
     def page(self, run: Run) -> Page:

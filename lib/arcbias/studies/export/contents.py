@@ -7,8 +7,9 @@ from itertools import count
 from typing import Any
 
 import polars as pl
-import vl_convert
 
+from arcbias._core.printable import all_printable
+from arcbias.drawing.converter import convert
 from arcbias.drawing.latex import COLUMN_WIDTH, PAGE_WIDTH, figure_float, table_floats
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.printed import printed
@@ -40,7 +41,7 @@ FLOATS\end{document}
 
 def contents(run: Run) -> dict[str, bytes]:
     """All that can be published: nothing here quotes a treebank."""
-    page, files = page_of(run), dict[str, str | bytes]()
+    page, files = all_printable(page_of(run)), dict[str, str | bytes]()
     for block in publishable(run, page):
         caption = _caption(block, page["warning"])
         if block["kind"] == "Figure":
@@ -83,7 +84,7 @@ def _figure_files(block: Mapping[str, Any], caption: str) -> dict[str, str | byt
     files: dict[str, str | bytes] = {}
     for width, form in forms.items():
         stem = f"figures/{name}-{width}"
-        files[f"{stem}.svg"], files[f"{stem}.pdf"] = form.svg, vl_convert.svg_to_pdf(form.svg)
+        files[f"{stem}.svg"], files[f"{stem}.pdf"] = form.svg, convert("svg_to_pdf", form.svg)
         files[f"{stem}.vl.json"] = json.dumps(form.specification, ensure_ascii=False)
     data = list(_data(chart))
     for number, rows in enumerate(data, 1):

@@ -1,14 +1,13 @@
 """Write an export. It takes the place of an earlier one, and of nothing that a user has edited."""
 
 import json
-import tempfile
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import OR_FORCE, check_replaceable
-from arcbias._core.storage import file_digest, restrict
+from arcbias._core.storage import file_digest, remove_drafts, restrict, scratch_in
 from arcbias.runtime.manifest import Listed, is_unchanged
 from arcbias.studies.export.contents import contents
 from arcbias.studies.export.parses import FOLDER, parse_files
@@ -26,6 +25,7 @@ def export(run: Run, out: Path, with_parses: bool, force: bool) -> Path:
             f"{out} holds the run itself, whose tables have the treebanks' text; export to a folder"
             " of its own"
         )
+    remove_drafts(out)
     earlier = [each for each in _listed(out) if is_unchanged(out, each)]
     own = {each["path"] for each in earlier}
     if not with_parses:
@@ -34,9 +34,8 @@ def export(run: Run, out: Path, with_parses: bool, force: bool) -> Path:
                 raise ArcbiasError(
                     f"{file} may hold a treebank's text; move it, or export elsewhere"
                 )
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".arcbias-") as scratch:
-        staging, new = Path(scratch), list[Listed]()
+    with scratch_in(out) as staging:
+        new: list[Listed] = []
         for name, content in chain(parse_files(run) if with_parses else (), contents(run).items()):
             if (out / name).exists() or (out / name).is_symlink():
                 check_replaceable(out / name, force or name in own, OR_FORCE)

@@ -20,7 +20,8 @@ def job_text(run: Run) -> str:
         notes.append(
             "DATA is that run's treebanks. If it downloaded a release, leave the option out."
         )
-        keys["checksums"] = checksums_of(run.manifest)
+    if checksums := checksums_of(run.manifest):
+        keys["checksums"] = checksums
     if own := sorted(_users_files(keys)):
         notes.append("A run keeps no paths. Put these beside this file, or give their paths below:")
         notes += [f"  {name!r}" for name in own]

@@ -15,6 +15,7 @@ from arcbias.studies.experiments.effects import Effect, effects_in, mean_of, wit
 from arcbias.studies.experiments.job import ExperimentJob
 from arcbias.studies.experiments.trials import Condition, Trials
 from arcbias.studies.job import Count
+from arcbias.studies.sentences import Sentences
 from arcbias.studies.study import LeftOut, Rounds, Tables
 from arcbias.studies.treebank import Treebank
 
@@ -45,7 +46,7 @@ def per_treebank(treebank: Treebank, job: HomogeneityJob) -> Rounds[Tables]:
     yield list(tasks.values())
 
     halves = pl.concat(
-        _by_half(task.table(), pl.Series(cuts[cut])).with_columns(
+        _by_half(task.table(), split, pl.Series(cuts[cut])).with_columns(
             algorithm=pl.lit(name), cut=pl.lit(cut), model=part
         )
         for (name, cut, part), task in tasks.items()
@@ -57,10 +58,11 @@ def per_treebank(treebank: Treebank, job: HomogeneityJob) -> Rounds[Tables]:
     return with_effects({"scores": scores, "best_models": best}, _effects(scores, best))
 
 
-def _by_half(tallies: pl.DataFrame, part_of: pl.Series) -> pl.DataFrame:
+def _by_half(tallies: pl.DataFrame, split: Sentences, part_of: pl.Series) -> pl.DataFrame:
     """With each sentence's `part`, and the `half` of that part that it is in."""
-    parts = tallies.with_columns(part=part_of.gather(tallies["sentence"]))
-    return parts.with_columns(half=pl.int_range(pl.len()).over("part") % 2).sort("part", "sentence")
+    parts = tallies.with_columns(part=part_of.gather(split.places_of(tallies["sentence"])))
+    halves = parts.with_columns(half=pl.int_range(pl.len()).over("part") % 2)
+    return halves.sort("part", maintain_order=True)
 
 
 def _best_models(scores: pl.DataFrame, halves: pl.DataFrame) -> pl.DataFrame:

@@ -73,15 +73,24 @@ class LearnersJob(SizedJob):
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """A group sits out a dynamic oracle unless all its systems have a cost."""
+        """A group sits out a learner that one of its systems cannot take.
+
+        That is a dynamic oracle where a system has no cost, and a beam where that does harm.
+        """
         entries = []
         for settings in self.learners:
             learner = settings["name"]
             for members in self.groups.values():
                 has_costs = all(each.variant and each.variant.system.cost for each in members)
-                for each in members if has_costs or settings.get("oracle") != "dynamic" else ():
-                    named = settings | {"name": f"{each.name}+{learner}"}
-                    entries.append(Entry(learner, each.name, each.changed(**named)))
+                own = [
+                    Entry(learner, each.name, each.changed(**settings | {"name": name}))
+                    for each in (
+                        members if has_costs or settings.get("oracle") != "dynamic" else ()
+                    )
+                    for name in [f"{each.name}+{learner}"]
+                ]
+                if not any(each.algorithm.parser.beam_does_harm for each in own):
+                    entries += own
         return entries
 
     @field_validator("learners", mode="before")
@@ -113,7 +122,10 @@ class LearnersJob(SizedJob):
         for name in {each["name"] for each in self.learners} - {
             each.learner for each in self.entries
         }:
-            raise ArcbiasError(f"learners: {name} needs a group whose systems all have a cost")
+            raise ArcbiasError(
+                f"learners: {name} fits no group. A dynamic oracle needs one whose systems all have"
+                " a cost, and a beam one without covington-np"
+            )
         return self
 
 

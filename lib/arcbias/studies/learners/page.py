@@ -9,7 +9,6 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.distributions import OBSERVED
 from arcbias.studies.learners.job import LEARNERS
@@ -88,7 +87,7 @@ def summarise(run: Run) -> str:
         paragraph(_headline(run)),
         *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
         "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(run)),
-        f"{run.ending()}\nReport: {run.folder / REPORT}",
+        run.ending(),
     ]
     return "\n\n".join(parts)
 

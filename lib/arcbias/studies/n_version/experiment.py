@@ -168,6 +168,7 @@ def _uses(
 ) -> dict[Context, Flags]:
     """The sentences that hold each candidate: the first contexts with enough to train on."""
     words = trials.train.select("id", "form", job.algorithms[0].parser.tags).read()
+    words = words.with_columns(trials.train.places_of(words["sentence"]))
     words = _with_sides(words, job).join(contexts, "word", "semi")
     uses: dict[Context, Flags] = {}
     for row in contexts.select(_CONTEXT).iter_rows(named=True):

@@ -13,7 +13,7 @@ from arcbias.evaluation.tallies import MEASURES
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.features.parser import FeatureParser
 from arcbias.parsers.registry import ACCURATE, CONTROLS, DEFAULT_PARSER, PARSERS, TUNED
-from arcbias.studies.job import Job, Place
+from arcbias.studies.job import TEST_FILE, Job, Place
 from arcbias.studies.keys import PresetName
 
 OPTIMIZE = "optimize"
@@ -45,6 +45,10 @@ class OptimizeJob(Job):
     @property
     def all_algorithms(self) -> list[Algorithm]:
         return [self.default, *self.edits.values()]
+
+    @property
+    def places(self) -> dict[str, str]:
+        return {TEST_FILE: self.test} if self.test else {}
 
     @property
     def trains_parsers(self) -> bool:

@@ -7,13 +7,13 @@ from typing import get_args
 import polars as pl
 import tomlkit
 
+from arcbias.evaluation.differences import attachment_differences
 from arcbias.evaluation.tallies import MEASURES, tally, under_preset
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.lifting import CoveredRoots, Scheme
 from arcbias.parsers.parser import Export, Keys
 from arcbias.parsers.registry import PARSERS
 from arcbias.parsers.transition import ALLOW_ROOT
-from arcbias.statistics.bootstrap import paired_bootstrap
 from arcbias.studies.optimizer.edits import is_svm, parser_of, switches_of
 from arcbias.studies.optimizer.job import OptimizeJob
 from arcbias.studies.optimizer.search import Trial
@@ -23,7 +23,6 @@ from arcbias.systems.registry import SHIPPED
 SETTINGS_FILE = "algorithm.toml"
 SELECTION, TEST = "selection", "test"
 """The values of `scored_on`."""
-_RESAMPLES = 10_000
 _HEADING = (
     "Give this file's path as an algorithm: in a job's list, or to `arcbias train`.",
     "If you edit it here, the next `arcbias optimize` in this folder takes your version.",
@@ -67,11 +66,11 @@ def scores_table(
 def gain_table(parses: Mapping[str, pl.DataFrame], job: OptimizeJob) -> pl.DataFrame:
     """On the test set alone, so without one it has no rows."""
     scored = [under_preset(parsed, job.preset) for parsed in reversed(list(parses.values()))]
-    gains = {}
     if scored and len(scored[0]):
-        gains = paired_bootstrap(scored[0], scored[1], _RESAMPLES, job.seed)
-    schema = {"measure": pl.String, **dict.fromkeys(("gain", "low", "high", "p"), pl.Float64)}
-    return pl.DataFrame([(name, *gain) for name, gain in gains.items()], schema, orient="row")
+        return attachment_differences(scored[0], scored[1]).rename({"difference": "gain"})
+    return pl.DataFrame(
+        schema={"measure": str, **dict.fromkeys(("gain", "low", "high", "p"), float)}
+    )
 
 
 def survey_table(survey: Survey) -> pl.DataFrame:

@@ -13,7 +13,6 @@ from arcbias.drawing.charts import COLOURS, GREY, layered
 from arcbias.drawing.page import Figure, Page, Points, Section, Table
 from arcbias.evaluation.tallies import MEASURES, title_of
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.optimizer.edits import parser_of
 from arcbias.studies.optimizer.job import PHASES
 from arcbias.studies.optimizer.outcome import SELECTION, SETTINGS_FILE, TEST, exports
@@ -42,7 +41,7 @@ def summarise(run: Run) -> str:
     ]
     parts += map(paragraph, [_headline(run), *_cautions(run)])
     files = "\n".join(f"{title}: {text}" for title, text in _files(run))
-    return "\n\n".join([*parts, f"{files}\nPage: {run.folder / REPORT}\n{run.ending()}"])
+    return "\n\n".join([*parts, f"{files}\n{run.ending()}"])
 
 
 def page(run: Run) -> Page:

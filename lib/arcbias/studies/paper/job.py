@@ -13,7 +13,7 @@ from arcbias.bias.reading import PaperReading
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
 from arcbias.studies.distributions import Estimator
-from arcbias.studies.job import Count, ParsingJob, Seeds
+from arcbias.studies.job import Count, ParsingJob
 from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms, by_default
 from arcbias.studies.sentences import Sentences
 
@@ -31,8 +31,10 @@ class SizedJob(ParsingJob):
 
     min_train_trees: Count = 1000
     min_test_trees: Count = 1000
-    seeds: Seeds = 1
-    """How many times each parser is trained. Its scores are the mean."""
+
+    @property
+    def all_seeds(self) -> None:
+        """Only the training is repeated under the `seeds`, and a parser's scores are the mean."""
 
     def shortfall(self, train: Sentences | None, test: Sentences) -> str:
         """How a treebank's whole splits break the size rule. Empty if they do not."""

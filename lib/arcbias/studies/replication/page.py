@@ -10,7 +10,6 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.page import (
     data_in_words,
@@ -88,7 +87,7 @@ def summarise(run: Run) -> str:
         text_table(table.rows, table.formats),
         paragraph(f"The slope is in points of UAS for each word of EMD. {READINGS}"),
         "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(results)),
-        f"{run.ending()}\nReport: {run.folder / REPORT}",
+        run.ending(),
     ]
     return "\n\n".join(parts)
 

@@ -5,7 +5,6 @@ import polars as pl
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import text_table
 from arcbias.drawing.page import Page, Section, Table
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.arcs.page.typology import direction_figure, distance_figure, shapes_table
 from arcbias.studies.page import method_section, skipped_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
@@ -24,7 +23,7 @@ def summarise(run: Run) -> str:
         _totals(run),
         text_table(_sizes(run)),
         f"Failed:\n{text_table(failed['treebank', 'reason'])}" if len(failed) else "",
-        f"{run.ending()}\nReport: {run.folder / REPORT}",
+        run.ending(),
         f"To list the tables and the recipes: arcbias sql {run.folder}",
     ]
     return "\n\n".join(filter(None, parts))

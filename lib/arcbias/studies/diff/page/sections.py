@@ -5,7 +5,6 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph
 from arcbias.drawing.page import Block, Page, Section, Table
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.diff.page.counts import count_blocks, diff_sections, in_words
 from arcbias.studies.diff.tables import RENAMED, UNCHANGED
 from arcbias.studies.diff.words import ADDED, CHANGED, REMOVED
@@ -39,7 +38,7 @@ def summarise(run: Run) -> str:
     if len(failed):
         blocks.append(Table("Failed", "", failed["treebank", "reason"]))
     head = filter(None, (_byline(run), _warning(run), f"{in_words(run)}."))
-    ending = f"{run.ending()}\nReport: {run.folder / REPORT}"
+    ending = run.ending()
     return "\n\n".join(["\n".join(map(paragraph, head)), *as_text(blocks, _MOST_ROWS), ending])
 
 

@@ -7,6 +7,7 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import COLOURS, layered
 from arcbias.drawing.page import Figure, Table
+from arcbias.evaluation.differences import p_as_text
 from arcbias.studies.evaluation.page.results import Evaluation
 from arcbias.studies.evaluation.tables import SIGNIFICANCE
 
@@ -125,7 +126,7 @@ def pairs_table(results: Evaluation) -> Table:
     columns: dict[str, pl.Expr | pl.Series] = {
         "A against B": pl.format("{} against {}", "first", "second"),
         "A − B (95% interval)": with_interval(rows["difference", "low", "high"], "+z.2f"),
-        "p, corrected": pl.col("p_holm").map_elements(_p_value, pl.String),
+        "p, corrected": pl.col("p_holm").map_elements(p_as_text, pl.String),
         "treebanks where A wins": pl.col("ahead"),
         "where B wins": pl.col("behind"),
         "A right, B wrong": pl.Series([leads.get(pair) for pair in pairs], dtype=pl.Int64),
@@ -148,10 +149,6 @@ def pairs_table(results: Evaluation) -> Table:
     if len(results.unscored):
         caption += " A difference and its p take in the files that count as 0."
     return Table("Two systems at a time", caption, rows.select(**columns), choices=choices)
-
-
-def _p_value(p: float) -> str:
-    return "< 0.0001" if p < 1e-4 else f"{p:.4f}"
 
 
 def _by_system(

@@ -3,7 +3,6 @@
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.page import Block, Page, Section, Table, Widget
-from arcbias.runtime.manifest import REPORT
 from arcbias.studies.evaluation.page import ranking
 from arcbias.studies.evaluation.page.packing import explorer_data
 from arcbias.studies.evaluation.page.profiles import explorer_charts, profile_figures
@@ -61,7 +60,7 @@ def summarise(run: Run) -> str:
             paragraph(_byline(results)),
             *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
             paragraph(ranking.headline(results)),
-            f"{run.ending()}\nReport: {run.folder / REPORT}",
+            run.ending(),
         ]
     )
 

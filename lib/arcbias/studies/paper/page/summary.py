@@ -7,7 +7,6 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
-from arcbias.runtime.manifest import REPORT
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.job import NO_PARSER
 from arcbias.studies.paper.page.finding import group_findings, headline
@@ -161,6 +160,5 @@ class _Summary:
 
     def ending(self) -> Iterator[str]:
         yield self.run.ending()
-        yield f"Report, with the figures and what limits the finding: {self.run.folder / REPORT}"
         if self.run.is_artificial:
             yield "For the paper's real treebanks: arcbias run paper, or make run-all JOB=paper"
