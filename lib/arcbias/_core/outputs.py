@@ -83,15 +83,22 @@ class Destination(NamedTuple):
         print(printable(line), file=sys.stderr if is_taken else sys.stdout)
 
     def write_text(self, pieces: Iterable[str]) -> None:
-        """As UTF-8, which is gzipped if the file's name says so."""
-        content = "".join(pieces).encode()
+        """As UTF-8. Nothing is written until the last piece has been made."""
+        self.write_bytes(["".join(pieces).encode()])
+
+    def write_bytes(self, pieces: Iterable[bytes]) -> None:
+        """They are gzipped if the file's name says so."""
         if self.path is None:
-            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.writelines(pieces)
             sys.stdout.buffer.flush()
             return
         is_gzipped = self.path.suffix.lower() == ".gz"
-        with self.writing() as draft:
-            draft.write_bytes(gzip.compress(content, mtime=0) if is_gzipped else content)
+        with (
+            self.writing() as draft,
+            draft.open("wb") as file,
+            gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_gzipped else file as stream,
+        ):
+            stream.writelines(pieces)
 
     @contextmanager
     def writing(self, has_mark: Callable[[Path], bool] | None = None) -> Iterator[Path]:

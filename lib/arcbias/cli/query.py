@@ -122,7 +122,7 @@ def _open_tables(source: Path, only: list[str]) -> tuple["Tables", list[Path]]:
 
 def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
     from arcbias._core.terminal import text_table
-    from arcbias.drawing.spreadsheet import as_cells, without_lists
+    from arcbias.drawing.spreadsheet import as_csv, without_lists
 
     if kind == "table":
         shown = _MOST_ROWS_SHOWN if out.path is None and sys.stdout.isatty() else None
@@ -133,25 +133,8 @@ def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
         out.write_text([text_table(rows[:shown], plain), "\n"])
         if shown and len(rows) > shown:
             log.info(f"Those are the first {shown:,} rows; a pipe or --out gets them all")
-    elif out.path is None:
-        _print_csv(as_cells(result))
+    elif kind == "csv":
+        out.write_bytes(as_csv(result))
     else:
         with out.writing() as draft:
-            if kind == "csv":
-                is_gzipped = out.path.suffix.lower() == ".gz"
-                as_cells(result).sink_csv(
-                    draft,
-                    compression="gzip" if is_gzipped else "uncompressed",
-                    check_extension=False,
-                )
-            else:
-                write_parquet(result, draft)
-
-
-def _print_csv(cells: "pl.LazyFrame") -> None:
-    """Python does the writing, so that a pipe that closes early ends the command quietly."""
-    header = cells.clear().collect().write_csv()
-    for batch in cells.collect_batches():
-        sys.stdout.buffer.write((header + batch.write_csv(include_header=False)).encode())
-        header = ""
-    sys.stdout.buffer.write(header.encode())
+            write_parquet(result, draft)

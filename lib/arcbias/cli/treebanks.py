@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arcbias._core.errors import counted, skipped_note
+from arcbias._core.printable import printable
 from arcbias.cli.options import (
     Encoding,
     Force,
@@ -21,6 +22,12 @@ from arcbias.cli.options import (
 
 if TYPE_CHECKING:
     from arcbias.treebank.layout import TreebankFiles
+
+_WHAT_IS_CHECKED = (
+    "Checked: the columns, the ids, that the heads form trees, the names of the splits, repeated"
+    " sent_ids, and sentences that two splits share. Not checked: UD's own rules, such as its tags"
+    " and one root for each sentence. For those, run udvalidate, from pip install udtools."
+)
 
 log = logging.getLogger(__name__)
 
@@ -48,20 +55,35 @@ def arcs(
 def check(
     paths: Paths, only: Only = None, encoding: Encoding = "utf-8", skip_broken: SkipBroken = False
 ) -> None:
-    """List every fault, as FILE:LINE: CAUSE. Exit 1 if one would stop the reading."""
-    from arcbias.releases.store import unpacked
-    from arcbias.treebank.check import check_path
+    """List what would stop the reading, as FILE:LINE: CAUSE, and exit 1 if anything would.
 
-    files = faults = 0
+    It also lists repeated ids, and sentences that two splits share. For UD's own rules of
+    annotation, use udvalidate.
+    """
+    from arcbias._core.terminal import paragraph
+    from arcbias.releases.store import unpacked
+    from arcbias.treebank.check import Repeats, check_path
+
+    files = faults = ids = shared = 0
     readable = True
     for path in paths:
         for verdict in check_path(unpacked(path), encoding, treebank_names(only)):
-            for fault in verdict.faults:
-                print(fault)
-            files += verdict.is_file
-            faults += len(verdict.faults)
-            readable &= verdict.has_sound_sentences if skip_broken else not verdict.faults
-    print(f"{counted(faults, 'fault')} in {counted(files, 'file')}")
+            if isinstance(verdict, Repeats):
+                found = [*verdict.ids, *verdict.sentences]
+                ids, shared = ids + len(verdict.ids), shared + len(verdict.sentences)
+            else:
+                found = verdict.faults
+                files, faults = files + verdict.is_file, faults + len(found)
+                readable &= verdict.has_sound_sentences if skip_broken else not found
+            for each in found:
+                print(printable(str(each)))
+    print(paragraph(_WHAT_IS_CHECKED))
+    counts = [
+        *([counted(ids, "repeated sent_id")] if ids else []),
+        *([f"{counted(shared, 'sentence')} in two splits"] if shared else []),
+        f"{counted(faults, 'fault')} in {counted(files, 'file')}",
+    ]
+    print(", ".join(counts))
     if not readable:
         raise typer.Exit(1)
 

@@ -1,5 +1,6 @@
 from .gallery import Exhibit as Exhibit
 from .gallery import Gallery as Gallery
+from .gallery import Note as Note
 from .gallery import Selection as Selection
 from .gallery import in_sql as in_sql
 from .page import Figure as Figure

@@ -18,6 +18,8 @@ OTHER_COLOURS = ("#222222", "#8C6D31", "#6A51A3", "#969696")
 """For a second kind of series in one figure, which must not be taken for the first."""
 GREY = "#6b6b6b"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
+_DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [6, 2, 1, 2, 1, 2], [3, 6])
+_TALLEST, _LOWEST_ROW = 420, 13
 _TEXT = {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"}
 _CONFIG = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
@@ -62,6 +64,19 @@ def series(
     }
 
 
+def dashed(field: str, names: Sequence[str]) -> Marks:
+    """A colour and a dash for each name, for lines that have no markers to tell them apart."""
+    key = alt.Legend(title=None, columns=4, symbolType="stroke", symbolSize=900)
+
+    def scale(choices: Sequence[Any]) -> alt.Scale:
+        return alt.Scale(domain=list(names), range=list(islice(cycle(choices), len(names))))
+
+    return {
+        "color": alt.Color(f"{field}:N", scale=scale(COLOURS), legend=key),
+        "strokeDash": alt.StrokeDash(f"{field}:N", scale=scale(_DASHES), legend=key),
+    }
+
+
 def layered(*charts: alt.Chart | alt.LayerChart, **properties: Any) -> alt.LayerChart:
     return alt.LayerChart(layer=charts, **properties)
 
@@ -86,6 +101,26 @@ def interval_line(base: alt.Chart, value: str) -> alt.Chart:
     rule = base.transform_calculate(start=ends["low"], end=ends["high"])
     line = rule.mark_rule(color=COLOURS[0], strokeWidth=1.6)
     return cast(alt.Chart, line.encode(x="start:Q", x2="end:Q"))
+
+
+def steps_for(rows: int, usual: int) -> alt.Step:
+    """The height of each row of a main figure, which should fit a screen."""
+    return alt.Step(max(_LOWEST_ROW, min(usual, _TALLEST // max(rows, 1))))
+
+
+def bars(rows: pl.DataFrame, title: str) -> alt.LayerChart:
+    """A bar with its `count` for each `label`, in the order of the rows."""
+    axis = alt.Axis(tickMinStep=1, tickCount=5, format=",d")
+    base = alt.Chart().encode(
+        x=alt.X("count:Q", title=title, axis=axis), y=alt.Y("label:N", sort=None, title=None)
+    )
+    return layered(
+        base.mark_bar(color=COLOURS[0]),
+        base.mark_text(align="left", dx=4).encode(text=alt.Text("count:Q", format=",d")),
+        data=rows.select("label", "count"),
+        width=480,
+        height=steps_for(len(rows), 22),
+    )
 
 
 def forest(rows: pl.DataFrame, panel: str, title: str, width: int = 280) -> alt.FacetChart:

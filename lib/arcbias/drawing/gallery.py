@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.printable import printable
 from arcbias.drawing.packed import packed_json
 from arcbias.drawing.page import Widget
-from arcbias.drawing.trees.panels import FROM_ROOT, Mark, Panel
+from arcbias.drawing.trees.panels import FROM_ROOT, Panel
 
-_MARKS = {Mark.WRONG_HEAD: "head", Mark.WRONG_LABEL: "label", Mark.NOTED: "missed"}
-"""As trees.js calls them."""
+
+class Note(NamedTuple):
+    """A line that matters to some selections. Under the others it is folded away."""
+
+    text: str
+    selections: Sequence[Hashable]
 
 
 class Exhibit(NamedTuple):
     """One sentence of a `Gallery`: a caption, some lines of notes, and its trees."""
 
     caption: str
-    notes: Sequence[str]
+    notes: Sequence[str | Note]
     panels: Sequence[Panel]
     selections: Mapping[Hashable, Sequence[int]]
     """The keys of the selections that it belongs to, each with the columns to be shaded."""
@@ -61,9 +64,7 @@ class Gallery:
         members: dict[Hashable, list[Any]] = {key: [] for key in self.selections}
         sentences = []
         for number, (caption, notes, panels, selections) in enumerate(exhibits):
-            sentences.append(
-                [printable(caption), [*map(printable, notes)], [*map(_compact, panels)]]
-            )
+            sentences.append([caption, [*map(self._compact_note, notes)], [*map(_compact, panels)]])
             for key in selections.keys() & members.keys():
                 members[key].append([number, selections[key]])
         chosen = [
@@ -74,6 +75,11 @@ class Gallery:
         return Widget(
             "gallery.html", {"legend": self.legend, "noun": self.noun, "content": content}, {}
         )
+
+    def _compact_note(self, note: str | Note) -> list[Any]:
+        if isinstance(note, str):
+            return [note]
+        return [note.text, [self._places[key] for key in note.selections if key in self._places]]
 
 
 def in_sql(text: str) -> str:
@@ -93,7 +99,7 @@ def _compact(panel: Panel) -> list[Any]:
             *word[:4],
             "root" if word.head == FROM_ROOT else word.head,
             word.label,
-            _MARKS.get(word.mark, 0),
+            word.mark.value,
             int(word.is_unaligned),
         ]
         for word in panel.words

@@ -2,8 +2,10 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,7 +17,10 @@ from arcbias._core.printable import all_printable
 from arcbias.drawing.converter import CannotDrawError, convert
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.page import charts_in
+from arcbias.drawing.trees.tikz import FOR_PAGES
 from arcbias.runtime.manifest import FIGURES, REPORT
+
+_LONGEST_IN_A_MENU, _SHARED = 28, 16
 
 
 def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]:
@@ -33,7 +38,8 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
         _environment()
         .get_template("page.html")
         .render(
-            page=page,
+            page=_led_by_its_figure(page),
+            tikz=FOR_PAGES,
             charts=charts,
             files=files,
             ending=ending,
@@ -55,6 +61,31 @@ def as_svg(name: str, chart: dict[str, Any]) -> str:
 
 def size_of(svg: str) -> list[float]:
     return [float(each) for each in re.findall(r'(?:width|height)="([0-9.]+)"', svg)[:2]]
+
+
+def _led_by_its_figure(page: Mapping[str, Any]) -> dict[str, Any]:
+    """With its first figure taken out of its section, as `lead`."""
+    blocks = (block for section in page["sections"] for block in section["blocks"])
+    lead = next((block for block in blocks if block["kind"] == "Figure"), None)
+    sections = [
+        {**section, "blocks": [block for block in section["blocks"] if block is not lead]}
+        for section in page["sections"]
+        if section["blocks"] != [lead]
+    ]
+    return {**page, "lead": lead, "sections": sections}
+
+
+def _told_apart(names: Sequence[str]) -> list[str]:
+    """For a menu, which cuts a long name's end off. What it shares with another goes instead."""
+
+    def shortened(name: str) -> str:
+        others = (each for each in names if each != name and each[:_SHARED] == name[:_SHARED])
+        shared = max((sum(takewhile(bool, map(eq, name, each))) for each in others), default=0)
+        is_cut = shared and len(name) > _LONGEST_IN_A_MENU
+        return f"{name[:8]}…{name[shared - 4 :]}" if is_cut else name
+
+    short = list(map(shortened, names))
+    return short if len(set(short)) == len(set(names)) else list(names)
 
 
 def _both_forms(chart: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,6 +110,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "base64": lambda content: base64.b64encode(content).decode(),
         "both_forms": _both_forms,
+        "told_apart": _told_apart,
         "slug": lambda title: re.sub(r"\W+", "-", title.lower()),
     }
     return environment

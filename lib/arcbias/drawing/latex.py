@@ -9,7 +9,7 @@ from typing import Any
 
 COLUMN_WIDTH, PAGE_WIDTH = 219, 455
 """In points: 7.7 cm and 16 cm, as in the style of the ACL."""
-_SPECIAL = {
+SPECIAL = {
     **{each: f"\\{each}" for each in "#$%&_{}"},
     **{each: rf"\texttt{{\symbol{{{ord(each)}}}}}" for each in '"`'},
     "|": r"\textbar{}",
@@ -43,7 +43,7 @@ _LONGEST_CELL, _LONGEST_UNBROKEN = 40, 14
 
 def as_latex(text: str) -> str:
     """Text that LaTeX prints as it is."""
-    return text.translate(str.maketrans(_SPECIAL))
+    return text.translate(str.maketrans(SPECIAL))
 
 
 def prose(text: str) -> str:

@@ -26,6 +26,8 @@ class Figure:
 
     By default, it takes one of your own if its data has only numbers and names that the run knows.
     """
+    warning: str | None = None
+    """Written on this figure, after any that the whole page has."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,10 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
-    """A report: its finding, a line on what it was made from, and its sections."""
+    """A report: its finding in one short sentence, a line on what it was made from, its sections.
+
+    Its first figure is the main one, and is shown straight under the headline.
+    """
 
     headline: str
     byline: str
@@ -128,8 +133,9 @@ class Page:
             return {"kind": "Paragraph", "text": block}
         content = {"kind": type(block).__name__, **vars(block)}
         if isinstance(block, Figure):
+            stamp = " ".join(filter(None, (self.warning, block.warning)))
             try:
-                content["chart"] = specification(block.chart, self.warning)
+                content["chart"] = specification(block.chart, stamp)
             except (AttributeError, TypeError, ValueError) as error:
                 cause = str(error).splitlines()[0]
                 raise ArcbiasError(f"the figure {block.name} cannot be drawn: {cause}") from error

@@ -1,20 +1,38 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
+import logging
+from collections.abc import Iterator
+
 import polars as pl
+
+from arcbias._core.errors import counted
 
 _FORMULA = r"(?s)^(['\s]*[=+\-@].|'*[\t\r])"
 """A lone sign or a row of dashes is no formula. Text that looks guarded is guarded again, so that
 the guard can be undone."""
 
+log = logging.getLogger(__name__)
 
-def as_cells(table: pl.LazyFrame) -> pl.LazyFrame:
-    """Lists become text, and text that would be run as a formula gets a leading apostrophe."""
-    table = without_lists(table)
-    texts = [name for name, dtype in table.collect_schema().items() if dtype == pl.String]
+
+def as_csv(table: pl.LazyFrame) -> Iterator[bytes]:
+    """In pieces. Text that would be run as a formula gets an apostrophe, and the log a count."""
+    table, marked = without_lists(table), 0
     names = pl.Series(table.collect_schema().names(), dtype=pl.String)
-    return table.with_columns(_guarded(pl.selectors.by_name(texts).as_expr())).rename(
-        dict(zip(names, pl.select(_guarded(pl.lit(names))).to_series(), strict=True))
-    )
+    headings = pl.select(_guarded(pl.lit(names))).to_series()
+    texts = pl.selectors.string().as_expr()
+    header = pl.DataFrame(schema=headings.to_list()).write_csv()
+    for batch in table.collect_batches():
+        cells = batch.with_columns(_guarded(texts))
+        marked += sum(int((cells[each.name] != each).sum()) for each in batch.select(texts))
+        yield (header + cells.write_csv(include_header=False)).encode()
+        header = ""
+    yield header.encode()
+    if marked:
+        log.info(
+            "The CSV has an apostrophe before %s that a spreadsheet would run as a formula, such"
+            " as -il. Parquet keeps such cells as they are",
+            counted(marked, "cell"),
+        )
 
 
 def without_lists(table: pl.LazyFrame) -> pl.LazyFrame:

@@ -7,7 +7,6 @@ import hashlib
 import re
 from contextlib import nullcontext, suppress
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -17,11 +16,13 @@ import polars as pl
 from arcbias._core.cache.home import cache_home
 from arcbias._core.costs import GIB, Cost
 from arcbias._core.errors import ArcbiasError, without_secrets
+from arcbias._core.libraries import installed_version
 from arcbias._core.settings import Settings
 from arcbias._core.storage import file_digest, public_name
 
 VECTORS = "encoder vectors"
 """The column that holds them."""
+LIBRARIES = ("torch", "transformers", "tokenizers")
 _OF_A_FOLDER = "sha256:"
 """How the revision of a folder starts. That of a model on the hub is its commit."""
 _FILES = ("*.json", "*.txt", "*.model", "model*.safetensors")
@@ -41,8 +42,7 @@ class Encoder(Settings):
 
     @property
     def fingerprint(self) -> list[Any]:
-        libraries = installed_versions("torch", "transformers", "tokenizers")
-        return [self.revision, self.device, self.threads, libraries]
+        return [self.revision, self.device, self.threads, *map(installed_version, LIBRARIES)]
 
     def cost(self, words: int) -> Cost:
         seconds = 10 + words * _SECONDS_PER_WORD / self.threads
@@ -54,14 +54,14 @@ class Encoder(Settings):
 
         Pretrained.of(self._folder(), self.name, self.revision)
 
-    def vectors(self, words: pl.DataFrame) -> pl.Series:
-        """From the forms of whole sentences."""
+    def vectors(self, words: pl.DataFrame, is_spaced: bool = True) -> pl.Series:
+        """From the forms of whole sentences. `is_spaced` is as in a model's `has_spaced_pieces`."""
         from arcbias.parsers.neural.machine import running_on
         from arcbias.parsers.neural.pretrained import Pretrained
 
         model = Pretrained.of(self._folder(), self.name, self.revision)
         with running_on(self.device, self.threads) as device:
-            return pl.Series(VECTORS, model.vectors(words, device))
+            return pl.Series(VECTORS, model.vectors(words, device, is_spaced))
 
     def _folder(self) -> Path:
         if not self.revision.startswith(_OF_A_FOLDER):
@@ -113,16 +113,6 @@ def require(*modules: str) -> None:
 
 
 @cache
-def installed_versions(*names: str) -> list[str | None]:
-    def installed(name: str) -> str | None:
-        with suppress(PackageNotFoundError):
-            return version(name)
-        return None
-
-    return list(map(installed, names))
-
-
-@cache
 def _downloaded(name: str, revision: str | None) -> Path:
     """Its folder in the hub's own cache, which also serves when there is no network."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
@@ -140,12 +130,29 @@ def _downloaded(name: str, revision: str | None) -> Path:
                 f"the encoder {public_name(name)} is a folder, and this model needs the commit"
                 f" {revision} from the Hugging Face hub. To work offline, copy the hub's cache"
             ) from None
-        cause = without_secrets(str(error).strip().partition("\n")[0])
         raise ArcbiasError(
             f"the encoder {name} is no folder here, and cannot be had from the Hugging Face hub:"
-            f" {cause}"
+            f" {_why_not_on_the_hub(error, revision)}"
         ) from None
     return Path(files)
+
+
+def _why_not_on_the_hub(error: Exception, revision: str | None) -> str:
+    """The first line of the library's message has only the status, such as 401 Client Error."""
+    from huggingface_hub import errors
+
+    causes = {
+        errors.GatedRepoError: "it is gated. Accept its terms on its page, and run `hf auth login`",
+        errors.RevisionNotFoundError: f"it has no branch, tag or commit {revision}",
+        errors.RepositoryNotFoundError: (
+            "the hub has no model of that name. Check the spelling or, if the model is private, run"
+            " `hf auth login`"
+        ),
+    }
+    for kind, cause in causes.items():
+        if isinstance(error, kind) or isinstance(error.__cause__, kind):
+            return cause
+    return without_secrets(" ".join(str(error).split()))
 
 
 def _digest(folder: Path) -> str:

@@ -98,6 +98,7 @@ class ModelFile(NamedTuple):
                 tokeniser=self.payloads.get(TOKENISER),
                 dev_scores=dict(header.get("dev_scores", {})),
                 unbuilt_trees=header.get("unbuilt_trees"),
+                has_spaced_pieces=bool(header.get("has_spaced_pieces")),
             )
 
 

@@ -65,6 +65,11 @@ class Model:
     """The `uas` and the `las` on the dev set, if it was trained with one."""
     unbuilt_trees: int | None = None
     """How many training trees its system cannot build as they are. None if that was not counted."""
+    has_spaced_pieces: bool = True
+    """Whether its encoder gives a word the pieces that it has after a space.
+
+    A model of 0.2.0 learnt from each form by itself, which some tokenisers cut otherwise.
+    """
     sources: Sequence[Path] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
@@ -170,7 +175,7 @@ class Model:
         if is_tagged:
             check_sentences_tagged(words, self.parser.needed_tags)
             check_tags(words, self.tags)
-        parsed = self._raw_parse(self.parser.with_vectors(inputs))
+        parsed = self._raw_parse(self.parser.with_vectors(inputs, self.has_spaced_pieces))
         is_single = self.roots.are_single if single_root is None else single_root
         return with_single_roots(parsed, self.roots) if is_single else parsed
 
@@ -215,6 +220,8 @@ class Model:
             "dev_scores": dict(self.dev_scores),
             "unbuilt_trees": self.unbuilt_trees,
         }
+        if self.parser.frozen_encoder:
+            header["has_spaced_pieces"] = self.has_spaced_pieces
         if (variant := self.parser.variant) and not is_shipped(variant.system):
             header["system_digest"] = behaviour_digest(variant)
         return header

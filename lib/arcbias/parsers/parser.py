@@ -129,11 +129,11 @@ class Parser(Settings, ABC):
         )
         return model if judged is None else model.scored_on(judged)
 
-    def with_vectors(self, words: pl.DataFrame) -> pl.DataFrame:
+    def with_vectors(self, words: pl.DataFrame, is_spaced: bool = True) -> pl.DataFrame:
         """With those of its encoder, if it has one and they have not been added yet."""
         if not self.frozen_encoder or VECTORS in words:
             return words
-        return words.with_columns(self.frozen_encoder.vectors(words))
+        return words.with_columns(self.frozen_encoder.vectors(words, is_spaced))
 
     def _for_learning(self, words: pl.DataFrame) -> pl.DataFrame:
         names = dict.fromkeys(("form", *self.training_columns, VECTORS))
@@ -172,6 +172,16 @@ class Parser(Settings, ABC):
     def frozen_encoder(self) -> Encoder | None:
         """The pretrained model whose vectors it reads, if it has one."""
         return None
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The optional ones whose versions its results depend on."""
+        return ()
+
+    @property
+    def uses_a_card(self) -> bool:
+        """Whether it computes on one of NVIDIA's GPUs."""
+        return False
 
     @property
     def default_name(self) -> str:

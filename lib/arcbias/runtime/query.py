@@ -20,6 +20,7 @@ _BARE_GROUP = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 """`group` is a keyword of SQL, and a column of most tables."""
+_LIST_OF_COLUMNS = re.compile(r"; valid columns: \[.*\]")
 
 
 def of_treebanks(tables: Tables, listing: pl.LazyFrame, only: Sequence[str]) -> Tables:
@@ -60,13 +61,21 @@ def query_text(query: str) -> str:
 
 @contextmanager
 def answer(query: str, tables: Tables) -> Iterator[pl.LazyFrame]:
-    """A query's result. A fault in it, now or as the block computes it, lists the tables."""
+    """A query's result. A fault in it, now or as the block computes it, gets a hint."""
     query = _BARE_GROUP.sub(lambda match: '"group"' if match["column"] else match[0], query)
     try:
         yield pl.SQLContext(tables).execute(query)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = str(error).partition("\n\n")[0]
-        raise ArcbiasError(f"the query failed: {cause}\n\n{describe(tables)}") from None
+        cause = _LIST_OF_COLUMNS.sub("", str(error).partition("\n\n")[0])
+        raise ArcbiasError(f"the query failed: {cause}\n{_hint(query, tables)}") from None
+
+
+def _hint(query: str, tables: Tables) -> str:
+    """The columns of the tables that the query names, or else the tables' names."""
+    words = set(re.findall(r"\w+", query))
+    if named := {name: table for name, table in tables.items() if name in words}:
+        return describe(named)
+    return f"The tables are: {', '.join(tables)}"
 
 
 def describe(tables: Tables) -> str:

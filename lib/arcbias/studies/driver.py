@@ -83,7 +83,9 @@ class Driver:
     def needs(self) -> Needs:
         """What a worker must have in order to read these treebanks and to run these parsers."""
         files = tuple(file for each in self._source.treebanks for file in each.files[:1])
-        return Needs(files, tuple(parser.check for parser in self._parsers))
+        libraries = {name for parser in self._parsers for name in parser.libraries}
+        checks = tuple(parser.check for parser in self._parsers)
+        return Needs(files, checks, tuple(sorted(libraries)))
 
     def file_names(self) -> list[str]:
         """The files that it is known to write to the run folder."""

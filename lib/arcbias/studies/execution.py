@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest, is_disk_full
 from arcbias.runtime.clusters.checks import Needs
-from arcbias.runtime.clusters.settings import Cluster, Local, Running
+from arcbias.runtime.clusters.settings import Cluster, Local, Running, Slurm
 from arcbias.runtime.estimate import Estimate, estimate
 from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.manifest import (
@@ -31,11 +32,14 @@ from arcbias.runtime.tasks import Cache, with_needs
 from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import started
 from arcbias.studies.driver import Driver, Results
+from arcbias.studies.job import Job
 from arcbias.studies.registry import SHIPPED
 from arcbias.studies.run import FAILED
 from arcbias.studies.sparing import spare_earlier_results
 
 _MOST_WORKERS_IN_PREVIEW = 4
+
+log = logging.getLogger(__name__)
 
 
 class Preview(NamedTuple):
@@ -55,7 +59,7 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
     _check(driver, folder, cluster)
     created(cache)
     began = now()
-    workers = started(cluster, [cache, folder.staging], driver.needs)
+    workers = started(_without_idle_cards(cluster, job), [cache, folder.staging], driver.needs)
     with (
         explaining_full_disk(cache, out),
         folder.writing(),
@@ -147,6 +151,15 @@ def _check(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
             )
     folder.check_use(driver.job.study)
     folder.check([*driver.file_names(), REPORT, PAGE])
+
+
+def _without_idle_cards(cluster: Cluster, job: Job) -> Cluster:
+    """The tasks of a user's study may need a GPU that none of its algorithms does."""
+    is_used = job.study not in SHIPPED or any(x.parser.uses_a_card for x in job.all_algorithms)
+    if not isinstance(cluster, Slurm) or not cluster.gpus or is_used:
+        return cluster
+    log.info('No algorithm has device = "cuda", so the jobs ask for no GPU')
+    return cluster.model_copy(update={"gpus": 0})
 
 
 def _provenance(driver: Driver) -> dict[str, Any]:

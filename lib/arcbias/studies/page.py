@@ -11,6 +11,7 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.page import Block, Missing, Section, Table
 from arcbias.studies.run import Run
+from arcbias.systems.registry import SHIPPED
 
 _MOST_BROKEN_SHOWN = 200
 
@@ -48,6 +49,15 @@ def parsers_in_words(algorithms: Iterable[Mapping[str, Any]]) -> str:
     return "; ".join(dict.fromkeys(map(_kind_of_parser, algorithms)))
 
 
+def oracle_of(keys: Mapping[str, Any]) -> str | None:
+    """None if a stored run leaves the neural learner's default open for a user's own system."""
+    if keys.get("oracle") or keys.get("learner") != "neural":
+        return str(keys.get("oracle") or "static")
+    if system := SHIPPED.get(keys.get("system", "")):
+        return "dynamic" if system.cost else "static"
+    return None
+
+
 def _kind_of_parser(keys: Mapping[str, Any]) -> str:
     if "parses" in keys:
         return "parses that another program made"
@@ -57,9 +67,8 @@ def _kind_of_parser(keys: Mapping[str, Any]) -> str:
     if keys["group"] == "control":
         return f"graph-based {model} with {tags}"
     name = {"svm": " (support vector machines)", "perceptron": " (perceptrons)"}.get(learner, "")
-    oracle = f"{keys.get('oracle') or 'static'} oracles"
-    if learner == "neural" and not keys.get("oracle"):
-        oracle = "dynamic oracles where a system has one,"
+    kind = oracle_of(keys)
+    oracle = f"{kind} oracles" if kind else "dynamic oracles where a system has one,"
     if beam > 1:
         return f"{model}{name} with a beam of {beam} and {tags}"
     return f"greedy {model}{name} with {oracle} and {tags}"

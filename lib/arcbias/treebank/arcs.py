@@ -74,7 +74,7 @@ def arc_table(
         pl.col("line").cast(pl.Int32), id="position", head=head, **extras
     )
     starts = words.filter(id=1)["sentence"]
-    names = _sentence_ids(table.lines, starts)
+    names = sentence_ids(table.lines, starts)
     arcs = with_tree_columns(words.drop("sentence"))
     arcs = arcs.with_columns(sent_id=names.gather(arcs["sentence"]), file=pl.lit(file, pl.String))
     return arcs.select(ARC_SCHEMA.names())
@@ -115,7 +115,7 @@ def with_new_trees(words: pl.DataFrame, heads: pl.Series, labels: pl.Series) -> 
     return with_tree_columns(parsed)
 
 
-def _sentence_ids(lines: pl.DataFrame, sentences: pl.Series) -> pl.Series:
+def sentence_ids(lines: pl.DataFrame, sentences: pl.Series) -> pl.Series:
     named = (
         lines.select("sentence", "kind", "text")
         .filter(kind == Kind.COMMENT)

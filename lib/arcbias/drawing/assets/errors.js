@@ -2,10 +2,10 @@
 
 /*
  * The explorer of `arcbias evaluate`. Its state has the place of each menu, where 0 is "all treebanks"
- * and "none"; `shown`, the words whose sentences are drawn; and the `page` of those.
+ * and "none"; `shown`, the words whose sentences are drawn; and where those are shown `from`.
  */
 addEventListener("DOMContentLoaded", () => {
-  const SENTENCES_ON_A_PAGE = 5;
+  const MOST_RANKED = 10;
   const data = embedded("errors-data");
   const part = (name) => document.getElementById(`errors-${name}`);
   const LAS = data.metrics.indexOf("LAS");
@@ -139,6 +139,21 @@ addEventListener("DOMContentLoaded", () => {
     ]);
     const partial = view.treebank === null && !data.complete.includes(system) ? " that it has parsed" : "";
     fillTable("confusions", `The relations that ${system} confuses, on ${view.where}${partial}`, ["gold", ...labels.map(title)], rows);
+    withArrowKeys(part("confusions").querySelector("table"));
+
+    const commonest = [...cells].map(([key, words]) => [...JSON.parse(key), words]).filter(([gold, predicted]) => gold !== predicted);
+    const ranked = commonest.sort((one, other) => other[2] - one[2]).slice(0, MOST_RANKED).map(([gold, predicted, words]) => [
+      title(gold),
+      element("td", {}, title(predicted)),
+      choice(number(words), { kind: "cell", gold: place(gold), predicted: place(predicted) }),
+      gold === null ? "–" : ((100 * words) / totals.get(gold)).toFixed(1),
+    ]);
+    fillTable("ranked", `The commonest confusions of ${system}, on ${view.where}${partial}`, ["gold", "predicted", "words", "% of the gold relation"], ranked);
+  }
+
+  function showLeads({ systems }) {
+    const leads = [choice("A right, B wrong", { kind: "lead" }), choice("B right, A wrong", { kind: "lead", isOfB: true })];
+    part("leads").replaceChildren("See the sentences: ", choice("A wrong", { kind: "metric", metric: LAS }), ...(systems.length > 1 ? leads : []));
   }
 
   /** For what is shown: its `title`, its condition in `sql`, and a test that `fits` a row of a parse. */
@@ -199,13 +214,17 @@ addEventListener("DOMContentLoaded", () => {
 
   /** As a command that a shell takes whatever the names hold. */
   function command(condition, treebank) {
-    const columns = "treebank sentence sent_id id form head deprel pred_form pred_head pred_deprel lemma pred_lemma feats pred_feats";
+    const columns = "treebank sentence sent_id id form head deprel pred_form pred_head pred_deprel lemma pred_lemma upos pred_upos xpos pred_xpos feats pred_feats";
     const only = treebank === null ? "" : ` AND a.treebank = '${treebank.replaceAll("'", "''")}'`;
     const query = `SELECT ${columns.replace(/\w+/g, "a.$&").replaceAll(" ", ", ")} FROM words a ${condition}${only}`;
     return `arcbias sql RUN ${/["$`!\\]/.test(query) ? `'${query.replaceAll("'", "'\\''")}'` : `"${query}"`}`;
   }
 
   function showSentences(state, view, { treebanks }) {
+    if ((state.shown.isOfB || state.shown.kind === "lead") && view.systems.length < 2) {
+      const notes = ["These sentences are about System B. Choose one that is not System A."];
+      return fill({ title: "No System B", notes, command: "", items: [], from: 0 });
+    }
     const systems = state.shown.isOfB ? view.systems.toReversed() : view.systems;
     const { title, sql, fits } = selection(state.shown, systems);
     const found = [];
@@ -223,27 +242,24 @@ addEventListener("DOMContentLoaded", () => {
         sizes.extra += rows.filter((row) => !parse.hasGold[row]).length;
       }
     });
-    const from = state.page * SENTENCES_ON_A_PAGE;
-    const page = found.slice(from, from + SENTENCES_ON_A_PAGE);
     const notes = [sizes.total ? `${counted(sizes.words, "word")} in ${counted(found.length, "sentence")}.` : `${data.systems[systems[0]]} has no parse here.`];
     if (sizes.extra) notes.push(`Of those words, ${number(sizes.extra)} are in the parse alone, which has split the text differently.`);
     const unit = state.shown.kind === "metric" && { Tokens: "token", Sentences: "sentence" }[data.metrics[state.shown.metric]];
     if (unit) notes.push(`Each is the first word of a ${unit} that only one of the two files has.`);
     if (sizes.held < sizes.total) notes.push(`That is in a sample: this page holds only ${number(sizes.held)} of the ${number(sizes.total)} sentences.`);
-    if (page.length < found.length) notes.push(`Here are sentences ${number(from + 1)} to ${number(from + page.length)}.`);
-    part("shown").textContent = `${title}, on ${view.where}`;
-    part("count").textContent = notes.join(" ");
-    part("query").textContent = command(sql, view.treebank);
-    part("previous").disabled = !from;
-    part("next").disabled = from + page.length >= found.length;
-    const width = part("trees").clientWidth;
-    part("trees").replaceChildren(...page.map(({ place, sentence, rows }) => {
+    const fields = (state.shown.kind === "metric" && data.fieldsOfMetrics[data.metrics[state.shown.metric]]) || [];
+
+    function sentenceOf({ place, sentence, rows }) {
       const treebank = treebanks[place];
       const [position, name] = treebank.names[sentence];
-      const panels = panelsOf(data, treebank, sentence, systems.filter((system) => treebank.parses[system]), new Set(rows));
-      const caption = element("figcaption", {}, `${data.treebanks[place]}, sentence ${position}${name === null ? "" : `, whose sent_id is ${name}`}`);
-      return element("figure", {}, caption, ...drawTrees(panels, width));
-    }));
+      return {
+        caption: `${data.treebanks[place]}, sentence ${position}${name === null ? "" : `, whose sent_id is ${name}`}`,
+        notes: wrongValues(treebank, treebank.parses[systems[0]], rows, fields),
+        panels: panelsOf(data, treebank, sentence, systems.filter((system) => treebank.parses[system]), new Set(rows)),
+      };
+    }
+
+    fill({ title: `${title}, on ${view.where}`, notes, command: command(sql, view.treebank), items: found, from: state.from, sentenceOf });
   }
 
   let lastView;
@@ -255,17 +271,17 @@ addEventListener("DOMContentLoaded", () => {
     const key = JSON.stringify([view, NARROW.matches]);
     if (key === lastView) return;
     lastView = key;
+    showLeads(view);
     showConfusions(view, tables);
     await showProfile(view, tables);
   }
 
-  const errors = { shown: { kind: "metric", metric: LAS }, page: 0 };
   const menus = Object.fromEntries(["treebank", "first", "second", "factor", "measure"].map((key) => [key, part(key)]));
-  const setMenus = bindMenus(menus, (changes) => change({ ...changes, ...errors }));
-  const start = { treebank: 0, first: 0, second: data.systems.length > 1 ? 2 : 0, factor: 1, measure: 2, ...errors };
+  const setMenus = bindMenus(menus, (changes) => change({ ...changes, from: 0 }));
+  const start = { treebank: 0, first: 0, second: data.systems.length > 1 ? 2 : 0, factor: 1, measure: 2, shown: { kind: "metric", metric: LAS }, from: 0 };
   const change = remembered("errors", start, show);
+  const fill = sentenceList("errors", 5, change);
 
-  leadToSentences("errors", change);
   for (const name of ["scores", "difference"]) {
     part(name).querySelector("button").addEventListener("click", () => saveChart(part(name).querySelector(".chart"), part(name).dataset.subject));
   }

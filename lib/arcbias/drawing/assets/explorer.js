@@ -22,17 +22,19 @@ window.addEventListener("DOMContentLoaded", () => {
       .filter((row) => row.probability > 0);
   }
 
-  function status(treebank, bin, distributions, algorithm) {
+  function status(treebank, bin, distributions, algorithms) {
     const name = data.treebanks[treebank];
     const sentences = data.sentences[treebank][bin];
     const parts = [`${name} has ${sentences.toLocaleString("en")} test sentence${sentences === 1 ? "" : "s"} of ${data.bins[bin]} words.`];
     if (!distributions.observed.length) {
       parts.push("With no arcs to count, no EMD could be computed.");
     } else {
-      const [observed, inherent] = [distributions.observed, distributions.inherent.filter((row) => row.algorithm === algorithm)].map((rows) =>
-        Math.max(0, Math.round(100 - 100 * rows.reduce((sum, row) => sum + row.probability, 0))));
-      if (inherent < 100 && observed + inherent > 0) {
-        parts.push(`${observed}% of their arcs and ${inherent}% of ${algorithm}'s span more than ${data.reach} words, and are not drawn.`);
+      const beyond = (rows) => Math.max(0, Math.round(100 - 100 * rows.reduce((sum, row) => sum + row.probability, 0)));
+      const curves = algorithms.map((name) => [`${name}'s`, distributions.inherent.filter((row) => row.algorithm === name)]);
+      const cut = [["their arcs", distributions.observed], ...curves].filter(([, rows]) => rows.length).map(([whose, rows]) => [beyond(rows), whose]);
+      if (cut.some(([share]) => share)) {
+        const list = new Intl.ListFormat("en").format(cut.map(([share, whose]) => `${share}% of ${whose}`));
+        parts.push(`${list} span more than ${data.reach} words, and are not drawn.`);
       }
     }
     if (data.delexicalised.includes(name)) parts.push("Its word forms are withheld, so its parsers are delexicalised.");
@@ -89,7 +91,7 @@ window.addEventListener("DOMContentLoaded", () => {
     };
     const r = data.correlations.find((row) => row.group === group && row.bin === data.bins[bin])?.r;
     const points = r === undefined ? [] : data.treebanks.flatMap((name, row) => (chosen.has(name) ? pointsOf(row) : []));
-    part("status").textContent = status(treebank, bin, distributions, data.algorithms[algorithm]);
+    part("status").textContent = status(treebank, bin, distributions, drawn.map((place) => data.algorithms[place]));
     fillTable(treebank, bin, drawn);
     const marked = pointsOf(treebank);
     const role = chosen.has(data.treebanks[treebank]) ? "is ringed" : "is ringed, and is not in r";

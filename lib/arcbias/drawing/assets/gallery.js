@@ -1,40 +1,39 @@
 "use strict";
 
-/* The sentences that drawing/gallery.py has packed. The state has the `selection` and the `page` of it. */
+/* The sentences that drawing/gallery.py has packed. The state has the `selection`, and where it is shown `from`. */
 addEventListener("DOMContentLoaded", () => {
-  const SENTENCES_ON_A_PAGE = 10;
   const data = embedded("gallery-data");
   const loading = unpackedJson(data.content);
-  const part = (name) => document.getElementById(`gallery-${name}`);
+  const MARKS_OF_STORED_PAGES = { head: MARK.head, label: MARK.label, missed: MARK.noted }; // A run of 0.2.0 has these names.
 
-  function figure([caption, notes, panels], shaded, width) {
-    const unpackedPanels = panels.map(([title, words, tokens]) => ({
-      title,
-      words: words.map(([column, id, form, tag, head, label, mark, isUnaligned]) => (
-        { column, id, form, tag, head, label, mark, isUnaligned, isChosen: shaded.includes(column) }
-      )),
-      tokens: tokens.map(([first, last, form]) => ({ first, last, form })),
-    }));
-    const list = element("ul", {}, ...notes.map((note) => element("li", {}, note)));
-    return element("figure", {}, element("figcaption", {}, element("b", {}, caption), list), ...drawTrees(unpackedPanels, width));
+  function sentence([caption, given, panels], shaded, selection) {
+    const notes = given.map((note) => (Array.isArray(note) ? note : [note]));
+    const isOwn = ([, selections]) => selections?.includes(selection);
+    const isOther = (note) => note.length > 1 && !isOwn(note) && notes.some(isOwn);
+    return {
+      caption,
+      notes: notes.filter((note) => !isOther(note)).map(([text]) => text),
+      otherNotes: notes.filter(isOther).map(([text]) => text),
+      panels: panels.map(([title, words, tokens]) => ({
+        title,
+        words: words.map(([column, id, form, tag, head, label, mark, isUnaligned]) => ({
+          column, id, form, tag, label, isUnaligned,
+          head: head < 0 ? "another sentence" : head,
+          mark: MARKS_OF_STORED_PAGES[mark] ?? mark,
+          isChosen: shaded.includes(column),
+        })),
+        tokens: tokens.map(([first, last, form]) => ({ first, last, form })),
+      })),
+    };
   }
 
-  async function show(state) {
+  async function show({ selection, from }) {
     const { sentences, selections } = await loading;
-    const [title, total, command, members] = selections[state.selection];
-    const from = state.page * SENTENCES_ON_A_PAGE;
-    const page = members.slice(from, from + SENTENCES_ON_A_PAGE);
+    const [title, total, command, items] = selections[selection];
     const notes = [`${counted(total, data.noun)}.`];
-    if (members.length < total) notes.push(`This page holds only ${number(members.length)} of them.`);
-    if (page.length < members.length) notes.push(`Here are ${number(from + 1)} to ${number(from + page.length)}.`);
-    part("shown").textContent = title;
-    part("count").textContent = notes.join(" ");
-    part("query").textContent = command;
-    part("previous").disabled = !from;
-    part("next").disabled = from + page.length >= members.length;
-    const width = part("trees").clientWidth;
-    part("trees").replaceChildren(...page.map(([place, shaded]) => figure(sentences[place], shaded, width)));
+    if (items.length < total) notes.push(`This page holds only ${number(items.length)} of them.`);
+    fill({ title, notes, command, items, from, sentenceOf: ([place, shaded]) => sentence(sentences[place], shaded, selection) });
   }
 
-  leadToSentences("gallery", remembered("gallery", { selection: 0, page: 0 }, show));
+  const fill = sentenceList("gallery", 10, remembered("gallery", { selection: 0, from: 0 }, show));
 });

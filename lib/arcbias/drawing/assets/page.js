@@ -4,6 +4,7 @@ const NARROW = matchMedia("screen and (max-width: 46rem)");
 const PRINTED_WIDTH = 590; // Of A4 with margins of an inch, in pixels.
 const LONGEST_UNBROKEN_LABEL = 18;
 const drawings = []; // The page says that it is drawn once all of these are.
+const redrawers = []; // Each is called when the window's width has changed.
 
 function embedded(id) {
   return JSON.parse(document.getElementById(id).textContent);
@@ -42,9 +43,26 @@ async function draw(place, forms, changes = {}) {
   place.style.setProperty(`--${form}-y`, svg.getAttribute("height"));
 }
 
-async function saveChart(place, name) {
-  const href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(await place.view.toSVG())}`;
-  element("a", { href, download: `${name.replace(/[^\p{L}\p{N}-]+/gu, "_")}.svg` }).click();
+function save(name, suffix, content) {
+  const href = `data:${suffix === "svg" ? "image/svg+xml" : "application/x-tex"};charset=utf-8,${encodeURIComponent(content)}`;
+  element("a", { href, download: `${name.replace(/[^\p{L}\p{N}-]+/gu, "_").slice(0, 80)}.${suffix}` }).click();
+}
+
+const saveChart = async (place, name) => save(name, "svg", await place.view.toSVG());
+
+/** In a chart that scrolls sideways, a copy of what lies left of the plot stays in view. */
+function keepRowNames(box) {
+  box.querySelector(".row-names")?.remove();
+  const svg = box.querySelector(".chart svg");
+  if (!svg || box.scrollWidth <= box.clientWidth + 1) return;
+  const { width, height } = svg.getBoundingClientRect();
+  const left = (svg.querySelector(":scope > g").transform.baseVal[0].matrix.e * width) / svg.getAttribute("width");
+  if (left > 0.65 * box.clientWidth) return;
+  const copy = svg.cloneNode(true);
+  copy.style.width = `${width}px`;
+  const names = element("div", { className: "row-names", ariaHidden: "true" }, copy);
+  Object.assign(names.style, { width: `${left - 1}px`, marginTop: `${-height}px` });
+  box.querySelector(".chart").append(names);
 }
 
 /** Say above each table or chart that part of it is out of sight, and make tables fit a printed page. */
@@ -53,6 +71,7 @@ function markWhatScrolls(within = document) {
     for (const label of box.querySelectorAll("td:first-child")) {
       label.classList.add(label.textContent.length > LONGEST_UNBROKEN_LABEL ? "wraps" : "unbroken");
     }
+    keepRowNames(box);
     const ways = [];
     if (box.scrollWidth > box.clientWidth + 1) ways.push("sideways →");
     if (box.scrollHeight > box.clientHeight + 1) ways.push("down ↓");
@@ -72,7 +91,8 @@ function markWhatScrolls(within = document) {
 /**
  * Keep a widget's state in the browser's history, so that Back and reload bring it back.
  * `show` makes the controls, charts and tables agree with a state. Nothing else may change them.
- * Gives a function that changes the state. With an `anchor`, Back undoes that change.
+ * Gives a function that changes the state. With an `anchor`, Back undoes that change, and
+ * gives the focus back to its `origin`.
  */
 function remembered(name, start, show) {
   let state = { ...start, ...history.state?.[name] };
@@ -83,14 +103,21 @@ function remembered(name, start, show) {
   addEventListener("popstate", () => {
     state = history.state?.[name] ?? state;
     store();
-    update();
+    update().then(() => {
+      const [container, place] = history.state.origin ?? [];
+      document.getElementById(container)?.querySelectorAll(".choice")[place]?.focus();
+    });
   });
   addEventListener("pageshow", (event) => event.persisted && update());
-  NARROW.addEventListener("change", update);
+  redrawers.push(update);
   store();
   drawings.push(update());
-  return (changes, anchor) => {
-    if (anchor) history.pushState(history.state, "", `#${anchor}`);
+  return (changes, anchor, origin) => {
+    if (anchor) {
+      const container = origin.closest("[id]");
+      history.replaceState({ ...history.state, origin: [container.id, [...container.querySelectorAll(".choice")].indexOf(origin)] }, "");
+      history.pushState({ ...history.state, origin: undefined }, "", `#${anchor}`);
+    }
     state = { ...state, ...changes };
     store();
     return update();
@@ -105,23 +132,10 @@ function bindMenus(menus, change) {
   return (state) => Object.entries(menus).forEach(([key, menu]) => (menu.selectedIndex = state[key]));
 }
 
-/** Let the tables' choices and a widget's two buttons `change` its state, and take the reader to its sentences. */
-function leadToSentences(name, change) {
-  async function go(changes, anchor) {
-    await change(changes, anchor);
-    document.getElementById("sentences").focus({ preventScroll: true });
-    document.getElementById("sentences").scrollIntoView();
-  }
-
-  document.addEventListener("click", ({ target }) => {
-    if (target.dataset?.choice) go({ ...JSON.parse(target.dataset.choice), page: 0 }, "sentences");
-  });
-  for (const [button, step] of [["previous", -1], ["next", 1]]) {
-    document.getElementById(`${name}-${button}`).addEventListener("click", () => go({ page: history.state[name].page + step }));
-  }
-}
-
+let drawnNarrow;
 async function drawFigures() {
+  if (drawnNarrow === NARROW.matches) return;
+  drawnNarrow = NARROW.matches;
   const charts = embedded("charts");
   for (const place of document.querySelectorAll("[data-chart]")) {
     await draw(place, charts[place.dataset.chart]);
@@ -147,11 +161,40 @@ function keepThePlace() {
   };
 }
 
-addEventListener("resize", () => markWhatScrolls());
+/** When a phone is turned, all is drawn again, and the block that was at the top returns there. */
+function followTheWidth(firstDrawing) {
+  const blocks = () => [...document.querySelectorAll("main :is(h1, h2, h3, figure, dl), section > p, .opening > p")];
+  let [width, turns, drawing, top] = [innerWidth, 0, firstDrawing, null];
+
+  function noteTheTop() {
+    if (turns || innerWidth !== width) return;
+    const boxes = blocks().map((block) => block.getBoundingClientRect());
+    const place = boxes.findIndex((box) => box.height && box.bottom > 0);
+    top = scrollY && place >= 0 ? { place, share: -boxes[place].top / boxes[place].height } : null;
+  }
+
+  function returnToTheTop() {
+    const box = blocks()[top?.place]?.getBoundingClientRect();
+    if (box) scrollBy(0, box.top + top.share * box.height);
+  }
+
+  addEventListener("scroll", noteTheTop, { passive: true });
+  addEventListener("resize", () => {
+    markWhatScrolls();
+    if (innerWidth === width) return;
+    width = innerWidth;
+    turns += 1;
+    returnToTheTop();
+    drawing = drawing
+      .then(() => turns === 1 && Promise.all([drawFigures(), ...redrawers.map((redraw) => redraw())]).then(returnToTheTop))
+      .finally(() => (turns -= 1));
+  });
+}
+
 addEventListener("DOMContentLoaded", async () => {
   const returnToPlace = keepThePlace();
-  let drawing = drawFigures();
-  NARROW.addEventListener("change", () => (drawing = drawing.then(drawFigures)));
+  const drawing = drawFigures();
+  followTheWidth(drawing);
   await drawing;
   // By now each widget has begun, since its own listener came straight after this one.
   await new Promise((resume) => setTimeout(resume));

@@ -3,14 +3,21 @@
 /*
  * Draw trees as `arcbias show` does, with the fonts of the reader's browser.
  * A panel is { title, words, tokens }, and its words stand in columns that all panels share.
+ * A word's `head` is a column, or "root", or null for no arc, or else text that names the head.
  */
-const TREE = { form: 15, small: 11, level: 19, gap: 10, besideLabel: 28, corner: 6, aside: 5 };
-const INKS = { plain: "#5f5f5f", text: "#1c1c1c", wrong: "#B84A00", missed: "#0072B2" };
+const TREE = { form: 15, small: 11, level: 19, gap: 10, besideLabel: 28, corner: 6, aside: 5, margin: 36 };
+const INKS = { plain: "#5f5f5f", text: "#1c1c1c", wrong: "#B84A00", noted: "#0072B2" };
+const MARK = { head: 1, label: 2, noted: 4 }; // The flags of panels.py.
+const TREE_FONT = 'system-ui, "Liberation Sans", Arial, sans-serif';
 const ruler = document.createElement("canvas").getContext("2d");
+const measured = new Map();
 
 function textWidth(text, size) {
-  ruler.font = `${size}px system-ui, "Liberation Sans", Arial, sans-serif`;
-  return 1.08 * ruler.measureText(text).width;
+  if (!measured.has(text)) {
+    ruler.font = `${TREE.form}px ${TREE_FONT}`;
+    measured.set(text, (1.08 * ruler.measureText(text).width) / TREE.form);
+  }
+  return size * measured.get(text);
 }
 
 function shape(tag, attributes, ...children) {
@@ -26,7 +33,8 @@ function isRightToLeft(words) {
   return 2 * letters.filter((letter) => scripts.test(letter)).length > letters.length;
 }
 
-const noteOf = (word) => `${word.id} ${word.tag}`;
+const noteOf = (word) => `${word.id} ${word.tag}`.trim();
+const widthOf = (word) => Math.max(textWidth(word.form, TREE.form), textWidth(noteOf(word), TREE.small));
 
 /** For each line, the centre of each of its columns. A multiword token stays on one line. */
 function wrapped(panels, width) {
@@ -34,8 +42,9 @@ function wrapped(panels, width) {
   const needs = [];
   const insideTokens = new Set();
   for (const { words, tokens } of panels) {
-    for (const { column, head, label, ...word } of words) {
-      widths[column] = Math.max(widths[column] ?? 0, textWidth(word.form, TREE.form), textWidth(noteOf(word), TREE.small));
+    for (const word of words) {
+      const { column, head, label } = word;
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(word));
       if (typeof head === "number") {
         (needs[Math.max(head, column)] ??= []).push([Math.min(head, column), textWidth(label, TREE.small) + TREE.besideLabel]);
       }
@@ -48,7 +57,7 @@ function wrapped(panels, width) {
     for (let column = start, edge = 0; column < widths.length; column++) {
       const apart = (needs[column] ?? []).map(([other, room]) => (centres.get(other) ?? -Infinity) + room);
       const centre = Math.max(edge + widths[column] / 2, ...apart);
-      if (centres.size && centre + widths[column] / 2 > width) {
+      if (centres.size && centre + widths[column] / 2 > width - 2 * TREE.margin) {
         let end = column;
         while (insideTokens.has(end)) end--;
         for (; end > start && end < column; end++) centres.delete(end);
@@ -62,16 +71,17 @@ function wrapped(panels, width) {
   return lines;
 }
 
+const nameOfHead = (panel, { head }) => (typeof head === "number" ? String(panel.words.find((word) => word.column === head).id) : head);
+
 /** Short arcs go lowest. One whose head is not on the line comes straight down, and names that head. */
-function placedArcs(panel, centres) {
-  const arcs = panel.words.filter((word) => centres.has(word.column)).map((word) => {
+function placedArcs(panel, words, centres) {
+  const arcs = words.filter((word) => word.head !== null).map((word) => {
     const x = centres.get(word.column);
     if (centres.has(word.head)) {
       const from = centres.get(word.head);
       return { word, label: word.label, from, left: Math.min(x, from), right: Math.max(x, from), length: Math.abs(x - from) };
     }
-    const head = panel.words.find((other) => other.column === word.head)?.id ?? "another sentence";
-    const label = word.head === "root" ? word.label : `${word.label} from ${head}`;
+    const label = word.head === "root" ? word.label : `${word.label} from ${nameOfHead(panel, word)}`;
     const half = textWidth(label, TREE.small) / 2 + 2;
     return { word, label, left: x - half, right: x + half, length: Number.MAX_VALUE };
   });
@@ -83,54 +93,65 @@ function placedArcs(panel, centres) {
   return arcs;
 }
 
-/** An SVG for each line of the sentence, with all panels on it. */
-function drawTrees(panels, width) {
-  const mirrored = isRightToLeft(panels[0].words);
-  const margin = 36;
-  return wrapped(panels, width - 2 * margin).map((centres) => {
-    const arcs = panels.map((panel) => placedArcs(panel, centres));
-    const reach = (word) => centres.get(word.column) + Math.max(textWidth(word.form, TREE.form), textWidth(noteOf(word), TREE.small)) / 2;
-    const indent = Math.max(margin, ...arcs.flat().map((arc) => 2 - arc.left));
-    const whole = Math.max(width, ...arcs.flat().map((arc) => indent + Math.max(arc.right, reach(arc.word)) + 2));
-    const at = (x) => (mirrored ? whole - x - indent : x + indent);
-    const svg = shape("svg", { width: whole, role: "img", "aria-label": "Dependency trees" });
-    const write = (x, y, size, text, style = {}) =>
-      svg.append(shape("text", { x, y, "font-size": size, "text-anchor": "middle", fill: INKS.text, ...style }, text));
-    const underlined = { fill: INKS.wrong, "text-decoration": "underline" };
-    const direction = mirrored ? "rtl" : "ltr";
-    let base = 0;
-    panels.forEach((panel, number) => {
-      write(0, base + 16, 12, panel.title, { "text-anchor": "start", "font-weight": "bold" });
-      base += 26 + TREE.level * Math.max(0, ...arcs[number].map((arc) => arc.level));
-      const inkOf = ({ mark }) => ({ head: INKS.wrong, missed: INKS.missed })[mark];
-      for (const { word, from, level } of arcs[number]) {
-        const [end, top] = [at(centres.get(word.column)), base - TREE.level * level];
-        const turn = (end > at(from) ? 1 : -1) * TREE.corner;
-        const start = from === undefined
-          ? `M${end} ${top}`
-          : `M${at(from) + Math.sign(turn) * TREE.aside} ${base}V${top + TREE.corner}q0 -${TREE.corner} ${turn} -${TREE.corner}H${end - turn}q${turn} 0 ${turn} ${TREE.corner}`;
-        const ink = inkOf(word) ?? INKS.plain;
-        const stroke = { stroke: ink, "stroke-width": inkOf(word) ? 2 : 1, "stroke-dasharray": word.mark === "head" ? "5 3" : "none" };
-        svg.append(shape("path", { d: `${start}V${base - 5}`, fill: "none", ...stroke }), shape("path", { d: `M${end} ${base}l-3 -6h6z`, fill: ink }));
-      }
-      for (const { word, label, left, right, level } of arcs[number]) {
-        const [middle, y, room] = [at((left + right) / 2), base - TREE.level * level, textWidth(label, TREE.small) + 4];
-        svg.append(shape("rect", { x: middle - room / 2, y: y - 6, width: room, height: 13, fill: "white" }));
-        write(middle, y + 4, TREE.small, label, word.mark === "label" ? { ...underlined, "font-weight": "bold" } : { fill: inkOf(word) ?? INKS.text });
-        const [x, shade] = [at(centres.get(word.column)), textWidth(word.form, TREE.form) + 6];
-        if (word.isChosen) svg.append(shape("rect", { x: x - shade / 2, y: base + 2, width: shade, height: 20, rx: 3, fill: "#ffe9a8", class: "chosen" }));
-        write(x, base + 17, TREE.form, word.form, { direction, ...(word.isUnaligned && underlined) });
-        write(x, base + 33, TREE.small, noteOf(word), { fill: INKS.plain });
-      }
+/** Each line has its `centres` and its `trees`. Panels that agree on a line are one tree there. */
+function linesOf(panels, width) {
+  return wrapped(panels, width).map((centres) => {
+    const trees = new Map();
+    for (const panel of panels) {
+      const words = panel.words.filter((word) => centres.has(word.column));
       const tokens = panel.tokens.filter((token) => centres.has(token.first));
-      for (const { first, last, form } of tokens) {
-        const [start, end] = [first, last].map((column) => at(centres.get(column) ?? Math.max(...centres.values()))).sort((a, b) => a - b);
-        svg.append(shape("path", { d: `M${start - 10} ${base + 37}v4H${end + 10}v-4`, fill: "none", stroke: INKS.plain }));
-        write((start + end) / 2, base + 55, 13, form, { direction });
-      }
-      base += tokens.length ? 62 : 40;
-    });
-    svg.setAttribute("viewBox", `0 0 ${whole} ${base + 4}`);
-    return svg;
+      const content = JSON.stringify([words.map(({ column, form, tag, head, label }) => [column, form, tag, head, label]), tokens]);
+      if (trees.has(content)) trees.get(content).title += ` and ${panel.title}`;
+      else if (words.length) trees.set(content, { title: panel.title, words, tokens, arcs: placedArcs(panel, words, centres) });
+    }
+    return { centres, trees: [...trees.values()] };
   });
+}
+
+function drawLine({ centres, trees }, width, mirrored) {
+  const allArcs = trees.flatMap((tree) => tree.arcs);
+  const indent = Math.max(TREE.margin, ...allArcs.map((arc) => 2 - arc.left));
+  const ends = [...allArcs.map((arc) => arc.right), ...trees.flatMap((tree) => tree.words.map((word) => centres.get(word.column) + widthOf(word) / 2))];
+  const whole = Math.max(width, indent + Math.max(...ends) + 2, ...trees.map((tree) => 1.1 * textWidth(tree.title, 12)));
+  const at = (x) => (mirrored ? whole - x - indent : x + indent);
+  const svg = shape("svg", { width: whole, role: "img", "aria-label": "Dependency trees" });
+  const write = (x, y, size, text, style = {}) =>
+    svg.append(shape("text", { x, y, "font-size": size, "text-anchor": "middle", fill: INKS.text, ...style }, text));
+  const underlined = { fill: INKS.wrong, "text-decoration": "underline" };
+  const inkOf = ({ mark }) => (mark & MARK.head ? INKS.wrong : mark & MARK.noted ? INKS.noted : undefined);
+  const direction = mirrored ? "rtl" : "ltr";
+  let base = 0;
+  for (const { title, words, tokens, arcs } of trees) {
+    write(0, base + 16, 12, title, { "text-anchor": "start", "font-weight": "bold" });
+    base += 26 + TREE.level * Math.max(0, ...arcs.map((arc) => arc.level));
+    for (const { word, from, level } of arcs) {
+      const [end, top] = [at(centres.get(word.column)), base - TREE.level * level];
+      const turn = (end > at(from) ? 1 : -1) * TREE.corner;
+      const start = from === undefined
+        ? `M${end} ${top}`
+        : `M${at(from) + Math.sign(turn) * TREE.aside} ${base}V${top + TREE.corner}q0 -${TREE.corner} ${turn} -${TREE.corner}H${end - turn}q${turn} 0 ${turn} ${TREE.corner}`;
+      const ink = inkOf(word) ?? INKS.plain;
+      const stroke = { stroke: ink, "stroke-width": inkOf(word) ? 2 : 1, "stroke-dasharray": word.mark & MARK.head ? "5 3" : "none" };
+      svg.append(shape("path", { d: `${start}V${base - 5}`, fill: "none", ...stroke }), shape("path", { d: `M${end} ${base}l-3 -6h6z`, fill: ink }));
+    }
+    for (const { word, label, left, right, level } of arcs) {
+      const [middle, y, room] = [at((left + right) / 2), base - TREE.level * level, textWidth(label, TREE.small) + 4];
+      svg.append(shape("rect", { x: middle - room / 2, y: y - 6, width: room, height: 13, fill: "white" }));
+      write(middle, y + 4, TREE.small, label, word.mark & MARK.label ? { ...underlined, "font-weight": "bold" } : { fill: inkOf(word) ?? INKS.text });
+    }
+    for (const word of words) {
+      const [x, shade] = [at(centres.get(word.column)), textWidth(word.form, TREE.form) + 6];
+      if (word.isChosen) svg.append(shape("rect", { x: x - shade / 2, y: base + 2, width: shade, height: 20, rx: 3, fill: "#ffe9a8", class: "chosen" }));
+      write(x, base + 17, TREE.form, word.form, { direction, ...(word.isUnaligned && underlined) });
+      write(x, base + 33, TREE.small, noteOf(word), { fill: INKS.plain });
+    }
+    for (const { first, last, form } of tokens) {
+      const [start, end] = [first, last].map((column) => at(centres.get(column) ?? Math.max(...centres.values()))).sort((a, b) => a - b);
+      svg.append(shape("path", { d: `M${start - 10} ${base + 37}v4H${end + 10}v-4`, fill: "none", stroke: INKS.plain }));
+      write((start + end) / 2, base + 55, 13, form, { direction });
+    }
+    base += tokens.length ? 62 : 40;
+  }
+  svg.setAttribute("viewBox", `0 0 ${whole} ${base + 4}`);
+  return svg;
 }

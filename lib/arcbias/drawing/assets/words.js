@@ -20,6 +20,8 @@ async function unpackedTreebank(packed, factors) {
     const parse = file && (await unpackedFile(file, ["starts", "hasGold", "id", "toHead", "wrong", "isScored"], factors));
     parses.push(parse);
     if (!parse) continue;
+    const values = Object.entries(await unpackedJson(file.values)).map(([field, lines]) => [field, lines.split("\n")]);
+    parse.values = Object.fromEntries(values);
     Object.assign(parse, { firstRows: [], goldRow: new Int32Array(parse.size), rowOfGold: new Int32Array(gold.size) });
     for (let row = 0, next = 0; row < parse.size; row++) {
       if (parse.starts[row]) parse.firstRows.push(row);
@@ -31,7 +33,7 @@ async function unpackedTreebank(packed, factors) {
   return { gold, parses, names: await unpackedJson(packed.gold.names), held: packed.held, total: packed.total };
 }
 
-/** The gold tree of a sentence and some parses of it, for `drawTrees`. `chosen` has rows of the first parse. */
+/** The gold tree of a sentence and some parses of it, as panels. `chosen` has rows of the first parse. */
 function panelsOf(data, treebank, sentence, systems, chosen) {
   const { gold } = treebank;
   const [relation, tag] = ["relation", "tag"].map((name) => data.factors.findIndex((factor) => factor.name === name));
@@ -64,12 +66,13 @@ function panelsOf(data, treebank, sentence, systems, chosen) {
     form: gold.forms[row],
     head: gold.head[row] ? column(gold.head[row] * 10_000) : "root",
     ...labelled(gold, row),
-    mark: parses.some((parse) => isWrong(parse, parse.rowOfGold[row], "LAS")) && "missed",
+    mark: parses.some((parse) => isWrong(parse, parse.rowOfGold[row], "LAS")) ? MARK.noted : 0,
     isUnaligned: parses.some((parse) => !parse.id[parse.rowOfGold[row]]),
     isChosen: chosenGold.has(row),
   }));
   const others = parses.map((parse, number) => {
-    const headOf = (row) => ({ 0: "root", [data.elsewhere]: "elsewhere" })[parse.toHead[row]] ?? column(keys[number].get(row + parse.toHead[row]));
+    const headOf = (row) => ({ 0: "root", [data.elsewhere]: "another sentence" })[parse.toHead[row]] ?? column(keys[number].get(row + parse.toHead[row]));
+    const hasWrongLabel = (row) => parse.hasGold[row] && isWrong(parse, row, "LAS") && parse.bins[relation][row] !== gold.bins[relation][parse.goldRow[row]];
     const words = [...keys[number]].filter(([row]) => parse.id[row]).map(([row, key]) => ({
       row,
       column: column(key),
@@ -77,11 +80,20 @@ function panelsOf(data, treebank, sentence, systems, chosen) {
       form: parse.forms[row] || gold.forms[parse.goldRow[row]],
       head: headOf(row),
       ...labelled(parse, row),
-      mark: isWrong(parse, row, "UAS") ? "head" : isWrong(parse, row, "LAS") && "label",
+      mark: (isWrong(parse, row, "UAS") ? MARK.head : 0) | (hasWrongLabel(row) ? MARK.label : 0),
       isUnaligned: !parse.hasGold[row],
       isChosen: parse.hasGold[row] ? chosenGold.has(parse.goldRow[row]) : number === 0 && chosen.has(row),
     }));
     return { title: data.systems[systems[number]], words, tokens: tokensOf(parse, words) };
   });
   return [{ title: "gold", words: goldWords, tokens: tokensOf(gold, goldWords) }, ...others];
+}
+
+/** For each of some rows of a parse, what it has wrong in the `fields`, which no tree shows. */
+function wrongValues({ gold }, parse, rows, fields) {
+  return rows.filter((row) => parse.hasGold[row] && parse.id[row]).flatMap((row) =>
+    fields.filter((field) => parse.values[field][row]).map((field) => {
+      const [right, given] = parse.values[field][row].split("\t");
+      return `Word ${gold.id[parse.goldRow[row]]}, “${gold.forms[parse.goldRow[row]]}”: ${field} ${given}, where the gold file has ${right}`;
+    }));
 }

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
+from enum import Flag, auto
 from typing import Any, NamedTuple, Self
 
 import polars as pl
@@ -17,14 +17,31 @@ MOVE_COLUMNS = ("move", "head", "dependent", "deprel")
 """Those of a derivation that are no lists of items."""
 
 
-class Mark(Enum):
-    """Why an arc stands out: `WRONG_HEAD` is dashed, `WRONG_LABEL` bold, and `NOTED` thick."""
+class Mark(Flag):
+    """Why an arc stands out: `WRONG_HEAD` is dashed, `WRONG_LABEL` bold, and `NOTED` thick.
 
-    NONE = auto()
+    An arc that is wrong in both ways has `Mark.WRONG_HEAD | Mark.WRONG_LABEL`.
+    """
+
+    NONE = 0
     WRONG_HEAD = auto()
     WRONG_LABEL = auto()
     NOTED = auto()
     """A gold arc that a parse misses, or the arc of the move that is shown."""
+
+    @classmethod
+    def of(cls, *, head: bool, label: bool) -> "Mark":
+        """For an arc whose head, label, both or neither is wrong."""
+        return (cls.WRONG_HEAD if head else cls.NONE) | (cls.WRONG_LABEL if label else cls.NONE)
+
+    @property
+    def of_the_line(self) -> "Mark":
+        """The one mark by which the arc's line is drawn."""
+        return self & Mark.WRONG_HEAD or self & Mark.NOTED
+
+    @property
+    def of_the_label(self) -> "Mark":
+        return self & Mark.WRONG_LABEL or self.of_the_line
 
 
 class Word(NamedTuple):
@@ -158,9 +175,9 @@ def _column_keys(rows: Sequence[dict[str, Any]]) -> Iterator[tuple[int, int, str
 
 
 def _mark(row: dict[str, Any]) -> Mark:
-    if not row["right_head"]:
-        return Mark.WRONG_HEAD
-    return Mark.NONE if row["right_label"] else Mark.WRONG_LABEL
+    """A word that only one of the files has is not wrong in its label: there is none to compare."""
+    is_paired = row["id"] is not None and row["parse_id"] is not None
+    return Mark.of(head=not row["right_head"], label=is_paired and not row["right_label"])
 
 
 def _panel(title: str, rows: Sequence[dict[str, Any]], places: dict[int, int], side: str) -> Panel:

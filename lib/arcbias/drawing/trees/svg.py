@@ -19,7 +19,6 @@ _LEVEL, _MARGIN, _CORNER, _ASIDE = 19, 12, 6, 5
 _STROKES = {
     Mark.NONE: (GREY, 'stroke-width="1"'),
     Mark.WRONG_HEAD: (WRONG, 'stroke-width="1.8" stroke-dasharray="5 3"'),
-    Mark.WRONG_LABEL: (GREY, 'stroke-width="1"'),
     Mark.NOTED: (NOTED, 'stroke-width="2"'),
 }
 _LABELS = {
@@ -105,7 +104,7 @@ class _Canvas:
         self.parts.append(_centred(x, self.y + down, text, size, style))
 
     def _stroke(self, arc: Arc, x: dict[int, float]) -> str:
-        colour, stroke = _STROKES[arc.word.mark]
+        colour, stroke = _STROKES[arc.word.mark.of_the_line]
         end, top, base = x[arc.word.column], self.y - _LEVEL * arc.level, self.y
         path = f"M{end:.1f} {top:.0f}"
         if arc.head:
@@ -123,7 +122,7 @@ class _Canvas:
     def _label(self, arc: Arc, x: dict[int, float]) -> str:
         middle = (x[arc.word.column] + x[(arc.head or arc.word).column]) / 2
         y, width = self.y - _LEVEL * arc.level, text_width(arc.label, SMALL_SIZE) + 4
-        text = _centred(middle, y + 4, arc.label, SMALL_SIZE, _LABELS[arc.word.mark])
+        text = _centred(middle, y + 4, arc.label, SMALL_SIZE, _LABELS[arc.word.mark.of_the_label])
         return (
             f'<rect x="{middle - width / 2:.1f}" y="{y - 6:.0f}" width="{width:.1f}" height="13"'
             f' fill="white"/>{text}'

@@ -69,11 +69,9 @@ def _tree(panel: Panel, lines: dict[int, int], height: int) -> list[str]:
     labels = [""] * height
     for word in panel.words:
         elsewhere = " from another sentence" if word.head == FROM_ELSEWHERE else ""
-        mark = (
-            _NO_SUCH_WORD
-            if word.is_unaligned and word.mark is Mark.WRONG_HEAD
-            else _MARKS.get(word.mark, "")
-        )
+        mark = "".join(text for each, text in _MARKS.items() if each in word.mark)
+        if word.is_unaligned and Mark.WRONG_HEAD in word.mark:
+            mark = _NO_SUCH_WORD
         labels[lines[word.column]] = f" {word.label}{elsewhere}{mark}"
     return [
         "".join(_CORNERS[cell] for cell in reversed(row)) + label

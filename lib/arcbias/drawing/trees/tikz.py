@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from arcbias.drawing.latex import as_latex
+from arcbias.drawing.latex import SPECIAL
 from arcbias.drawing.trees.layout import FORM_SIZE, SMALL_SIZE, Line, note_of, text_width
 from arcbias.drawing.trees.panels import Mark, Word
 from arcbias.drawing.trees.svg import NOTED, WRONG
@@ -12,28 +12,50 @@ _PREAMBLE = r"""% Put \usepackage{tikz-dependency} in the preamble, and \input t
 % For a script other than Latin, use LuaLaTeX and a font that has it:
 %   \usepackage[english, bidi=basic]{babel}  \babelfont{rm}{DejaVu Sans}"""
 _POINTS_PER_PIXEL, _POINTS_PER_LEVEL = 0.55, 11
-_STYLES = {
+_LINES = {
     Mark.NONE: "",
-    Mark.WRONG_HEAD: ", edge style={wrongarc, thick, densely dashed}, label style={text=wrongarc}",
-    Mark.WRONG_LABEL: r", label style={text=wrongarc, draw=wrongarc, font=\bfseries\footnotesize}",
-    Mark.NOTED: ", edge style={notedarc, very thick}, label style={text=notedarc}",
+    Mark.WRONG_HEAD: ", edge style={wrongarc, thick, densely dashed}",
+    Mark.NOTED: ", edge style={notedarc, very thick}",
 }
+_LABELS = {
+    Mark.NONE: "",
+    Mark.WRONG_HEAD: ", label style={text=wrongarc}",
+    Mark.WRONG_LABEL: r", label style={text=wrongarc, draw=wrongarc, font=\bfseries\footnotesize}",
+    Mark.NOTED: ", label style={text=notedarc}",
+}
+_OPENING = [
+    r"\begingroup\footnotesize",
+    rf"\definecolor{{wrongarc}}{{HTML}}{{{WRONG[1:]}}}%",
+    rf"\definecolor{{notedarc}}{{HTML}}{{{NOTED[1:]}}}%",
+]
+_BEGIN = r"\begin{dependency}[label style={draw=none, font=\footnotesize, inner sep=1pt}]"
+_ESCAPES = SPECIAL | {"&": r"\symbol{38}"}
+"""TikZ parts the cells of a row even at an & that is escaped."""
+FOR_PAGES = {
+    "preamble": _PREAMBLE,
+    "opening": _OPENING,
+    "begin": _BEGIN,
+    "escapes": _ESCAPES,
+    "pointsPerPixel": _POINTS_PER_PIXEL,
+    "pointsPerLevel": _POINTS_PER_LEVEL,
+    "styles": [
+        _LINES[mark.of_the_line] + _LABELS[mark.of_the_label] for mark in map(Mark, range(8))
+    ],
+}
+"""What a page's script needs in order to save a tree in the same way."""
 
 
 def as_tikz(title: str, key: str, blocks: Sequence[Sequence[Line]], is_right_to_left: bool) -> str:
     """The title and the key become comments, since a paper has its own caption."""
     parts = [_PREAMBLE, *(f"% {line}" for line in (title, *key.splitlines()) if line)]
-    parts.append(r"\begingroup\footnotesize")
-    for name, colour in {"wrongarc": WRONG, "notedarc": NOTED}.items():
-        parts.append(rf"\definecolor{{{name}}}{{HTML}}{{{colour[1:]}}}%")
+    parts += _OPENING
     for line in (line for block in blocks for line in block if line.words):
         parts += _dependency(line, is_right_to_left)
     return "\n".join([*parts, r"\endgroup", ""])
 
 
 def _text(text: str) -> str:
-    """TikZ parts the cells of a row even at an & that is escaped."""
-    return as_latex(text).replace(r"\&", r"\symbol{38}")
+    return text.translate(str.maketrans(_ESCAPES))
 
 
 def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
@@ -42,7 +64,7 @@ def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
     if line.title:
         yield rf"\noindent\textbf{{{_text(line.title)}}}\par\nopagebreak"
     yield r"\noindent" + (r"\hspace*{\fill}%" if is_right_to_left else "")
-    yield r"\begin{dependency}[label style={draw=none, font=\footnotesize, inner sep=1pt}]"
+    yield _BEGIN
     yield r"  \begin{deptext}[column sep=0pt]"
     gaps = [rf" \&[{_gap(line, *pair):.0f}pt] " for pair in pairwise(words)]
     forms = (_form(word, is_right_to_left) for word in words)
@@ -50,9 +72,8 @@ def _dependency(line: Line, is_right_to_left: bool) -> Iterator[str]:
     yield ("    " + r" \& ".join(rf"{{\tiny {_text(note_of(word))}}}" for word in words) + r" \\")
     yield r"  \end{deptext}"
     for word, head, label, level in line.arcs:
-        options = (
-            f"[edge height={_POINTS_PER_LEVEL * level + (0 if head else 4)}pt{_STYLES[word.mark]}]"
-        )
+        style = _LINES[word.mark.of_the_line] + _LABELS[word.mark.of_the_label]
+        options = f"[edge height={_POINTS_PER_LEVEL * level + (0 if head else 4)}pt{style}]"
         if head:
             hidden = "" if label else ", hide label"
             ends = f"{{{number[head.column]}}}{{{number[word.column]}}}"

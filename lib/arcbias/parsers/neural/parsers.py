@@ -15,10 +15,11 @@ from pydantic import Field, StrictInt, field_validator, model_validator
 
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.libraries import installed_version
 from arcbias._core.storage import public_name
 from arcbias.parsers.damage import reporting_damage
 from arcbias.parsers.dev import DevSet
-from arcbias.parsers.encoder import Encoder, installed_versions, require, revision_of
+from arcbias.parsers.encoder import LIBRARIES, Encoder, require, revision_of
 from arcbias.parsers.features.encoding import positions_in
 from arcbias.parsers.lesson import Lesson, lesson_of
 from arcbias.parsers.parser import Keys, Parser, Predictor, Size
@@ -72,7 +73,15 @@ class NeuralLearner(Parser):
     @property
     def fingerprint(self) -> Keys:
         encoder = self.frozen_encoder and self.frozen_encoder.fingerprint
-        return super().fingerprint | {"encoder": encoder, "torch": installed_versions("torch")}
+        return super().fingerprint | {"encoder": encoder, "torch": installed_version("torch")}
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return LIBRARIES if self.encoder else ("torch",)
+
+    @property
+    def uses_a_card(self) -> bool:
+        return self.device.startswith("cuda")
 
     def public_keys(self) -> Keys:
         return self.to_keys() | {"encoder": self.encoder and public_name(self.encoder)}
@@ -157,6 +166,9 @@ class NeuralParser(NeuralLearner, TransitionParser):
     @property
     def explores(self) -> bool:
         return self.system.cost is not None and self.oracle != "static"
+
+    def public_keys(self) -> Keys:
+        return super().public_keys() | {"oracle": "dynamic" if self.explores else "static"}
 
     def check_input(self, words: pl.DataFrame) -> None:
         super().check_input(words)

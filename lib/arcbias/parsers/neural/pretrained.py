@@ -8,6 +8,7 @@ Those know most about syntax, and the ones above them are never loaded.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,9 @@ from arcbias.parsers.neural.inputs import in_batches
 from arcbias.treebank.arcs import sentence_offsets
 
 _LONGEST_WINDOW, _MOST_PIECES_OF_A_WORD, _PIECES_IN_A_BATCH = 512, 16, 1024
+_WORD_BEFORE = "a "
+"""What stands before a form, so that it gets the pieces that it has in the middle of a text."""
+_FOR_SENTENCEPIECE = ("sentencepiece", "google.protobuf")
 _LOCAL_AND_NO_CODE: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
@@ -53,8 +57,10 @@ class Pretrained(NamedTuple):
             cause = str(error).strip().partition("\n")[0]
             raise ArcbiasError(f"the encoder {name} cannot be used: {cause}") from None
 
-    def vectors(self, words: pl.DataFrame, device: torch.device) -> NDArray[np.float16]:
-        pieces, counts = self._pieces(words["form"].str.normalize("NFC"))
+    def vectors(
+        self, words: pl.DataFrame, device: torch.device, is_spaced: bool
+    ) -> NDArray[np.float16]:
+        pieces, counts = self.pieces(words["form"].str.normalize("NFC"), is_spaced)
         word_of = np.repeat(np.arange(len(words)), counts)
         ends = np.append(0, counts.cumsum())[sentence_offsets(words)]
         shares = np.repeat(np.float32(0.5) / counts.astype(np.float32), counts)
@@ -75,18 +81,20 @@ class Pretrained(NamedTuple):
         largest = np.finfo(np.float16).max
         return sums.clip(-largest, largest, sums).astype(np.float16)
 
-    def _pieces(self, forms: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def pieces(
+        self, forms: pl.Series, is_spaced: bool = True
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Those of all words in one array, and how many each word has: one at least."""
-        distinct = forms.unique(maintain_order=True)
-        found = self.tokenizer(
-            [[form] for form in distinct],
-            is_split_into_words=True,
+        distinct, before = forms.unique(maintain_order=True), _WORD_BEFORE * is_spaced
+        lead, *found = self.tokenizer(
+            [before.strip(), *(before + distinct)],
             add_special_tokens=False,
             split_special_tokens=True,
             verbose=False,
         )["input_ids"]
         unknown = [self.tokenizer.unk_token_id or 0]
-        lists = pl.Series([each[:_MOST_PIECES_OF_A_WORD] or unknown for each in found])
+        own = (each[len(lead) :][:_MOST_PIECES_OF_A_WORD] for each in found)
+        lists = pl.Series([each or unknown for each in own])
         pieces = lists.gather(forms.replace_strict(distinct, range(len(distinct))))
         return pieces.explode().to_numpy(), pieces.list.len().to_numpy().astype(np.int64)
 
@@ -138,6 +146,7 @@ def _loaded(folder: Path) -> Pretrained:
     )
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ValueError(f"its file lacks {counted(len(missing), 'weight')}, such as {missing[0]}")
+    _check_can_read_vocabulary(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(
         folder, add_prefix_space=True, **_LOCAL_AND_NO_CODE
     )
@@ -148,12 +157,25 @@ def _loaded(folder: Path) -> Pretrained:
     example = tokenizer("a", return_special_tokens_mask=True)
     pieces, is_special = example["input_ids"], example["special_tokens_mask"]
     before, after = pieces[: is_special.index(0)], pieces[len(pieces) - is_special[::-1].index(0) :]
-    # RoBERTa's first two positions are not used.
-    positions = getattr(config, "max_position_embeddings", _LONGEST_WINDOW) - 2
-    window = min(_LONGEST_WINDOW, positions, tokenizer.model_max_length) - len(before + after)
+    # RoBERTa's first two positions are not used. XLNet has no limit, which it gives as -1.
+    limits = getattr(config, "max_position_embeddings", 0) - 2, tokenizer.model_max_length
+    window = min([_LONGEST_WINDOW, *(each for each in limits if each > 0)]) - len(before + after)
     loaded = Pretrained(tokenizer, model.eval(), -(-layers // 2), before, after, window)
     loaded._states([pieces], torch.device("cpu"))
     return loaded
+
+
+def _check_can_read_vocabulary(folder: Path) -> None:
+    if (folder / "tokenizer.json").is_file() or not (file := next(folder.glob("*.model"), None)):
+        return
+    try:
+        for name in _FOR_SENTENCEPIECE:
+            import_module(name)
+    except ImportError:
+        raise ValueError(
+            f"its vocabulary comes only as the SentencePiece file {file.name}. To read that, pip"
+            " install sentencepiece protobuf"
+        ) from None
 
 
 @contextmanager

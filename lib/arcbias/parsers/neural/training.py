@@ -17,7 +17,7 @@ from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.lesson import Lesson
 from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
 from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, learn_vocabularies
-from arcbias.parsers.neural.machine import running_on
+from arcbias.parsers.neural.machine import own_card, running_on
 from arcbias.parsers.neural.network import Design, Network
 from arcbias.parsers.neural.parsers import NeuralLearner
 from arcbias.parsers.neural.reader import Noise, Widths
@@ -62,7 +62,7 @@ def train(
     seed: int,
 ) -> bytes:
     """The payload of the epoch that parses `dev` best, or else of the last."""
-    with running_on(parser.device, parser.threads) as device:
+    with running_on(parser.device, parser.threads) as device, own_card(device):
         network = Network(parser, design)
         inputs = network.inputs_of(words)
         _initialise(network, inputs, generator_for(seed, "weights"))

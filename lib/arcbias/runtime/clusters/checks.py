@@ -12,6 +12,7 @@ from pathlib import Path
 from distributed import Client
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.libraries import installed_version
 from arcbias._core.user_code import unpacked
 from arcbias.runtime.versions import versions
 
@@ -23,11 +24,13 @@ class Needs:
     files: tuple[Path, ...] = ()
     checks: tuple[Callable[[], None], ...] = ()
     """Each raises ArcbiasError if something else is missing."""
+    libraries: tuple[str, ...] = ()
+    """Optional ones, whose versions are in the tasks' keys."""
 
 
 @dataclass(frozen=True)
 class Expectations:
-    versions: tuple[tuple[str, str], ...]
+    versions: tuple[tuple[str, str | None], ...]
     tokens: tuple[Path, ...]
     """A file with a name of its own in each folder that the workers write to."""
     needs: Needs
@@ -41,9 +44,10 @@ class Expectations:
 
     def _verify(self) -> None:
         for name, ours in self.versions:
-            if (theirs := versions().get(name)) != ours:
+            if (theirs := versions().get(name) or installed_version(name)) != ours:
+                found = f"{name} {theirs}" if theirs else f"no {name}"
                 raise ArcbiasError(
-                    f"it has {name} {theirs}, and this run has {ours}; give both the same Python"
+                    f"it has {found}, and this run has {ours}; give both the same Python"
                     " environment"
                 )
         for token in self.tokens:
@@ -67,7 +71,10 @@ def expectations(folders: Sequence[Path], needs: Needs) -> Iterator[Expectations
             for each in folders
         )
         # Dask reports on Python's version itself, and no result depends on it.
-        ours = tuple(item for item in versions().items() if item[0] != "python")
+        ours = (
+            *(item for item in versions().items() if item[0] != "python"),
+            *((name, installed_version(name)) for name in needs.libraries),
+        )
         # A file that is missing here too is the fault of its own treebank.
         files = tuple(file.absolute() for file in needs.files if file.exists())
         yield Expectations(ours, tokens, Needs(files, needs.checks))

@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeGuard
+from typing import Annotated, Any, Literal, Self, TypeGuard
 
 from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
 from distributed.system import MEMORY_LIMIT
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
 from arcbias._core.costs import GIB
 from arcbias._core.errors import ArcbiasError, unknown
@@ -97,6 +97,15 @@ class Slurm(Settings):
     @property
     def slots(self) -> int:
         return self.workers * self.cores
+
+    @model_validator(mode="after")
+    def _leaves_no_card_idle(self) -> Self:
+        if self.gpus > self.cores:
+            raise ArcbiasError(
+                f"gpus = {self.gpus} would leave a card idle: a training takes one card and one"
+                f" core, and a job has cores = {self.cores}. For more cards, ask for more workers"
+            )
+        return self
 
 
 class Running(Settings):

@@ -1,18 +1,16 @@
 """The page of `arcbias audit`, and its summary for the terminal."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import paragraph
-from arcbias.drawing import Exhibit, Gallery, Mark, Page, Panel, Section, Selection, Table, in_sql
+from arcbias.drawing import Figure, Gallery, Page, Section, Selection, Table, in_sql
+from arcbias.drawing.charts import bars
 from arcbias.drawing.page import Block
+from arcbias.studies.audit.exhibits import KIND, exhibits
 from arcbias.studies.page import as_text, method_section, skipped_section
 from arcbias.studies.run import Run
 
-Row = dict[str, Any]
 _MOST_DRAWN, _MOST_KINDS, _MOST_PRINTED = 500, 12, 10
 _HOW = (
     "Each sentence was parsed by parsers that had not learnt from it. A word is a suspect if the"
@@ -25,11 +23,6 @@ _LEGEND = (
     " dashed arc has another head, and a bold label is another relation."
 )
 _QUERY = "SELECT rank, file, line, form, reason FROM suspects WHERE treebank = {}"
-_KIND = (
-    pl.when(pl.col("head") == pl.col("pred_head"))
-    .then(pl.lit("the same"))
-    .otherwise(pl.lit("another"))
-)
 
 
 def page(run: Run) -> Page:
@@ -38,10 +31,10 @@ def page(run: Run) -> Page:
     drawn = suspects.filter(pl.col("rank") <= max(_MOST_DRAWN // len(treebanks), _MOST_PRINTED))
     blocks: list[Block] = [_HOW, _sizes(run, gallery)]
     if len(drawn):
-        blocks += [_kinds(drawn, gallery), "Choose any underlined number to see its suspects."]
+        blocks += [*_kinds(drawn, gallery), "Choose any underlined number to see its suspects."]
     sections = [
         Section("Summary", blocks),
-        *([Section("Suspects", [gallery.widget(_exhibits(run, drawn))])] if len(drawn) else []),
+        *([Section("Suspects", [gallery.widget(exhibits(run, drawn))])] if len(drawn) else []),
         Section("Parsers", [_agreement(run)]),
         skipped_section(run),
         method_section(run),
@@ -104,9 +97,9 @@ def _sizes(run: Run, gallery: Gallery) -> Table:
     return Table("Suspects by treebank", caption, rows, choices={"suspects": choices})
 
 
-def _kinds(drawn: pl.DataFrame, gallery: Gallery) -> Table:
+def _kinds(drawn: pl.DataFrame, gallery: Gallery) -> list[Block]:
     """Over the first suspects of each treebank."""
-    rows = drawn.group_by("deprel", "pred_deprel", head=_KIND, maintain_order=True).len("suspects")
+    rows = drawn.group_by("deprel", "pred_deprel", head=KIND, maintain_order=True).len("suspects")
     rows = rows.sort("suspects", descending=True, maintain_order=True).head(_MOST_KINDS)
     last = drawn["rank"].max()
 
@@ -119,12 +112,19 @@ def _kinds(drawn: pl.DataFrame, gallery: Gallery) -> Table:
         title = f"Where the treebank has {old}, and the parsers {new} from {head} head"
         return gallery.choice((old, new, head), Selection(title, total, query))
 
-    return Table(
-        "The commonest disputes",
-        f"Among the first {last!s} suspects of a treebank.",
-        rows.rename({"deprel": "treebank's relation", "pred_deprel": "parsers' relation"}),
-        choices={"suspects": [choice(*each) for each in rows.iter_rows()]},
+    title, among = "The commonest disputes", f"Among the first {last!s} suspects of a treebank."
+    label = (
+        pl.when(pl.col("deprel") == pl.col("pred_deprel"))
+        .then(pl.format("{}, another head", "deprel"))
+        .when(head="another")
+        .then(pl.format("{} → {}, another head", "deprel", "pred_deprel"))
+        .otherwise(pl.format("{} → {}", "deprel", "pred_deprel"))
     )
+    chart = bars(rows.select(label=label, count="suspects"), "suspects")
+    caption = f"From the treebank's relation to the one that the parsers suggest. {among}"
+    shown = rows.rename({"deprel": "treebank's relation", "pred_deprel": "parsers' relation"})
+    choices = {"suspects": [choice(*each) for each in rows.iter_rows()]}
+    return [Figure("disputes", title, caption, chart), Table(title, among, shown, choices=choices)]
 
 
 def _agreement(run: Run) -> Table:
@@ -134,52 +134,3 @@ def _agreement(run: Run) -> Table:
     )
     rows = run.table("agreement")
     return Table("Agreement with the treebank", caption, rows, {"heads": ".1f", "arcs": ".1f"})
-
-
-def _exhibits(run: Run, drawn: pl.DataFrame) -> Iterator[Exhibit]:
-    place = ["split", "sentence"]
-    for (name,), own in drawn.with_columns(kind=_KIND).group_by("treebank", maintain_order=True):
-        suggestions = run.table("suspects").filter(treebank=name)[
-            *place, "id", "pred_head", "pred_deprel"
-        ]
-        sentences = (
-            run.scan("arcs")
-            .filter(treebank=name)
-            .collect()
-            .join(own, place, "semi", maintain_order="left")
-            .join(suggestions, [*place, "id"], "left", maintain_order="left")
-            .rows_by_key(place, named=True)
-        )
-        for suspect in own.iter_rows(named=True):
-            yield _exhibit(suspect, sentences[suspect["split"], suspect["sentence"]])
-
-
-def _exhibit(suspect: Row, words: Sequence[Row]) -> Exhibit:
-    word = words[suspect["id"] - 1]
-    changed = {each["id"] for each in _changing_with(word, words)}
-    name = f"word {word['id']}" + (f" of {word['sent_id']}" if word["sent_id"] else "")
-    caption = f"{suspect['rank']}. “{word['form']}”, {name}, at {word['file']}:{word['line']}"
-    annotated = [each | {"mark": Mark.NOTED} if each is word else each for each in words]
-    suggested = [_as_suggested(each) if each["id"] in changed else each for each in words]
-    panels = [Panel.of("treebank", annotated), Panel.of("suggested", suggested)]
-    keys = suspect["treebank"], (suspect["deprel"], suspect["pred_deprel"], suspect["kind"])
-    return Exhibit(caption, [suspect["reason"]], panels, dict.fromkeys(keys, (word["id"] - 1,)))
-
-
-def _changing_with(word: Row, words: Sequence[Row]) -> list[Row]:
-    """The disputed words that its suggested arc does not fit with, and itself.
-
-    Those are the old root if it is to be the new one, and the words on any cycle that it makes.
-    """
-    if not word["pred_head"]:
-        return [word, *(each for each in words if not each["head"] and each["pred_deprel"])]
-    path, head = [], word["pred_head"]
-    while head not in (0, word["id"]):
-        path.append(words[head - 1])
-        head = path[-1]["head"]
-    return [word, *(each for each in path if head and each["pred_deprel"])]
-
-
-def _as_suggested(word: Row) -> Row:
-    mark = Mark.WRONG_LABEL if word["pred_head"] == word["head"] else Mark.WRONG_HEAD
-    return word | {"head": word["pred_head"], "deprel": word["pred_deprel"], "mark": mark}

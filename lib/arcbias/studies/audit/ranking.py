@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from arcbias.studies.audit.completing import further_changes
 from arcbias.studies.audit.confidence import log_odds
+from arcbias.studies.audit.reasons import PRECEDENTS, further_in_words, reason
 from arcbias.studies.audit.votes import with_votes
 from arcbias.treebank import ARC_SCHEMA
 
@@ -16,12 +18,6 @@ SUSPECTS = pl.Schema(
     | {name: ARC_SCHEMA[name] for name in _OF_THE_WORD}
     | {"pred_head": pl.Int32, "pred_deprel": str, "votes": pl.Int32, "score": float, "reason": str}
 )
-_PRECEDENTS = {
-    "pair": ("word", "{}head_word", "{}offset", "{}deprel"),
-    "word": ("word", "{}deprel"),
-    "tags": ("upos", "{}head_upos", "{}reach", "{}deprel"),
-}
-"""What another annotated arc must share with the annotation, or the suggestion, to speak for it."""
 
 _same_head = pl.col("head") == pl.col("pred_head")
 _same_relation = pl.col("deprel") == pl.col("pred_deprel")
@@ -52,8 +48,10 @@ def suspects(
     words = with_votes(words, parses)
     disputed = _with_precedents(words.with_columns(odds=log_odds(words, folds)))
     score = pl.sum_horizontal(weight * sign.cast(pl.Float64) for weight, sign in _EVIDENCE)
+    further = pl.lit(_further_changes(words, parses, disputed))
+    why = pl.concat_str(reason(len(parses)), further, separator=" ", ignore_nulls=True)
     return (
-        disputed.with_columns(score=score.round(3), reason=_reason(len(parses)))
+        disputed.with_columns(score=score.round(3), reason=why)
         .sort("score", descending=True, maintain_order=True)
         .with_row_index("rank", offset=1)
         .select(SUSPECTS.names())
@@ -64,7 +62,7 @@ def suspects(
 def _with_precedents(words: pl.DataFrame) -> pl.DataFrame:
     """The disputed words, with the number of each kind elsewhere, and the place of one."""
     disputed = words.filter("differs")
-    for kind, columns in _PRECEDENTS.items():
+    for kind, columns in PRECEDENTS.items():
         own = [each.format("") for each in columns]
         seen = words.group_by(own).agg(
             count=pl.len(), place=pl.format("{}:{}", "file", "line").first()
@@ -80,50 +78,15 @@ def _with_precedents(words: pl.DataFrame) -> pl.DataFrame:
     return disputed
 
 
-def _reason(parsers: int) -> pl.Expr:
-    """The vote, and the nearest precedent that is in its favour."""
-    who = [
-        f"{each} of {parsers} parsers {'has' if each == 1 else 'have'}" for each in range(parsers)
+def _further_changes(
+    words: pl.DataFrame, parses: Sequence[pl.DataFrame], disputed: pl.DataFrame
+) -> pl.Series:
+    starts = disputed["row"] - disputed["id"] + 1
+    found = zip(
+        further_changes(words, parses, disputed), starts, disputed["sentence_length"], strict=True
+    )
+    texts = [
+        further_in_words(changes, words["form"].slice(start, length).to_list()) if changes else None
+        for changes, start, length in found
     ]
-    who.append(f"All {parsers} parsers have" if parsers > 1 else "The parser has")
-    vote = pl.format(
-        "{} {}, where the treebank has {}.",
-        pl.lit(pl.Series(who)).gather("votes"),
-        _arc("pred_"),
-        _arc(""),
-    )
-    subjects = {
-        "pair": pl.lit("the same words, as far apart, have the parsers' arc"),
-        "word": pl.format("“{}” is {}", "form", "pred_deprel"),
-        "tags": pl.lit("a word and head with these tags have the parsers' arc"),
-    }
-    precedents = (
-        pl.when(
-            pl.col(f"pred_by_{kind}") > pl.col(f"by_{kind}"),
-            ~_same_relation if kind == "word" else pl.col("pred_head") > 0,
-        ).then(
-            pl.format(
-                "Elsewhere {} {} (as at {}), and {} {}.",
-                subject,
-                _times(f"pred_by_{kind}"),
-                f"pred_{kind}_place",
-                pl.col("deprel") if kind == "word" else pl.lit("the annotated one"),
-                _times(f"by_{kind}"),
-            )
-        )
-        for kind, subject in subjects.items()
-    )
-    return pl.concat_str(vote, pl.coalesce(precedents), separator=" ", ignore_nulls=True)
-
-
-def _arc(side: str) -> pl.Expr:
-    head = pl.format("“{}” (word {})", f"{side}head_form", f"{side}head").fill_null("the root")
-    whole = pl.format("{} from {}", f"{side}deprel", head)
-    is_plain = _same_head | ((pl.col(f"{side}head") == 0) & (pl.col(f"{side}deprel") == "root"))
-    return pl.when(is_plain).then(f"{side}deprel").otherwise(whole)
-
-
-def _times(column: str) -> pl.Expr:
-    count = pl.col(column)
-    words = count.replace_strict({0: "never", 1: "once", 2: "twice"}, default=None)
-    return words.fill_null(pl.format("{} times", count))
+    return pl.Series(texts, dtype=pl.String)

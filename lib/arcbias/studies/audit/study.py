@@ -13,6 +13,7 @@ from arcbias.studies.audit.job import AuditJob
 from arcbias.studies.audit.page import page, summarise
 from arcbias.studies.audit.ranking import SUSPECTS, suspects
 from arcbias.studies.audit.votes import DIFFERS
+from arcbias.treebank import ARC_SCHEMA
 
 _WORDS_PER_SECOND, _BYTES_PER_WORD = 10_000, 4000
 _WORD = {"split": str, "sentence": pl.Int32, "id": pl.Int32}
@@ -24,7 +25,7 @@ def rank(
     folds: NDArray[np.int64],
 ) -> dict[str, pl.DataFrame]:
     """`parses` has each algorithm's parse of every fold, and `folds` a number for each sentence."""
-    words = pl.concat(each.with_columns(split=pl.lit(name)) for name, each in splits.items())
+    words = pl.concat(each.select(*ARC_SCHEMA, split=pl.lit(name)) for name, each in splits.items())
     whole = {
         name: pl.concat(task.table() for task in tasks).sort("sentence", "id")
         for name, tasks in parses.items()

@@ -9,7 +9,7 @@ import polars as pl
 
 SIDES = ("", "pred_")
 DIFFERS = (pl.col("head") != pl.col("pred_head")) | (pl.col("deprel") != pl.col("pred_deprel"))
-_FARTHEST = 5
+FARTHEST = 5
 """Longer arcs count as alike."""
 
 
@@ -37,7 +37,7 @@ def _of_head(side: str) -> list[pl.Expr]:
     facts = {
         "head_row": row,
         "offset": offset,
-        "reach": offset.clip(-_FARTHEST, _FARTHEST),
+        "reach": offset.clip(-FARTHEST, FARTHEST),
         **{f"head_{name}": pl.col(name).gather(row) for name in ("form", "word", "lemma", "upos")},
     }
     return [fact.alias(side + name) for name, fact in facts.items()]

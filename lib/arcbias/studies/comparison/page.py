@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.terminal import paragraph, with_interval
-from arcbias.drawing.charts import joined_points, layered, level, series
+from arcbias.drawing.charts import COLOURS, joined_points, layered, level, series, steps_for
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.evaluation.scores import FULL_LABELS
 from arcbias.studies.comparison.figures import COMMON
@@ -51,9 +51,9 @@ def page(run: Run) -> Page:
         cautions.append(f"The runs differ in {', '.join(settings['key'])}.")
         caption = "These can move the figures as much as the data does."
         sections.insert(1, Section("Settings", [Table("What differs", caption, settings)]))
-    return Page(
-        ". ".join(_findings(run)), " · ".join(_runs(run)), sections, " ".join(cautions) or None
-    )
+    headline, *others = _findings(run)
+    byline = " · ".join([*others, *_runs(run)])
+    return Page(headline, byline, sections, " ".join(cautions) or None)
 
 
 def _runs(run: Run) -> list[str]:
@@ -126,7 +126,25 @@ def _scores(run: Run) -> list[Block]:
     ]
     if "las" not in run.table("means")["measure"] and FULL_LABELS in run.table("means")["measure"]:
         blocks[-1] = _means(run, FULL_LABELS, "Mean LAS with whole labels", ".2f")
-    return [*blocks, *_largest_moves(run)]
+    return [*blocks, *_moves_figure(run), *_largest_moves(run)]
+
+
+def _moves_figure(run: Run) -> list[Figure]:
+    rows = run.table("scores").select("treebank", "algorithm", "uas_change").drop_nulls()
+    if rows.is_empty():
+        return []
+    ticks = (
+        alt.Chart()
+        .mark_tick(color=COLOURS[0], opacity=0.7, thickness=2)
+        .encode(
+            x=alt.X("uas_change:Q", title="second run minus first (points)"),
+            y=alt.Y("algorithm:N", sort=None, title=None),
+            tooltip=["treebank:N", alt.Tooltip("uas_change:Q", format="+.2f")],
+        )
+    )
+    height = steps_for(rows["algorithm"].n_unique(), 26)
+    chart = layered(level(x=0), ticks, data=rows, width=480, height=height)
+    return [Figure("moves", "The change in UAS", f"A tick is a treebank. {_IN_COMMON}", chart)]
 
 
 def _largest_moves(run: Run) -> list[Table]:
@@ -149,8 +167,8 @@ def _largest_moves(run: Run) -> list[Table]:
         rows = rows.with_columns(
             shown[f"{name}_second"].alias(f"{title} second"), change.alias(f"change in {title}")
         )
-    caption = (
-        f"{len(rows)} of the {len(moved):,} that moved. Where both runs have the same test"
+    caption = f"{len(rows)} of the {len(moved):,} that moved. " * (len(rows) < len(moved)) + (
+        "Where both runs have the same test"
         " sentences, a change has its 95% interval. For all of them:"
         ' arcbias sql FOLDER "SELECT * FROM scores"'
     )

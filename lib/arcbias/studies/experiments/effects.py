@@ -7,6 +7,7 @@ import polars as pl
 
 from arcbias.runtime.manifest import table_file
 from arcbias.statistics.intervals import findings
+from arcbias.studies.experiments.bounds import bounded
 from arcbias.studies.experiments.job import ExperimentJob
 from arcbias.studies.score_labels import with_learners
 from arcbias.studies.study import Rounds, Study, Tables
@@ -54,7 +55,7 @@ def experiment(
 
 def _across_treebanks(tables: Tables, job: ExperimentJob) -> Tables:
     scores = with_learners(tables["scores"], (each.to_keys() for each in job.algorithms))
-    return {"scores": scores, "findings": findings(tables["effects"])}
+    return {"scores": scores, "findings": bounded(findings(tables["effects"]))}
 
 
 def with_effects(tables: Tables, effects: Iterable[Effect]) -> Tables:

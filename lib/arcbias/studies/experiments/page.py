@@ -1,5 +1,6 @@
 """What all experiments' pages and summaries share: a question, and findings with intervals."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -11,12 +12,13 @@ from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.charts import COLOURS, GREY, layered, level
 from arcbias.drawing.page import Block, Figure, Page, Section, Table
 from arcbias.statistics.intervals import EFFECT
+from arcbias.studies.experiments.bounds import bounded
 from arcbias.studies.page import method_section, skipped_section, treebanks_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 from arcbias.treebank.bins import BINS
 from arcbias.treebank.names import one_name
 
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_MAIN_EFFECTS = 12, 20
 _NO_TREEBANK = "No treebank took part, so this run has no finding."
 _FORMATS = dict.fromkeys(("mean", "95% from", "to"), "z.2f")
 
@@ -30,6 +32,8 @@ class View:
         self.algorithms = [algorithm["name"] for algorithm in run.job["algorithms"]]
         self.treebanks = run.table("scores")["treebank"].unique(maintain_order=True).to_list()
         self.shown = self.treebanks[:_MOST_PANELS]
+        self.findings = bounded(run.table("findings"))
+        """A run of 0.2.0 stored them without their bounds."""
         self.is_on_one = bool(focus.treebank)
         if focus.treebank:
             self.shown = [one_name(self.treebanks, focus.treebank)]
@@ -58,7 +62,7 @@ class View:
 
     def says(self, measure: str, effect: str, style: str = "+z.2f") -> str:
         """A finding's mean, with its interval if it has one."""
-        rows = self.table("findings").filter(measure=measure, effect=effect)
+        rows = self.findings.filter(measure=measure, effect=effect)
         if rows.is_empty():
             return "(not measured)"
         mean, low, high = rows.select("mean", "low", "high").row(0)
@@ -84,14 +88,14 @@ class ExperimentPage(NamedTuple):
         if len(skipped):
             parts.append(f"Left out\n{text_table(skipped)}")
         ending = run.ending()
-        return "\n\n".join([*parts, paragraph(self._headline(view)), ending])
+        return "\n\n".join([*parts, paragraph(self._in_full(view)), ending])
 
     def page(self, run: Run) -> Page:
         view = View(run)
         sections = [Section("Question", [self.question])]
         if view.treebanks:
             sections += [
-                Section("Findings", [*_forest(view), _findings(view)]),
+                Section("Findings", [self._in_full(view), *_forests(view), _findings(view)]),
                 Section("In detail", self.blocks(view)),
                 treebanks_section(run, view.treebanks, "The treebanks that took part"),
             ]
@@ -103,6 +107,11 @@ class ExperimentPage(NamedTuple):
         )
 
     def _headline(self, view: View) -> str:
+        """The first clause, with no intervals."""
+        text = re.sub(r" \([^()]* to [^()]*\)", "", self._in_full(view))
+        return re.split(r", and |, which |: r_within ", text)[0].rstrip(".") + "."
+
+    def _in_full(self, view: View) -> str:
         return f"{view.scope}, {self.headline(view)}." if view.treebanks else _NO_TREEBANK
 
 
@@ -137,7 +146,7 @@ def _byline(view: View) -> str:
 
 
 def _findings(view: View) -> Table:
-    table = view.table("findings")
+    table = view.findings
     rows = table.select(
         *EFFECT,
         "mean",
@@ -153,12 +162,21 @@ def _findings(view: View) -> Table:
     return Table("Findings", caption, rows, _FORMATS)
 
 
-def _forest(view: View) -> list[Figure]:
-    findings = view.table("findings")
-    if findings.is_empty():
+def _forests(view: View) -> list[Figure]:
+    """The first measure's effects lead the page, and then come all."""
+    if (findings := view.findings).is_empty():
         return []
+    main = findings.filter(measure=findings["measure"][0]).head(_MOST_MAIN_EFFECTS)
+    every = _forest(view, findings, "findings", "Each effect")
+    if len(main) == len(findings):
+        return [every]
+    return [_forest(view, main, "main-findings", "The main effects"), every]
+
+
+def _forest(view: View, findings: pl.DataFrame, name: str, title: str) -> Figure:
     unit = findings["over"][0].removesuffix("s")
-    points = means(view.table("effects"), [*EFFECT, unit], "value")
+    points = means(view.table("effects").join(findings, EFFECT, "semi"), [*EFFECT, unit], "value")
+    points = points.sort(*EFFECT, unit)
     panels = []
     for (measure,), rows in findings.group_by("measure", maintain_order=True):
         y = alt.Y("effect:N", sort=rows["effect"].to_list(), title=None)
@@ -176,4 +194,4 @@ def _forest(view: View) -> list[Figure]:
             )
         )
     caption = f"A dot is the mean, a line its 95% interval, and a grey tick one {unit}."
-    return [Figure("findings", "Each effect", caption, alt.vconcat(*panels))]
+    return Figure(name, title, caption, alt.vconcat(*panels))

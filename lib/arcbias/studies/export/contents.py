@@ -13,7 +13,7 @@ from arcbias.drawing.converter import convert
 from arcbias.drawing.latex import COLUMN_WIDTH, PAGE_WIDTH, figure_float, table_floats
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.printed import printed
-from arcbias.drawing.spreadsheet import as_cells
+from arcbias.drawing.spreadsheet import as_csv
 from arcbias.studies.export.job import job_text
 from arcbias.studies.export.methods import methods_and_references
 from arcbias.studies.export.publishable import publishable
@@ -63,7 +63,7 @@ def _caption(block: Mapping[str, Any], warning: str | None) -> str:
     """LaTeX numbers its floats itself."""
     title = _unnumbered(block["title"])
     sentence = title if title.endswith((".", "?")) else f"{title}."
-    return " ".join(filter(None, (sentence, block["caption"], warning)))
+    return " ".join(filter(None, (sentence, block["caption"], warning, block.get("warning"))))
 
 
 def _unnumbered(title: str) -> str:
@@ -110,5 +110,5 @@ def _treebanks(run: Run) -> pl.DataFrame:
     )
 
 
-def _csv(table: pl.DataFrame) -> str:
-    return as_cells(table.lazy()).collect().write_csv()
+def _csv(table: pl.DataFrame) -> bytes:
+    return b"".join(as_csv(table.lazy()))

@@ -11,6 +11,7 @@ from arcbias._core.errors import counted
 from arcbias.bias.reading import Reading
 from arcbias.drawing.latex import prose
 from arcbias.statistics.resampling import RESAMPLES
+from arcbias.studies.export import citations
 from arcbias.studies.page import data_in_words, parsers_in_words
 from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.studies.registry import COMPARISON, SHIPPED
@@ -21,11 +22,6 @@ _RANDOM_ARCS = {
     "words": "the arcs between words",
     "built": "every arc that a move built, those from the root included",
     "all": "all arcs, with unattached words as dependents of the root",
-}
-_SYSTEMS = {
-    **dict.fromkeys(("arc-standard", "arc-eager", "covington", "covington-np"), "nivre2008"),
-    **dict.fromkeys(("stack-projective", "swap-eager", "swap-lazy"), "nivre2009"),
-    "arc-hybrid": "kuhlmann2011",
 }
 
 
@@ -139,33 +135,41 @@ def _parsers(run: Run) -> Iterator[str]:
     job = run.job
     algorithms: list[Mapping[str, Any]] = job["algorithms"]
     yield f"The algorithms were {', '.join(each['name'] for each in algorithms)}"
-    if keys := [_SYSTEMS[each["system"]] for each in algorithms if each.get("system") in _SYSTEMS]:
+    if keys := [key for each in algorithms for key in citations.of_system(each)]:
         yield _cite(*keys)
     if job["study"] == "learners":
-        algorithms = [{**each, **learner} for learner in job["learners"] for each in algorithms]
+        algorithms = list(_under_each_learner(run))
     yield f". We used {parsers_in_words(algorithms)}"
-    sources = {
-        "nivre2006": "maltparser" in run.manifest.get("parser", ""),
-        "goldberg2012": any(each.get("oracle") == "dynamic" for each in algorithms),
-        "huang2012": any(each.get("beam", 1) > 1 for each in algorithms),
-        "zhang2011": any("rich" in each.get("features", ()) for each in algorithms),
-        "kiperwasser2016": any(each.get("learner") == "neural" for each in algorithms),
-    }
-    if sources["nivre2006"]:
+    if "maltparser" in run.manifest.get("parser", ""):
         kinds, versions = (run.manifest[key].split("+") for key in ("parser", "parser_version"))
         version = versions[[each for each in kinds if each != "outside"].index("maltparser")]
         own = [each["name"] for each in algorithms if each.get("parser") == "maltparser"]
         whose = f" of {', '.join(own)}" if len(kinds) > 1 else ""
         yield f", with MaltParser {version} as the parser{whose}"
-    if keys := [key for key, applies in sources.items() if applies]:
+    if keys := [key for each in algorithms for key in citations.of_learner(each)]:
         yield _cite(*keys)
     yield "."
-    if job["study"] == "learners" and sources["kiperwasser2016"] and job["neural_sample"] != "all":
+    if lifted := dict.fromkeys(each["name"] for each in algorithms if citations.is_lifted(each)):
+        yield f"For {', '.join(lifted)} we used pseudo-projective parsing"
+        yield from (_cite("nivre2005"), ".")
+    for encoder in dict.fromkeys(filter(None, (each.get("encoder") for each in algorithms))):
+        yield f"Words were encoded by {encoder}, whose weights were frozen."
+    is_neural = any(each.get("learner") == "neural" for each in algorithms)
+    if job["study"] == "learners" and is_neural and job["neural_sample"] != "all":
         yield f"The neural learner ran only on the largest treebank of each {job['neural_sample']}."
     if job.get("seeds", 1) > 1:
         yield f"Each parser of ours was trained under {job['seeds']} seeds, and we give the mean."
     if job["study"] in _ON_THE_BIAS:
         yield "Scores count punctuation, and are of the raw parses, which may have several roots."
+
+
+def _under_each_learner(run: Run) -> Iterator[Mapping[str, Any]]:
+    """Only the pairs that were trained, since a group can sit out a learner."""
+    trained = {*run.table("scores")["learner", "system"].rows()}
+    for learner in run.job["learners"]:
+        for algorithm in run.job["algorithms"]:
+            if (learner["name"], algorithm["name"]) in trained:
+                yield {**algorithm, **learner, "name": algorithm["name"]}
 
 
 def _distributions(job: Mapping[str, Any]) -> Iterator[str]:

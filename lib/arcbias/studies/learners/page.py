@@ -35,7 +35,7 @@ _MEANINGS = {
     ),
     "beam": (
         "That perceptron with a beam, which keeps eight parses going at once. A beam trains"
-        " covington-np badly, so a large gap in its group says nothing about bias."
+        " covington-np badly, so a group that has that system takes no part."
     ),
     "predicted": "That perceptron with tags from a tagger, and not from the treebank.",
     "neural": (
@@ -56,8 +56,9 @@ def page(run: Run) -> Page:
         " test set. Under each reading, p is corrected for all learners and groups together."
     )
     slopes = run.table("slopes")
+    brief = [("The result", f"{_headline(run)} {_on_the_bias(run)}"), *_in_brief(run)]
     sections = [
-        Section("In brief", [Points(_in_brief(run)), f"{BIAS} {DELTA_UAS}", READINGS]),
+        Section("In brief", [Points(brief), f"{BIAS} {DELTA_UAS}", READINGS]),
         Section("The learners", [Points(_learners(run)), _mean_scores(run)]),
         Section(
             "How far apart", [_GAP, _gap_figure(run), *_gap_tables(run), seed_noise_in_words(run)]
@@ -84,7 +85,7 @@ def summarise(run: Run) -> str:
     tables = (_gap_tables(run)[0], _slope_table(run))
     parts = [
         *([ARTIFICIAL_WARNING] if run.is_artificial else []),
-        paragraph(_headline(run)),
+        paragraph(f"{_headline(run)} {_on_the_bias(run)}"),
         *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
         "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(run)),
         run.ending(),
@@ -93,15 +94,19 @@ def summarise(run: Run) -> str:
 
 
 def _headline(run: Run) -> str:
-    gaps, slopes = run.table("gaps").filter(scope=OWN)["gap"], run.table("slopes")
-    apart = (
+    gaps = run.table("gaps").filter(scope=OWN)["gap"]
+    return (
         "Depending on the learner, the best and the worst algorithm of a group are"
         f" {min(gaps):.1f} to {max(gaps):.1f} points of UAS apart."
     )
+
+
+def _on_the_bias(run: Run) -> str:
+    slopes = run.table("slopes")
     tests = len(slopes.filter(reading="paper"))
     if least_p(clusters := max(slopes["clusters"]), tests) > SIGNIFICANCE:
         return (
-            f"{apart} This run cannot say whether their biases predict that: with"
+            "This run cannot say whether their biases predict that: with"
             f" {counted(clusters, 'cluster')} of related treebanks, no effect could have shown."
         )
 
@@ -121,7 +126,7 @@ def _headline(run: Run) -> str:
         )
 
     return (
-        f"{apart} A closer fit between an algorithm's bias and a treebank goes with better parsing"
+        "A closer fit between an algorithm's bias and a treebank goes with better parsing"
         f" in {found('paper')} under the paper reading, and in {found('matched')} under the matched"
         " reading."
     ) + (idle if possible < tests else "")

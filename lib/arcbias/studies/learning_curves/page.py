@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from arcbias.drawing.charts import layered, series
+from arcbias.drawing.charts import dashed, layered
 from arcbias.drawing.page import Block, Figure, Table
 from arcbias.evaluation.tallies import title_of
 from arcbias.studies.experiments.page import ExperimentPage, View, by_treebank, means, number
@@ -41,17 +41,14 @@ def _curves(view: View, measure: str) -> Figure:
     keys, name = ["treebank", "algorithm", "step"], title_of(measure)
     rows = means(view.in_panels("scores"), keys, "train_words", measure, f"{measure}_gain")
     rows = rows.with_columns(is_idle=(pl.col(f"{measure}_gain") <= 0).fill_null(False))
-    marks = series("algorithm", view.algorithms)
     base = alt.Chart().encode(
         x=alt.X("train_words:Q", title="training words", axis=alt.Axis(format="~s")),
         y=alt.Y(**number(measure, name)),
-        color=marks["color"],
     )
-    idle = base.mark_point(size=36).encode(
-        shape=marks["shape"], opacity=alt.condition("datum.is_idle", alt.value(1), alt.value(0))
-    )
-    chart = by_treebank(layered(base.mark_line(), idle, data=rows))
-    caption = f"A marker is a step that gained nothing.{view.panels}"
+    lines = base.mark_line().encode(**dashed("algorithm", view.algorithms))
+    idle = base.transform_filter("datum.is_idle").mark_point(color="black", size=14)
+    chart = by_treebank(layered(lines, idle, data=rows))
+    caption = f"A dot is a step that gained nothing.{view.panels}"
     return Figure(measure, f"{name} on growing subsets", caption, chart)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
-from arcbias.drawing.charts import COLOURS, GREY, layered
+from arcbias.drawing.charts import COLOURS, GREY, layered, steps_for
 from arcbias.drawing.page import Figure, Page, Points, Section, Table
 from arcbias.evaluation.tallies import MEASURES, title_of
 from arcbias.parsers.algorithm import Algorithm
@@ -174,7 +174,7 @@ def _gains_figure(run: Run) -> Figure:
         ),
         data=rows,
         width=520,
-        height=alt.Step(19),
+        height=steps_for(len(rows), 19),
     )
     return Figure(
         "steps", "The score after each step", f"A bar is what the step gained. {_ON_STEPS}", chart

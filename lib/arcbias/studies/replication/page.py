@@ -20,13 +20,21 @@ from arcbias.studies.page import (
 )
 from arcbias.studies.paper.page import readings, robustness, slopes
 from arcbias.studies.paper.page.results import PaperRun
-from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, ON_PARSERS, R_WITHIN, READINGS, SLOPE
+from arcbias.studies.paper.page.terms import (
+    BIAS,
+    CLAIM,
+    DELTA_UAS,
+    ON_PARSERS,
+    R_WITHIN,
+    READINGS,
+    SHORT_CLAIM,
+    SLOPE,
+)
 from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
-from arcbias.studies.replication.verdicts import FOUND, SMALLER
+from arcbias.studies.replication.verdicts import FOUND, NOT_FOUND, SMALLER, unless_too_few
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
-_CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
 _AS_FIXED: dict[str, object] = {
     "min_train_trees": FEWEST_TRAINING_TREES,
     "min_test_trees": FEWEST_TEST_TREES,
@@ -61,13 +69,14 @@ def page(run: Run) -> Page:
         *(readings.readings_grid(results, group) for group in results.job.groups),
         *robustness.size_rule(results),
     ]
+    brief = [("The result", _in_full(results)), *_in_brief(results)]
     sections = [
-        Section("In brief", [Points(_in_brief(results)), f"{BIAS} {DELTA_UAS}", READINGS]),
+        Section("In brief", [Points(brief), f"{BIAS} {DELTA_UAS}", READINGS]),
         Section("The test", [test, *_slopes(run), Points(_findings(run)), _table(run)]),
         Section("The clusters", _scatters(results)),
         Section("Exploratory", list(map(_marked, exploring))),
         treebanks_section(run, results.chosen, "The treebanks of the test"),
-        skipped_section(run),
+        skipped_section(run, dict.fromkeys(("distributions", "correlations"), "the test")),
         method_section(run),
     ]
     return Page(
@@ -83,10 +92,9 @@ def summarise(run: Run) -> str:
     results, table = PaperRun(run), _table(run)
     parts = [
         *([ARTIFICIAL_WARNING] if run.is_artificial else []),
-        paragraph(_headline(results)),
+        paragraph(_in_full(results)),
         text_table(table.rows, table.formats),
-        paragraph(f"The slope is in points of UAS for each word of EMD. {READINGS}"),
-        "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(results)),
+        paragraph(f"The slope is in points of UAS for each word of EMD. {_main_limit(run)}"),
         run.ending(),
     ]
     return "\n\n".join(parts)
@@ -107,12 +115,40 @@ def _can_find(run: Run) -> bool:
     return least_p(_clusters(run), run.table("verdicts")["group"].n_unique()) <= SIGNIFICANCE
 
 
+def _verdicts(run: Run) -> pl.DataFrame:
+    """A run of 0.2.0 stored "not found" even where nothing could have been."""
+    return unless_too_few(run.table("verdicts"))
+
+
 def _headline(results: PaperRun) -> str:
-    run, verdicts = results.run, results.table("verdicts")
+    """The finding in one short sentence."""
+    run, verdicts = results.run, _verdicts(results.run)
+    if not _can_find(run):
+        return f"There is too little data to say whether {SHORT_CLAIM}."
+    if run.job["original"]:
+        return "These treebanks give the size of the paper's effect, and cannot test it."
+
+    def outcome(reading: str) -> str:
+        found = verdicts.filter(reading=reading, verdict=FOUND)["group"].to_list()
+        if len(found) == verdicts["group"].n_unique():
+            return "is found"
+        if found:
+            return f"is found for the {found[0]} algorithms only"
+        is_judged = verdicts.filter(reading=reading)["verdict"].is_in([NOT_FOUND, SMALLER]).all()
+        return "is not found" if is_judged else "cannot be judged"
+
+    paper, matched = outcome("paper"), outcome("matched")
+    if paper == matched:
+        return f"On new treebanks, the paper's effect {paper}, whichever arcs are counted."
+    return f"The paper's effect {paper} under its own reading, and {matched} under the matched one."
+
+
+def _in_full(results: PaperRun) -> str:
+    run, verdicts = results.run, _verdicts(results.run)
     if not _can_find(run):
         clusters = counted(_clusters(run), "cluster")
         return (
-            f"This run cannot say whether {_CLAIM}: with {clusters} of related treebanks, no effect"
+            f"This run cannot say whether {CLAIM}: with {clusters} of related treebanks, no effect"
             " could have shown."
         )
     paper, matched = (verdicts.filter(reading=name) for name in ("paper", "matched"))
@@ -124,7 +160,7 @@ def _headline(results: PaperRun) -> str:
         subject = "The original size is" if is_same and not _departures(run) else "The slope is"
         return f"{subject} {figures}. These treebanks cannot test the paper's claim."
     return (
-        f"The paper's claim is that {_CLAIM}. Under the paper reading, that effect"
+        f"The paper's claim is that {CLAIM}. Under the paper reading, that effect"
         f" {_by_group(paper)}. Under the matched reading, which compares like with like, it"
         f" {_by_group(matched)}."
     )
@@ -147,7 +183,7 @@ def _outcome(row: dict[str, Any]) -> str:
         return f"is found, but {size} than the original"
     if row["verdict"] == SMALLER:
         return "is not found, and any that exists is smaller than the original"
-    return "is not found" if row["original"] is None else "cannot be judged from so little data"
+    return "is not found" if row["verdict"] == NOT_FOUND else "cannot be judged from so little data"
 
 
 def _departures(run: Run) -> list[str]:
@@ -167,16 +203,21 @@ def _size(run: Run) -> list[tuple[str, str]]:
     return [("The size", f"As a share of the original effect, with its 95% interval: {sizes}.")]
 
 
-def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
-    run = results.run
+def _main_limit(run: Run) -> str:
     limit = "The test is of a correlation, and shows no cause."
     if run.job["original"]:
         limit = "The paper reading was chosen on these very treebanks, so their p means nothing."
     if changed := _departures(run):
+        keys = " and ".join(f'"{key}"' for key in changed)
         limit = (
-            f"This run sets {' and '.join(changed)}, so it is not quite the test that was fixed in"
-            f" advance. {limit}"
+            f"This run changes the job key{'s' * (len(changed) > 1)} {keys}, so it is not quite the"
+            f" test that was fixed in advance. {limit}"
         )
+    return limit
+
+
+def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
+    run = results.run
     unseen = "" if run.job["original"] else " None had a part in choosing the paper reading."
     return [
         *_size(run),
@@ -185,7 +226,7 @@ def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
             "The parsers",
             f"The result is for {parsers_in_words(run.job['algorithms'])}. {ON_PARSERS}",
         ),
-        ("The main limit", limit),
+        ("The main limit", _main_limit(run)),
     ]
 
 
@@ -221,7 +262,7 @@ def _power(share: float) -> str:
 
 def _table(run: Run) -> Table:
     caption = "Power is the chance of finding an effect of the original size."
-    rows = run.table("verdicts").with_columns(pl.col("power").map_elements(_power, pl.String))
+    rows = _verdicts(run).with_columns(pl.col("power").map_elements(_power, pl.String))
     if run.job["original"]:
         caption = _ORIGINAL_SIZE
     return slopes.slope_table("The confirmatory test", caption, rows, ["reading", "group"])

@@ -13,6 +13,7 @@ from arcbias.statistics.slopes import (
     Slope,
     cluster_means,
     clustered,
+    least_p,
     power_of,
     slope_of,
 )
@@ -51,7 +52,17 @@ def verdicts(points: PointsUnder, groups: Mapping[str, Sequence[str]], seed: int
             rows.append(
                 (reading.name, group, verdict, *slope, p, original, power.get(group), excludes)
             )
-    return pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
+    return unless_too_few(pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None))
+
+
+def unless_too_few(verdicts: pl.DataFrame) -> pl.DataFrame:
+    """Where no effect could have shown, that none was found says nothing."""
+    groups = verdicts["group"].n_unique()
+    is_futile = pl.Series([least_p(each, groups) > SIGNIFICANCE for each in verdicts["clusters"]])
+    is_misleading = pl.lit(is_futile) & (pl.col("verdict") == NOT_FOUND)
+    return verdicts.with_columns(
+        verdict=pl.when(is_misleading).then(pl.lit(TOO_LITTLE_DATA)).otherwise("verdict")
+    )
 
 
 def cluster_points(points: PointsUnder, groups: Mapping[str, Sequence[str]]) -> pl.DataFrame:

@@ -24,7 +24,7 @@ _ORDERS = {
 
 
 def _headline(view: View) -> str:
-    tests = view.table("findings").filter(measure="r_within")
+    tests = view.findings.filter(measure="r_within")
     if tests.is_empty():
         return "there is no r: that takes three orders, and two algorithms of a group"
     each = (f"{view.says('r_within', group)} for the {group} group" for group in tests["effect"])

@@ -5,7 +5,12 @@ import polars as pl
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import text_table
 from arcbias.drawing.page import Page, Section, Table
-from arcbias.studies.arcs.page.typology import direction_figure, distance_figure, shapes_table
+from arcbias.studies.arcs.page.typology import (
+    direction_figure,
+    distance_figures,
+    distance_share,
+    shapes_table,
+)
 from arcbias.studies.page import method_section, skipped_section
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
@@ -32,14 +37,17 @@ def summarise(run: Run) -> str:
 def page(run: Run) -> Page:
     sizes = Table("Treebanks", "arcbias sql queries their arcs and sentences.", _sizes(run))
     sections = [
-        Section("Distance", [_TERMS, distance_figure(run)]),
+        Section("Distance", [_TERMS, *distance_figures(run)]),
         Section("Head direction", [direction_figure(run)]),
         Section("Treebanks", [shapes_table(run), sizes]),
         skipped_section(run),
         method_section(run),
     ]
     warning = ARTIFICIAL_WARNING if run.is_artificial else None
-    return Page(_totals(run), "Arc tables, and the measures of their sentences", sections, warning)
+    if (share := distance_share(run)) is None:
+        return Page(_totals(run), "Arc tables, and their sentences' measures", sections, warning)
+    headline = f"These arcs are {share:.0%} as long as they would be in a random projective order."
+    return Page(headline, _totals(run), sections, warning)
 
 
 def _totals(run: Run) -> str:

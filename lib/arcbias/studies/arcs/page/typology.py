@@ -26,7 +26,16 @@ _WEIGHTS = (
 )
 
 
-def distance_figure(run: Run) -> Figure | Missing:
+def distance_share(run: Run) -> float | None:
+    """The total distance over its mean in a random projective order, as a mean over families."""
+    real, baseline = pl.sum("total_distance"), pl.sum("random_projective_distance")
+    shares = run.scan("sentences").group_by("treebank").agg(share=real / baseline).collect()
+    rows = shares.filter(pl.col("share").is_finite()).with_columns(all=True)
+    return _by_family(run, rows, "all").select(pl.mean("share")).item() if len(rows) else None
+
+
+def distance_figures(run: Run) -> list[Figure | Missing]:
+    """With several families, their mean comes first."""
     title = "Dependency distance against its baselines"
     by_length = (
         run.scan("sentences")
@@ -37,8 +46,8 @@ def distance_figure(run: Run) -> Figure | Missing:
         .collect()
     )
     if by_length.is_empty():
-        return Missing(title, f"no treebank has {_FEWEST_SENTENCES} sentences of one length")
-    names, colours, dashes = (list(each) for each in zip(*_CURVES.values(), strict=True))
+        return [Missing(title, f"no treebank has {_FEWEST_SENTENCES} sentences of one length")]
+    names = [name for name, *_ in _CURVES.values()]
     rows = (
         _by_family(run, by_length.drop("sentences"), "length")
         .unpivot(list(_CURVES), index=["family", "length"], variable_name="order")
@@ -49,11 +58,34 @@ def distance_figure(run: Run) -> Figure | Missing:
             distance=pl.col("value").round(3),
         )
     )
+    caption = (
+        "The sum of a sentence's distances, beside what the same tree would have with its words in"
+        " other orders. Punctuation counts, and arcs from the root do not. A treebank enters at"
+        f" each length up to {_LONGEST} at which it has {_FEWEST_SENTENCES} sentences or more."
+    )
+    means = rows.group_by("length", "order", maintain_order=True).agg(pl.mean("distance").round(3))
+    whole = _curves(means).properties(width=560, height=320)
+    if rows["family"].n_unique() == 1:
+        return [Figure("distance", title, caption, whole)]
+    panels = (
+        _curves(rows)
+        .properties(width=190, height=140)
+        .facet(alt.Facet("family:N", header=alt.Header(labelLimit=200)), columns=4)
+        .resolve_axis(x="independent")
+    )
+    return [
+        Figure("mean-distance", title, f"{caption} Each language family weighs the same.", whole),
+        Figure("distance", f"{title}, by family", f"{caption} {_WEIGHTS}", panels),
+    ]
+
+
+def _curves(rows: pl.DataFrame) -> alt.Chart:
+    names, colours, dashes = (list(each) for each in zip(*_CURVES.values(), strict=True))
     # The random order's distance grows with the square of the length, and would flatten the rest.
     top = 1.05 * rows.filter(pl.col("order") != names[0]).select(pl.max("distance")).item()
     legend = alt.Legend(title=None, columns=2, symbolType="stroke", symbolSize=700)
-    chart = (
-        alt.Chart(rows, width=190, height=140)
+    chart: alt.Chart = (
+        alt.Chart(rows)
         .mark_line(clip=True, point=rows["length"].n_unique() == 1)
         .encode(
             x=alt.X("length:Q", title="words in the sentence", axis=alt.Axis(tickMinStep=1)),
@@ -64,16 +96,8 @@ def distance_figure(run: Run) -> Figure | Missing:
             ),
             tooltip=["order:N", "length:Q", alt.Tooltip("distance:Q", format=".1f")],
         )
-        .facet(alt.Facet("family:N", header=alt.Header(labelLimit=200)), columns=4)
-        .resolve_axis(x="independent")
     )
-    caption = (
-        "The sum of a sentence's distances, beside what the same tree would have with its words in"
-        " other orders. Punctuation counts, and arcs from the root do not. A treebank enters at"
-        f" each length up to {_LONGEST} at which it has {_FEWEST_SENTENCES} sentences or more."
-        f" {_WEIGHTS}"
-    )
-    return Figure("distance", title, caption, chart)
+    return chart
 
 
 def direction_figure(run: Run) -> Figure | Missing:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing import Gallery, Section, Selection, Table, in_sql
+from arcbias.drawing import Figure, Gallery, Section, Selection, Table, in_sql
+from arcbias.drawing.charts import bars
 from arcbias.drawing.page import Block
 from arcbias.studies.diff.page.exhibits import ALL, TREES, exhibits
 from arcbias.studies.diff.tables import (
@@ -74,8 +75,20 @@ def diff_sections(run: Run) -> tuple[list[Block], list[Section]]:
     blocks = list(count_blocks(run, gallery))
     if not gallery.selections:
         return blocks, []
-    blocks.insert(0, "Choose any underlined number to see the trees behind it.")
+    blocks[:0] = [_figure(run), "Choose any underlined number to see the trees behind it."]
     return blocks, [Section("Trees", [gallery.widget(exhibits(run))])]
+
+
+def _figure(run: Run) -> Figure:
+    """The fields that have changed or, if none has, what has become of the sentences."""
+    if len(fields := run.table("fields")):
+        rows = fields.group_by(label="field").agg(count=pl.sum("words"))
+        rows = rows.sort("count", "label", descending=[True, False])
+        caption = "A word counts once for each of its fields that has changed."
+        return Figure("changes", "The words that changed, by field", caption, bars(rows, "words"))
+    sums = run.table("totals").select(OF_SENTENCES).sum()
+    rows = sums.unpivot(variable_name="label", value_name="count")
+    return Figure("changes", "The sentences that differ", "", bars(rows, "sentences"))
 
 
 def _sentences_table(totals: pl.DataFrame, gallery: Gallery) -> Table:

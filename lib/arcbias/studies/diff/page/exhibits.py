@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from arcbias.drawing import Exhibit, Mark, Panel
+from arcbias.drawing import Exhibit, Mark, Note, Panel
 from arcbias.studies.diff.tables import OF_A_TREE, WORD_ADDED, WORD_REMOVED
 from arcbias.studies.diff.words import ADDED, CHANGED, MOVED, REMOVED, SAME
 from arcbias.studies.run import Run
@@ -16,7 +16,6 @@ Row = dict[str, Any]
 ALL, TREES = "all", "trees_changed"
 """A selection's key is `ALL`, a field, (column, old, new), or (treebank, status or `TREES`)."""
 MOST_WORDS = 200_000
-_MOST_NOTES = 12
 _SIDES = {"old_": "old", "": "new"}
 _OF_A_WORD = ("id", "form", "upos", "head", "deprel", "multiword_token")
 _DRAWN = (*OF_A_TREE, "form", "upos", "multiword_token")
@@ -68,17 +67,15 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
     """`changes` has two rows for a sentence that has both moved and changed."""
     change, statuses = changes[0], [each["status"] for each in changes]
     shaded: dict[Hashable, list[int]] = defaultdict(list)
-    notes = [f"It was in {change['old_split']}."] if MOVED in statuses else []
+    notes: list[str | Note] = [f"It was in {change['old_split']}."] if MOVED in statuses else []
     for column, word in enumerate(words if CHANGED in statuses else ()):
         if word["status"] != SAME:
             for key in (ALL, *_kinds_of(word)):
                 shaded[key].append(column)
-            notes.append(_note(word))
+            notes += _notes(word)
     own = {(change["treebank"], status): shaded[ALL] for status in statuses}
     if in_tree := [column for field in OF_A_TREE for column in shaded.get(field, ())]:
         own[change["treebank"], TREES] = sorted({*in_tree})
-    if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES - 1 :] = [f"{len(notes) - _MOST_NOTES + 1} more words differ."]
     sides = {side: title for side, title in _SIDES.items() if change[f"{side}file"]}
     sides = {"old_": "old"} if REMOVED in statuses else sides
     places = (
@@ -95,26 +92,24 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
 
 
 def _kinds_of(word: Row) -> Iterator[Hashable]:
-    if word["status"] != CHANGED:
-        yield WORD_ADDED if word["status"] == ADDED else WORD_REMOVED
-    for field in _fields(word):
-        yield field
-        if field in ("deprel", "upos"):
-            yield field, word[f"old_{field}"], word[field]
+    return (key for note in _notes(word) for key in note.selections)
 
 
 def _fields(word: Row) -> list[str]:
     return word["fields"].split(", ") if word["fields"] else []
 
 
-def _note(word: Row) -> str:
+def _notes(word: Row) -> Iterator[Note]:
+    """One for each thing that has changed, so that a selection can show its own first."""
+    name = f"Word {word['id']}, “{word['form']}”"
     if word["status"] == REMOVED:
-        return f"Old word {word['old_id']}, “{word['old_form']}”, is gone."
-    changes = (
-        f"{field} {_cell(word[f'old_{field}'])} → {_cell(word[field])}" for field in _fields(word)
-    )
-    what = f": {'; '.join(changes)}" if word["fields"] else ", is new."
-    return f"Word {word['id']}, “{word['form']}”{what}"
+        yield Note(f"Old word {word['old_id']}, “{word['old_form']}”, is gone.", [WORD_REMOVED])
+    elif word["status"] == ADDED:
+        yield Note(f"{name}, is new.", [WORD_ADDED])
+    for field in _fields(word):
+        old, new = word[f"old_{field}"], word[field]
+        keys: list[Hashable] = [(field, old, new)] if field in ("deprel", "upos") else []
+        yield Note(f"{name}: {field} {_cell(old)} → {_cell(new)}", [field, *keys])
 
 
 def _cell(value: object) -> str:
@@ -136,8 +131,5 @@ def _panel(title: str, rows: Sequence[Row], side: str, is_compared: bool) -> Pan
 
 
 def _mark(fields: Sequence[str], is_old: bool) -> Mark:
-    if "head" not in fields and "deprel" not in fields:
-        return Mark.NONE
-    if is_old:
-        return Mark.NOTED
-    return Mark.WRONG_HEAD if "head" in fields else Mark.WRONG_LABEL
+    mark = Mark.of(head="head" in fields, label="deprel" in fields)
+    return Mark.NOTED if mark and is_old else mark

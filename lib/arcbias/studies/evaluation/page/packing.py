@@ -26,6 +26,15 @@ _MOST_DIFFERENCES = 150_000
 _ROOT, _ELSEWHERE = 0, -(1 << 15)
 """In place of the number of rows from a word to its head."""
 
+_FIELDS = {"lemma": "Lemmas", "upos": "UPOS", "xpos": "XPOS", "feats": "UFeats"}
+"""Those that a tree does not show, and the metric that judges each."""
+_FIELDS_OF_METRICS = {
+    **{metric: [field] for field, metric in _FIELDS.items()},
+    "AllTags": ["upos", "xpos", "feats"],
+    "MLAS": ["upos", "feats"],
+    "BLEX": ["lemma"],
+}
+
 Bins = dict[str, list[str]]
 
 
@@ -54,6 +63,7 @@ def explorer_data(results: Evaluation) -> dict[str, Any]:
         "complete": results.complete,
         "treebanks": results.treebanks,
         "metrics": METRICS,
+        "fieldsOfMetrics": _FIELDS_OF_METRICS,
         "measures": MEASURES,
         "factors": [
             {
@@ -143,7 +153,20 @@ def _parse(rows: pl.DataFrame, bins: Bins) -> dict[str, str]:
         pl.col("right_las").is_not_null(),
     ]
     form = pl.when(pl.col("pred_form").ne_missing(pl.col("form"))).then("pred_form")
-    return _file(rows, "pred_", bins, numbers, form)
+    return _file(rows, "pred_", bins, numbers, form) | {"values": _wrong_values(rows)}
+
+
+def _wrong_values(rows: pl.DataFrame) -> str:
+    """For each field, a line for each row: the gold value and the parse's, if that is wrong."""
+    lines = rows.select(
+        pl.when(~pl.col(f"right_{metric.lower()}"))
+        .then(pl.format("{}\t{}", field, f"pred_{field}"))
+        .fill_null("")
+        .str.join("\n")
+        .alias(field)
+        for field, metric in _FIELDS.items()
+    )
+    return packed_json(lines.row(0, named=True))
 
 
 def _file(

@@ -1,11 +1,13 @@
 """The ranking of the systems, their scores, and the tests between them."""
 
+from collections.abc import Mapping, Sequence
+
 import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, layered
+from arcbias.drawing.charts import COLOURS, layered, steps_for
 from arcbias.drawing.page import Figure, Table
 from arcbias.evaluation.differences import p_as_text
 from arcbias.studies.evaluation.page.results import Evaluation
@@ -21,11 +23,12 @@ def headline(results: Evaluation) -> str:
         where = f"as a mean over {len(results.treebanks)} treebanks"
     if len(results.systems) == 1:
         return f"{best['system']} has a LAS of {best['f1']:.2f} {where}."
-    lead = "It is ahead of every other system by more than chance."
-    if best["tied_with"]:
-        lead = f"It cannot be told apart from {' or '.join(best['tied_with'])}."
+    lead = "and leads by more than chance"
+    if tied := best["tied_with"]:
+        others = tied[0] if len(tied) == 1 else f"{len(tied)} others"
+        lead = f"but cannot be told apart from {others}"
     verb = "shares" if (results.ranking["rank"] == 1).sum() > 1 else "has"
-    return f"{best['system']} {verb} the highest LAS, {best['f1']:.2f} {where}. {lead}"
+    return f"{best['system']} {verb} the highest LAS, {best['f1']:.2f} {where}, {lead}."
 
 
 def ranking_table(results: Evaluation) -> Table:
@@ -41,29 +44,29 @@ def ranking_table(results: Evaluation) -> Table:
     caption = (
         "Every treebank weighs the same. Two systems cannot be told apart if a paired test over the"
         f" sentences has p of {SIGNIFICANCE} or more, after Holm's correction for the number of"
-        " pairs."
-    )
+        f" pairs. {results.on_unscored}"
+    ).strip()
     choices = {"LAS (95% interval)": [results.errors(name) for name in results.systems]}
     return Table("The ranking", caption, rows, choices=choices)
 
 
 def ranking_figure(results: Evaluation) -> Figure:
-    base = alt.Chart().encode(y=alt.Y("system:N", sort=results.systems, title=None))
+    names = alt.Y("system:N", sort=results.systems, title=None, axis=alt.Axis(labelLimit=0))
+    base = alt.Chart().encode(y=names)
     axis = alt.X("f1:Q", scale=alt.Scale(zero=False, padding=8), title="LAS")
     chart = layered(
         base.mark_rule(color=COLOURS[0], strokeWidth=2).encode(x="low:Q", x2="high:Q"),
         base.mark_point(color=COLOURS[0]).encode(x=axis),
         data=results.ranking.select("system", "f1", "low", "high"),
         width=480,
-        height=alt.Step(22),
+        height=steps_for(len(results.systems), 26),
     )
     caption = (
         "With 95% intervals. Two that overlap may still differ beyond chance, since the systems are"
         " tested on the same sentences."
     )
-    return Figure(
-        "ranking", f"LAS over {counted(len(results.treebanks), 'treebank')}", caption, chart
-    )
+    title = f"Labelled attachment score (LAS) over {counted(len(results.treebanks), 'treebank')}"
+    return Figure("ranking", title, caption, chart, warning=results.on_unscored)
 
 
 def by_treebank(results: Evaluation) -> Table:
@@ -72,13 +75,17 @@ def by_treebank(results: Evaluation) -> Table:
         name: [results.errors(name, treebank=each) for each in results.treebanks]
         for name in results.systems
     }
-    return _by_system("LAS on each treebank", "", scores, "treebank", choices)
+    return _by_system("LAS on each treebank", results.on_unscored, scores, "treebank", choices)
 
 
 def by_metric(results: Evaluation) -> Table:
     scores = results.table("ranking")
     metrics = scores["metric"].unique(maintain_order=True)
-    choices = {name: [results.errors(name, each) for each in metrics] for name in results.systems}
+    given = {*scores["system", "metric"].rows()}
+    choices = {
+        name: [results.errors(name, each) if (name, each) in given else None for each in metrics]
+        for name in results.systems
+    }
     caption = (
         "Each is an F1, as a mean over the treebanks. Tokens, Sentences and Words say how well the"
         " text was split; the next five score tags and lemmas. UAS counts the words with the right"
@@ -89,8 +96,11 @@ def by_metric(results: Evaluation) -> Table:
     if "ELAS" in metrics:
         having = counted(scores.filter(metric="ELAS")["treebanks"][0], "treebank")
         caption += f" ELAS and EULAS score the enhanced graphs of the {having} with any."
+        caption += " A system that gave none has no figure." * (
+            len(given) < len(metrics) * len(choices)
+        )
         title += f" (ELAS and EULAS on {having})"
-    return _by_system(title, caption, scores, "metric", choices)
+    return _by_system(title, f"{caption} {results.on_unscored}".strip(), scores, "metric", choices)
 
 
 def pairs_table(results: Evaluation) -> Table:
@@ -156,7 +166,7 @@ def _by_system(
     caption: str,
     scores: pl.DataFrame,
     label: str,
-    choices: dict[str, list[dict[str, object]]],
+    choices: Mapping[str, Sequence[Mapping[str, object] | None]],
 ) -> Table:
     # A system may be named as the first column is, so that one's name ends in a space.
     wide = scores.rename({label: f"{label} "}).pivot("system", index=f"{label} ", values="f1")

@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from arcbias._core.errors import counted
 from arcbias.evaluation.metrics import METRICS
 from arcbias.studies.run import Run
 
@@ -28,6 +29,12 @@ class Evaluation:
         self.left_out = run.table("skipped").filter(~is_of_one_system)
         self.complete = [name for name in self.systems if name not in self.unscored["system"]]
         """The systems that have a parse of every treebank."""
+
+    @property
+    def on_unscored(self) -> str:
+        """What a table or a figure has to say, if it takes in such files."""
+        parses = len(self.unscored)
+        return f"Missing or broken, and scored as 0: {counted(parses, 'parse')}." if parses else ""
 
     def errors(
         self, system: str, metric: str = "LAS", treebank: str | None = None

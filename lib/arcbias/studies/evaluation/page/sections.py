@@ -26,7 +26,7 @@ def page(run: Run) -> Page:
     results = Evaluation(run)
     first: list[Block] = [_TERMS, *_unscored(results), ranking.ranking_table(results)]
     if len(results.systems) > 1:
-        first += [ranking.ranking_figure(results), ranking.pairs_table(results)]
+        first = [ranking.ranking_figure(results), *first, ranking.pairs_table(results)]
     sections = [
         Section("Ranking", first),
         Section(
@@ -76,16 +76,14 @@ def _byline(results: Evaluation) -> str:
     ]
     if broken := results.run.manifest["skipped_sentences"]:
         parts.append(f"skipped {counted(broken, 'broken gold sentence')}")
+    if results.on_unscored:
+        parts.append(f"{counted(len(results.unscored), 'parse')} missing or broken")
     return " · ".join(parts)
 
 
 def _warning(results: Evaluation) -> str | None:
-    notes = []
-    if parses := len(results.unscored):
-        notes.append(f"Missing or broken, and scored as 0: {counted(parses, 'parse')}.")
-    if treebanks := len(results.left_out):
-        notes.append(f"Left out for every system: {counted(treebanks, 'treebank')}.")
-    return " ".join(notes) or None
+    treebanks = len(results.left_out)
+    return f"Left out for every system: {counted(treebanks, 'treebank')}." if treebanks else None
 
 
 def _unscored(results: Evaluation) -> list[Table]:

@@ -8,13 +8,13 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.paper.page.results import PaperRun
+from arcbias.studies.paper.page.terms import CLAIM, SHORT_CLAIM
 from arcbias.treebank.bins import BINS, UNBINNED
 
 _IS_SIGNIFICANT = (pl.col("p_holm") < SIGNIFICANCE).fill_null(False)
 # It is r_within, and not r, whose sign the permutation test speaks of.
 SUPPORTS = (_IS_SIGNIFICANT & (pl.col("r_within") < 0)).fill_null(False)
 CONTRADICTS = (_IS_SIGNIFICANT & (pl.col("r_within") > 0)).fill_null(False)
-_CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
 _READINGS = {
     "paper": "the paper reading",
     "matched": "the matched reading",
@@ -28,6 +28,14 @@ class Verdict(Enum):
     HOLDS = auto()
     REVERSED = auto()
     MIXED = auto()
+
+
+_IN_SHORT = {
+    frozenset([Verdict.HOLDS]): "A bias that fits the treebank goes with better parsing",
+    frozenset([Verdict.REVERSED]): "A bias that fits the treebank goes with worse parsing",
+    frozenset([Verdict.NO_EVIDENCE]): "No link shows between an algorithm's bias and its accuracy",
+}
+_MIXED = "The evidence that a fitting bias helps a parser is mixed"
 
 
 def verdict(bins: pl.DataFrame) -> Verdict:
@@ -46,23 +54,50 @@ def least_possible_p(bins: pl.DataFrame) -> float:
     return least_p(max(tested["treebanks"]), len(tested), sides=2) if len(tested) else 1
 
 
-def readings_in_favour(results: PaperRun, group: str) -> tuple[int, int]:
-    """Under how many readings the claim holds for a group, and of how many."""
+def verdicts_by_reading(results: PaperRun, group: str) -> list[Verdict]:
     table = results.table("readings").filter(group=group)
-    readings = table.partition_by(list(results.job.reading.columns()))
-    return sum(verdict(bins) is Verdict.HOLDS for bins in readings), len(readings)
+    return list(map(verdict, table.partition_by(list(results.job.reading.columns()))))
+
+
+def is_tested(results: PaperRun) -> bool:
+    """Whether any effect could have shown."""
+    return bool(_tested(results.table("correlations")))
 
 
 def headline(results: PaperRun) -> str:
+    """The finding in one short sentence."""
+    own, theirs = _tested(results.table("correlations")), _tested(_other_reading(results))
+    if not own:
+        return f"This run cannot say whether {SHORT_CLAIM}."
+    first, second = (_READINGS[name] for name in (results.job.reading.name, _other(results)))
+    if own == theirs or not theirs:
+        where = "under both readings" if theirs else f"under {first}"
+        return f"{_IN_SHORT.get(frozenset(own), _MIXED)} {where}."
+    if {Verdict.NO_EVIDENCE} in (own, theirs):
+        found, where, other = (
+            (theirs, second, first) if own == {Verdict.NO_EVIDENCE} else (own, first, second)
+        )
+        start = _IN_SHORT.get(frozenset(found), _MIXED)
+        return f"{start} under {where}, and no link shows under {other}."
+    return f"Whether {SHORT_CLAIM} depends on which arcs are counted."
+
+
+def _other(results: PaperRun) -> str:
+    return "paper" if results.job.reading.name == "matched" else "matched"
+
+
+def _other_reading(results: PaperRun) -> pl.DataFrame:
+    return results.table("readings").filter(reading=_other(results))
+
+
+def in_full(results: PaperRun) -> str:
     """What the run's own reading gives, and beside it the paper reading or the matched one."""
     own = results.table("correlations")
     kind = "artificial treebank" if results.run.is_artificial else "treebank"
     if not (tested := _tested(own)):
         why = f": with {counted(len(results.chosen), kind)}, no effect could have shown"
-        return f"This run cannot say whether {_CLAIM}{why if own['r'].count() else ''}."
-    name = results.job.reading.name
-    other = "paper" if name == "matched" else "matched"
-    theirs = results.table("readings").filter(reading=other)
+        return f"This run cannot say whether {CLAIM}{why if own['r'].count() else ''}."
+    name, other, theirs = results.job.reading.name, _other(results), _other_reading(results)
     return (
         f"On these {counted(len(results.chosen), kind)}, under {_READINGS[name]},"
         f" {_outcome(tested)}{_figures(own, results)}. Under"
@@ -75,7 +110,7 @@ def _tested(table: pl.DataFrame) -> set[Verdict]:
     return {verdict(bins) for bins in table.partition_by("group")} - {Verdict.UNTESTED}
 
 
-def _outcome(found: set[Verdict], doubted: str = _CLAIM) -> str:
+def _outcome(found: set[Verdict], doubted: str = CLAIM) -> str:
     if found == {Verdict.HOLDS}:
         return doubted
     if found == {Verdict.REVERSED}:

@@ -9,7 +9,7 @@ from arcbias.statistics.correlations import correlate
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.page import data_in_words, parsers_in_words
 from arcbias.studies.paper.original import original_split
-from arcbias.studies.paper.page.finding import SUPPORTS, Verdict, readings_in_favour, verdict
+from arcbias.studies.paper.page.finding import SUPPORTS, Verdict, verdict, verdicts_by_reading
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.slopes import own_slopes, seed_noise_in_words
 from arcbias.studies.paper.page.terms import NOT_A_CAUSE, ON_PARSERS
@@ -52,10 +52,10 @@ def in_brief(results: PaperRun) -> list[tuple[str, str]]:
     if parsed:
         kinds = parsers_in_words(results.run.job["algorithms"])
         items.append(("The parsers", f"The result is for {kinds}. {ON_PARSERS}"))
-    return [*items, ("The main limit", _main_limit(results))]
+    return [*items, ("The main limit", main_limit(results))]
 
 
-def _main_limit(results: PaperRun) -> str:
+def main_limit(results: PaperRun) -> str:
     if results.run.is_artificial:
         return "The treebanks are made up, so the result says nothing about any real language."
     original = sum(bool(original_split(name)) for name in results.chosen)
@@ -117,9 +117,9 @@ def _reading(results: PaperRun) -> str:
     if no_roots != results.job.reading and (figures := _per_group(results, rows, _r)):
         text += f" Without the root arcs of the random trees, it is {figures}."
     counts = [
-        "{} of {} readings ({})".format(*readings_in_favour(results, group), group)
+        f"{found.count(Verdict.HOLDS)} of {len(found)} readings ({group})"
         for group in results.job.groups
-        if verdict(readings.filter(group=group)) is not Verdict.UNTESTED
+        if {*(found := verdicts_by_reading(results, group))} - {Verdict.UNTESTED}
     ]
     if counts:
         text += f" The paper's effect shows in some bin under {' and '.join(counts)}."

@@ -5,6 +5,7 @@ import polars as pl
 
 from arcbias.drawing.charts import layered
 from arcbias.drawing.page import Figure, Missing
+from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.page.distributions import bin_axis
 from arcbias.studies.paper.page.finding import CONTRADICTS, SUPPORTS
@@ -20,10 +21,12 @@ INTRODUCTION = (
 
 
 def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
-    title = f"r under every reading, {group} algorithms"
+    title = f"r_within under every reading, {group} algorithms"
     table = results.table("readings").filter(group=group)
     if not table["r"].count():
         return Missing(title, results.no_correlation(group) or "")
+    if not table["r_within"].count():
+        return Missing(title, f"it takes {FEWEST_TO_RESAMPLE} treebanks")
     is_own = results.job.reading.holds(table.columns)
     cells = table.select(
         "bin",
@@ -52,17 +55,21 @@ def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
         "reading:N",
         scale=alt.Scale(domain=cells["reading"].unique(maintain_order=True).to_list()),
         title="random arcs · observed arcs · Covington · UAS",
+        # Beside the rows, it would be printed over the longest of their names.
+        axis=alt.Axis(
+            titleAngle=0, titleAlign="right", titleBaseline="bottom", titleX=-7, titleY=-4
+        ),
     )
     figures = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("r", "r_within", "p_holm")]
-    base = alt.Chart(cells.drop_nulls("r")).encode(
+    base = alt.Chart(cells.drop_nulls("r_within")).encode(
         x=bin_axis(unbinned=True), y=rows, tooltip=["reading:N", "bin:N", *figures]
     )
     colours = alt.Scale(domain=[-1, 0, 1], range=["#3d9bd4", "white", "#e8853a"], interpolate="rgb")
     chart = layered(
         base.mark_rect(stroke="white").encode(
-            color=alt.Color("r:Q", scale=colours, legend=alt.Legend(orient="right"))
+            color=alt.Color("r_within:Q", scale=colours, legend=alt.Legend(orient="right"))
         ),
-        base.transform_calculate(text="format(datum.r, '.2f') + datum.mark")
+        base.transform_calculate(text="format(datum.r_within, '.2f') + datum.mark")
         .mark_text(fontSize=10)
         .encode(text="text:N"),
         width=alt.Step(44),
@@ -70,7 +77,6 @@ def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
     )
     caption = (
         f"* marks a bin where the shuffled p is under {SIGNIFICANCE} after Holm's correction, and a"
-        " closer fit goes with better parsing; † one where it goes with worse. That test is of"
-        " r_within, so a small r can have a mark."
+        " closer fit goes with better parsing; † one where it goes with worse."
     )
     return Figure(f"readings-{group}", title, caption, chart)

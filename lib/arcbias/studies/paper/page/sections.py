@@ -9,14 +9,18 @@ from arcbias.studies.page import method_section, skipped_section, treebanks_sect
 from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
 from arcbias.studies.paper.page.displacement import by_displacement
 from arcbias.studies.paper.page.explorer import explorer
-from arcbias.studies.paper.page.finding import group_findings, headline
+from arcbias.studies.paper.page.finding import group_findings, headline, in_full
 from arcbias.studies.paper.page.limits import in_brief, limits
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, R_WITHIN, READINGS, SLOPE
 from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
-_ANALYSES = {"displacement": "Figures 1 and 2"}
+_ANALYSES = {
+    "displacement": "Figures 1 and 2",
+    "distributions": "the EMDs and the correlations",
+    "correlations": "the correlations",
+}
 
 
 def page(run: Run) -> Page:
@@ -32,8 +36,9 @@ def page(run: Run) -> Page:
         Points(group_findings(results)),
         *correlations.overview(results),
     ]
+    brief = [("The result", in_full(results)), *in_brief(results)]
     sections = [
-        Section("In brief", [Points(in_brief(results)), f"{BIAS} {DELTA_UAS}", READINGS]),
+        Section("In brief", [Points(brief), f"{BIAS} {DELTA_UAS}", READINGS]),
         Section("The finding", finding),
         Section("What limits it", caveats if stated else []),
         Section(

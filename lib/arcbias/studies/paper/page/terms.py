@@ -1,5 +1,7 @@
 """The explanations that every report on the bias gives, in the same words."""
 
+CLAIM = "a closer fit between an algorithm's bias and a treebank goes with better parsing"
+SHORT_CLAIM = "a bias that fits the treebank goes with better parsing"
 BIAS = (
     "A transition-based algorithm builds a tree in small moves. Its bias is the lengths and"
     " directions of the arcs that it builds when it moves at random. The earth mover's distance"
