@@ -19,6 +19,7 @@ from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.clusters import local
 from arcbias.runtime.clusters.settings import Local
 from tests.mirror import serving
+from tests.processes import summary_alone
 from tests.slurm import PROGRAMS, one_node_slurm
 from tests.support import HOSTILE, NO_SIZE_RULE, command, real_data, write_languages, write_release
 
@@ -216,7 +217,7 @@ def run(cli, release, scheduler, monkeypatch):
 
     It makes no report, whose figures take seconds.
     """
-    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
 
     def call(*arguments, treebanks=release):
         where = [] if {"--workers", "--cluster"} & set(arguments) else ["--cluster", scheduler]

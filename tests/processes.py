@@ -10,11 +10,19 @@ from functools import partial
 
 import psutil
 
+from arcbias.studies.reports import summarise
+
 _WITHOUT_REPORT = """
 import arcbias.cli, arcbias.studies.reports
 arcbias.studies.reports.write_report = lambda run, study: None
 arcbias.cli.main()
 """
+
+
+def summary_alone(run, study, say):
+    """Stands in for `conclude`, and makes no report, whose figures take seconds."""
+    if say:
+        say(summarise(run, study))
 
 
 def free_port():

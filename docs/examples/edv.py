@@ -36,8 +36,10 @@ def per_treebank(treebank: Treebank, job: Settings) -> Rounds[Tables]:
 
 
 def across_treebanks(tables: Tables, job: Settings) -> Tables:
-    points = tables["points"]
-    return {"correlation": pl.DataFrame([correlate(points["edv"], points["las"])])}
+    # With the key seeds, a treebank has a row for each. It must still count as one point.
+    points = tables["points"].group_by("treebank", maintain_order=True)
+    means = points.agg(pl.mean("edv", "las"), pl.first("train_words"))
+    return {"points": means, "correlation": pl.DataFrame([correlate(means["edv"], means["las"])])}
 
 
 def page(run: arcbias.Run) -> Page:

@@ -131,7 +131,7 @@ def test_it_shows_what_it_removed_and_reports(cli):
 
 
 def test_conllu_keeps_comments_and_untouched_sentences(cli):
-    untouched = "# newdoc\n" + sentence([0, 1]).replace("dep\t_", "dep\t1:dep")
+    untouched = "# newdoc\n" + sentence([0, 1]).replace("dep\t_\t_", "dep\t_\tNote=kept")
     text = f"# sent_id = 1\n# text = old\n{parsed(PARED).read_text()}{untouched}"
     result = cli("simplify", write(Path("in.conllu"), text), "--format", "conllu", "--show-removed")
     assert result.out.startswith(

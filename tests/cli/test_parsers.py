@@ -104,8 +104,8 @@ def test_score_compares_two_parses(cli, model):
         cli("score", "gold", "gold", "parse.gz", "--json", "--by", "depth,relation").out
     )
     assert (card["uas"], card["las"], list(card["by"])) == (100, 100, ["depth", "relation"])
-    assert card["bootstrap"]["uas"]["difference"] == pytest.approx(100 - card["second"]["uas"])
-    assert card["bootstrap"]["uas"]["p"] < 0.001
+    assert card["test"]["uas"]["difference"] == pytest.approx(100 - card["second"]["uas"])
+    assert card["test"]["uas"]["p"] < 0.001
     text = cli(
         "score", "gold", "gold", "parse.gz", "--by", "displacement", "--by", "arc_length"
     ).out

@@ -46,7 +46,7 @@ MEMBERS = {
     "Table": "formats choices",
     "Gallery": "choice widget",
     "Panel": "of",
-    "Mark": "",
+    "Mark": "of",
     "Task": "table scan file",
 }
 """The public members of a class. Any other class has just those with a docstring of their own."""
@@ -58,7 +58,7 @@ ORDER = (
     *("check_system", "Study", "find_negations", "simplify", "step", "Treebank", "Page", "Section"),
 )
 CALLED_BY_USERS = ("Cost", "Correlation", "Figure", "Missing", "Page", "Points", "Section", "Table")
-CALLED_BY_USERS += ("Exhibit", "Gallery", "Selection")
+CALLED_BY_USERS += ("Exhibit", "Gallery", "Note", "Selection")
 
 
 def page():

@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 _WEBDRIVER_KEYS = {"Tab": "\ue004", "Enter": "\ue007"}
+_EARLY_RESIZE = """new MutationObserver(() => document.querySelector("nav") || dispatchEvent(new Event("resize")))
+  .observe(document, { childList: true, subtree: true })"""
 _SIDES = ("top", "right", "bottom", "left")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -58,8 +60,8 @@ class Browser:
 
 
 class Chromium(Browser):
-    def __init__(self, page):
-        self._page = page
+    def __init__(self, page, errors):
+        self._page, self.errors = page, errors
 
     def js(self, expression):
         return self._page.evaluate(expression)
@@ -82,6 +84,14 @@ class Chromium(Browser):
     def press(self, key, times=1):
         for _ in range(times):
             self._page.keyboard.press(key)
+
+    def turn(self, width, height):
+        self._page.set_viewport_size({"width": width, "height": height})
+
+    def saved(self, selector):
+        with self._page.expect_download() as download:
+            self._page.click(selector)
+        return download.value.path().read_text("utf-8")
 
     def printed(self):
         return self._page.pdf(format="A4", margin=dict.fromkeys(_SIDES, "1in"))
@@ -133,7 +143,10 @@ def chromium_at(program):
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
         page = browser.new_context(offline=True).new_page()
         page.on("pageerror", lambda error: errors.append(error))
-        yield Chromium(page)
+        page.on("console", lambda message: errors.append(message.text))
+        # A phone's window changes its size before the page has a body.
+        page.add_init_script(_EARLY_RESIZE)
+        yield Chromium(page, errors)
         browser.close()
     assert not errors
 

@@ -2,114 +2,26 @@
 
 import re
 import subprocess
-import tomllib
 from collections import Counter
-from functools import cache
 
 import polars as pl
 import pytest
 
 import arcbias
-from arcbias.studies.comparison.compare import compare_runs
 from arcbias.studies.diff.page import exhibits
 from arcbias.studies.evaluation.page import packing
 from arcbias.studies.experiments.page import View
 from arcbias.studies.job_files import read_job
 from arcbias.studies.registry import job_for
 from arcbias.studies.word_order.page import PAGE
-from tests.drawing.browser import chromium_at, firefox_at
-from tests.studies.test_experiments import QUICK
+from tests.drawing.reports import FORMS, IN_FIREFOX, KINDS, SYSTEMS, answer, click, words_shown
 from tests.studies.test_export import compiled
 from tests.support import (
-    EXAMPLES,
-    EXPERIMENTS,
-    made_up_text,
     manifest,
-    spoilt,
     write,
-    write_languages,
-    write_outputs,
 )
 
 pytestmark = pytest.mark.xdist_group("browsers")
-
-KINDS = ("paper", "evaluate", "compare", "optimize", "arcs", "edv", *EXPERIMENTS)
-KINDS += ("replication", "learners", "diff", "audit")
-IN_FIREFOX = ("paper", "evaluate", "learners", "diff")
-"""Between them, these have every kind of block."""
-SYSTEMS = {"good": 0.1, '<b>it\'s "$HOME"': 0.3, "poor": 0.5}
-FORMS = {"w1": "<b>", "w2": "$x_1$", "w3": "\\&", "w4": "</script>"}
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory, study):
-    """Gives the page of a kind of run."""
-    place = tmp_path_factory.mktemp("reports")
-    release = write_languages(place / "release", {"Aa-One": 110, "Bb-One": 120, "Cc-One": 100})
-    keys = {"treebanks": release, "workers": 1, "cache": place / "cache"}
-
-    def with_hostile_forms(text):
-        return re.sub(r"(?<=\t)w[1-4](?=\t)", lambda form: FORMS[form[0]], text)
-
-    def with_ids(text):
-        blocks = enumerate(text.strip().split("\n\n"))
-        return "".join(f"# sent_id = {number}\n{block}\n\n" for number, block in blocks)
-
-    @cache
-    def made(kind):
-        out = place / kind
-        if kind == "paper":
-            return study / "report.html"
-        if kind == "evaluate":
-            write_outputs(place, ["a", "b"], SYSTEMS, with_hostile_forms)
-            arcbias.evaluate(
-                place / "gold", *(place / each for each in SYSTEMS), out=out, workers=1
-            )
-        elif kind == "diff":
-            old = with_hostile_forms(made_up_text("old", 130))
-            new = with_hostile_forms(made_up_text("old", 120)).replace("\tnoun\t", "\t<i>'$\t", 30)
-            write(place / "old/test.conllu", old)
-            write(
-                place / "new/test.conllu",
-                with_ids(spoilt(new, 0.1, 0)) + made_up_text("new", 3).replace("= ", "= n"),
-            )
-            arcbias.diff(place / "old", place / "new", out=out, workers=1, cache=keys["cache"])
-        elif kind == "audit":
-            file = write(place / "audit.conllu", with_hostile_forms(made_up_text("audit", 60)))
-            own = {"algorithms": ["arc-eager", "swap-lazy"], "folds": 2, "cache": keys["cache"]}
-            arcbias.audit(file, out=out, workers=1, **own)
-        elif kind == "compare":
-            rule = {"min_train_trees": 100, "min_test_trees": 100}
-            treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}
-            treebanks["algorithms"] = ["arc-eager", "arc-standard", "covington"]
-            later = arcbias.run("paper", **keys | rule | treebanks, out=place / "later")
-            compare_runs(study, later.folder, out)
-        elif kind in ("replication", "learners"):
-            own = (
-                {"learners": ["svm", "dynamic"], "max_train_trees": 30}
-                if kind == "learners"
-                else {}
-            )
-            arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
-        elif kind == "optimize":
-            arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
-        else:
-            own = tomllib.loads("\n".join(QUICK.get(kind, ()) if kind != "word-order" else ()))
-            arcbias.run(EXAMPLES / "edv.py" if kind == "edv" else kind, **keys, **own, out=out)
-        return out / "report.html"
-
-    return made
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def window(request, tmp_path_factory):
-    if request.param == "chromium":
-        manager = chromium_at(request.getfixturevalue("browser"))
-    else:
-        manager = firefox_at(request.getfixturevalue("firefox"), tmp_path_factory.mktemp("firefox"))
-    with manager as opened:
-        yield opened
-
 
 OUT_OF_SIGHT = """[...document.querySelectorAll("main *")].filter((each) => {
   const box = each.closest(".scroll");
@@ -123,8 +35,8 @@ OUT_OF_SIGHT = """[...document.querySelectorAll("main *")].filter((each) => {
 }).map((each) => each.outerHTML.slice(0, 120))"""
 SCALES = """[...document.querySelectorAll(".chart svg")].filter((svg) => svg.clientWidth)
   .map((svg) => svg.getBoundingClientRect().width / svg.getAttribute("width"))"""
-CONTROLS = """[...document.querySelectorAll("a[href], button:enabled, select, .scroll")]
-  .filter((each) => each.offsetHeight)"""
+CONTROLS = """[...document.querySelectorAll("a[href], button:enabled, select, input, summary, .scroll")]
+  .filter((each) => each.offsetHeight && each.tabIndex >= 0)"""
 
 
 @pytest.mark.parametrize(
@@ -173,9 +85,9 @@ def test_other_kinds_of_run_can_be_exported(report, kind, latex, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["paper", "replication", "learners"])
-def test_the_first_screen_has_the_data_the_parsers_and_the_main_limit(window, report, kind):
+def test_the_main_figure_is_followed_by_the_data_the_parsers_and_the_limit(window, report, kind):
     window.open(report(kind).as_uri(), 1040)
-    assert window.js("document.querySelector('#in-brief dl').getBoundingClientRect().bottom") < 700
+    assert window.js("document.querySelector('#main-figure + section').id") == "in-brief"
     text = window.js("document.querySelector('#in-brief').textContent")
     assert all(
         each in text for each in ("The data", "The parsers", "The main limit", "(EMD)", "(UAS)")
@@ -213,28 +125,6 @@ def test_the_explorer_agrees_with_its_menus_after_back_and_reload(window, report
         for part in ("#explorer-distribution svg", "#explorer-caption"):
             assert f"{treebank}, 7-9 words" in window.text(part)
         assert f"{treebank} is ringed" in window.text("#explorer-scatter svg")
-
-
-def click(window, selector, place):
-    """Gives the number that was clicked, once its sentences are shown."""
-    button = f"document.querySelectorAll('{selector} .choice')[{place}]"
-    text = window.js(f"({button}.focus(), {button}.textContent)")
-    window.press("Enter")
-    window.until("document.activeElement.id === 'sentences'")
-    return text
-
-
-def words_shown(window):
-    return int(window.text("#errors-count").split()[0].replace(",", ""))
-
-
-def answer(window, run, widget="errors"):
-    """Of the command that the page gives, as a shell would read it."""
-    words = subprocess.check_output(
-        ["sh", "-c", f"printf '%s\\0' {window.text(f'#{widget}-query')}"], text=True
-    )
-    assert words.split("\0")[:3] == ["arcbias", "sql", "RUN"]
-    return run.sql(words.split("\0")[3])
 
 
 def test_every_kind_of_number_leads_to_its_sentences_and_their_query(window, report):
@@ -355,8 +245,8 @@ def test_a_finding_that_rests_on_one_order_says_so(report):
         found = pl.DataFrame(
             {"measure": "r_within", "effect": "projective", "mean": -0.5, "low": -0.9, "high": -0.1}
         )
-        view.table = {"emd": emd, "findings": found}.get
-        return PAGE.headline(view)
+        view.table, view.findings = {"emd": emd}.get, found
+        return "".join(PAGE.headline(view))
 
     assert headline(5 * (pl.col("order") == "heads-first")).endswith(
         "does not hold without heads-first"

@@ -8,12 +8,15 @@ from playwright.sync_api import expect
 
 from arcbias.drawing.html import render
 from arcbias.drawing.page import Missing, Widget
-from arcbias.studies.paper.page.finding import group_findings, headline
+from arcbias.studies.paper.page.finding import group_findings, headline, in_full
+from arcbias.studies.paper.page.limits import limits
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.sections import page as paper_page
 from arcbias.studies.run import Run
 from tests.drawing.browser import opened
-from tests.support import CASES, HOSTILE, made_up_text, sentence, table, write
+from tests.support import CASES, HOSTILE, NO_SIZE_RULE, made_up_text, sentence, table, write
+
+BETTER = "A bias that fits the treebank goes with better parsing"
 
 
 def blocks(page):
@@ -24,7 +27,7 @@ def test_the_report_draws_offline_and_the_explorer_works(study, browser):
     emd = table("emd", study).filter(bin="7-9", algorithm="swap-eager")
     with opened(browser, study / "report.html") as page:
         charts = page.locator("[data-chart]").all()
-        assert len(charts) == 17
+        assert len(charts) == 18
         for chart in charts:
             assert chart.locator("svg .role-mark > *").count() > 3
         assert page.locator("#figure-5-figure .mark-symbol.role-mark path").count() == 6 * 3
@@ -157,24 +160,26 @@ def test_what_cannot_be_computed_is_said(run, release, browser, prepare, reason)
 
 
 @pytest.mark.parametrize(
-    ("projective", "others", "readings", "words"),
+    ("projective", "others", "readings", "start", "words"),
     [
-        (-1, -1, True, "matched reading, a closer fit goes with better parsing"),
-        (-1, -1, False, "paper reading, a closer fit between an algorithm's bias"),
-        (-1, -1, False, "matched reading, there is no firm evidence"),
-        (0, 0, True, "there is no firm evidence that"),
-        (1, 1, True, "goes with worse parsing, not better"),
-        (-1, 0, True, "is mixed"),
+        (-1, -1, True, BETTER, "matched reading, a closer fit goes with better parsing"),
+        (-1, -1, False, BETTER, "paper reading, a closer fit between an algorithm's bias"),
+        (-1, -1, False, BETTER, "matched reading, there is no firm evidence"),
+        (0, 0, True, "No link shows", "there is no firm evidence that"),
+        (1, 1, True, BETTER.replace("better", "worse"), "goes with worse parsing, not better"),
+        (-1, 0, True, "The evidence that a fitting bias helps a parser is mixed", "is mixed"),
     ],
 )
-def test_the_headline_follows_the_tables(study, projective, others, readings, words):
+def test_the_headline_follows_the_tables(study, projective, others, readings, start, words):
     results = PaperRun(Run(study))
     sign = pl.when(group="projective").then(projective).otherwise(others)
     found = (sign != 0) & pl.col("bin").is_in(["4-6", "7-9", "13-15"])
     found &= (pl.col("reading") == "paper") | readings
     planted = {"r_within": sign / 2, "p_holm": pl.when(found).then(0.01).otherwise(0.5)}
     results.table = lambda name: table(name, study).with_columns(**planted)
-    assert words in headline(results)
+    assert words in in_full(results)
+    assert headline(results).startswith(start)
+    assert ("no link shows under the matched" in headline(results)) == (not readings)
     assert ("(4 to 9 and 13 to 15 words)" in group_findings(results)[0][1]) == bool(projective)
 
 
@@ -183,5 +188,25 @@ def test_too_few_treebanks_for_any_p_to_pass(study, treebanks, could_show):
     results = PaperRun(Run(study))
     planted = {"treebanks": pl.lit(treebanks), "p_holm": pl.when(pl.col("bin") != "1-99").then(0.5)}
     results.table = lambda name: table(name, study).with_columns(**planted)
-    for text in (headline(results), group_findings(results)[0][1]):
+    for text in (in_full(results), group_findings(results)[0][1]):
         assert ("o effect could have shown" not in text) == could_show
+
+
+def test_the_limits_count_the_readings_that_show_the_effect(study):
+    results = PaperRun(Run(study))
+    found = (pl.col("reading_random_arcs") == "all") & (pl.col("bin") == "4-6")
+    p = pl.when(found).then(0.01).when(pl.col("bin") != "1-99").then(0.5)
+    readings = table("readings", study).with_columns(r_within=-0.5, p_holm=p)
+    results.table = lambda name: readings if name == "readings" else table(name, study)
+    assert "8 of 24 readings (projective)" in dict(limits(results))["Which arcs are counted"]
+
+
+def test_the_terminal_gets_the_finding_and_where_the_report_is(cli, release):
+    write(release / "UD_Alpha-One/xx-ud-test.conllu", made_up_text(0, 30) + "1 broken\n\n")
+    places = "--treebanks", release, "--cache", "cache", "--workers", "1", "--skip-broken"
+    lines = cli(
+        "run", "paper", *places, "--only", "Alpha-One,Beta-Two", *NO_SIZE_RULE
+    ).out.splitlines()
+    assert (len(lines) < 20, lines[-1]) == (True, "Report: out/paper/report.html")
+    assert any(line.startswith("This run cannot say") for line in lines)
+    assert "of the 1." not in Path("out/paper/report.html").read_text("utf-8")

@@ -172,3 +172,13 @@ def test_latex_prints_every_form_as_it_is_and_fits_the_page(latex, tmp_path, eng
     assert "Missing character" not in (tmp_path / "a.log").read_text("latin-1")
     printed = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], text=True)
     assert [form for form in (*HOSTILE, "<i>$_", "w40") if form not in printed] == []
+
+
+def test_a_wrong_head_and_a_wrong_label_are_marked_apart(tmp_path):
+    gold = write(tmp_path / "gold", sentence([0, 1, 1]))
+    parse = write(tmp_path / "parse", sentence([0, 1, 2], labels=["root", "dep", "obj"]))
+    drawing = arcbias.draw(gold, parse)
+    assert "obj ✗ head ✗ label" in drawing.text()
+    assert drawing.svg().count("stroke-dasharray") == 1
+    assert re.search(r'font-weight="bold"[^>]*>obj<', drawing.svg())
+    assert re.search(r"densely dashed.*bfseries.*\{obj\}", drawing.tikz())

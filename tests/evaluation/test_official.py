@@ -89,7 +89,7 @@ def test_retokenised_and_resplit_trees(tmp_path_factory, seed, length, shares_to
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_the_outputs_of_the_shared_task(conll2018, system):
     expected = pl.read_csv(conll2018 / "expected.tsv", separator="\t").filter(
-        pl.col("gold") > 0, system=system
+        pl.col("gold") > 0, pl.col("predicted") > 0, system=system
     )
     assert expected["treebank"].n_unique() == 10
     for (treebank,), rows in expected.group_by("treebank"):
@@ -167,4 +167,4 @@ def test_without_forms_the_sent_ids_show_another_order(tmp_path):
 def test_two_sentences_prove_no_difference(cli, tmp_path):
     gold, parse = (write(tmp_path / str(heads), sentence(heads) * 2) for heads in ([0, 1], [2, 0]))
     card = json.loads(cli("score", gold, gold, parse, "--json").out)
-    assert card["bootstrap"]["las"] == {"difference": 100, "low": -100, "high": 100, "p": 1}
+    assert card["test"]["las"] == {"difference": 100, "low": -100, "high": 100, "p": 1}

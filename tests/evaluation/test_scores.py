@@ -4,19 +4,18 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from arcbias.api.scoring import aligned
+import arcbias
+from arcbias.evaluation.alignment import align
+from arcbias.evaluation.differences import attachment_differences
 from arcbias.evaluation.profiles import scores_by_displacement
 from arcbias.evaluation.scores import Scores
 from arcbias.evaluation.tallies import PRESETS, RIGHT_HEAD
-from arcbias.statistics.bootstrap import paired_bootstrap
 from arcbias.studies.paper.tasks import scores_by_bin
 from tests.support import projective_heads, sentence, write
 
 
 def side_by_side(tmp_path, gold, predicted):
-    return aligned(
-        write(tmp_path / "gold.conllu", gold), write(tmp_path / "parse.conllu", predicted)
-    )
+    return align(*(arcbias.read(write(tmp_path / "a.conllu", each)) for each in (gold, predicted)))
 
 
 def test_presets(tmp_path):
@@ -48,7 +47,7 @@ def test_every_measure(tmp_path):
     )
 
 
-def test_bootstrap_agrees_with_scipys(tmp_path):
+def test_the_test_of_a_difference_agrees_with_scipys_bootstrap(tmp_path):
     generator = random.Random(0)
     lengths = [generator.randint(1, 9) for _ in range(300)]
     gold, *parses = (
@@ -67,12 +66,13 @@ def test_bootstrap_agrees_with_scipys(tmp_path):
         method="percentile",
         rng=0,
     )
-    found = paired_bootstrap(first, second, 10_000, 0)["uas"]
-    assert found.difference == pytest.approx(100 * (right[0] - right[1]).sum() / sum(lengths))
-    assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval), abs=0.2)
+    (found,) = attachment_differences(first, second).filter(measure="uas").rows(named=True)
+    assert found["difference"] == pytest.approx(100 * (right[0] - right[1]).sum() / sum(lengths))
+    ends = found["low"], found["high"]
+    assert ends == pytest.approx(tuple(expected.confidence_interval), abs=0.2)
     above = (expected.bootstrap_distribution > 0).mean()
-    assert found.p == pytest.approx(2 * min(above, 1 - above), abs=0.05)
-    assert paired_bootstrap(first, first, 100, 0)["las"] == (0, 0, 0, 1)
+    assert found["p"] == pytest.approx(2 * min(above, 1 - above), abs=0.05)
+    assert {*attachment_differences(first, first)["difference", "p"].rows()} == {(0, 1)}
 
 
 def test_breakdowns(tmp_path):

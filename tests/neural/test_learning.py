@@ -139,7 +139,7 @@ def test_with_predicted_tags_it_reads_the_forms_alone(name, read):
     assert_frame_equal(model.parse(test.with_columns(**telling))[own], parsed[own])
     assert {*parsed["upos"]} <= {*train["upos"]}
     untagged = arcbias.train(train.with_columns(**BLANK), name, **keys)
-    assert untagged.parse(test)["upos"].equals(test["upos"])
+    assert {*untagged.parse(test)["upos"]} == {"_"}
     with pytest.raises(arcbias.ArcbiasError, match="withheld"):
         arcbias.train(train.with_columns(form=pl.lit("_")), name, **keys)
 

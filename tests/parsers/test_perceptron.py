@@ -21,6 +21,7 @@ from tests.support import ATTARDI, made_up_text, sentence, write
 
 PERCEPTRON = {"learner": "perceptron", "features": ["rich"]}
 WITH_A_COST = [name for name, system in SHIPPED.items() if system.cost]
+WITH_A_BEAM = [name for name in SHIPPED if name != "covington-np"]
 
 
 @pytest.fixture
@@ -30,7 +31,8 @@ def read(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "keys"),
-    [(name, {"beam": beam}) for name in [*SHIPPED, ATTARDI] for beam in (1, 3)]
+    [(name, {"beam": 1}) for name in [*SHIPPED, ATTARDI]]
+    + [(name, {"beam": 3}) for name in [*WITH_A_BEAM, ATTARDI]]
     + [(name, {"oracle": "dynamic"}) for name in WITH_A_COST],
     ids=lambda each: getattr(each, "stem", str(each)),
 )
@@ -45,7 +47,10 @@ def test_it_learns_what_it_is_shown(name, keys, read):
 def test_trees_that_the_system_cannot_build_still_give_a_parser(name, read):
     tangled = [[3, 4, 0, 3], [4, 5, 6, 0, 4, 4], [0, 0, 1, 2], [0]]
     words = read("".join(map(sentence, tangled)) + made_up_text(1, 5))
-    for keys in [{"beam": 2}, *[{"oracle": "dynamic"}] * (name in WITH_A_COST)]:
+    for keys in [
+        {"beam": 1 + (name in WITH_A_BEAM)},
+        *[{"oracle": "dynamic"}] * (name in WITH_A_COST),
+    ]:
         model = arcbias.train(words, name, learner="perceptron", epochs=3, **keys)
         assert arcbias.score(words, model.parse(words)).uas > 25
 

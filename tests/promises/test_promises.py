@@ -53,6 +53,12 @@ def test_a_model_of_maltparsers_parses_as_it_did(cli, maltparser):
     assert_parses_are_kept(cli)
 
 
+def test_a_model_of_covington_np_with_a_beam_parses_as_it_did(cli):
+    shutil.unpack_archive(RELEASED / "beam-format-2.zip")
+    assert arcbias.load("models/covington-np.model").settings["beam"] == 4
+    assert_parses_are_kept(cli)
+
+
 def test_a_model_of_plain_text_splits_and_parses_as_it_did(cli):
     shutil.unpack_archive(RELEASED / "text-format-2.zip")
     assert cli("parse", "text.model", "input.txt").out == Path("parsed.conllu").read_text("utf-8")

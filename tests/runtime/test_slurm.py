@@ -106,7 +106,7 @@ def test_a_waiting_job_is_found_whatever_its_name_and_the_users_filters(run, slu
     ("keys", "message"),
     [
         ({"partition": "nope"}, "sbatch: error: invalid partition specified: nope"),
-        ({"gpus": 1}, "Invalid generic resource (gres) specification"),
+        ({"directives": ["--gres=gpu:1"]}, "Invalid generic resource (gres) specification"),
         ({"memory": "1TiB"}, "Memory specification can not be satisfied"),
         ({"walltime": "9-00:00:00"}, "PartitionTimeLimit"),
         ({"python": "/no/python"}, "/no/python: No such file or directory"),
@@ -132,3 +132,9 @@ def test_nodes_without_java_are_found_before_the_work(run, slurm, maltparser):
 def test_without_slurm(run, monkeypatch):
     monkeypatch.setenv("PATH", "/nowhere")
     assert "there is no sbatch on PATH" in run(*cluster()).err
+
+
+def test_a_run_that_needs_no_gpu_asks_for_none(run, slurm):
+    """This cluster has none, and refuses a job that asks."""
+    result = run("--parser", "none", "--only", "Alpha-One", *cluster(gpus=1))
+    assert (result.code, "ask for no GPU" in result.err) == (0, True), result.err

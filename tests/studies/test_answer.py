@@ -1,5 +1,6 @@
 """The confirmatory test, the study of the learners, and the controls that all studies have."""
 
+import html
 from pathlib import Path
 
 import numpy as np
@@ -149,12 +150,9 @@ def test_learners_compares_the_same_groups_under_each(keys):
     assert {*scores["train_trees"]} == {20}
     systems = dict(scores.group_by("learner").agg(pl.col("system").unique().sort()).rows())
     assert systems["dynamic"] == ["arc-eager", "arc-hybrid", "stack-projective"]
-    assert (
-        systems["svm"]
-        == systems["narrow"]
-        == sorted([*systems["dynamic"], "covington-np", "swap-eager"])
-    )
-    assert len(run.table("slopes")) == 2 * 5
+    assert systems["narrow"] == systems["dynamic"]
+    assert systems["svm"] == sorted([*systems["dynamic"], "covington-np", "swap-eager"])
+    assert len(run.table("slopes")) == 2 * 4
 
     uas = scores.filter(learner="svm", group="projective")["uas"].to_numpy().reshape(5, 3)
     gap = run.table("gaps").filter(learner="svm", group="projective", scope="own")
@@ -188,3 +186,14 @@ def test_learners_compares_the_same_groups_under_each(keys):
 def test_learners_refuses_what_it_cannot_compare(change, message, keys):
     with pytest.raises(arcbias.ArcbiasError, match=message):
         arcbias.run("learners", **keys | change)
+
+
+def test_three_clusters_are_too_little_data_in_every_row(keys):
+    run = arcbias.run(
+        "replication", **keys, only=["Dutch-A", "Polish-A", "Tamil-A", "Czech-FicTree"]
+    )
+    assert {*run.table("verdicts")["verdict"]} == {"too little data"}
+    page = html.unescape(Path("out/replication/report.html").read_text("utf-8"))
+    assert "<h1>There is too little data" in page
+    assert '"only"' in page.partition("This run changes the job keys ")[2][:80]
+    assert [each for each in (">not found<", ">distributions<") if each in page] == []

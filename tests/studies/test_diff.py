@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import arcbias
 from arcbias.studies.diff.tables import differences
 from tests.mirror import packed
+from tests.processes import summary_alone
 from tests.support import made_up_text, manifest, sentence, table, write
 from tests.treebank.test_dropping import tabbed
 
@@ -22,7 +23,7 @@ SPLITS = ("train", "dev", "test")
 @pytest.fixture
 def diff(cli, monkeypatch):
     """It makes no report."""
-    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     return lambda *arguments: cli("diff", *arguments, "--workers", "1", "--cache", "cache")
 
 

@@ -11,6 +11,7 @@ import arcbias
 from arcbias.statistics import holm
 from arcbias.studies.evaluation.pairing import paired, system_names
 from tests.evaluation.support import official_counts
+from tests.processes import summary_alone
 from tests.support import CASES, made_up_text, sentence, spoilt, write, write_outputs
 
 ONE = ("--workers", "1", "--cache", "cache")
@@ -19,7 +20,7 @@ ONE = ("--workers", "1", "--cache", "cache")
 @pytest.fixture
 def evaluate(cli, monkeypatch):
     """With no report, whose figures take seconds."""
-    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     write_outputs(Path(), ["a", "b"], {"good": 0.1, "alike": 0.1, "poor": 0.5})
 
     def call(*arguments):
@@ -71,7 +72,7 @@ def test_scores_means_and_tests(evaluate):
         assert (len(family), family["p_holm"].to_list()) == (size, holm(family["p"]).tolist())
 
 
-def test_its_intervals_agree_with_the_bootstrap_and_its_profiles_with_score(evaluate, cli):
+def test_its_test_and_its_profiles_are_those_of_score(evaluate, cli):
     _, run = evaluate()
     card = json.loads(
         cli("score", "gold/a.conllu", "good/a.conllu", "alike/a.conllu", "--json").out
@@ -79,8 +80,8 @@ def test_its_intervals_agree_with_the_bootstrap_and_its_profiles_with_score(eval
     row = (
         run.table("comparisons").filter(treebank="a", metric="LAS", first="good").row(0, named=True)
     )
-    for name, value in card["bootstrap"]["las"].items():
-        assert row[name] == pytest.approx(value, abs=0.05 if name == "p" else 0.3)
+    for name, value in card["test"]["las"].items():
+        assert row[name] == pytest.approx(value)
     profiles = run.table("profiles").filter(system="good", factor="depth")
     alone = arcbias.score("gold/a.conllu", "good/a.conllu").by("depth")
     shared = (
@@ -190,3 +191,28 @@ def test_a_sound_parse_gets_no_zero_for_a_broken_gold_sentence(evaluate):
     result, run = evaluate("good", "--skip-broken")
     assert "b.conllu:4 cannot be skipped" in result.out
     assert run.table("metrics")["treebank"].unique().to_list() == ["a"]
+
+
+def test_a_system_that_gave_no_graphs_has_no_elas(evaluate, cli):
+    for file in Path("gold").iterdir():
+        graphs = arcbias.read(file).with_columns(deps=pl.format("{}:{}", "head", "deprel"))
+        arcbias.write(graphs, file, force=True)
+        arcbias.write(graphs, Path("enhanced", file.name))
+    assert (
+        "ELAS" not in evaluate("good")[0].out + cli("score", "gold/a.conllu", "good/a.conllu").out
+    )
+    result, run = evaluate("good", "enhanced")
+    assert ["ELAS", "100.00", "-"] in map(str.split, result.out.splitlines())
+    for name, columns in {
+        "metrics": ["system"],
+        "ranking": ["system"],
+        "comparisons": ["first", "second"],
+    }.items():
+        assert "good" not in run.table(name).filter(metric="ELAS")[columns].to_numpy()
+
+
+def test_only_a_figure_that_scores_a_missing_parse_as_0_says_so(evaluate):
+    Path("poor/a.conllu").unlink()
+    _, run = evaluate()
+    stamped = [name for name in run.figures if "scored as 0" in run.figure(name).to_json()]
+    assert (stamped, len(run.figures) > 5) == (["ranking"], True)

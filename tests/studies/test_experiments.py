@@ -13,6 +13,7 @@ from arcbias.statistics.intervals import findings
 from arcbias.studies.run import Focus, Run
 from arcbias.studies.word_order.page import PAGE
 from tests.drawing.browser import opened
+from tests.processes import summary_alone
 from tests.support import (
     HOSTILE,
     all_tables,
@@ -38,7 +39,7 @@ QUICK = {
 @pytest.fixture
 def experiment(cli, scheduler, monkeypatch, tmp_path):
     """Run one on the folder `ud`, into `out/NAME`, with no report. Gives a reader of its tables."""
-    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     write_languages(tmp_path / "ud", {"Aa-One": 70})
 
     def call(name, *settings, out=None, code=0):
@@ -285,3 +286,12 @@ def test_findings_average_seeds_first_and_give_students_interval():
     assert (row["mean"], row["n"], row["positive"]) == (2, 3, 2)
     expected = stats.ttest_1samp([2, -1, 5], 0).confidence_interval()
     assert (row["low"], row["high"]) == pytest.approx(expected)
+
+
+def test_learning_curves_give_a_share_an_interval_that_it_can_have_and_each_line_a_dash(experiment):
+    write_languages(Path("ud"), {"Bb-One": 60})
+    shares = experiment("learning-curves")("findings").filter(measure="percent")
+    assert 0 == shares["low"].min() < shares["high"].max() <= 100
+    line = arcbias.open_run("out/learning-curves").figure("las").to_dict()["spec"]["layer"][0]
+    dashes = line["encoding"]["strokeDash"]["scale"]["range"]
+    assert len({*map(tuple, dashes)}) == 3

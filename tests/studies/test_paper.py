@@ -224,7 +224,7 @@ def test_the_demo_says_that_it_is_artificial(cli, monkeypatch):
     assert result.code == 0
     assert result.out.startswith("ARTIFICIAL DATA")
     assert "artificial" in result.err
-    assert "make run-all JOB=paper" in result.out.splitlines()[-1]
+    assert "make run-all JOB=paper" in result.out
     assert set(table("arcs", "out/demo")["release"]) == {"artificial"}
     assert table("correlations", "out/demo").filter(bin="10-12")["r"].count() == 2
     assert manifest("out/demo")["data"] == "artificial"

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from tests.processes import summary_alone
 from tests.support import TWO, all_tables, assert_same_tables, made_up_text, table, write
 
 
@@ -32,7 +33,7 @@ def test_no_figure_depends_on_a_name(run, release):
 def test_a_copy_counts_once_and_a_seen_test_set_not_at_all(
     cli, release, scheduler, monkeypatch, job
 ):
-    monkeypatch.setattr("arcbias.studies.reports.write_report", lambda run, study: None)
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     copy = shutil.copytree(release / "UD_Beta-Two", release / "UD_Copy-Two") / "xx-ud-test.conllu"
     write(copy, "".join(block + "\n\n" for block in copy.read_text().split("\n\n")[-2:0:-1]))
     shutil.copy(*(release / f"UD_Alpha-One/xx-ud-{split}.conllu" for split in ("train", "test")))

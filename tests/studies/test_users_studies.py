@@ -192,3 +192,45 @@ def test_a_study_of_two_editions_with_a_gallery_needs_only_public_names(cli, rel
     run = arcbias.run(study, treebanks="next", old=release, cache="cache")
     assert run.table("growth")["sentences"].to_list() == [7, 0, 0]
     assert run.report().read_text("utf-8").count("data-choice=") == 1
+
+
+def test_a_module_beside_a_study_travels_with_it_and_counts_in_the_key(edv):
+    old = "arcbias.emd(displacements(train), displacements(test))})"
+    new = "helper.VALUE})\n\n\nimport helper"
+    for value in (1.5, 2.25):
+        write(Path("helper.py"), f"VALUE = {value}")
+        result = edv(old, new)
+        assert result.code == 0, result.err
+        assert {*table("points", "out/edv")["edv"]} == {value}
+
+
+def test_a_users_study_has_seeds(edv, release):
+    assert "Over 3 treebanks" in edv("", "", "--set", "seeds=3").out
+    train, test = (release / f"UD_Alpha-One/xx-ud-{split}.conllu" for split in ("train", "test"))
+    each = [
+        arcbias.score(test, arcbias.train(train, "arc-eager", seed=seed).parse(test)).las
+        for seed in range(3)
+    ]
+    assert table("points", "out/edv")["las"][0] == pytest.approx(sum(each) / 3)
+    edv("treebank.fit(job.algorithm, train)", "treebank.fit(job.algorithm, train, seed=2)")
+    assert table("points", "out/edv")["las"][0] == each[2]
+
+
+def test_an_exported_job_refuses_an_edited_study(edv, cli, release):
+    edv()
+    cli("export", "out/edv", "--out", "export")
+    arguments = (
+        "run",
+        "export/job.toml",
+        "--treebanks",
+        release,
+        "--workers",
+        "1",
+        "--cache",
+        "cache",
+    )
+    write(Path("export/edv.py"), EDV.replace("las=las", "las=2 * las"))
+    result = cli(*arguments)
+    assert (result.code, "the study's code" in result.err) == (1, True)
+    write(Path("export/edv.py"), EDV)
+    assert cli(*arguments).code == 0

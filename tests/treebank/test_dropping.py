@@ -75,7 +75,7 @@ def test_comments_tokens_and_spaces_are_mended(tmp_path):
 7 el _ PRON _ _ 5 nmod _ _
 
 """
-        + TEXT[TEXT.index("# sent_id = c") :]
+        + TEXT[TEXT.index("# sent_id = c") :].replace("0:root", "_")
     )
     for tag, text in {"ADP": "¡Vamos el mar, $1 el !", "DET": "¡Vamos a mar, $1 del!"}.items():
         assert f"# text = {text}\n" in arcbias.drop(file, pl.col("upos") == tag)["comments"][0]

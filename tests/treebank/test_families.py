@@ -43,3 +43,13 @@ def test_a_licence_is_named_only_if_the_folder_is_clear_about_it(tmp_path):
     assert licence_in(tmp_path) == "see its LICENSE.txt"
     write(tmp_path / "README.md", "# Mine\r\nLicense: GNU GPL 3.0\r\nGenre: news\r\n")
     assert licence_in(tmp_path) == "GNU GPL 3.0"
+
+
+def test_letter_case_and_outer_spaces_make_no_cluster():
+    own = {"Elvish": Family.model_validate({"family": " indo-european", "genus": "baltic "})}
+    assert lineage_of("Elvish-One", own).cluster == lineage_of("Lithuanian-HSE").cluster
+
+
+def test_a_misspelt_key_is_refused(run):
+    result = run("--parser", "none", "--set", 'families={Alpah = "Mine"}')
+    assert (result.code, "called 'Alpah' (did you mean 'Alpha'?)" in result.err) == (1, True)

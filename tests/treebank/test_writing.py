@@ -112,7 +112,7 @@ def test_whole_sentences_may_be_filtered_sorted_joined_and_edited(read, written)
     [
         (
             lambda words: words.filter(pl.col("id") != 3),
-            "word 4 of sentence a, ',', is not preceded",
+            r"word 4 of sentence a \(in.conllu:6\), ',', is not preceded",
         ),
         (lambda words: words.filter(pl.col("id") != 7), "a token that is cut short"),
         (lambda words: words.filter(pl.col("id") < 4), "a head that is not in the sentence"),

@@ -123,6 +123,21 @@ def bars(rows: pl.DataFrame, title: str) -> alt.LayerChart:
     )
 
 
+def ticks_by_algorithm(rows: pl.DataFrame, field: str, title: str) -> alt.LayerChart:
+    """A row for each `algorithm`, with a tick for each `treebank`, around a line at zero."""
+    ticks = (
+        alt.Chart()
+        .mark_tick(color=COLOURS[0], opacity=0.7, thickness=2)
+        .encode(
+            x=alt.X(f"{field}:Q", title=title, scale=alt.Scale(padding=8)),
+            y=alt.Y("algorithm:N", sort=None, title=None),
+            tooltip=["treebank:N", alt.Tooltip(f"{field}:Q", format="+.2f")],
+        )
+    )
+    height = steps_for(rows["algorithm"].n_unique(), 26)
+    return layered(level(x=0), ticks, data=rows, width=480, height=height)
+
+
 def forest(rows: pl.DataFrame, panel: str, title: str, width: int = 280) -> alt.FacetChart:
     """`r` from `r_low` to `r_high` for each `label`, in a column for each value of `panel`."""
     labels, panels = (rows[name].unique(maintain_order=True).to_list() for name in ("label", panel))

@@ -144,7 +144,7 @@ addEventListener("DOMContentLoaded", () => {
     const commonest = [...cells].map(([key, words]) => [...JSON.parse(key), words]).filter(([gold, predicted]) => gold !== predicted);
     const ranked = commonest.sort((one, other) => other[2] - one[2]).slice(0, MOST_RANKED).map(([gold, predicted, words]) => [
       title(gold),
-      element("td", {}, title(predicted)),
+      title(predicted),
       choice(number(words), { kind: "cell", gold: place(gold), predicted: place(predicted) }),
       gold === null ? "–" : ((100 * words) / totals.get(gold)).toFixed(1),
     ]);
@@ -280,7 +280,7 @@ addEventListener("DOMContentLoaded", () => {
   const setMenus = bindMenus(menus, (changes) => change({ ...changes, from: 0 }));
   const start = { treebank: 0, first: 0, second: data.systems.length > 1 ? 2 : 0, factor: 1, measure: 2, shown: { kind: "metric", metric: LAS }, from: 0 };
   const change = remembered("errors", start, show);
-  const fill = sentenceList("errors", 5, change);
+  const fill = sentenceList("errors", "sentence", 5, change);
 
   for (const name of ["scores", "difference"]) {
     part(name).querySelector("button").addEventListener("click", () => saveChart(part(name).querySelector(".chart"), part(name).dataset.subject));

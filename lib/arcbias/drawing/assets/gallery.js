@@ -35,5 +35,5 @@ addEventListener("DOMContentLoaded", () => {
     fill({ title, notes, command, items, from, sentenceOf: ([place, shaded]) => sentence(sentences[place], shaded, selection) });
   }
 
-  const fill = sentenceList("gallery", 10, remembered("gallery", { selection: 0, from: 0 }, show));
+  const fill = sentenceList("gallery", data.noun, 10, remembered("gallery", { selection: 0, from: 0 }, show));
 });

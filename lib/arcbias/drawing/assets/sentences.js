@@ -42,7 +42,7 @@ function sentenceFigure({ caption, notes = [], otherNotes = [], panels }, width)
  * Let the tables' choices and the pagers `change` a widget's state, in which `from` is the first sentence shown.
  * Gives a function that fills the list.
  */
-function sentenceList(name, onAPage, change) {
+function sentenceList(name, noun, onAPage, change) {
   const part = (own) => document.getElementById(`${name}-${own}`);
   const place = document.getElementById("sentences");
   const all = (selector) => [...place.querySelectorAll(selector)];
@@ -65,7 +65,7 @@ function sentenceList(name, onAPage, change) {
 
   return ({ title, notes, command, items, from, sentenceOf }) => {
     const page = items.slice(from, from + onAPage);
-    const range = page.length < items.length ? [`Here are ${number(from + 1)} to ${number(from + page.length)}.`] : [];
+    const range = page.length < items.length ? [`Here are ${noun}s ${number(from + 1)} to ${number(from + page.length)}.`] : [];
     part("shown").textContent = title;
     part("count").textContent = [...notes, ...range].join(" ");
     part("query").textContent = command;

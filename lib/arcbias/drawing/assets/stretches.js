@@ -3,7 +3,7 @@
 /* Cut a long sentence down to the stretches around its chosen words, each of which fits one line. */
 const MOST_STRETCHES = 3;
 
-/** The panels with only some columns, and … for what is left out. An arc from there goes, unless it is marked. */
+/** The panels with only some columns, and … for what is left out. An arc from there goes, unless it is marked or chosen. */
 function cutTo(panels, kept, size) {
   const places = new Map();
   const gaps = [];
@@ -12,7 +12,7 @@ function cutTo(panels, kept, size) {
     else if (!column || kept.has(column - 1)) gaps.push({ column: places.size + gaps.length, id: "", tag: "", form: "…", head: null, label: "" });
   }
   return panels.map((panel) => {
-    const headOf = (word) => (typeof word.head !== "number" ? word.head : places.get(word.head) ?? (word.mark ? nameOfHead(panel, word) : null));
+    const headOf = (word) => (typeof word.head !== "number" ? word.head : places.get(word.head) ?? (word.mark || word.isChosen ? nameOfHead(panel, word) : null));
     const words = panel.words.filter((word) => kept.has(word.column)).map((word) => ({ ...word, column: places.get(word.column), head: headOf(word) }));
     const tokens = panel.tokens.filter(({ first, last }) => places.get(last) - places.get(first) === last - first);
     return {

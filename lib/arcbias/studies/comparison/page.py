@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.terminal import paragraph, with_interval
-from arcbias.drawing.charts import COLOURS, joined_points, layered, level, series, steps_for
+from arcbias.drawing.charts import joined_points, layered, level, series, ticks_by_algorithm
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.evaluation.scores import FULL_LABELS
 from arcbias.studies.comparison.figures import COMMON
@@ -133,17 +133,7 @@ def _moves_figure(run: Run) -> list[Figure]:
     rows = run.table("scores").select("treebank", "algorithm", "uas_change").drop_nulls()
     if rows.is_empty():
         return []
-    ticks = (
-        alt.Chart()
-        .mark_tick(color=COLOURS[0], opacity=0.7, thickness=2)
-        .encode(
-            x=alt.X("uas_change:Q", title="second run minus first (points)"),
-            y=alt.Y("algorithm:N", sort=None, title=None),
-            tooltip=["treebank:N", alt.Tooltip("uas_change:Q", format="+.2f")],
-        )
-    )
-    height = steps_for(rows["algorithm"].n_unique(), 26)
-    chart = layered(level(x=0), ticks, data=rows, width=480, height=height)
+    chart = ticks_by_algorithm(rows, "uas_change", "second run minus first (points)")
     return [Figure("moves", "The change in UAS", f"A tick is a treebank. {_IN_COMMON}", chart)]
 
 

@@ -1,6 +1,5 @@
 """What all experiments' pages and summaries share: a question, and findings with intervals."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -73,7 +72,8 @@ class ExperimentPage(NamedTuple):
     """What one experiment's page has of its own."""
 
     question: str
-    headline: Callable[[View], str]
+    headline: Callable[[View], tuple[str, str]]
+    """The finding in a short clause, and what the full sentence adds to that."""
     blocks: Callable[[View], Sequence[Block]]
 
     def summarise(self, run: Run) -> str:
@@ -107,12 +107,10 @@ class ExperimentPage(NamedTuple):
         )
 
     def _headline(self, view: View) -> str:
-        """The first clause, with no intervals."""
-        text = re.sub(r" \([^()]* to [^()]*\)", "", self._in_full(view))
-        return re.split(r", and |, which |: r_within ", text)[0].rstrip(".") + "."
+        return f"{view.scope}, {self.headline(view)[0]}." if view.treebanks else _NO_TREEBANK
 
     def _in_full(self, view: View) -> str:
-        return f"{view.scope}, {self.headline(view)}." if view.treebanks else _NO_TREEBANK
+        return f"{view.scope}, {''.join(self.headline(view))}." if view.treebanks else _NO_TREEBANK
 
 
 def by_treebank(chart: alt.Chart | alt.LayerChart, size: int = 165) -> alt.FacetChart:

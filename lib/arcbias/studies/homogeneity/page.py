@@ -15,12 +15,12 @@ _BEST = {
 }
 
 
-def _headline(view: View) -> str:
-    name = view.algorithms[0]
+def _headline(view: View) -> tuple[str, str]:
+    spread = f"{view.algorithms[0]}: SD between models"
     return (
         f"the models of {view.job['parts']} parts differ in LAS with an SD of"
-        f" {view.says('LAS', f'{name}: SD between models', '.2f')}, which is"
-        f" {view.says('LAS', f'{name}: SD between models, beyond the shuffled')} beyond chance"
+        f" {view.says('LAS', spread, '.2f')}",
+        f", which is {view.says('LAS', f'{spread}, beyond the shuffled')} beyond chance",
     )
 
 

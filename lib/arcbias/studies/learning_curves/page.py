@@ -10,12 +10,12 @@ from arcbias.studies.experiments.page import ExperimentPage, View, by_treebank, 
 from arcbias.studies.learning_curves.experiment import CURVES, RANKED
 
 
-def _headline(view: View) -> str:
+def _headline(view: View) -> tuple[str, str]:
     steps = view.job["steps"]
     return (
         f"training on {steps // 2 / steps:.0%} of the words changes LAS by"
-        f" {view.says('points', f'LAS: {steps // 2} of {steps} steps − all')}, and"
-        f" LCM by {view.says('points', f'LCM: {steps // 2} of {steps} steps − all')}"
+        f" {view.says('points', f'LAS: {steps // 2} of {steps} steps − all')}",
+        f", and LCM by {view.says('points', f'LCM: {steps // 2} of {steps} steps − all')}",
     )
 
 

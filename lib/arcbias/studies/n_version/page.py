@@ -11,8 +11,8 @@ from arcbias.studies.experiments.page import ExperimentPage, View, by_treebank, 
 from arcbias.studies.n_version.experiment import model_file
 
 
-def _headline(view: View) -> str:
-    return f"the specialists change test LAS by {view.says('LAS', 'gain on the test set')}"
+def _headline(view: View) -> tuple[str, str]:
+    return f"the specialists change test LAS by {view.says('LAS', 'gain on the test set')}", ""
 
 
 def _blocks(view: View) -> list[Block]:

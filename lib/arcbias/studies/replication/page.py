@@ -208,7 +208,7 @@ def _main_limit(run: Run) -> str:
     if run.job["original"]:
         limit = "The paper reading was chosen on these very treebanks, so their p means nothing."
     if changed := _departures(run):
-        keys = " and ".join(f'"{key}"' for key in changed)
+        keys = ", ".join(f'"{key}"' for key in changed)
         limit = (
             f"This run changes the job key{'s' * (len(changed) > 1)} {keys}, so it is not quite the"
             f" test that was fixed in advance. {limit}"

@@ -18,13 +18,15 @@ _SCORES = {
 }
 
 
-def _headline(view: View) -> str:
+def _headline(view: View) -> tuple[str, str]:
     first = "arc-eager" if "arc-eager" in view.algorithms else view.algorithms[0]
-    changes = (
+    change, *others = (
         f"of {name} by {view.says('LAS', f'{name}: right − left')}"
         for name in dict.fromkeys([first, view.algorithms[-1]])
     )
-    return f"moving the root from the left to the right changes the LAS {', and '.join(changes)}"
+    return f"moving the root from the left to the right changes the LAS {change}", "".join(
+        f", and {each}" for each in others
+    )
 
 
 def _blocks(view: View) -> list[Block]:

@@ -8,12 +8,12 @@ from arcbias.studies.experiments.page import ExperimentPage, View, by_treebank, 
 from arcbias.studies.sentence_length.experiment import BEST_FIRST, EQUAL_WORDS, ONE_LENGTH, RANDOM
 
 
-def _headline(view: View) -> str:
+def _headline(view: View) -> tuple[str, str]:
     name = view.algorithms[0]
     return (
         f"at equal words, long sentences change LAS by {view.says('LAS', f'{name}: long − short')}"
-        f" against short ones, and by"
-        f" {view.says('LAS', f'{name}: long − random')} against random ones"
+        " against short ones",
+        f", and by {view.says('LAS', f'{name}: long − random')} against random ones",
     )
 
 

@@ -23,19 +23,22 @@ _ORDERS = {
 }
 
 
-def _headline(view: View) -> str:
+def _headline(view: View) -> tuple[str, str]:
     tests = view.findings.filter(measure="r_within")
     if tests.is_empty():
-        return "there is no r: that takes three orders, and two algorithms of a group"
+        return "there is no r: that takes three orders, and two algorithms of a group", ""
     each = (f"{view.says('r_within', group)} for the {group} group" for group in tests["effect"])
-    text = f"{_verdict(tests)}: r_within is {', and '.join(each)}"
-    if _verdict(tests) == _NO_EVIDENCE:
-        return text
+    verdict, figures = _verdict(tests), f": r_within is {', and '.join(each)}"
+    if verdict == _NO_EVIDENCE:
+        return verdict, figures
     without = _without_each_order(view).partition_by("order", as_dict=True)
-    if needed := [order for (order,), rows in without.items() if _verdict(rows) != _verdict(tests)]:
+    if needed := [order for (order,), rows in without.items() if _verdict(rows) != verdict]:
         orders = " or without ".join(needed)
-        return f"{text}. That rests on one order: it does not hold without {orders}"
-    return text
+        return (
+            f"{verdict}, but that rests on one order",
+            f"{figures}. It does not hold without {orders}",
+        )
+    return verdict, figures
 
 
 def _verdict(tests: pl.DataFrame) -> str:

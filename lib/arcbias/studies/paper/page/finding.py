@@ -71,7 +71,8 @@ def headline(results: PaperRun) -> str:
         return f"This run cannot say whether {SHORT_CLAIM}."
     first, second = (_READINGS[name] for name in (results.job.reading.name, _other(results)))
     if own == theirs or not theirs:
-        where = "under both readings" if theirs else f"under {first}"
+        both = "either reading" if own == {Verdict.NO_EVIDENCE} else "both readings"
+        where = f"under {both if theirs else first}"
         return f"{_IN_SHORT.get(frozenset(own), _MIXED)} {where}."
     if {Verdict.NO_EVIDENCE} in (own, theirs):
         found, where, other = (

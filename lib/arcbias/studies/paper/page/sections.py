@@ -3,7 +3,8 @@
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.page import Block, Page, Points, Section, Table
+from arcbias.drawing.charts import ticks_by_algorithm
+from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.studies.page import method_section, skipped_section, treebanks_section
 from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
@@ -42,7 +43,12 @@ def page(run: Run) -> Page:
         Section("The finding", finding),
         Section("What limits it", caveats if stated else []),
         Section(
-            "Scores", [*_means(results), *(by_displacement(results, name) for name in plotted)]
+            "Scores",
+            [
+                *_lead_figure(results),
+                *_means(results),
+                *(by_displacement(results, name) for name in plotted),
+            ],
         ),
         Section(
             "Distributions", [distributions.example(results), distributions.bin_sizes(results)]
@@ -90,6 +96,18 @@ def page(run: Run) -> Page:
         [section for section in sections if section.blocks],
         ARTIFICIAL_WARNING if run.is_artificial else None,
     )
+
+
+def _lead_figure(results: PaperRun) -> list[Block]:
+    """It leads the page of a run that has no correlation."""
+    rows = results.table("scores").select(
+        "treebank", "algorithm", lead=pl.col("uas") - pl.mean("uas").over("treebank")
+    )
+    if rows.is_empty():
+        return []
+    chart = ticks_by_algorithm(rows, "lead", "UAS minus the treebank's mean (points)")
+    caption = "UAS is the percentage of words that get the right head. A tick is a treebank."
+    return [Figure("scores", "How the algorithms compare on each treebank", caption, chart)]
 
 
 def _means(results: PaperRun) -> list[Block]:
