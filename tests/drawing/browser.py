@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 _WEBDRIVER_KEYS = {"Tab": "\ue004", "Enter": "\ue007"}
-_EARLY_RESIZE = """new MutationObserver(() => document.querySelector("nav") || dispatchEvent(new Event("resize")))
-  .observe(document, { childList: true, subtree: true })"""
+_EARLY_RESIZE = """new MutationObserver(() => {
+  if (!document.querySelector("nav")) dispatchEvent(new Event("resize"));
+}).observe(document, { childList: true, subtree: true })"""
 _SIDES = ("top", "right", "bottom", "left")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 

@@ -35,7 +35,8 @@ OUT_OF_SIGHT = """[...document.querySelectorAll("main *")].filter((each) => {
 }).map((each) => each.outerHTML.slice(0, 120))"""
 SCALES = """[...document.querySelectorAll(".chart svg")].filter((svg) => svg.clientWidth)
   .map((svg) => svg.getBoundingClientRect().width / svg.getAttribute("width"))"""
-CONTROLS = """[...document.querySelectorAll("a[href], button:enabled, select, input, summary, .scroll")]
+CONTROLS = """[...document.querySelectorAll(
+  "a[href], button:enabled, select, input, summary, .scroll")]
   .filter((each) => each.offsetHeight && each.tabIndex >= 0)"""
 
 

@@ -65,9 +65,14 @@ def count(window, selector):
     return window.js(f"document.querySelectorAll({selector!r}).length")
 
 
+def texts(window, selector):
+    return window.js(f"[...document.querySelectorAll({selector!r})].map((one) => one.textContent)")
+
+
 def open_row(window, label, place=0):
     """Choose a number in the row of a table that starts with `label`."""
-    row = f"[...document.querySelectorAll('tr')].find((row) => row.cells[0].textContent === {label!r})"
+    rows = "[...document.querySelectorAll('tr')]"
+    row = f"{rows}.find((row) => row.cells[0].textContent === {label!r})"
     window.js(f"{row}.querySelectorAll('.choice')[{place}].focus()")
     window.press("Enter")
     window.until("document.activeElement.id === 'sentences'")
@@ -91,18 +96,14 @@ def test_a_tree_shows_the_stretch_around_the_arc_with_head_and_label_marked(wind
     open_row(window, *(("UAS", 1) if kind == "evaluate" else ("head",)))
     first = ".trees figure:first-child"
     assert box(window, f"{first} .chosen")["top"] - box(window, first)["top"] < 400
-    forms = window.js(
-        f"[...document.querySelectorAll('{first} text')].map((each) => each.textContent)"
-    )
+    forms = texts(window, f"{first} text")
     assert {"word20", "word69", "word70", "…"} <= {*forms}
     assert "word45" not in forms
     assert count(window, f'{first} path[stroke-dasharray="5 3"]') == 1
     assert window.text(f'{first} text[text-decoration][font-weight="bold"]') == "obj"
 
     window.js(f"document.querySelector('{first} button').click()")
-    forms = window.js(
-        f"[...document.querySelectorAll('{first} text')].map((each) => each.textContent)"
-    )
+    forms = texts(window, f"{first} text")
     assert (forms.count("word45"), forms.count("word70")) == (1, 2)
 
 
@@ -257,14 +258,13 @@ def test_the_grid_of_readings_shows_what_is_tested_and_nothing_overprints(window
     window.open(report("paper").as_uri(), 1280)
     table = arcbias.scan(report("paper").parent, "readings").filter(group="projective").collect()
     figure = "#readings-projective-figure"
-    cells = window.js(
-        f"[...document.querySelectorAll('{figure} .role-mark text')].map((each) => each.textContent)"
-    )
+    cells = texts(window, f"{figure} .role-mark text")
     shown = [float(cell.rstrip("*†").replace("−", "-")) for cell in cells]
     assert shown == pytest.approx(table["r_within"].drop_nulls().to_list(), abs=0.0051)
     boxes = window.js(
         f"[...document.querySelectorAll('{figure} .role-axis text')]"
-        ".filter((each) => each.textContent.includes('·')).map((each) => each.getBoundingClientRect().toJSON())"
+        ".filter((each) => each.textContent.includes('·'))"
+        ".map((each) => each.getBoundingClientRect().toJSON())"
     )
     *rows, title = boxes
     assert len(rows) == 24
