@@ -200,7 +200,7 @@ def test_no_file_is_passed_over_for_its_name_or_compression(cli):
 
 def test_archives_and_only(cli, release):
     archive = shutil.make_archive(release.name, "gztar", release.parent, release.name)
-    assert cli("check", archive).out == "0 faults in 6 files\n"
+    assert cli("check", archive).out.endswith(" 0 faults in 6 files\n")
     assert cli("arcs", archive, "--only", "Beta-Two", "--out", "a.parquet").code == 0
     assert arcbias.scan("a.parquet", "arcs").collect().equals(arcbias.read(release / "UD_Beta-Two"))
 

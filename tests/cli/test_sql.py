@@ -61,20 +61,20 @@ def test_a_query_as_people_save_or_paste_it(cli, study):
 
 
 @pytest.mark.parametrize(
-    "query",
+    ("query", "hint"),
     [
-        "SELEC 1",
-        "SELECT * FROM score",
-        "SELECT usa FROM scores",
-        "SELECT CAST(form AS INT) FROM arcs",
-        "SELECT 1; SELECT 2",
+        ("SELEC 1", "The tables are: arcs, bin_scores"),
+        ("SELECT * FROM score", "The tables are: arcs, bin_scores"),
+        ("SELECT usa FROM scores", "scores: treebank, algorithm, group"),
+        ("SELECT CAST(form AS INT) FROM arcs", "arcs: release, treebank"),
+        ("SELECT 1; SELECT 2", "The tables are: arcs, bin_scores"),
     ],
 )
 @pytest.mark.parametrize("output", [[], ["--format", "csv"], ["--out", "a.parquet"]])
-def test_bad_sql_lists_the_tables_and_columns(cli, study, query, output):
+def test_bad_sql_gets_the_columns_of_its_tables(cli, study, query, hint, output):
     result = cli("sql", study, query, *output)
     assert (result.code, result.out) == (1, "")
-    assert "scores: treebank, algorithm, group" in result.err
+    assert hint in result.err
     assert not Path("a.parquet").exists()
 
 

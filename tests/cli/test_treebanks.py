@@ -58,11 +58,8 @@ def test_check_lists_every_fault_of_every_path(cli):
     assert lines[2].startswith("missing: no such file")
     assert cli("check", "a.conllu", "--skip-broken").code == 0
     assert cli("check", CASES / "39_latin1.conllu", "--skip-broken").code == 1
-    assert cli("check", CASES / "39_latin1.conllu", "--encoding", "latin-1") == (
-        0,
-        "0 faults in 1 file\n",
-        "",
-    )
+    code, out, err = cli("check", CASES / "39_latin1.conllu", "--encoding", "latin-1")
+    assert (code, out.splitlines()[-1], err) == (0, "0 faults in 1 file", "")
 
 
 def test_importing_loads_nothing_heavy():

@@ -149,7 +149,7 @@ def chromium_at(program):
         page.add_init_script(_EARLY_RESIZE)
         yield Chromium(page, errors)
         browser.close()
-    assert not errors
+    assert not errors, errors
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from tests.drawing.reports import FORMS, SYSTEMS
 from tests.studies.test_experiments import QUICK
 from tests.support import (
     EXAMPLES,
+    EXPERIMENTS,
     made_up_text,
     spoilt,
     write,
@@ -75,6 +76,7 @@ def report(tmp_path_factory, study):
             arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
         else:
             own = tomllib.loads("\n".join(QUICK.get(kind, ()) if kind != "word-order" else ()))
+            own |= {"min_train_words": 300} if kind in EXPERIMENTS else {}
             arcbias.run(EXAMPLES / "edv.py" if kind == "edv" else kind, **keys, **own, out=out)
         return out / "report.html"
 

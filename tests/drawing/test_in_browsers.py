@@ -144,7 +144,7 @@ def test_every_kind_of_number_leads_to_its_sentences_and_their_query(window, rep
                 assert words_shown(window) == len(rows) > 0
                 assert not is_a_count or int(text.replace(",", "")) == len(rows)
                 first = rows.sort("treebank", "sentence").row(0, named=True)
-                assert window.text("#errors-trees figcaption").startswith(
+                assert window.text("#errors-trees figcaption b").startswith(
                     f"{first['treebank']}, sentence {first['sentence']},"
                 )
                 assert window.js("document.querySelectorAll('#errors-trees .chosen').length")

@@ -69,11 +69,11 @@ def texts(window, selector):
     return window.js(f"[...document.querySelectorAll({selector!r})].map((one) => one.textContent)")
 
 
-def open_row(window, label, place=0):
+def open_row(window, label):
     """Choose a number in the row of a table that starts with `label`."""
     rows = "[...document.querySelectorAll('tr')]"
     row = f"{rows}.find((row) => row.cells[0].textContent === {label!r})"
-    window.js(f"{row}.querySelectorAll('.choice')[{place}].focus()")
+    window.js(f"{row}.querySelector('.choice').focus()")
     window.press("Enter")
     window.until("document.activeElement.id === 'sentences'")
 
@@ -93,7 +93,7 @@ def test_the_first_screen_has_the_finding_and_the_main_figure(window, report, ki
 @pytest.mark.parametrize("kind", ["evaluate", "diff"])
 def test_a_tree_shows_the_stretch_around_the_arc_with_head_and_label_marked(window, pages, kind):
     window.open(pages[kind], 1280)
-    open_row(window, *(("UAS", 1) if kind == "evaluate" else ("head",)))
+    open_row(window, "UAS" if kind == "evaluate" else "head")
     first = ".trees figure:first-child"
     assert box(window, f"{first} .chosen")["top"] - box(window, first)["top"] < 400
     forms = texts(window, f"{first} text")
@@ -127,7 +127,7 @@ def test_the_chosen_field_comes_first(window, pages):
         "UFeats": "feats Case=Acc, where the gold file has Case=Nom",
         "XPOS": "xpos M, where the gold file has G",
     }.items():
-        open_row(window, metric, 1)
+        open_row(window, metric)
         assert window.text(".trees li") == f"Word 70, “word70”: {note}"
     window.open(pages["diff"], 1280)
     open_row(window, "lemma")
@@ -137,11 +137,12 @@ def test_the_chosen_field_comes_first(window, pages):
 def test_a_pager_above_the_trees_jumps_to_a_rank(window, report):
     window.open(report("audit").as_uri(), 1280)
     assert box(window, ".pager")["bottom"] < box(window, ".trees")["top"] + 1
-    window.js("document.querySelector('.pager input').select()")
-    for key in ("2", "7", "Enter"):
+    window.js("document.querySelector('.pager input').focus()")
+    window.press("Control+A")
+    for key in ("1", "1", "Enter"):
         window.press(key)
-    window.until("document.querySelector('.trees b').textContent.startsWith('27. ')")
-    assert "Here are suspects 27 to 36" in window.text("#gallery-count")
+    window.until("document.querySelector('.trees b').textContent.startsWith('11. ')")
+    assert "Here are suspects 11 to 20" in window.text("#gallery-count")
 
 
 def test_a_menu_changes_only_what_it_names(window, report):

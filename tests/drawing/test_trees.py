@@ -88,7 +88,7 @@ def test_show_marks_what_differs(cli):
     lines = cli("show", *files, "--sentence", "0").out.splitlines()[2:]
     assert lines[0].split() == ["gold", "one", "two"]
     assert [re.findall(r"✗ \w+", line) for line in lines[1:]] == [
-        ["✗ head"], ["✗ head"], ["✗ label"], ["✗ word"], ["✗ word"]
+        ["✗ head"], ["✗ head", "✗ label"], ["✗ label"], ["✗ word"], ["✗ word"]
     ]  # fmt: skip
     assert "from another sentence" in lines[2]
     assert "w1" in cli("show", files[0], "--sentence", "#0").out

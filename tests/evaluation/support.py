@@ -14,7 +14,7 @@ def official_counts(gold, parse):
     return {
         name: (score.correct, score.gold_total, score.system_total)
         for name, score in udeval.evaluate(*files).items()
-        if score.system_total or name not in ("ELAS", "EULAS")
+        if (score.gold_total and score.system_total) or name not in ("ELAS", "EULAS")
     }
 
 

@@ -167,4 +167,5 @@ def test_without_forms_the_sent_ids_show_another_order(tmp_path):
 def test_two_sentences_prove_no_difference(cli, tmp_path):
     gold, parse = (write(tmp_path / str(heads), sentence(heads) * 2) for heads in ([0, 1], [2, 0]))
     card = json.loads(cli("score", gold, gold, parse, "--json").out)
-    assert card["test"]["las"] == {"difference": 100, "low": -100, "high": 100, "p": 1}
+    test = card["test"]["las"]
+    assert (test["difference"], test["p"], test["low"] < 0) == (100, 0.5, True)

@@ -28,7 +28,7 @@ def test_the_floors_are_versions_that_work():
 
 def test_workers_must_have_the_drivers_torch_and_transformers(release, encoder, tmp_path):
     def compared(algorithm):
-        job = job_for({"treebanks": release, "algorithms": [algorithm]})
+        job = job_for({"treebanks": str(release), "algorithms": [algorithm]})
         with checks.expectations([tmp_path], Driver(job, tmp_path / "cache").needs) as expected:
             expected.verify()
             return {*dict(expected.versions)} & {"torch", "transformers", "tokenizers"}

@@ -47,6 +47,12 @@ def test_sentences_without_tags_are_refused_by_name(words):
             call(words.with_columns(upos=blank))
 
 
+def test_a_sentence_in_another_tag_set_is_refused_by_name(words):
+    small = pl.when(sent_id="s7").then(pl.col("upos").str.to_lowercase()).otherwise("upos")
+    with pytest.raises(arcbias.ArcbiasError, match="most of the UPOS of sentence s7"):
+        arcbias.train(words, "arc-eager").parse(words.with_columns(upos=small))
+
+
 def test_a_beam_on_covington_np_is_refused_and_is_no_default(words):
     with pytest.raises(arcbias.ArcbiasError, match="a beam makes covington-np worse"):
         arcbias.train(words, "covington-np", learner="perceptron", beam=8)

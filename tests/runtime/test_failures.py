@@ -111,9 +111,8 @@ def test_compiled_kernels_cut_short(release, tmp_path):
     for file in files:
         os.truncate(file, file.stat().st_size // 2)
     assert files
-    assert (
-        command("check", release, env=environment).stdout == first.stdout == "0 faults in 6 files\n"
-    )
+    assert command("check", release, env=environment).stdout == first.stdout
+    assert first.stdout.endswith(" 0 faults in 6 files\n")
 
 
 def test_two_runs_share_a_cache_at_the_same_time(run, release):

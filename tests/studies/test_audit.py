@@ -46,9 +46,9 @@ def test_the_two_slips_are_the_suspects_each_with_its_place_and_reason(cli, tree
         ("train", 30, "s30", 216, 5, 3, "iobj", 3, "obj"),
     ]
     assert suspects.filter(id=5)["reason"].item() == (
-        "All 3 parsers have obj, where the treebank has iobj. Elsewhere the same words, as far"
-        " apart, have the parsers' arc 16 times (as at train.conllu:6), and the annotated one"
-        " never."
+        "All 3 parsers have obj, where the treebank has iobj. Elsewhere, in any letter case, the"
+        " treebank has 16 obj arcs to “dog0” from “saw” 2 words earlier (as at train.conllu:6), and"
+        " no iobj arc to “dog0” from “saw” 2 words earlier."
     )
     assert "det from “dog0” (word 5), where the treebank has det from “cat2” (word 2)" in " ".join(
         result.out.split()

@@ -138,7 +138,8 @@ def test_runs_of_arcs_alone_and_mistakes(cli, release, scheduler):
 def test_the_page_draws_offline(cli, study, browser):
     assert cli("compare", study, study, "--out", "same").code == 0
     with opened(browser, Path("same/report.html")) as page:
-        assert "7 unchanged" in page.inner_text("h1")
+        assert page.inner_text("h1") == "No sentence has changed, and the mean UAS moves by +0.00"
+        assert "7 unchanged" in page.inner_text(".byline")
         assert page.locator("[data-chart] svg .role-mark > *").count() > 20
 
 

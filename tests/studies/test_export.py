@@ -122,7 +122,7 @@ def test_each_figure_has_two_widths_its_data_and_more_than_colour(made):
                 for channel in ("color", "shape")
             )
             # The grid of readings has each figure written in its cell.
-            assert coloured - {"r"} <= shaped
+            assert coloured - {"r_within"} <= shaped
 
 
 def test_the_job_gives_the_same_tables_elsewhere_and_refuses_other_data(made, cli):

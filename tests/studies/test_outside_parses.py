@@ -54,7 +54,7 @@ def test_they_need_no_training_split(run, cli, release, theirs):
     other = '{parses = "gold/{treebank}.conllu", system = "covington-np", allow_shift = true}'
     shutil.copy(release / "UD_Beta-Two/xx-ud-test.conllu", "gold/Beta-Two.conllu")
     result = run(*algorithms(OUTSIDE, other), "--set", "min_train_trees=1000")
-    assert "In the correlations (3)" in result.out
+    assert (result.code, table("correlations")["treebanks"].max()) == (0, 3)
     assert table("correlations").filter(bin="7-9")["r"].item() is not None
     assert table("rivals").filter(explanation="mean_distance")["r"].count()
     assert cli("report", "out/paper").code == 0

@@ -38,7 +38,7 @@ def cached_tasks():
 def test_tables_agree_with_one_another(parsed):
     result = parsed()
     assert result.code == 0
-    for text in ("Reading: paper", "(3): Alpha-One, Beta-Two, Gamma-Three", "Table 1", "-0.533"):
+    for text in ("paper reading", "Mean scores over 3 treebanks", "no effect could have shown"):
         assert text in result.out
     assert "Running 100%" in result.err
 
@@ -178,7 +178,7 @@ def test_a_broken_treebank_does_not_stop_the_others(run, release):
 
 def test_the_parsers_are_named_and_never_pooled(parsed, maltparser):
     for parser in ("builtin", "maltparser"):
-        assert f"Parser: {parser}" in parsed("--parser", parser, "--only", "Alpha-One").out
+        assert f"parser: {parser}" in parsed("--parser", parser, "--only", "Alpha-One").out
         tables = all_tables()
         for name in (
             "predictions",
@@ -265,7 +265,7 @@ def test_no_arcs_and_no_binned_sentences(run, tmp_path):
     write(tmp_path / "odd/[red]x=1/test.conllu", sentence([0]) * 3)
     write(tmp_path / "odd/long/test.conllu", sentence([0] + [1] * 100))
     result = run("--parser", "none", treebanks=tmp_path / "odd")
-    assert (result.code, "[red]x=1" in result.out) == (0, True)
+    assert (result.code, "2 treebanks" in result.out) == (0, True)
     assert table("emd")["emd"].is_null().all()
     assert table("bins").filter(bin="1-99")[:, :4].rows() == [
         ("[red]x=1", "1-99", 3, 0),

@@ -58,7 +58,7 @@ def test_no_draft_of_a_killed_export_outlives_the_next(cli):
     (draft,) = (each for each in Path("pub").iterdir() if each.is_dir())
     write(draft / "parses/gold/secret.conllu", made_up_text(0, 1))
     assert cli("export", "o", "--out", "pub").code == 0
-    assert not [*Path("pub").glob(".arcbias*"), *Path("pub").rglob("*.conllu")]
+    assert not [*Path("pub").glob(".arcbias-*/"), *Path("pub").rglob("*.conllu")]
 
 
 def test_no_draft_of_a_killed_training_outlives_the_next(cli):

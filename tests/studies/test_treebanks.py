@@ -8,6 +8,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import arcbias
+from arcbias.studies.paper.page.results import PaperRun
 from tests.processes import summary_alone
 from tests.support import TWO, all_tables, assert_same_tables, made_up_text, table, write
 
@@ -74,12 +76,11 @@ def test_las_is_that_of_score(cli, run, release):
     assert stored[0] > stored[1]
 
 
-def test_the_summary_leads_with_the_paired_test_and_shows_only_some_pairs(run):
+def test_a_figure_shows_only_some_pairs(run):
     algorithms = ", ".join(
         f'{{name = "a{n}", system = "arc-eager", c = 0.0{n}}}' for n in range(1, 7)
     )
-    said = run("--set", f"algorithms=[{algorithms}]", "--set", 'analyses=["displacement"]').out
-    rows = [line.split() for line in said.splitlines()]
-    assert ["first", "second", "measure", "paired", "unpaired"] in rows
-    assert sum("precision" in row for row in rows) == 10
-    assert "5 more pairs" in " ".join(said.split())
+    run("--set", f"algorithms=[{algorithms}]", "--set", 'analyses=["displacement"]')
+    results = PaperRun(arcbias.open_run("out/paper"))
+    assert results.of_some_pairs("displacement_tests").n_unique(["first", "second"]) == 10
+    assert "5 more pairs" in results.on_pairs

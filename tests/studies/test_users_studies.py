@@ -77,7 +77,7 @@ def test_an_edit_trains_nothing_again(edv):
             '.lenn("probability")',
             r"edv on Alpha-One: edv.py:\d+: AttributeError",
         ),
-        ('points["las"]', 'points["lass"]', r"edv.py:\d+: ColumnNotFoundError"),
+        ('means["las"]', 'means["lass"]', r"edv.py:\d+: ColumnNotFoundError"),
         ("    yield [distance, parse]\n", "", r"edv.py:\d+: .* no result yet; yield it first"),
         ("yield [distance, parse]", "yield [distance, 3]", "should yield a task .* type int"),
         ('{"points": distance', '{"arcs": distance', "'arcs' cannot name a table"),

@@ -8,6 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
+from tests.processes import summary_alone
 from tests.support import sentence, write
 from tests.tables.users_tables import treebank_text
 
@@ -38,6 +39,41 @@ def test_no_old_spelling_of_an_edited_word_is_left(words):
         write(Path("b.conllu"), text + sentence([3, 1, 0], ["Smith", "'s", "cat"]))
     )
     assert "Smith" not in written(fused.with_columns(pl.col("form").replace("Smith", "ANON")))
+
+
+def test_a_name_goes_from_its_token_though_the_table_comes_from_elsewhere(cli):
+    tokens = ("1-2\tSmith's" + "\t_" * 8, "3-4\tau" + "\t_" * 8)
+    lines = sentence([0, 1, 4, 1], ["Smith", "'s", "à", "le"], ["PROPN", "PART", "ADP", "DET"])
+    text = "# text = Smith's au\n" + lines.replace("3\tà", f"{tokens[1]}\n3\tà")
+    words = arcbias.read(
+        write(Path("b.conllu"), text.replace("1\tSmith", f"{tokens[0]}\n1\tSmith"))
+    )
+    words = words.drop("file", "line")
+    assert "Smith's au" in written(words)
+    assert "# text = ANON 's au\n1\tANON" in written(
+        words.with_columns(pl.col("form").replace("Smith", "ANON"))
+    )
+
+
+def test_trees_without_forms_are_never_scored_in_another_order(words):
+    bare = words["sentence", "id", "head", "deprel"]
+    with pytest.raises(arcbias.ArcbiasError, match="in another order"):
+        arcbias.score(bare, bare.sort("sentence", descending=True, maintain_order=True))
+
+
+def test_a_word_may_have_a_language_of_its_own(words):
+    mixed = words.with_columns(language=(pl.col("id") % 2).cast(pl.String))
+    assert arcbias.treebank.arc_table_of(mixed)["language"].equals(mixed["language"])
+
+
+def test_evaluate_keeps_a_tables_treebank_and_pools_no_two(words, monkeypatch):
+    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
+    one = words.with_columns(treebank=pl.lit("Elvish-A"))
+    run = arcbias.evaluate(one, {"mine": words}, workers=1, cache="cache")
+    assert len(run.table("words").join(one, ["treebank", "sentence", "id"])) == len(words)
+    two = words.with_columns(treebank=pl.format("Elvish-{}", pl.col("sentence") // 12))
+    with pytest.raises(arcbias.ArcbiasError, match="one treebank, and this has 2"):
+        arcbias.evaluate(two, {"mine": words}, workers=1, cache="cache")
 
 
 def test_a_files_own_odd_text_is_written_back_as_it_was(cli):
@@ -107,7 +143,13 @@ def test_what_is_made_from_a_private_file_is_private(words):
     for number, source in enumerate((words, "a.conllu")):
         arcbias.train(source, "arc-eager").save(f"{number}.model")
         arcbias.draw(source, sentence=1).save(f"{number}.svg")
+    write(Path("a.txt"), "No cats see quickly .").chmod(0o600)
+    tagging = arcbias.train(words.drop("file"), "arc-eager", tagging="predicted")
+    arcbias.write(tagging.parse("a.txt"), "text.conllu")
     other = words.with_columns(lemma=pl.lit("x"))
     run = arcbias.diff(words, other, out="run", workers=1, cache="cache")
-    made = [*map(Path, ("written.conllu", "0.model", "1.model", "0.svg", "1.svg")), run.folder]
+    made = [
+        *map(Path, ("written.conllu", "0.model", "1.model", "0.svg", "1.svg")),
+    ]
+    made += [*run.folder.rglob("*.parquet"), run.folder / "report.html", Path("text.conllu")]
     assert [each for each in made if each.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)] == []

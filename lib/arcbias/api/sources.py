@@ -1,9 +1,12 @@
 """A job names its inputs by paths, so a table or a pipe among its keys is stored first."""
 
+import re
 from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import is_stream
@@ -21,9 +24,9 @@ def with_paths(values: Mapping[str, Any], cache: Path) -> dict[str, Any]:
         """A table with the name of a `split` is taken whole."""
         if _is_table(given):
             words = arc_table_of(given)
-            return str(
-                stored_split(words, split, cache) if split else stored_treebanks(words, cache)
-            )
+            if not split:
+                return str(stored_treebanks(words, cache))
+            return str(stored_split(words, _one_treebank(words) or split, cache))
         if not _is_stream(given):
             return fspath(given) if isinstance(given, PathLike) else given
         if (path := _path(given)) in streams:
@@ -42,6 +45,17 @@ def with_paths(values: Mapping[str, Any], cache: Path) -> dict[str, Any]:
     if is_scored and isinstance(systems := _named(values.get("systems")), Mapping):
         own["systems"] = {name: path_of(each, "parse") for name, each in systems.items()}
     return {**values, **own}
+
+
+def _one_treebank(words: pl.DataFrame) -> str | None:
+    """Its name, if the table has one that a file can have."""
+    names = words["treebank"].cast(pl.String).unique() if "treebank" in words else [None]
+    if len(names) > 1:
+        raise ArcbiasError(
+            f"evaluate takes the table of one treebank, and this has {len(names)}. To weigh them"
+            " alike, write each to a file with arcbias.write, and give the folders"
+        )
+    return names[0] if re.fullmatch(r"\w[\w -]*", names[0] or "") else None
 
 
 def _named(systems: Any) -> Any:

@@ -180,7 +180,8 @@ def _spellings(
 def _refuse_other_order(gold: pl.DataFrame, parse: pl.DataFrame, names: Names) -> None:
     """Where a licence withholds the forms, the text is the same in any order of the sentences."""
     if gold.select(IS_DELEXICALISED).item():
-        own, other = (each.filter(id=1)["sent_id"] for each in (gold, parse))
+        name = "sent_id" if gold["sent_id"].count() and parse["sent_id"].count() else "sentence"
+        own, other = (each.filter(id=1)[name] for each in (gold, parse))
         if not own.equals(other) and own.sort().equals(other.sort()):
             raise ArcbiasError(f"{names[1]} has the sentences of {names[0]} in another order")
 

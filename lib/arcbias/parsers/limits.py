@@ -13,6 +13,7 @@ MOST_LABELS = 1000
 MOST_CLASSES = 5000
 """Moves with their labels, and with the marks of pseudo-projective parsing."""
 _TAGS = ("upos", "xpos")
+_FEWEST_FOREIGN = 3
 _FEW_TAGS = 2
 _UD_TAGS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"),
@@ -86,6 +87,19 @@ def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> Non
                 f" {len(words):,} words, such as {', '.join(commonest)}. It was trained on tags"
                 f" such as {', '.join(sorted(known[name])[:5])}; tag the text with those"
             )
+        if is_ud and len(foreign):
+            _check_no_foreign_sentence(words, name)
+
+
+def _check_no_foreign_sentence(words: pl.DataFrame, name: str) -> None:
+    """For a model of UD's tags. A few sentences of another tag set hide among many of its own."""
+    is_foreign = ~pl.col(name).is_in(_UD_TAGS)
+    is_unreadable = (is_foreign.mean() > 0.5) & (is_foreign.sum() >= _FEWEST_FOREIGN)
+    for row in words.select(is_unreadable.over(SENTENCE) & is_foreign).to_series().arg_true()[:1]:
+        raise ArcbiasError(
+            f"the model does not know most of the {name.upper()} of {sentence_named(words, row)},"
+            f" such as {words[name][row]}. It was trained on UD's tags; tag the text with those"
+        )
 
 
 def check_labels(words: pl.DataFrame) -> None:

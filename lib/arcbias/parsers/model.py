@@ -30,6 +30,7 @@ from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.checked import TreebankLike, arc_table_of
 from arcbias.treebank.fitness import check_lengths, read_fit
+from arcbias.treebank.origins import remember
 from arcbias.treebank.plain import checked_text, plain_text_in, words_of
 from arcbias.treebank.reader import Loaded
 from arcbias.version import __version__
@@ -128,6 +129,7 @@ class Model:
             if (text := plain_text_in(file, encoding)) is None:
                 return read_fit([file], encoding, skip_broken, trees=False)
         words = self.tokenise(text, by_line=by_line).with_columns(file=pl.lit(path.name))
+        remember(path, words)
         return Loaded(words, pl.DataFrame())
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:

@@ -11,7 +11,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets, with_tree_columns
-from arcbias.treebank.comments import misspelt, with_new_texts
+from arcbias.treebank.comments import misspelt, tokens_lacking_a_name, with_new_texts
 from arcbias.treebank.layout import SPLITS
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.origins import are_as_read, outdated_tokens
@@ -110,7 +110,10 @@ def _with_all_columns(words: pl.DataFrame) -> pl.DataFrame:
     if words.is_empty():
         raise ArcbiasError("the table has no words")
     for name, dtype in words.schema.items():
-        if name in (*NAMING_COLUMNS, *ARC_SCHEMA) and (dtype.is_nested() or dtype.is_object()):
+        if name.startswith("^") and name.endswith("$"):
+            raise ArcbiasError(f"Polars takes the column {name} for a pattern; rename it")
+        is_odd = dtype.is_nested() or dtype.is_object() or dtype == pl.Binary
+        if is_odd and name in (*NAMING_COLUMNS, *ARC_SCHEMA):
             raise ArcbiasError(
                 f"the column {name} should have one value for each word, as a file has, and it"
                 f" holds a {dtype.base_type()}"
@@ -131,7 +134,7 @@ def _with_all_columns(words: pl.DataFrame) -> pl.DataFrame:
 
 def _in_order(words: pl.DataFrame) -> pl.DataFrame:
     """Sentences keep their order, unless their rows are mixed. Then they go by their numbers."""
-    names = [name for name in (*NAMING_COLUMNS, "file", "sentence") if name in words]
+    names = [name for name in ("release", "treebank", "split", "file", "sentence") if name in words]
     key = pl.struct(*names, pl.when(pl.col("sentence").is_null()).then("sent_id"))
     goes_on = key.eq_missing(key.shift())
     is_misplaced = ~((_id == 1) | ((_id == _id.shift() + 1) & goes_on)).fill_null(False)
@@ -176,9 +179,8 @@ def _respelt(words: pl.DataFrame) -> pl.DataFrame:
         return words
     if (is_as_read := are_as_read(words)).all():
         return words
-    words = words.with_columns(
-        words["multiword_token"].clone().scatter(outdated_tokens(words), None)
-    )
+    outdated = [*outdated_tokens(words), *tokens_lacking_a_name(words, ~is_as_read)]
+    words = words.with_columns(words["multiword_token"].clone().scatter(sorted({*outdated}), None))
     return with_new_texts(words, misspelt(words, ~is_as_read))
 
 

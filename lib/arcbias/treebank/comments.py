@@ -1,8 +1,10 @@
 """Keep a sentence's comments true when its words change, or when the sentence before it goes."""
 
+import unicodedata
+
 import polars as pl
 
-from arcbias.treebank.surface import SENTENCE, sentence_texts
+from arcbias.treebank.surface import FORM, IS_MULTIWORD, SENTENCE, STARTS_TOKEN, sentence_texts
 
 _TEXT = r"^#[ \t]*text[ \t]*="
 _BREAKS = ("newdoc", "newpar")
@@ -33,6 +35,29 @@ def misspelt(words: pl.DataFrame, is_suspect: pl.Series) -> pl.Series:
         differs = _letters(said.filter(is_suspect)) != _letters(spelt)
         is_suspect.scatter(is_suspect.arg_true(), differs)
     return is_suspect.gather(number)
+
+
+def tokens_lacking_a_name(words: pl.DataFrame, is_suspect: pl.Series) -> list[int]:
+    """The rows of multiword tokens, in the sentences flagged, that do not spell a name in them.
+
+    A token may be quite unlike its function words, as French *au* is. But it keeps most of a
+    proper noun's letters, so one that does not was left behind by an edit.
+    """
+    start = pl.when(STARTS_TOKEN).then(pl.int_range(pl.len())).forward_fill()
+    cells = words.select("form", "upos", start=start, token=FORM.gather(start), inside=IS_MULTIWORD)
+    is_checked = is_suspect.gather(words.select(SENTENCE).to_series())
+    names = cells.filter(is_checked, "inside", upos="PROPN")["start", "form", "token"]
+    return [row for row, name, token in names.iter_rows() if not _spells(token, name)]
+
+
+def _spells(token: str, name: str) -> bool:
+    """Whether it has at least half of the name's pairs of letters, accents and case aside."""
+    whole, part = (
+        "".join(filter(str.isalnum, unicodedata.normalize("NFKD", each.casefold())))
+        for each in (token, name)
+    )
+    pairs = [part[at : at + 2] for at in range(max(1, len(part) - 1))]
+    return 2 * sum(pair in whole for pair in pairs) >= len(pairs)
 
 
 def without_sentences(words: pl.DataFrame, goes: pl.Series) -> pl.DataFrame:

@@ -59,7 +59,8 @@ def keeping(words: pl.DataFrame, stays: Flags) -> pl.DataFrame:
     """Of a table that has been checked, the words that stay."""
     if not stays.any():
         return words.clear()
-    is_gone = words.select((~pl.lit(pl.Series(stays))).all().over(SENTENCE)).to_series()
+    flags = words.select("id", stays=pl.Series(stays))
+    is_gone = flags.select(~_stays.any().over(SENTENCE)).to_series()
     words, stays = without_sentences(words, is_gone), stays[~is_gone.to_numpy()]
     if stays.all():
         return words

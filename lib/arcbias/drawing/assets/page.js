@@ -29,14 +29,17 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const formThatFits = () => (NARROW.matches ? "narrow" : "wide");
+
 /** Draw a chart in the form that fits the screen, in the place of any that was there. */
 async function draw(place, forms, changes = {}) {
-  const form = NARROW.matches ? "narrow" : "wide";
+  const form = formThatFits();
   const chart = { ...forms[form], datasets: forms.datasets, ...changes };
   const draft = element("div");
   const { view } = await vegaEmbed(draft, chart, { actions: false, renderer: "svg" });
   place.view?.finalize();
   place.view = view;
+  place.dataset.form = form;
   place.replaceChildren(draft);
   const svg = draft.querySelector("svg");
   place.style.setProperty(`--${form}-x`, svg.getAttribute("width"));
@@ -132,12 +135,10 @@ function bindMenus(menus, change) {
   return (state) => Object.entries(menus).forEach(([key, menu]) => (menu.selectedIndex = state[key]));
 }
 
-let drawnNarrow;
 async function drawFigures() {
-  if (drawnNarrow === NARROW.matches) return;
-  drawnNarrow = NARROW.matches;
   const charts = embedded("charts");
   for (const place of document.querySelectorAll("[data-chart]")) {
+    if (place.dataset.form === formThatFits()) continue;
     await draw(place, charts[place.dataset.chart]);
     // Let the page paint between charts.
     await new Promise((resume) => setTimeout(resume));
@@ -178,17 +179,19 @@ function followTheWidth(firstDrawing) {
     if (box) scrollBy(0, box.top + top.share * box.height);
   }
 
-  addEventListener("scroll", noteTheTop, { passive: true });
-  addEventListener("resize", () => {
-    markWhatScrolls();
-    if (innerWidth === width) return;
+  function turn() {
     width = innerWidth;
     turns += 1;
     returnToTheTop();
     drawing = drawing
       .then(() => turns === 1 && Promise.all([drawFigures(), ...redrawers.map((redraw) => redraw())]).then(returnToTheTop))
       .finally(() => (turns -= 1));
-  });
+    drawings.push(drawing);
+  }
+
+  addEventListener("scroll", noteTheTop, { passive: true });
+  addEventListener("resize", () => (innerWidth === width ? markWhatScrolls() : turn()));
+  NARROW.addEventListener("change", turn);
 }
 
 addEventListener("DOMContentLoaded", async () => {

@@ -53,7 +53,13 @@ def page(run: Run) -> Page:
         sections.insert(1, Section("Settings", [Table("What differs", caption, settings)]))
     headline, *others = _findings(run)
     byline = " · ".join([*others, *_runs(run)])
-    return Page(headline, byline, sections, " ".join(cautions) or None)
+    return Page(headline + _mean_move(run), byline, sections, " ".join(cautions) or None)
+
+
+def _mean_move(run: Run) -> str:
+    """What the headline adds, if both runs have scores."""
+    changes = run.table("scores")["uas_change"] if "means" in run.tables else pl.Series()
+    return f", and the mean UAS moves by {changes.mean():+z.2f}" if changes.count() else ""
 
 
 def _runs(run: Run) -> list[str]:

@@ -46,7 +46,9 @@ def _curves(view: View, measure: str) -> Figure:
         y=alt.Y(**number(measure, name)),
     )
     lines = base.mark_line().encode(**dashed("algorithm", view.algorithms))
-    idle = base.transform_filter("datum.is_idle").mark_point(color="black", size=14)
+    idle = base.mark_point(color="black", size=14).encode(
+        opacity=alt.condition("datum.is_idle", alt.value(1), alt.value(0))
+    )
     chart = by_treebank(layered(lines, idle, data=rows))
     caption = f"A dot is a step that gained nothing.{view.panels}"
     return Figure(measure, f"{name} on growing subsets", caption, chart)

@@ -63,10 +63,11 @@ def distance_figures(run: Run) -> list[Figure | Missing]:
         " other orders. Punctuation counts, and arcs from the root do not. A treebank enters at"
         f" each length up to {_LONGEST} at which it has {_FEWEST_SENTENCES} sentences or more."
     )
-    means = rows.group_by("length", "order", maintain_order=True).agg(pl.mean("distance").round(3))
-    whole = _curves(means).properties(width=560, height=320)
+    size = {"width": 560, "height": 320}
     if rows["family"].n_unique() == 1:
-        return [Figure("distance", title, caption, whole)]
+        return [Figure("distance", title, caption, _curves(rows).properties(**size))]
+    means = rows.group_by("length", "order", maintain_order=True).agg(pl.mean("distance").round(3))
+    whole = _curves(means).properties(**size)
     panels = (
         _curves(rows)
         .properties(width=190, height=140)
