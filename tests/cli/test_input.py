@@ -41,7 +41,8 @@ def test_another_tag_set_is_refused_and_a_few_new_tags_are_not(cli, parser):
     assert "does not know the UPOS of 3 of the 4 words, such as NN, VBZ" in (
         cli("parse", "model", penn).err
     )
-    assert cli("parse", "model", write(Path("odd"), TEXT + penn.read_text())).code == 0
+    few = sentence([2, 0, 2, 2], tags=["NN", "VERB", "NN", "NOUN"])
+    assert cli("parse", "model", write(Path("odd"), TEXT + few)).code == 0
 
 
 def test_one_root_that_is_labelled_as_one(cli, parser):

@@ -68,7 +68,7 @@ def test_tables_agree_with_one_another(parsed):
 
     assert table("emd").filter(bin="40-99")["emd"].is_null().all()
     assert table("correlations").filter(bin="40-99").select("n", "r").row(0) == (0, None)
-    assert "too few points" in result.out
+    assert table("correlations")["note"].str.contains("too few points").any()
     for file in Path("out/paper").rglob("*.parquet"):
         provenance = json.loads(pl.read_parquet_metadata(file)["arcbias"])
         assert provenance["job"] == manifest()["job"]
