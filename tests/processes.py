@@ -10,11 +10,11 @@ from functools import partial
 
 import psutil
 
-from arcbias.studies.reports import summarise
+from arcbias.reports.writing import summarise
 
 _WITHOUT_REPORT = """
-import arcbias.cli, arcbias.studies.reports
-arcbias.studies.reports.write_report = lambda run, study: None
+import arcbias.cli, arcbias.reports.writing
+arcbias.reports.writing.write_report = lambda run, study: None
 arcbias.cli.main()
 """
 

@@ -17,10 +17,10 @@ from .applications.negation.api import find_negations as find_negations
 from .applications.simplification.api import simplify as simplify
 from .bias.emd import emd as emd
 from .drawing.trees.drawing import Drawing as Drawing
+from .engine.run import Run as Run
+from .engine.study import Study as Study
 from .evaluation.scores import Scores as Scores
-from .parsers.model import Model as Model
-from .studies.run import Run as Run
-from .studies.study import Study as Study
+from .pipeline.model import Model as Model
 from .systems.registry import check_system as check_system
 from .systems.system import System as System
 from .treebank.dropping import drop as drop

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from arcbias.studies.job_files import shipped_jobs
+from arcbias.engine.job_files import shipped_jobs
 from arcbias.studies.paper.job import PaperJob
 from tests.support import manifest, table, write
 

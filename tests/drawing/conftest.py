@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import arcbias
-from arcbias.studies.comparison.compare import compare_runs
+from arcbias.reports.comparison.compare import compare_runs
 from tests.drawing.browser import chromium_at, firefox_at
 from tests.drawing.reports import FORMS, SYSTEMS
 from tests.studies.test_experiments import QUICK

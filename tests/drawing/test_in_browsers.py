@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.studies.diff.page import exhibits
-from arcbias.studies.evaluation.page import packing
-from arcbias.studies.experiments.page import View
-from arcbias.studies.job_files import read_job
+from arcbias.engine.job_files import read_job
+from arcbias.studies.experiments.pages.common import View
+from arcbias.studies.experiments.pages.word_order import PAGE
 from arcbias.studies.registry import job_for
-from arcbias.studies.word_order.page import PAGE
+from arcbias.tools.diff.page import exhibits
+from arcbias.tools.evaluate.page import packing
 from tests.drawing.reports import FORMS, IN_FIREFOX, KINDS, SYSTEMS, answer, click, words_shown
 from tests.studies.test_export import compiled
 from tests.support import (

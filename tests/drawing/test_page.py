@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from arcbias.drawing.html import render
 from arcbias.drawing.page import Missing, Widget
+from arcbias.engine.run import Run
 from arcbias.studies.paper.page.finding import group_findings, headline, in_full
 from arcbias.studies.paper.page.limits import limits
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.sections import page as paper_page
-from arcbias.studies.run import Run
 from tests.drawing.browser import opened
 from tests.support import CASES, HOSTILE, NO_SIZE_RULE, made_up_text, sentence, table, write
 

@@ -12,8 +12,8 @@ import pytest
 
 import arcbias
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.loading import ModelFile
-from arcbias.parsers.model import zipped
+from arcbias.pipeline.loading import ModelFile
+from arcbias.pipeline.model import zipped
 from tests.support import made_up_text, sentence, write
 
 FORMS = ["so", "Any", "use", "of", "the", "unusable", "théories", "."]

@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.parsers import progress
+from arcbias.learning import progress
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.systems.registry import SHIPPED
 from tests.promises.test_promises import RELEASED, assert_parses_are_kept

@@ -9,9 +9,9 @@ import pytest
 from packaging.requirements import Requirement
 
 import arcbias
+from arcbias.engine.driver import Driver
 from arcbias.runtime.clusters import checks
 from arcbias.runtime.clusters.settings import Slurm
-from arcbias.studies.driver import Driver
 from arcbias.studies.registry import job_for
 from tests.support import ROOT
 

@@ -12,7 +12,7 @@ import arcbias
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.features import extraction
 from arcbias.systems.registry import SHIPPED
-from arcbias.treebank.fitness import LONGEST_SENTENCE
+from arcbias.treebank.parsable import LONGEST_SENTENCE
 from tests.support import (
     ATTARDI,
     algorithm_of,

@@ -10,10 +10,10 @@ from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias.api.parsing import algorithm_with
+from arcbias.learning.table import averaged, grown, new_table, update
 from arcbias.parsers.features.extraction import extract
 from arcbias.parsers.linear.payload import read_payload
 from arcbias.parsers.perceptron import parser as perceptron
-from arcbias.parsers.perceptron.table import averaged, grown, new_table, update
 from arcbias.systems.configuration import head_of, label_of, reset
 from arcbias.systems.registry import SHIPPED
 from arcbias.systems.steps import joined_steps

@@ -6,7 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.parsers.perceptron.tagger import jackknifed
+from arcbias.pipeline.tagger import jackknifed
 from tests.support import made_up_text, sentence, write
 
 BLANK = dict.fromkeys(("lemma", "upos", "xpos", "feats"), pl.lit("_"))

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arcbias
-from arcbias.parsers.tokeniser import tokeniser
-from arcbias.parsers.tokeniser.tokeniser import Tokeniser
+from arcbias.pipeline.tokeniser import tokeniser
+from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.treebank import as_text, as_written, plain_text_in
 from arcbias.treebank.plain import LONGEST_TEXT, words_of
 from tests.applications.support import parsed

@@ -14,8 +14,8 @@ from arcbias._core.storage import file_digest
 from arcbias.applications.negation.rules import NegationRules
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.rules import SimplificationRules
+from arcbias.engine.job_files import read_job
 from arcbias.runtime.clusters.settings import cluster_named
-from arcbias.studies.job_files import read_job
 from arcbias.studies.registry import job_for
 from tests.support import ROOT, TWO, all_tables, manifest, write
 

@@ -8,10 +8,10 @@ from unittest.mock import Mock
 import pytest
 
 from arcbias._core.errors import ArcbiasError
+from arcbias.engine.job_files import overridden, read_job
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.catalogue import Version, handle_of, listed_releases
 from arcbias.releases.store import open_source
-from arcbias.studies.job_files import overridden, read_job
 from tests.mirror import packed
 from tests.processes import free_port
 from tests.support import manifest, table, write

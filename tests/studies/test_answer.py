@@ -9,9 +9,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.studies.keys import PAPERS_ALGORITHMS
+from arcbias.engine.keys import PAPERS_ALGORITHMS
+from arcbias.reports.writing import summarise
 from arcbias.studies.replication.verdicts import ORIGINAL_SLOPES, verdicts
-from arcbias.studies.reports import summarise
 from tests.support import write_languages
 
 SMALL = {"min_train_trees": 50, "min_test_trees": 50, "workers": 1}

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.studies.audit import page
+from arcbias.tools.audit import page
 from tests.support import ancestors
 
 pytestmark = pytest.mark.xdist_group("audit")

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arcbias
-from arcbias.studies.diff.tables import differences
+from arcbias.tools.diff.tables import differences
 from tests.mirror import packed
 from tests.processes import summary_alone
 from tests.support import made_up_text, manifest, sentence, table, write

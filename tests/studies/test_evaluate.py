@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias.statistics import holm
-from arcbias.studies.evaluation.pairing import paired, system_names
+from arcbias.tools.evaluate.pairing import paired, system_names
 from tests.evaluation.support import official_counts
 from tests.processes import summary_alone
 from tests.support import CASES, made_up_text, sentence, spoilt, write, write_outputs

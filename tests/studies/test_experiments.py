@@ -9,9 +9,9 @@ import pytest
 from scipy import stats
 
 import arcbias
+from arcbias.engine.run import Focus, Run
 from arcbias.statistics.intervals import findings
-from arcbias.studies.run import Focus, Run
-from arcbias.studies.word_order.page import PAGE
+from arcbias.studies.experiments.pages.word_order import PAGE
 from tests.drawing.browser import opened
 from tests.processes import summary_alone
 from tests.support import (

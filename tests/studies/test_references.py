@@ -6,10 +6,10 @@ import pytest
 
 import arcbias
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.studies.export.methods import methods_and_references
+from arcbias.reports.export.methods import methods_and_references
 from tests.support import ROOT
 
-ENTRIES = (ROOT / "lib/arcbias/studies/export/references.bib").read_text().strip().split("\n\n")
+ENTRIES = (ROOT / "lib/arcbias/reports/export/references.bib").read_text().strip().split("\n\n")
 
 
 @pytest.mark.parametrize(

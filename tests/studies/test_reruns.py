@@ -54,7 +54,7 @@ def killed_in(module, function, *arguments):
 
 def test_no_draft_of_a_killed_export_outlives_the_next(cli):
     arcbias.evaluate("gold.conllu", "a.conllu", out="o", **ENGINE)
-    killed_in("arcbias.studies.export.folder", "file_digest", "export", "o", "--out", "pub")
+    killed_in("arcbias.reports.export.folder", "file_digest", "export", "o", "--out", "pub")
     (draft,) = (each for each in Path("pub").iterdir() if each.is_dir())
     write(draft / "parses/gold/secret.conllu", made_up_text(0, 1))
     assert cli("export", "o", "--out", "pub").code == 0

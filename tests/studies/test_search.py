@@ -5,12 +5,12 @@ import math
 import pytest
 
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.studies.optimizer.edits import Edit, Standing, Step
-from arcbias.studies.optimizer.phases import STEPS
-from arcbias.studies.optimizer.proposals import additions, values, window
-from arcbias.studies.optimizer.search import Search
-from arcbias.studies.optimizer.survey import Survey
 from arcbias.systems.registry import SHIPPED
+from arcbias.tools.optimize.edits import Edit, Standing, Step
+from arcbias.tools.optimize.phases import STEPS
+from arcbias.tools.optimize.proposals import additions, values, window
+from arcbias.tools.optimize.search import Search
+from arcbias.tools.optimize.survey import Survey
 
 RICH = Survey(100, 1000, 10, 5, ["root", "punct"], {})
 

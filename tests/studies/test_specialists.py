@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcbias.studies.n_version.specialists import Context, overruled
+from arcbias.pipeline.specialists import Context, overruled
 from tests.support import ancestors, trees
 
 

@@ -18,7 +18,7 @@ from arcbias.systems.replay import random_moves, replay
 from arcbias.systems.system import Variant
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, checked
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.parsable import check_lengths
 
 LONGEST_SENTENCE = 1000
 _USUAL_TREES, _MOST_TREES = 100_000, 10_000_000

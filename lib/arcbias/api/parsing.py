@@ -16,23 +16,23 @@ from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.progress import show_progress
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.parsers import progress
+from arcbias.engine import parsing
+from arcbias.learning import progress
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
 from arcbias.parsers.encoder import Encoder
-from arcbias.parsers.loading import ModelFile
-from arcbias.parsers.model import Model
 from arcbias.parsers.parser import fit_for_training
 from arcbias.parsers.registry import ACCURATE, CONTROLS, TUNED
 from arcbias.parsers.transition import ALLOW_ROOT
+from arcbias.pipeline.loading import ModelFile
+from arcbias.pipeline.model import Model
+from arcbias.pipeline.specialists import NVersionModel
 from arcbias.runtime.tasks import Cache
-from arcbias.studies import parsing
-from arcbias.studies.n_version.specialists import NVersionModel
 from arcbias.systems.registry import SystemLike, is_shipped
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars
-from arcbias.treebank.fitness import read_fit
 from arcbias.treebank.layout import UNSPLIT, dev_files, split_named, training_files
 from arcbias.treebank.origins import files_behind
+from arcbias.treebank.parsable import read_fit
 
 _WITH_OTHER_SETTINGS = "arc-eager"
 """Where training starts from if no algorithm is named, and `accurate` lacks a setting."""

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, unknown
+from arcbias.engine.run import Run
 from arcbias.runtime.inputs import scan_file
-from arcbias.studies.run import Run
 
 
 def open_run(path: str | PathLike[str], *, cache: str | PathLike[str] | None = None) -> Run:

@@ -11,17 +11,17 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.user_code import is_portable, names_python_file
 from arcbias.api.sources import with_paths
 from arcbias.drawing.converter import CannotDrawError
+from arcbias.engine.driver import Driver
+from arcbias.engine.execution import Preview, explaining_full_disk, preview_study, run_study
+from arcbias.engine.job import Job
+from arcbias.engine.job_files import files_named, find_job, overridden, read_job, shipped_jobs
+from arcbias.engine.latest import LatestRelease
+from arcbias.engine.run import Run
+from arcbias.engine.study import Study
+from arcbias.reports.writing import conclude
 from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_thread
 from arcbias.runtime.folder import RunFolder
-from arcbias.studies.driver import Driver
-from arcbias.studies.execution import Preview, explaining_full_disk, preview_study, run_study
-from arcbias.studies.job import Job
-from arcbias.studies.job_files import files_named, find_job, overridden, read_job, shipped_jobs
-from arcbias.studies.latest import LatestRelease
 from arcbias.studies.registry import SHIPPED, job_for, study_of
-from arcbias.studies.reports import conclude
-from arcbias.studies.run import Run
-from arcbias.studies.study import Study
 from arcbias.treebank.checked import TreebankLike
 
 PathOrText = str | PathLike[str]

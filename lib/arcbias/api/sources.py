@@ -11,8 +11,8 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import is_stream
 from arcbias.releases.given import stored_split, stored_stream, stored_treebanks
-from arcbias.studies.evaluation.job import EVALUATE
-from arcbias.studies.evaluation.pairing import system_names
+from arcbias.tools.evaluate.job import EVALUATE
+from arcbias.tools.evaluate.pairing import system_names
 from arcbias.treebank.checked import arc_table_of
 
 

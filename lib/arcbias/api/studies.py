@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from arcbias.api.runs import PathOrText, run
-from arcbias.studies.evaluation.job import EVALUATE
-from arcbias.studies.run import Run
+from arcbias.engine.run import Run
+from arcbias.tools.evaluate.job import EVALUATE
 from arcbias.treebank.checked import TreebankLike
 
 

@@ -20,10 +20,10 @@ from arcbias.drawing.trees.panels import (
     is_right_to_left,
 )
 from arcbias.evaluation.alignment import align
-from arcbias.studies.evaluation.pairing import system_names
+from arcbias.tools.evaluate.pairing import system_names
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars, checked
-from arcbias.treebank.fitness import LONGEST_SENTENCE
 from arcbias.treebank.origins import files_behind
+from arcbias.treebank.parsable import LONGEST_SENTENCE
 from arcbias.treebank.surface import SENTENCE
 
 _MOST_ITEMS_LISTED = 4

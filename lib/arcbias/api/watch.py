@@ -16,14 +16,14 @@ from filelock import Timeout
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import file_digest, locked, replacing
 from arcbias.api.runs import run_and_report
+from arcbias.engine.corpus import source_of
+from arcbias.engine.job import Job
+from arcbias.engine.job_files import files_named
+from arcbias.engine.run import Run
 from arcbias.releases.catalogue import Version, listed_releases, names_release
+from arcbias.reports.comparison.compare import compare_runs, is_compared
 from arcbias.runtime.clusters.settings import Cluster
 from arcbias.runtime.manifest import has_report
-from arcbias.studies.comparison.compare import compare_runs, is_compared
-from arcbias.studies.corpus import source_of
-from arcbias.studies.job import Job
-from arcbias.studies.job_files import files_named
-from arcbias.studies.run import Run
 
 _RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
 _WATCHED = ".arcbias-watched"

@@ -8,7 +8,7 @@ from unicodedata import normalize
 import polars as pl
 
 from arcbias.treebank.arcs import sentence_offsets
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.parsable import check_lengths
 
 _COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel")
 _BRACKET_TAGS = ("-LRB-", "-RRB-")

@@ -60,8 +60,8 @@ def optimize(
     """Find the algorithm and the features that parse a treebank best, and train that parser."""
     from arcbias.api.runs import Request, cache_folder
     from arcbias.api.sources import with_paths
-    from arcbias.studies.optimizer.job import OPTIMIZE, OptimizeJob
-    from arcbias.studies.optimizer.resuming import with_edits
+    from arcbias.tools.optimize.job import OPTIMIZE, OptimizeJob
+    from arcbias.tools.optimize.resuming import with_edits
 
     values = {
         "study": OPTIMIZE,

@@ -66,7 +66,7 @@ def train(
     from arcbias._core.outputs import Destination
     from arcbias._core.settings import parse_value
     from arcbias.api.parsing import algorithm_with, files_to_train_on, trained, unbuilt_in_words
-    from arcbias.parsers.model import is_model
+    from arcbias.pipeline.model import is_model
     from arcbias.treebank import read_fit
 
     flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}

@@ -7,8 +7,8 @@ from dask.utils import format_time
 from arcbias._core.costs import GIB
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
+from arcbias.engine.execution import Preview
 from arcbias.runtime.estimate import Estimate
-from arcbias.studies.execution import Preview
 
 
 def describe_preview(preview: Preview, out: Path) -> str:

@@ -47,8 +47,8 @@ def sql(
 
     from arcbias._core.outputs import CSV, PARQUET, TEXT, Destination
     from arcbias._core.terminal import paragraph
+    from arcbias.engine.job_files import files_named
     from arcbias.runtime.query import answer, describe, query_text, recipes
-    from arcbias.studies.job_files import files_named
 
     tables, files = _open_tables(run, treebank_names(only))
     if query is None:

@@ -59,8 +59,8 @@ def run(
 
     from arcbias.api.runs import preview
     from arcbias.cli.preview_text import describe_preview
+    from arcbias.engine.run import FAILED
     from arcbias.runtime.clusters.settings import cluster_named
-    from arcbias.studies.run import FAILED
 
     with stoppable():
         foreseen = preview(asked.job, out, cache, cluster_named(cluster, workers))
@@ -109,7 +109,7 @@ def compare(
     ] = None,
 ) -> None:
     """Say how two runs differ: in their treebanks, scores, EMDs and correlations."""
-    from arcbias.studies.comparison.compare import compare_runs
+    from arcbias.reports.comparison.compare import compare_runs
 
     compare_runs(first, second, out, say)
 

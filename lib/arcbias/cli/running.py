@@ -9,7 +9,7 @@ from arcbias.cli.signals import stoppable
 
 if TYPE_CHECKING:
     from arcbias.api.runs import Request
-    from arcbias.studies.run import Run
+    from arcbias.engine.run import Run
 
 
 def say(text: str) -> None:

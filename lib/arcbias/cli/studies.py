@@ -21,7 +21,7 @@ from arcbias.cli.options import (
 from arcbias.cli.running import carry_out
 
 if TYPE_CHECKING:
-    from arcbias.studies.run import Run
+    from arcbias.engine.run import Run
 
 Results = Annotated[Path, Option(help="The folder of the results.", metavar="DIR")]
 _TREEBANKS = "a file, a treebank's folder, a folder or archive of those, or a release's number."
@@ -73,7 +73,7 @@ def diff(
     keys = {"treebanks": new, "old": old, **reading}
     totals = _run("diff", [], keys, out, workers, cluster, cache).table("totals")
 
-    from arcbias.studies.diff.tables import UNCHANGED
+    from arcbias.tools.diff.tables import UNCHANGED
 
     if exit_code and (totals["status"] != UNCHANGED).any():
         raise Exit(1)

@@ -52,7 +52,7 @@ def show(
     """Draw a tree, or a gold tree beside its parses with the differences marked."""
     from arcbias.api.trees import drawn
     from arcbias.evaluation.alignment import align, read_parse
-    from arcbias.studies.evaluation.pairing import system_names
+    from arcbias.tools.evaluate.pairing import system_names
     from arcbias.treebank.reader import read_files
 
     gold, paths = read_files([file], encoding, skip_broken), parses or []

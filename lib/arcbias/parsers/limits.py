@@ -6,7 +6,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.treebank.arcs import IS_DELEXICALISED
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
 MOST_LABELS = 1000

@@ -22,12 +22,12 @@ from arcbias.parsers.limits import (
     check_tags,
     tags_in,
 )
-from arcbias.parsers.model import Model
 from arcbias.parsers.roots import Roots
+from arcbias.pipeline.model import Model
 from arcbias.systems.features import ATTRIBUTES
 from arcbias.systems.system import RootPosition, System, Variant
 from arcbias.treebank.checked import TreebankLike, arc_table_of
-from arcbias.treebank.fitness import check_lengths, unfit_sentences
+from arcbias.treebank.parsable import check_lengths, unfit_sentences
 
 Predictor = Callable[[pl.DataFrame], pl.DataFrame]
 """Takes words with no trees, and gives each one's `pred_head` and `pred_deprel`.
@@ -307,7 +307,7 @@ def _with_predicted_tags(
     words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
 ) -> tuple[bytes, pl.DataFrame, pl.DataFrame | None]:
     """A tagger's payload, the words with jackknifed tags, and the dev set as it tags that."""
-    from arcbias.parsers.perceptron.tagger import Tagger, jackknifed
+    from arcbias.pipeline.tagger import Tagger, jackknifed
 
     check_forms(words)
     if (words["upos"] == "_").all():
@@ -318,6 +318,6 @@ def _with_predicted_tags(
 
 
 def _tokeniser_for(words: pl.DataFrame, seed: int) -> bytes:
-    from arcbias.parsers.tokeniser.tokeniser import Tokeniser
+    from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 
     return Tokeniser.trained(words, generator_for(seed, "tokeniser")).to_bytes()

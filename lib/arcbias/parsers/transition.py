@@ -19,7 +19,7 @@ from arcbias.systems.derivation import cannot_build
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
 from arcbias.systems.system import System, Variant
 from arcbias.treebank.arcs import sentence_offsets
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.trees import cycle_starts
 
 ALLOW_ROOT = "allow_root"

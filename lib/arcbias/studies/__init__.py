@@ -1,8 +1,27 @@
-"""Studies: one driver, the tasks that they share, and a folder for each that is shipped.
+"""The studies that are shipped, and the names that the author of any study needs.
 
-The names here are what the author of a study needs. docs/adding-a-study.md shows how to use them.
+docs/adding-a-study.md shows how to use them.
 """
 
-import lazy_loader
+from arcbias._core.costs import Cost
+from arcbias.engine.job import ComparingJob, Job, ParsingJob
+from arcbias.engine.sentences import Sentences
+from arcbias.engine.study import LeftOut, Rounds, Study, Tables
+from arcbias.engine.treebank import Treebank
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.runtime.tasks import Task
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "Algorithm",
+    "ComparingJob",
+    "Cost",
+    "Job",
+    "LeftOut",
+    "ParsingJob",
+    "Rounds",
+    "Sentences",
+    "Study",
+    "Tables",
+    "Task",
+    "Treebank",
+]

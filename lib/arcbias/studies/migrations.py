@@ -13,12 +13,12 @@ from typing import Any
 import polars as pl
 
 from arcbias.bias.reading import Reading
+from arcbias.engine.corpus_tables import treebanks_table
+from arcbias.engine.score_labels import SCORE_TABLES, with_learners
 from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
 from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
 from arcbias.runtime.inputs import without_paths
 from arcbias.statistics.intervals import within_range
-from arcbias.studies.corpus_tables import treebanks_table
-from arcbias.studies.score_labels import SCORE_TABLES, with_learners
 from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS

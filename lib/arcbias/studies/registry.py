@@ -6,33 +6,33 @@ from typing import Any
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.user_code import UserFile, names_python_file
-from arcbias.studies.job import Job
-from arcbias.studies.study import Study
+from arcbias.engine.job import Job
+from arcbias.engine.study import Study
 
 DEFAULT_STUDY = "paper"
 COMPARISON = "compare"
 """What the folder of a comparison has for its study."""
 SHIPPED = {
-    "paper": "paper",
-    "replication": "replication",
-    "learners": "learners",
-    "arcs": "arcs",
-    "evaluate": "evaluation",
-    "diff": "diff",
-    "audit": "audit",
-    "optimize": "optimizer",
-    "root-position": "root_position",
-    "homogeneity": "homogeneity",
-    "sentence-length": "sentence_length",
-    "learning-curves": "learning_curves",
-    "n-version": "n_version",
-    "word-order": "word_order",
+    "paper": "arcbias.studies.paper.study",
+    "replication": "arcbias.studies.replication.study",
+    "learners": "arcbias.studies.learners.study",
+    "arcs": "arcbias.studies.arcs.study",
+    "evaluate": "arcbias.tools.evaluate.study",
+    "diff": "arcbias.tools.diff.study",
+    "audit": "arcbias.tools.audit.study",
+    "optimize": "arcbias.tools.optimize.study",
+    "root-position": "arcbias.studies.experiments.pages.root_position",
+    "homogeneity": "arcbias.studies.experiments.pages.homogeneity",
+    "sentence-length": "arcbias.studies.experiments.pages.sentence_length",
+    "learning-curves": "arcbias.studies.experiments.pages.learning_curves",
+    "n-version": "arcbias.studies.experiments.pages.n_version",
+    "word-order": "arcbias.studies.experiments.pages.word_order",
 }
-"""Each one's folder, whose `study.py` defines `STUDY` as a user's file does."""
+"""Each one's module, which defines `STUDY` as a user's file does."""
 
 
 def shipped_study(name: str) -> Study:
-    study: Study = import_module(f"arcbias.studies.{SHIPPED[name]}.study").STUDY
+    study: Study = import_module(SHIPPED[name]).STUDY
     return study
 
 

@@ -1,8 +1,8 @@
 from .arcs import ARC_SCHEMA as ARC_SCHEMA
 from .checked import arc_table_of as arc_table_of
-from .fitness import LONGEST_SENTENCE as LONGEST_SENTENCE
-from .fitness import read_fit as read_fit
 from .layout import training_files as training_files
+from .parsable import LONGEST_SENTENCE as LONGEST_SENTENCE
+from .parsable import read_fit as read_fit
 from .plain import plain_text_in as plain_text_in
 from .public import as_text as as_text
 from .public import as_written as as_written

@@ -6,7 +6,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.jit import Offsets
-from arcbias.treebank import arcs, fitness, surface, writer
+from arcbias.treebank import arcs, parsable, surface, writer
 from arcbias.treebank.checked import Table, as_polars, checked, checked_with_rows, with_trees
 
 
@@ -35,9 +35,9 @@ def with_new_trees(words: Table, heads: pl.Series, labels: pl.Series) -> pl.Data
     return with_trees(checked(table.with_columns(head=heads, deprel=labels, **arcs.NO_GRAPHS)))
 
 
-def check_lengths(words: Table, longest: int = fitness.LONGEST_SENTENCE) -> None:
+def check_lengths(words: Table, longest: int = parsable.LONGEST_SENTENCE) -> None:
     """Refuse a table with no sentence, or with one that is too long."""
-    fitness.check_lengths(checked(_without_trees(words)), longest)
+    parsable.check_lengths(checked(_without_trees(words)), longest)
 
 
 def as_written(words: Table) -> pl.DataFrame:

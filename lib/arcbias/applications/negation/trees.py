@@ -12,7 +12,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.training import Trainer
 from arcbias.treebank.arcs import with_new_trees
-from arcbias.treebank.fitness import check_lengths
+from arcbias.treebank.parsable import check_lengths
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 _SETTINGS = Path(__file__).with_name("parser.toml")

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.parsers.model import NOT_PREDICTED
 from arcbias.parsers.parser import Keys
 from arcbias.parsers.transition import TransitionParser
+from arcbias.pipeline.model import NOT_PREDICTED
 from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
 from arcbias.systems.rich import rich_features
 

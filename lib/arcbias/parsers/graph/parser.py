@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.jit import Offsets
-from arcbias.parsers.damage import reporting_damage
+from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.features.encoding import positions_in
 from arcbias.parsers.graph.features import arc_features, label_features

@@ -7,7 +7,7 @@ from typing import ClassVar
 import polars as pl
 
 from arcbias._core.jit import Integers
-from arcbias.parsers.damage import reporting_damage
+from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.features.encoding import (
     Sentences,
     Vocabularies,

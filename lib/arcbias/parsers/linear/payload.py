@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from arcbias._core.jit import Integers
-from arcbias.parsers.damage import reporting_damage
+from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.features.encoding import Vocabularies
 from arcbias.parsers.features.extraction import Keys
 from arcbias.parsers.lifting import LABEL

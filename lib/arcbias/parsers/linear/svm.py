@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import kernel, step
+from arcbias.learning.prefetch import prefetch
 from arcbias.parsers.features.extraction import Keys
 from arcbias.parsers.linear.weights import Floats, Rows, Weights, own_row_of
-from arcbias.parsers.prefetch import prefetch
 
 CANDIDATES = 16
 """An even number. With 8, tiny treebanks end visibly short of the optimum."""

@@ -21,7 +21,7 @@ from arcbias._core.cache.home import CACHE_VARIABLE
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest
-from arcbias.parsers.damage import reporting_damage
+from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.maltparser import costs

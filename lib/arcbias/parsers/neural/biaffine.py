@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Flags, Integers
-from arcbias.parsers.lesson import Lesson
+from arcbias.parsers.examples import Lesson
 from arcbias.parsers.neural.inputs import Batch, Numbers
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
 from arcbias.parsers.spanning import spanning_tree

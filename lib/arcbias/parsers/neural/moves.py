@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Integers
+from arcbias.parsers.examples import Lesson
 from arcbias.parsers.features.extraction import compile_features
-from arcbias.parsers.lesson import Lesson
 from arcbias.parsers.lifting import LABEL
 from arcbias.parsers.neural.inputs import Batch
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like

@@ -15,9 +15,9 @@ from torch.nn import functional
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias._core.settings import Settings
-from arcbias.parsers.analyses import Analyses
-from arcbias.parsers.damage import reporting_damage
-from arcbias.parsers.lesson import Lesson
+from arcbias.learning.analyses import Analyses
+from arcbias.learning.stored import reporting_damage
+from arcbias.parsers.examples import Lesson
 from arcbias.parsers.limits import MOST_LABELS
 from arcbias.parsers.linear.payload import checked_classes
 from arcbias.parsers.neural.biaffine import ArcScorer

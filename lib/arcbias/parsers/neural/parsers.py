@@ -17,11 +17,11 @@ from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.libraries import installed_version
 from arcbias._core.storage import public_name
-from arcbias.parsers.damage import reporting_damage
+from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.encoder import LIBRARIES, Encoder, require, revision_of
+from arcbias.parsers.examples import Lesson, lesson_of
 from arcbias.parsers.features.encoding import positions_in
-from arcbias.parsers.lesson import Lesson, lesson_of
 from arcbias.parsers.parser import Keys, Parser, Predictor, Size
 from arcbias.parsers.roots import Roots
 from arcbias.parsers.transition import TransitionParser

@@ -19,7 +19,7 @@ import transformers
 from numpy.typing import NDArray
 
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias.parsers import progress
+from arcbias.learning import progress
 from arcbias.parsers.neural.inputs import in_batches
 from arcbias.treebank.arcs import sentence_offsets
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, routine, step
+from arcbias.parsers.examples import Lesson, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
-from arcbias.parsers.lesson import Lesson, class_cost
 from arcbias.parsers.linear.weights import Floats
 from arcbias.parsers.neural.inputs import Numbers
 from arcbias.systems.configuration import (

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from arcbias._core.jit import Integers
 from arcbias._core.seeds import generator_for
-from arcbias.parsers import progress
-from arcbias.parsers.analyses import Analyses
+from arcbias.learning import progress
+from arcbias.learning.analyses import Analyses
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.lesson import Lesson
+from arcbias.parsers.examples import Lesson
 from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
 from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
+from arcbias.learning.table import is_crowded
+from arcbias.parsers.examples import Lesson
 from arcbias.parsers.features.encoding import Sentences
-from arcbias.parsers.lesson import Lesson
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -20,7 +21,6 @@ from arcbias.parsers.perceptron.scoring import (
     score_classes,
     thin,
 )
-from arcbias.parsers.perceptron.table import is_crowded
 from arcbias.systems.configuration import NONE, Configuration, copy_row, head_of, label_of, reset
 from arcbias.systems.steps import Steps
 

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
+from arcbias.learning.table import is_crowded
+from arcbias.parsers.examples import Lesson, class_cost
 from arcbias.parsers.features.encoding import Sentences
-from arcbias.parsers.lesson import Lesson, class_cost
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -18,7 +19,6 @@ from arcbias.parsers.perceptron.scoring import (
     score_classes,
     thin,
 )
-from arcbias.parsers.perceptron.table import is_crowded
 from arcbias.systems.configuration import Configuration, Tree, load_tree, reset
 from arcbias.systems.steps import Costs
 

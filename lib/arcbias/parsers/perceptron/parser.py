@@ -10,11 +10,12 @@ from pydantic import Field, StrictInt, model_validator
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
-from arcbias.parsers import progress
+from arcbias.learning import progress
+from arcbias.learning.table import averaged, grown, new_table, table_of
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
+from arcbias.parsers.examples import Lesson, lesson_of
 from arcbias.parsers.features.encoding import Sentences, positions_in, values_of
 from arcbias.parsers.features.extraction import Extractor
-from arcbias.parsers.lesson import Lesson, lesson_of
 from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.payload import Payload, SparseWeights
@@ -23,7 +24,6 @@ from arcbias.parsers.perceptron.beam import Beam, decode, learn_globally, new_be
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
 from arcbias.parsers.perceptron.greedy import learn_greedily
 from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
-from arcbias.parsers.perceptron.table import averaged, grown, new_table, table_of
 from arcbias.parsers.roots import DUMMY
 from arcbias.systems.registry import costs_of, steps_of
 from arcbias.treebank.trees import longest_sentence

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers, routine, step
+from arcbias.learning.table import Table, score, update
 from arcbias.parsers.features.extraction import Extractor, Keys, find_values, put_key, put_parts
 from arcbias.parsers.linear.weights import Floats, Rows, add_rows
 from arcbias.parsers.perceptron.bundles import Bundles
-from arcbias.parsers.perceptron.table import Table, score, update
 from arcbias.systems.configuration import Configuration
 from arcbias.systems.steps import Steps
 

@@ -1,1 +1,1 @@
-"""What the experiments share: their keys, their trials, and findings with intervals."""
+"""The experiments: studies in which each treebank gives effects, and the findings average them."""

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
+from arcbias.engine.score_labels import with_learners
+from arcbias.engine.study import Rounds, Study, Tables
+from arcbias.engine.treebank import Treebank
 from arcbias.runtime.manifest import table_file
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.bounds import bounded
 from arcbias.studies.experiments.job import ExperimentJob
-from arcbias.studies.score_labels import with_learners
-from arcbias.studies.study import Rounds, Study, Tables
-from arcbias.studies.treebank import Treebank
 
 if TYPE_CHECKING:
-    from arcbias.studies.experiments.page import ExperimentPage
+    from arcbias.studies.experiments.pages.common import ExperimentPage
 
 _EFFECTS = {"measure": str, "effect": str, "value": float}
 

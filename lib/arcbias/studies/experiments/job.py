@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from arcbias._core.settings import one_of
-from arcbias.studies.job import Count, ParsingJob
-from arcbias.studies.keys import Algorithms, PresetName, by_default
+from arcbias.engine.job import Count, ParsingJob
+from arcbias.engine.keys import Algorithms, PresetName, by_default
 from arcbias.treebank.bins import BINS
 
 BinName = Annotated[str, one_of("bin", BINS)]

@@ -9,13 +9,13 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.jit import Flags, Offsets
+from arcbias.engine.sentences import Sentences
+from arcbias.engine.study import LeftOut, Rounds
+from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import MEASURES, ROOT_MEASURES
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.tasks import Task
 from arcbias.studies.experiments.job import ExperimentJob
-from arcbias.studies.sentences import Sentences
-from arcbias.studies.study import LeftOut, Rounds
-from arcbias.studies.treebank import Treebank
 
 SCORE_COLUMNS: Mapping[str, type] = {
     "train_sentences": int,

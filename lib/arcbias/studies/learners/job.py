@@ -9,9 +9,9 @@ from pydantic import Field, StrictInt, field_serializer, field_validator, model_
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import public_name
+from arcbias.engine.job import Count
+from arcbias.engine.keys import Algorithms, by_default
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.studies.job import Count
-from arcbias.studies.keys import Algorithms, by_default
 from arcbias.studies.paper.job import SizedJob
 from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
 

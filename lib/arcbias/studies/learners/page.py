@@ -9,21 +9,21 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.statistics.slopes import SIGNIFICANCE, least_p
-from arcbias.studies.distributions import OBSERVED
-from arcbias.studies.learners.job import LEARNERS
-from arcbias.studies.learners.tables import OWN, SHARED
-from arcbias.studies.page import (
+from arcbias.engine.distributions import OBSERVED
+from arcbias.engine.run import ARTIFICIAL_WARNING, Run
+from arcbias.engine.sections import (
     data_in_words,
     method_section,
     parsers_in_words,
     skipped_section,
     treebanks_section,
 )
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
+from arcbias.studies.learners.job import LEARNERS
+from arcbias.studies.learners.tables import OWN, SHARED
 from arcbias.studies.paper.page.slopes import seed_noise_in_words, slope_chart, slope_table
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, READINGS, SLOPE
 from arcbias.studies.paper.slopes import TESTED_BIN
-from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
 _REACH = 8
 _MEANINGS = {

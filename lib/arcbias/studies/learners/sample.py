@@ -1,10 +1,10 @@
 """Which treebanks `learners` takes. The choice goes by families and sizes, and by no result."""
 
-from arcbias.studies.corpus import Corpus
+from arcbias.engine.corpus import Corpus
+from arcbias.engine.overlap import seen_in_training
+from arcbias.engine.treebank import Treebank
 from arcbias.studies.learners.job import LearnersJob, Sample
-from arcbias.studies.overlap import seen_in_training
 from arcbias.studies.paper.original import original_split
-from arcbias.studies.treebank import Treebank
 
 
 def larger_relative(treebank: Treebank, job: LearnersJob, sample: Sample) -> str | None:

@@ -7,9 +7,11 @@ import polars as pl
 
 from arcbias._core.costs import Cost
 from arcbias.bias.reading import Reading
+from arcbias.engine.distributions import Walks, as_read, labelled
+from arcbias.engine.study import LeftOut, Rounds, Study
+from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import delta_uas
 from arcbias.runtime.manifest import table_file
-from arcbias.studies.distributions import Walks, as_read, labelled
 from arcbias.studies.learners import tables, tasks
 from arcbias.studies.learners.job import Entry, LearnersJob
 from arcbias.studies.learners.page import page, summarise
@@ -18,8 +20,6 @@ from arcbias.studies.paper import schemas
 from arcbias.studies.paper.original import CHOSE_THE_READING, original_split
 from arcbias.studies.paper.parses import Parses
 from arcbias.studies.replication.verdicts import READINGS
-from arcbias.studies.study import LeftOut, Rounds, Study
-from arcbias.studies.treebank import Treebank
 from arcbias.treebank.bins import UNBINNED
 
 _NAMES = dict.fromkeys(("learner", "system", "algorithm", "group"), str)

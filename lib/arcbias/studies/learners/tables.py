@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from arcbias.engine.study import Tables
 from arcbias.statistics.intervals import findings
 from arcbias.statistics.noise import seed_noise
 from arcbias.statistics.resampling import holm
@@ -12,7 +13,6 @@ from arcbias.studies.learners.job import LearnersJob
 from arcbias.studies.paper.points import with_clusters
 from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.studies.replication.verdicts import READINGS
-from arcbias.studies.study import Tables
 
 ACROSS_TREEBANKS = ("gaps", "slopes", "seed_noise")
 OWN, SHARED = "own", "shared"

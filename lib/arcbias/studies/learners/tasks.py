@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from arcbias.engine.distributions import labelled
+from arcbias.engine.parsing import beside_gold
 from arcbias.runtime.tasks import Task
-from arcbias.studies.distributions import labelled
-from arcbias.studies.parsing import beside_gold
 from arcbias.treebank.bins import LONGEST_BINNED
 
 

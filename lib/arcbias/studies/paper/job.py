@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field, StrictInt, ValidationInfo, field_validato
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.settings import one_of
 from arcbias.bias.reading import PaperReading
+from arcbias.engine.distributions import Estimator
+from arcbias.engine.job import Count, ParsingJob
+from arcbias.engine.keys import PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.engine.sentences import Sentences
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
-from arcbias.studies.distributions import Estimator
-from arcbias.studies.job import Count, ParsingJob
-from arcbias.studies.keys import PAPERS_ALGORITHMS, Algorithms, by_default
-from arcbias.studies.sentences import Sentences
 
 Analysis = Literal["displacement", "distributions"]
 

@@ -7,14 +7,14 @@ from typing import Self
 import polars as pl
 
 from arcbias._core.costs import Cost
+from arcbias.engine.sentences import Sentences
+from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.alignment import ELSEWHERE
 from arcbias.evaluation.profiles import predicted_displacement
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.outside import OutsideParses
 from arcbias.runtime.tasks import Task
 from arcbias.studies.paper import tasks
-from arcbias.studies.sentences import Sentences
-from arcbias.studies.treebank import Treebank
 
 
 @dataclass(frozen=True)

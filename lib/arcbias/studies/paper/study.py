@@ -4,15 +4,15 @@ from typing import Any
 
 import polars as pl
 
+from arcbias.engine.distributions import Walks
+from arcbias.engine.study import LeftOut, Rounds, Study
+from arcbias.engine.treebank import Treebank
 from arcbias.runtime.manifest import table_file
-from arcbias.studies.distributions import Walks
 from arcbias.studies.paper import schemas, tables
 from arcbias.studies.paper.job import CORRELATIONS, PaperJob
 from arcbias.studies.paper.page.sections import page
 from arcbias.studies.paper.page.summary import summarise
 from arcbias.studies.paper.parses import Parses
-from arcbias.studies.study import LeftOut, Rounds, Study
-from arcbias.studies.treebank import Treebank
 
 
 def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:

@@ -2,18 +2,18 @@
 
 import polars as pl
 
+from arcbias.engine.distributions import SETTINGS, as_read, labelled
+from arcbias.engine.score_labels import SCORE_TABLES, with_learners
+from arcbias.engine.sentences import Sentences
+from arcbias.engine.study import Tables
 from arcbias.evaluation.scores import delta_uas
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.runtime.tasks import Task
 from arcbias.statistics.noise import seed_noise
 from arcbias.statistics.significance import displacement_tests
-from arcbias.studies.distributions import SETTINGS, as_read, labelled
 from arcbias.studies.paper.job import PaperJob
 from arcbias.studies.paper.parses import Parses
 from arcbias.studies.paper.statistics import STATISTICS, Statistics, method
-from arcbias.studies.score_labels import SCORE_TABLES, with_learners
-from arcbias.studies.sentences import Sentences
-from arcbias.studies.study import Tables
 
 ACROSS_TREEBANKS = (*STATISTICS, "displacement_tests", "seed_noise")
 

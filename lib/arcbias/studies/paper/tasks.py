@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 import polars as pl
 
 from arcbias._core.seeds import generator_for
+from arcbias.engine.distributions import labelled
+from arcbias.engine.parsing import beside_gold
 from arcbias.evaluation.alignment import ELSEWHERE
 from arcbias.evaluation.profiles import scores_by_displacement
 from arcbias.evaluation.scores import attachment_scores
 from arcbias.evaluation.tallies import IS_GOLD
 from arcbias.runtime.tasks import Task
 from arcbias.statistics.noise import standard_errors
-from arcbias.studies.distributions import labelled
-from arcbias.studies.parsing import beside_gold
 from arcbias.treebank.bins import all_bins, binned
 
 

@@ -7,11 +7,11 @@ from pydantic import Field, StrictBool, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.bias.reading import PaperReading
+from arcbias.engine.distributions import Estimator
+from arcbias.engine.job import Count
+from arcbias.engine.keys import PAPERS_ALGORITHMS
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.registry import CONTROLS
-from arcbias.studies.distributions import Estimator
-from arcbias.studies.job import Count
-from arcbias.studies.keys import PAPERS_ALGORITHMS
 from arcbias.studies.paper.job import Analysis, PaperJob
 from arcbias.studies.paper.original import original_split
 

@@ -10,14 +10,15 @@ from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table, with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.statistics.slopes import SIGNIFICANCE, least_p
-from arcbias.studies.page import (
+from arcbias.engine.run import ARTIFICIAL_WARNING, Run
+from arcbias.engine.sections import (
     data_in_words,
     method_section,
     parsers_in_words,
     skipped_section,
     treebanks_section,
 )
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.paper.page import readings, robustness, slopes
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.terms import (
@@ -33,7 +34,6 @@ from arcbias.studies.paper.page.terms import (
 from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
 from arcbias.studies.replication.verdicts import FOUND, NOT_FOUND, SMALLER, unless_too_few
-from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
 _AS_FIXED: dict[str, object] = {
     "min_train_trees": FEWEST_TRAINING_TREES,

@@ -6,6 +6,8 @@ from typing import Any
 import polars as pl
 
 from arcbias.bias.reading import Reading
+from arcbias.engine.study import LeftOut, Rounds, Tables
+from arcbias.engine.treebank import Treebank
 from arcbias.runtime.manifest import table_file
 from arcbias.studies.paper import study as paper
 from arcbias.studies.paper import tables as papers_tables
@@ -15,8 +17,6 @@ from arcbias.studies.paper.statistics import Statistics
 from arcbias.studies.replication.job import ReplicationJob
 from arcbias.studies.replication.page import page, summarise
 from arcbias.studies.replication.verdicts import cluster_points, verdicts
-from arcbias.studies.study import LeftOut, Rounds, Tables
-from arcbias.studies.treebank import Treebank
 
 _ACROSS_TREEBANKS = (*papers_tables.ACROSS_TREEBANKS, "verdicts", "clusters")
 

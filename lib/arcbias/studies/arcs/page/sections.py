@@ -5,14 +5,14 @@ import polars as pl
 from arcbias._core.errors import counted, skipped_note
 from arcbias._core.terminal import text_table
 from arcbias.drawing.page import Page, Section, Table
+from arcbias.engine.run import ARTIFICIAL_WARNING, Run
+from arcbias.engine.sections import method_section, skipped_section
 from arcbias.studies.arcs.page.typology import (
     direction_figure,
     distance_figures,
     distance_share,
     shapes_table,
 )
-from arcbias.studies.page import method_section, skipped_section
-from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
 _TERMS = (
     "An arc's distance is the number of words from its head to its dependent. To see whether a"

@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias.drawing import Figure, Missing, Table
 from arcbias.drawing.charts import COLOURS, GREY, layered
-from arcbias.studies.run import Run
+from arcbias.engine.run import Run
 
 _CURVES = {
     "random_distance": ("random order", GREY, [2, 2]),

@@ -6,7 +6,7 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias.drawing.charts import COLOURS, GREY, Marks, joined_points, layered, series
 from arcbias.drawing.page import Figure, Missing
-from arcbias.studies.distributions import OBSERVED
+from arcbias.engine.distributions import OBSERVED
 from arcbias.studies.paper.page.displacement import displacement_axis
 from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, PaperRun
 from arcbias.treebank.bins import BINS, UNBINNED

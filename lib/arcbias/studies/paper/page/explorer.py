@@ -9,8 +9,8 @@ import polars as pl
 
 from arcbias.drawing.charts import layered, series
 from arcbias.drawing.page import Missing, Widget
+from arcbias.engine.distributions import OBSERVED
 from arcbias.statistics.grid import dense
-from arcbias.studies.distributions import OBSERVED
 from arcbias.studies.paper.page.correlations import point_size, scatter_chart
 from arcbias.studies.paper.page.distributions import distribution_chart
 from arcbias.studies.paper.page.results import PLOTTED_DISPLACEMENTS, PaperRun

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import polars as pl
 
 from arcbias._core.errors import counted
+from arcbias.engine.sections import data_in_words, parsers_in_words
 from arcbias.statistics.correlations import correlate
 from arcbias.statistics.slopes import SIGNIFICANCE
-from arcbias.studies.page import data_in_words, parsers_in_words
 from arcbias.studies.paper.original import original_split
 from arcbias.studies.paper.page.finding import SUPPORTS, Verdict, verdict, verdicts_by_reading
 from arcbias.studies.paper.page.results import PaperRun

@@ -6,11 +6,11 @@ from itertools import combinations
 import polars as pl
 
 from arcbias._core.errors import counted, unknown
+from arcbias.engine.run import Run
 from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
 from arcbias.studies.paper.job import NO_PARSER, StoredJob
 from arcbias.studies.paper.points import points
 from arcbias.studies.paper.slopes import TESTED_BIN
-from arcbias.studies.run import Run
 from arcbias.treebank.bins import BINS
 from arcbias.treebank.names import one_name
 

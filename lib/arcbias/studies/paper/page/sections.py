@@ -5,8 +5,9 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias.drawing.charts import ticks_by_algorithm
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
+from arcbias.engine.run import ARTIFICIAL_WARNING, Run
+from arcbias.engine.sections import method_section, skipped_section, treebanks_section
 from arcbias.parsers.algorithm import CONTROL
-from arcbias.studies.page import method_section, skipped_section, treebanks_section
 from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
 from arcbias.studies.paper.page.displacement import by_displacement
 from arcbias.studies.paper.page.explorer import explorer
@@ -15,7 +16,6 @@ from arcbias.studies.paper.page.limits import in_brief, limits
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, R_WITHIN, READINGS, SLOPE
-from arcbias.studies.run import ARTIFICIAL_WARNING, Run
 
 _ANALYSES = {
     "displacement": "Figures 1 and 2",

@@ -9,10 +9,10 @@ import polars as pl
 from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import COLOURS, interval_line, layered, level
 from arcbias.drawing.page import Block, Figure, Missing, Table
+from arcbias.engine.run import Run
 from arcbias.statistics.slopes import SLOPE_SCHEMA
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.slopes import TESTED_BIN
-from arcbias.studies.run import Run
 
 SLOPE_AXIS = "slope (points of UAS per word of EMD)"
 _MOST_FAMILIES = 20

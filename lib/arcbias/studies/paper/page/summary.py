@@ -6,10 +6,10 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import paragraph, text_table
+from arcbias.engine.run import ARTIFICIAL_WARNING, FAILED, Run
 from arcbias.studies.paper.page.finding import in_full, is_tested
 from arcbias.studies.paper.page.limits import main_limit
 from arcbias.studies.paper.page.results import PaperRun
-from arcbias.studies.run import ARTIFICIAL_WARNING, FAILED, Run
 from arcbias.treebank.bins import UNBINNED
 
 _MOST_NAMED = 8

@@ -1,0 +1,94 @@
+"""What every run stores of its treebanks, whatever the study."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import polars as pl
+
+from arcbias.engine.artificial import ARTIFICIAL
+from arcbias.engine.corpus import Corpus
+from arcbias.engine.job import Job
+from arcbias.releases.store import Source
+from arcbias.runtime.inputs import without_paths
+from arcbias.runtime.manifest import table_file
+from arcbias.treebank.families import Lineage
+from arcbias.treebank.layout import TreebankFiles
+from arcbias.treebank.licences import licence_in
+
+SHARED_TABLES = ("arcs", "treebanks", "splits", "broken", "skipped")
+
+
+def corpus_files(treebanks: Sequence[TreebankFiles]) -> list[str]:
+    pieces = [table_file("arcs", treebank.name) for treebank in treebanks]
+    return [*map(table_file, SHARED_TABLES), *pieces]
+
+
+def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: Source) -> dict[str, Any]:
+    splits = (split for corpus in corpora for split in corpus.splits.values())
+    return {
+        "data": ARTIFICIAL if job.artificial else "real",
+        "skipped_sentences": sum(split.file.skipped_sentences for split in splits),
+        "archives": source.archives,
+        "inputs": {
+            corpus.name: {file.path.name: file.sha256 for file in corpus.files}
+            for corpus in corpora
+        },
+        "releases": sorted({corpus.treebank.release or "" for corpus in corpora} - {""}),
+    }
+
+
+def corpus_tables(corpora: Sequence[Corpus]) -> dict[str, pl.DataFrame]:
+    rows = (
+        (each.treebank.release, each.name, each.lineage, licence_in(each.treebank.folder))
+        for each in corpora
+    )
+    return {
+        "treebanks": treebanks_table(rows),
+        "splits": _splits_table(corpora),
+        "broken": _broken_table(corpora),
+    }
+
+
+def treebanks_table(rows: Iterable[tuple[str | None, str, Lineage, str | None]]) -> pl.DataFrame:
+    """From each treebank's release, name, lineage and licence."""
+    columns = dict.fromkeys(("release", "treebank", *Lineage._fields, "licence"), pl.String)
+    flat = [(release, name, *lineage, licence) for release, name, lineage, licence in rows]
+    return pl.DataFrame(flat, columns, orient="row")
+
+
+def skipped_table(rows: Sequence[tuple[str, str, str, str]]) -> pl.DataFrame:
+    columns = dict.fromkeys(("treebank", "analysis", "status", "reason"), pl.String)
+    return pl.DataFrame(rows, columns, orient="row").with_columns(without_paths(pl.col("reason")))
+
+
+def _splits_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
+    """The size of each split, and how many of its sentences were skipped as broken."""
+    rows = [
+        (
+            corpus.treebank.release,
+            corpus.name,
+            name,
+            split.count,
+            split.words,
+            split.file.skipped_sentences,
+            split.file.delexicalised,
+        )
+        for corpus in corpora
+        for name, split in corpus.splits.items()
+    ]
+    names = dict.fromkeys(("release", "treebank", "split"), pl.String)
+    counts = dict.fromkeys(("sentences", "words", "skipped_sentences"), pl.Int64)
+    return pl.DataFrame(rows, {**names, **counts, "delexicalised": pl.Boolean}, orient="row")
+
+
+def _broken_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
+    """Where each sentence that was skipped as broken is, and its first fault."""
+    rows = [
+        (corpus.name, name, *row)
+        for corpus in corpora
+        for name, split in corpus.splits.items()
+        if split.file.skipped_sentences
+        for row in split.file.task.scan("broken").collect().iter_rows()
+    ]
+    names = dict.fromkeys(("treebank", "split", "file"), pl.String)
+    return pl.DataFrame(rows, {**names, "line": pl.Int32, "cause": pl.String}, orient="row")

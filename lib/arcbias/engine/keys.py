@@ -1,0 +1,37 @@
+"""Kinds of job key that several studies have."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.settings import one_of
+from arcbias.engine.distributions import OBSERVED
+from arcbias.evaluation.tallies import PRESETS
+from arcbias.parsers.algorithm import Algorithm, algorithms_for
+
+_MOST_ALGORITHMS = 100
+
+
+def _runnable(algorithms: list[Algorithm], info: ValidationInfo) -> list[Algorithm]:
+    if len(algorithms) > _MOST_ALGORITHMS:
+        raise ArcbiasError(f"there are {len(algorithms):,}; the limit is {_MOST_ALGORITHMS}")
+    for name, uses in Counter(algorithm.name for algorithm in algorithms).items():
+        if uses > 1:
+            raise ArcbiasError(f"{name!r} is named twice")
+        if name == OBSERVED:
+            raise ArcbiasError(f"the name {name!r} is kept for the treebank's own distribution")
+    return algorithms_for(info.data.get("parser", ""), algorithms)
+
+
+PresetName = Annotated[str, one_of("preset", PRESETS)]
+Algorithms = Annotated[list[Algorithm], Field(min_length=1), AfterValidator(_runnable)]
+"""The key `parser` has to come before it."""
+
+PAPERS_ALGORITHMS = ("arc-standard", "arc-eager", "covington", "covington-np", "swap-eager")
+
+
+def by_default(*names: str) -> Any:
+    """The default of a key `algorithms`. They get the job's parser, as those of a user do."""
+    return Field(list(names))

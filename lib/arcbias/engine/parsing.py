@@ -1,0 +1,106 @@
+"""The tasks with which every study trains, parses and scores."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from arcbias._core.errors import ArcbiasError, TreebankError
+from arcbias.evaluation.alignment import CannotSkipError, align, read_parse
+from arcbias.evaluation.tallies import tally, under_preset
+from arcbias.parsers.encoder import Encoder
+from arcbias.parsers.parser import Parser
+from arcbias.pipeline.loading import ModelFile
+from arcbias.pipeline.model import Model
+from arcbias.runtime.inputs import SourceFile
+from arcbias.runtime.tasks import Task, TaskResult
+from arcbias.treebank.reader import Loaded, read_stored
+
+MODEL = "model"
+"""The file that `fit` gives."""
+FAULT = "fault"
+
+
+def encode(encoder: Encoder, words: pl.DataFrame) -> pl.DataFrame:
+    return encoder.vectors(words).to_frame()
+
+
+def fit(
+    parser: Parser,
+    words: pl.DataFrame,
+    dev: pl.DataFrame | None,
+    seed: int,
+    vectors: Mapping[str, Task | None],
+) -> dict[str, bytes]:
+    words = _with_vectors(words, vectors.get("words"))
+    dev = None if dev is None else _with_vectors(dev, vectors.get("dev"))
+    return {MODEL: parser.fit_checked(words, dev, seed).to_bytes()}
+
+
+def predict(
+    model: Task, words: pl.DataFrame, single_root: bool | None, vectors: Task | None
+) -> pl.DataFrame:
+    predicted = model_of(model).predict_checked(_with_vectors(words, vectors), single_root)
+    return as_parse(words, predicted)
+
+
+def _with_vectors(words: pl.DataFrame, vectors: Task | None) -> pl.DataFrame:
+    """`vectors` is the `encode` task of the whole split that these sentences are from."""
+    if vectors is None:
+        return words
+    chosen = vectors.arguments["words"].read()["sentence"].is_in(words["sentence"].implode())
+    return words.hstack(vectors.table().filter(chosen))
+
+
+def count_right(gold: pl.DataFrame, parse: Task, preset: str) -> pl.DataFrame:
+    return tally(under_preset(beside_gold(gold, parse), preset))
+
+
+def model_of(task: Task) -> Model:
+    """The model that a `fit` task gave."""
+    parser: Parser = task.arguments["parser"]
+    stored = ModelFile.of(task.file(MODEL).read_bytes())
+    # The task's own parser knows where the run found whatever it needs.
+    return replace(stored.model(parser.variant.system if parser.variant else None), parser=parser)
+
+
+def as_parse(words: pl.DataFrame, predicted: pl.DataFrame) -> pl.DataFrame:
+    """The smallest arc table that has the words with their predicted trees."""
+    arcs = predicted.select(head="pred_head", deprel="pred_deprel")
+    return words.select("sentence", "id", "form").hstack(arcs)
+
+
+def beside_gold(gold: pl.DataFrame, parse: Task) -> pl.DataFrame:
+    """The words that a task parsed, with its arcs as `pred_head` and `pred_deprel`."""
+    if parse.function is align_file:
+        return parse.table()
+    return gold.hstack(parse.scan().select(pred_head="head", pred_deprel="deprel").collect())
+
+
+def align_file(
+    gold: pl.DataFrame, broken: pl.DataFrame, file: SourceFile, encoding: str, may_be_broken: bool
+) -> TaskResult:
+    """The alignment of another program's parse or, if that may be broken and is, the `fault`."""
+    try:
+        stored = read_stored([file.path])
+        parse = stored.arcs if stored else read_parse(file.path, Loaded(gold, broken), encoding)
+        names = Path(f"the gold {gold['file'][0] or 'table'}"), "the parse" if stored else file.path
+        result: TaskResult = align(gold, parse, names)
+    except ArcbiasError as error:
+        if not may_be_broken or isinstance(error, CannotSkipError):
+            raise
+        # The cache knows a file by its name and content, and not by its folder.
+        result = {FAULT: str(error).replace(str(file.path), file.path.name).encode()}
+    if SourceFile.of(file.path) != file:
+        raise TreebankError(file.path, None, "changed while it was being read")
+    return result
+
+
+def fault_of(alignment: Task) -> str | None:
+    """Why an `align_file` task has no table, if it has none."""
+    return (
+        (alignment.folder / FAULT).read_text("utf-8")
+        if (alignment.folder / FAULT).exists()
+        else None
+    )

@@ -1,0 +1,1 @@
+"""What is made from finished runs: their reports, comparisons and exports."""

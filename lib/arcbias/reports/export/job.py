@@ -1,0 +1,50 @@
+"""The job that repeats a run."""
+
+from typing import Any
+
+import tomlkit
+
+from arcbias._core.user_code import names_python_file
+from arcbias.engine.checksums import checksums_of
+from arcbias.engine.run import Run
+from arcbias.releases.catalogue import names_release
+from arcbias.studies.registry import SHIPPED
+
+
+def job_text(run: Run) -> str:
+    """With every default written out, so that a later version's defaults change nothing."""
+    keys = _without_nulls(run.job)
+    notes = [f"This job repeats a run of arcbias {run.manifest['versions']['arcbias']}:", ""]
+    notes += ["  arcbias run job.toml" + ("" if run.is_artificial else " --treebanks DATA"), ""]
+    if not run.is_artificial:
+        notes.append(
+            "DATA is that run's treebanks. If it downloaded a release, leave the option out."
+        )
+    if checksums := checksums_of(run.manifest):
+        keys["checksums"] = checksums
+    if own := sorted(_users_files(keys)):
+        notes.append("A run keeps no paths. Put these beside this file, or give their paths below:")
+        notes += [f"  {name!r}" for name in own]
+    if keys["study"] not in SHIPPED and not names_python_file(keys["study"]):
+        notes.append("The study is not a shipped one: give the path of its file as `study`.")
+    heading = "".join(f"# {line}".rstrip() + "\n" for line in notes)
+    return f"{heading}\n{tomlkit.dumps(keys)}"
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _users_files(keys: dict[str, Any]) -> set[str]:
+    algorithms = [each for each in keys.get("algorithms", ()) if isinstance(each, dict)]
+    code = (keys["study"], *(each.get("system") for each in algorithms))
+    systems = keys.get("systems") if keys["study"] == "evaluate" else None
+    return {
+        *(str(each) for each in code if names_python_file(each)),
+        *(each["parses"] for each in algorithms if "parses" in each),
+        *(systems or {}).values(),
+        *([keys["test"]] if keys["study"] == "optimize" and "test" in keys else []),
+        *([keys["old"]] if "old" in keys and not names_release(str(keys["old"])) else []),
+    }
