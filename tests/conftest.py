@@ -19,7 +19,6 @@ from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.clusters import local
 from arcbias.runtime.clusters.settings import Local
 from tests.mirror import serving
-from tests.processes import summary_alone
 from tests.slurm import PROGRAMS, one_node_slurm
 from tests.support import HOSTILE, NO_SIZE_RULE, command, real_data, write_languages, write_release
 
@@ -35,9 +34,15 @@ settings.load_profile("arcbias")
 gc.set_threshold(50_000)
 
 
+SLOW_FIXTURES = {"ud", "maltparser", "browser", "firefox", "window", "latex", "slurm", "study"}
+"""A test that needs real data, another program or a whole report is in the slow tier."""
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that no core is idle while it runs at the end."""
-    items.sort(key=lambda item: item.path.name != "test_installation.py")
+    for item in items:
+        if SLOW_FIXTURES & {*item.fixturenames} or item.path.parent.name == "neural":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -212,16 +217,22 @@ def cli(capsys, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def run(cli, release, scheduler, monkeypatch):
+def no_figures(monkeypatch):
+    """A run makes its page and prints its summary, and draws nothing, which takes seconds."""
+    monkeypatch.setattr("arcbias.reports.writing.render", lambda page, view: {"report.html": b""})
+
+
+@pytest.fixture
+def run(cli, release, scheduler, no_figures):
     """Run the paper's job on `release`, with no size rule, into `out/paper`.
 
-    It makes no report, whose figures take seconds.
+    Only with `summary` does it make the page, from which the summary comes.
     """
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
 
-    def call(*arguments, treebanks=release):
+    def call(*arguments, treebanks=release, summary=False):
         where = [] if {"--workers", "--cluster"} & set(arguments) else ["--cluster", scheduler]
         places = ["--treebanks", treebanks, "--cache", "cache", *where]
-        return cli("run", "paper", *places, *NO_SIZE_RULE, *arguments)
+        report = [] if summary else ["--no-report"]
+        return cli("run", "paper", *places, *NO_SIZE_RULE, *report, *arguments)
 
     return call

@@ -10,20 +10,6 @@ from functools import partial
 
 import psutil
 
-from arcbias.reports.writing import summarise
-
-_WITHOUT_REPORT = """
-import arcbias.cli, arcbias.reports.writing
-arcbias.reports.writing.write_report = lambda run, study: None
-arcbias.cli.main()
-"""
-
-
-def summary_alone(run, study, say):
-    """Stands in for `conclude`, and makes no report, whose figures take seconds."""
-    if say:
-        say(summarise(run, study))
-
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -53,7 +39,13 @@ def daemon(*command, **options):
 def in_background(*arguments, **options):
     """arcbias in a process group of its own. It makes no report, whose figures take seconds."""
     with subprocess.Popen(
-        [sys.executable, "-c", _WITHOUT_REPORT, *map(str, arguments)],
+        [
+            sys.executable,
+            "-m",
+            "arcbias",
+            *map(str, arguments),
+            *(["--no-report"] * (arguments[0] == "run")),
+        ],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,

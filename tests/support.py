@@ -1,17 +1,22 @@
 """Trees, files and reference figures for the tests."""
 
+import io
 import json
 import os
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import arcbias
+from arcbias.api.runs import Request
+from arcbias.learning.stored import as_files, from_files
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.systems.registry import SHIPPED
 from arcbias.treebank.artificial import Language, sentences
@@ -33,7 +38,28 @@ EXPERIMENTS = (
 )
 
 EXAMPLES = ROOT / "docs/examples"
-ATTARDI = EXAMPLES / "attardi.py"
+ATTARDI, COUNTS = EXAMPLES / "attardi.py", EXAMPLES / "counts.py"
+
+
+def job_of(job, **keys):
+    return Request.of(job, keys, {}, 1, None, None).job
+
+
+def stored_in(model):
+    """What its parser has learnt."""
+    return from_files(model.parts[-1].files)
+
+
+def with_stored(model, **changes):
+    """The model with other values in its parser's files, such as no training would give."""
+    files = dict(model.parts[-1].files)
+    for name, value in changes.items():
+        if isinstance(value, np.ndarray):
+            np.save(content := io.BytesIO(), value)
+            files[f"{name}.npy"] = content.getvalue()
+        else:
+            files |= as_files({name: value})
+    return replace(model, parts=[*model.parts[:-1], replace(model.parts[-1], files=files)])
 
 
 def algorithm_of(**keys):

@@ -32,7 +32,11 @@ def test_python_the_command_line_and_a_study_train_one_model(cli, run, files, al
     keys = [f'algorithms=[{{name = "mine", system = "{algorithm}"}}]', "seed=3", "keep_models=true"]
     run("--only", "Alpha-One", *(f"--set={key}" for key in keys))
     kept = "out/paper/models/Alpha-One/mine.model"
-    assert model.payload == arcbias.load("m").payload == arcbias.load(kept).payload
+    assert (
+        model.parts[-1].files
+        == arcbias.load("m").parts[-1].files
+        == arcbias.load(kept).parts[-1].files
+    )
     assert "mine" in cli("parse", kept, test, "--no-single-root", "--out", "parsed.conllu").err
     scores = arcbias.score(test, "parsed.conllu")
     assert (scores.uas, scores.las) == table("scores")["uas", "las"].row(0)
@@ -40,11 +44,11 @@ def test_python_the_command_line_and_a_study_train_one_model(cli, run, files, al
 
 def test_a_run_gives_its_model_from_the_cache_or_trains_it_again(run, files):
     run(*TWO, "--only", "Alpha-One")
-    expected = arcbias.train(files[0], "arc-standard").payload
+    expected = arcbias.train(files[0], "arc-standard").parts[-1].files
     opened = arcbias.open_run("out/paper", cache="cache")
-    assert opened.model("Alpha-One", "arc-standard").payload == expected
+    assert opened.model("Alpha-One", "arc-standard").parts[-1].files == expected
     shutil.rmtree("cache")
-    assert opened.model("Alpha-One", "arc-standard").payload == expected
+    assert opened.model("Alpha-One", "arc-standard").parts[-1].files == expected
     with pytest.raises(ArcbiasError, match="choose from: arc-eager, arc-standard"):
         opened.model("Alpha-One", "planar")
 
@@ -102,7 +106,7 @@ def test_a_spoilt_table_gets_an_error_everywhere(files, spoil):
 def test_whole_sentences_in_any_order_of_rows_are_the_same_table(files):
     words = arcbias.read(files[0]).filter(pl.col("sentence") % 2 == 0)
     model, turned = arcbias.train(words), words.sort("sentence", -pl.col("id"))
-    assert arcbias.train(turned.lazy()).payload == model.payload
+    assert arcbias.train(turned.lazy()).parts[-1].files == model.parts[-1].files
     assert_frame_equal(model.parse(turned), model.parse(words))
 
 

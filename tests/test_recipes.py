@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.cli.query import _open_tables
+from arcbias.api.results import tables_in
 from arcbias.runtime.query import answer, query_text, recipes
 from tests.support import sentence, table, write
 
@@ -59,7 +59,7 @@ TESTED_BELOW = {
 
 
 def ask(source, name):
-    with answer(query_text(name), _open_tables(Path(source), [])[0]) as result:
+    with answer(query_text(name), tables_in(Path(source), [])[0]) as result:
         return result.collect()
 
 

@@ -10,7 +10,6 @@ BENCHMARKS = (
     "walks",
     "exact",
     "parser",
-    "previous",
     "scaling",
     "workers",
     "release",

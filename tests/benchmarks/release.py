@@ -7,9 +7,7 @@ import numpy as np
 import polars as pl
 from dask.utils import format_time
 
-from arcbias.api.runs import preview
-from arcbias.runtime.clusters.settings import Slurm
-from arcbias.studies.registry import job_for
+import arcbias
 from arcbias.treebank.artificial import Language, sentences
 from tests.benchmarks.commands import watched
 from tests.benchmarks.harness import Figure, memory_under
@@ -65,8 +63,9 @@ def run(scratch):
     yield memory_under("peak memory of the client", result.client_mib, 1024)
     yield memory_under("peak memory of a worker", result.worker_mib, 4096)
     for parser in ("builtin", "maltparser"):
-        job = job_for({"treebanks": str(release), "parser": parser})
+        keys = {"treebanks": release, "parser": parser, "out": out, "cache": cache}
+        cluster = write(scratch / "slurm.toml", 'kind = "slurm"\nmemory = "1TiB"\n')
         for cores in CORES:
-            guess = preview(job, out, cache, Slurm(workers=cores, memory="1TiB")).estimate
+            guess = arcbias.preview("paper", cluster=cluster, workers=cores, **keys).estimate
             yield Figure(f"{parser}, estimate on {guess.cores} cores", format_time(guess.seconds))
         yield Figure(f"{parser}, estimate for a worker", f"{guess.memory / 2**30:.1f} GiB")

@@ -2,9 +2,7 @@
 
 from datetime import datetime
 
-from arcbias.api.runs import preview
-from arcbias.runtime.clusters.settings import Local
-from arcbias.studies.registry import job_for
+import arcbias
 from tests.benchmarks.commands import watched
 from tests.benchmarks.harness import Figure, at_least
 from tests.support import NO_SIZE_RULE, manifest, real_data, write_languages, write_release
@@ -35,8 +33,8 @@ def run(scratch):
     first, tasks = {}, {}
     for workers in (1, 2):
         place = scratch / str(workers)
-        job = job_for({"treebanks": str(release), **KEYS})
-        estimate = preview(job, place, place, Local(workers=workers)).estimate
+        places = {"treebanks": release, "out": place, "cache": place}
+        estimate = arcbias.preview("paper", KEYS, workers=workers, **places).estimate
         first[workers] = run_in(place, release, workers, *settings)
         tasks[workers] = seconds_of_tasks(place)
         yield Figure(

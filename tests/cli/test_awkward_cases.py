@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.processes import summary_alone
 from tests.support import command, made_up_text, sentence, spoilt, write
 
 ONE = ("--workers", "1", "--cache", "cache")
@@ -56,12 +55,11 @@ def test_a_folder_of_documents_can_say_that_it_has_no_splits(cli):
 
 
 def test_diff_reads_pipes_and_can_say_by_its_exit_code_that_there_are_changes(
-    pair, cli, monkeypatch
+    pair, cli, no_figures
 ):
     line = f'"$0" -m arcbias diff <(cat gold.conllu) - {" ".join(ONE)} --exit-code < parse.conllu'
     piped = subprocess.run(["bash", "-c", line, sys.executable], capture_output=True, text=True)
     assert (piped.returncode, "sentences changed" in piped.stdout) == (1, True), piped.stderr
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     assert cli("diff", *pair, *ONE).code == 0
     assert cli("diff", pair[0], pair[0], *ONE, "--exit-code").code == 0
 

@@ -9,14 +9,12 @@ import arcbias
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.maltparser.java import run_java
 from tests.drawing.browser import opened
-from tests.processes import summary_alone
 from tests.support import NO_SIZE_RULE, made_up_text, manifest, sentence, table, ud_file, write
 
 
 @pytest.fixture
-def optimize(cli, scheduler, monkeypatch):
+def optimize(cli, scheduler, no_figures):
     """On made-up files, held out, into `o`, and with no report."""
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     write(Path("mine.conllu"), made_up_text(0, 60))
 
     def call(*arguments, train="mine.conllu"):

@@ -84,9 +84,12 @@ def place(named):
 
 def public_names(package):
     """Each name of a package's stub, with the module that defines it."""
-    stub = Path(importlib.import_module(package).__file__).with_suffix(".pyi")
+    file = Path(importlib.import_module(package).__file__)
+    stub = file.with_suffix(".pyi") if file.with_suffix(".pyi").exists() else file
     for line in ast.parse(stub.read_text("utf-8")).body:
-        module = importlib.import_module(f".{line.module}", package)
+        if not isinstance(line, ast.ImportFrom):
+            continue
+        module = importlib.import_module("." * line.level + line.module, package)
         for name in (each.name for each in line.names if not each.name.startswith("_")):
             value = getattr(module, name)
             is_defined = inspect.isfunction(value) or type(value) is type

@@ -7,7 +7,6 @@ from functools import cache
 import pytest
 
 import arcbias
-from arcbias.reports.comparison.compare import compare_runs
 from tests.drawing.browser import chromium_at, firefox_at
 from tests.drawing.reports import FORMS, SYSTEMS
 from tests.studies.test_experiments import QUICK
@@ -63,8 +62,10 @@ def report(tmp_path_factory, study):
             rule = {"min_train_trees": 100, "min_test_trees": 100}
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}
             treebanks["algorithms"] = ["arc-eager", "arc-standard", "covington"]
-            later = arcbias.run("paper", **keys | rule | treebanks, out=place / "later")
-            compare_runs(study, later.folder, out)
+            later = arcbias.run(
+                "paper", **keys | rule | treebanks, out=place / "later", report=False
+            )
+            arcbias.compare(study, later, out=out)
         elif kind in ("replication", "learners"):
             own = (
                 {"learners": ["svm", "dynamic"], "max_train_trees": 30}

@@ -8,15 +8,14 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.engine.job_files import read_job
 from arcbias.studies.experiments.pages.common import View
 from arcbias.studies.experiments.pages.word_order import PAGE
-from arcbias.studies.registry import job_for
 from arcbias.tools.diff.page import exhibits
 from arcbias.tools.evaluate.page import packing
 from tests.drawing.reports import FORMS, IN_FIREFOX, KINDS, SYSTEMS, answer, click, words_shown
 from tests.studies.test_export import compiled
 from tests.support import (
+    job_of,
     manifest,
     write,
 )
@@ -76,7 +75,7 @@ def test_other_kinds_of_run_can_be_exported(report, kind, latex, tmp_path):
     folder = arcbias.open_run(report(kind).parent).export(tmp_path / "export")
     assert not re.findall(r"Overfull.*|Float too large.*|.*undefined.*", compiled(folder))
     if kind not in ("compare", "evaluate", "diff"):
-        job = job_for(read_job(folder / "job.toml")).model_dump(mode="json", exclude_none=True)
+        job = job_of(folder / "job.toml").model_dump(mode="json", exclude_none=True)
         assert job | {"treebanks": ""} == manifest(report(kind).parent)["job"] | {"treebanks": ""}
     text = b"".join(
         file.read_bytes() for file in folder.rglob("*") if file.suffix in (".tex", ".csv")

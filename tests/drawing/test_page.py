@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from arcbias.drawing.html import render
 from arcbias.drawing.page import Missing, Widget
-from arcbias.engine.run import Run
+from arcbias.reports.run import Run
 from arcbias.studies.paper.page.finding import group_findings, headline, in_full
 from arcbias.studies.paper.page.limits import limits
 from arcbias.studies.paper.page.results import PaperRun

@@ -1,9 +1,11 @@
 """Each family of tokeniser and of model, and each way in which the hub can say no."""
 
+import json
 import os
 import subprocess
 import sys
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -11,10 +13,10 @@ import numpy as np
 import pytest
 
 import arcbias
+from arcbias.learning.stored import within
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.pipeline.loading import ModelFile
-from arcbias.pipeline.model import zipped
-from tests.support import made_up_text, sentence, write
+from arcbias.pipeline.files import ModelFile
+from tests.support import made_up_text, sentence, stored_in
 
 FORMS = ["so", "Any", "use", "of", "the", "unusable", "théories", "."]
 TEXT = " ".join(FORMS)
@@ -86,17 +88,23 @@ def test_a_word_gets_the_pieces_that_it_has_in_running_text(family, read, monkey
 
 def test_a_stored_model_keeps_the_pieces_that_it_learnt_from(read):
     words, folder = read(made_up_text(0, 9)), encoder_with("byte-level")
-    stored = ModelFile.of(arcbias.train(words, "neural", epochs=1, encoder=folder).to_bytes())
-    new = write(Path("new"), zipped(stored.header, stored.payloads))
-    del stored.header["has_spaced_pieces"]
-    arcbias.load(write(Path("old"), zipped(stored.header, stored.payloads))).save("saved")
-    assert [arcbias.load(each).has_spaced_pieces for each in (new, "old", "saved")] == [
-        True,
-        False,
-        False,
-    ]
-    encoder = arcbias.load("old").parser.frozen_encoder
-    assert not encoder.vectors(words).equals(encoder.vectors(words, is_spaced=False))
+    from safetensors.numpy import save
+
+    model = arcbias.train(words, "neural", epochs=1, encoder=folder)
+    model.save("new")
+    stored, header = stored_in(model), ModelFile.of(model.to_bytes()).header
+    with zipfile.ZipFile("old", "w") as old:
+        old.writestr("model.json", json.dumps(header | {"format_version": 2, "parser": "builtin"}))
+        design = {"arcbias": json.dumps(stored["design"])}
+        old.writestr("payload", save(within("weights.", stored), design))
+    arcbias.load("old").save("saved")
+    new, old, saved = (
+        arcbias.load(each).parts[0].apply(words)["encoder vectors"]
+        for each in ("new", "old", "saved")
+    )
+    assert old.equals(saved)
+    assert old.equals(model.parser.frozen_encoder.vectors(words, is_spaced=False))
+    assert not old.equals(new)
 
 
 def test_xlnet_has_no_limit_of_length_and_works(read):

@@ -50,12 +50,12 @@ def test_a_split_is_encoded_once_for_all_systems_and_seeds(job):
         == own.settings["encoder_revision"]
     )
     assert str(Path.cwd()) not in json.dumps(manifest("out"))
-    assert run.model("A-B", "arc-eager").payload == own.payload
+    assert run.model("A-B", "arc-eager").parts[-1].files == own.parts[-1].files
     stored = run.table("predictions").filter(algorithm="arc-eager")["pred_head"]
     raw = own.parse("jobs/UD_A-B/x-ud-test.conllu", single_root=False)
     assert stored.to_list() == raw["head"].to_list()
     shutil.rmtree("cache")
-    assert run.model("A-B", "arc-eager").payload == own.payload
+    assert run.model("A-B", "arc-eager").parts[-1].files == own.parts[-1].files
 
 
 def test_a_part_of_a_split_takes_its_own_rows_of_the_vectors(job):

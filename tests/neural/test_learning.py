@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +10,10 @@ from polars.testing import assert_frame_equal
 import arcbias
 from arcbias.learning import progress
 from arcbias.parsers.algorithm import Algorithm
+from arcbias.pipeline.training import fit
 from arcbias.systems.registry import SHIPPED
 from tests.promises.test_promises import RELEASED, assert_parses_are_kept
-from tests.support import ATTARDI, ancestors, made_up_text, sentence, write
+from tests.support import ATTARDI, ancestors, made_up_text, sentence, stored_in, with_stored, write
 
 BLANK = dict.fromkeys(("lemma", "upos", "xpos", "feats"), pl.lit("_"))
 
@@ -51,7 +51,7 @@ def test_crossing_arcs_are_learnt(name, read):
 def network_of(model):
     from arcbias.parsers.neural.network import Network
 
-    return Network.from_bytes(model.parser, model.payload)
+    return Network.of(model.parser, stored_in(model))
 
 
 @pytest.mark.parametrize("name", ["arc-eager", "mst"])
@@ -113,15 +113,15 @@ def test_a_stopped_training_goes_on_and_gives_the_same_model(is_damaged, read, m
         if description == "epoch 4 of 5" and seen.count("epoch 4 of 5") == 1 and "" not in seen:
             raise KeyboardInterrupt
 
-    whole = parser.fit(train, dev=dev)
+    whole = fit(parser, train, dev, 0)
     with progress.watched(watch):
         with pytest.raises(KeyboardInterrupt):
-            parser.fit(train, dev=dev)
+            fit(parser, train, dev, 0)
         (left,) = Path().glob("checkpoints/*-3")
         if is_damaged:
             (file := left / "state.safetensors").write_bytes(file.read_bytes()[:-1] + b"?")
         seen[:] = [""]
-        assert parser.fit(train, dev=dev).to_bytes() == whole.to_bytes()
+        assert fit(parser, train, dev, 0).to_bytes() == whole.to_bytes()
     assert seen[1] == f"epoch {1 if is_damaged else 4} of 5"
     assert not list(left.parent.glob(f"{left.name[:32]}*"))
 
@@ -132,7 +132,7 @@ def test_with_predicted_tags_it_reads_the_forms_alone(name, read):
     keys = {"learner": "neural", "tagging": "predicted", "epochs": 2}
     telling = {"lemma": pl.col("head").cast(str), "xpos": pl.col("deprel")}
     model = arcbias.train(train, name, **keys)
-    assert arcbias.train(train.with_columns(**telling), name, **keys).payload == model.payload
+    assert arcbias.train(train.with_columns(**telling), name, **keys).parts == model.parts
     model.save("m")
     own = ["upos", "feats", "head", "deprel"]
     parsed = arcbias.load("m").parse(test.with_columns(**BLANK))
@@ -144,30 +144,22 @@ def test_with_predicted_tags_it_reads_the_forms_alone(name, read):
         arcbias.train(train.with_columns(form=pl.lit("_")), name, **keys)
 
 
-def test_the_weights_are_safetensors_and_damage_is_named(read):
-    from safetensors.torch import load, save
-
-    from arcbias.parsers.neural.network import design_of
-
+def test_damage_to_a_network_is_named(read):
     model = arcbias.train(read(made_up_text(0, 9)), "neural", epochs=1)
-    weights, design = load(model.payload), design_of(model.payload).model_dump()
-
-    def payload(weights=weights, **changes):
-        return save(weights, {"arcbias": json.dumps(design | changes)})
-
-    replace(model, payload=payload()).check()
+    weights = stored_in(model)
+    design = weights.pop("design")
+    with_stored(model, design=design, **weights).check()
     for bad in (
-        model.payload[:-9],
-        b"",
-        payload({name: each[:1] for name, each in weights.items()}),
-        payload({name: each / 0 for name, each in weights.items()}),
-        payload(classes=[[move, 900] for move, _ in design["classes"]]),
-        payload(classes=[[0, -1]] * len(design["classes"])),
-        payload(addresses=design["addresses"][:1]),
-        payload(widths=design["widths"] | {"state": 10**9}),
+        {name: each[:1] for name, each in weights.items()},
+        {name: each + np.inf for name, each in weights.items()},
+        {"design": {}},
+        {"design": design | {"classes": [[move, 900] for move, _ in design["classes"]]}},
+        {"design": design | {"classes": [[0, -1]] * len(design["classes"])}},
+        {"design": design | {"addresses": design["addresses"][:1]}},
+        {"design": design | {"widths": design["widths"] | {"state": 10**9}}},
     ):
         with pytest.raises(arcbias.ArcbiasError, match="damaged"):
-            replace(model, payload=bad).check()
+            with_stored(model, **bad).check()
 
 
 def test_a_model_from_a_gpu_parses_here_and_training_asks_for_the_gpu(read, cli):
@@ -177,7 +169,8 @@ def test_a_model_from_a_gpu_parses_here_and_training_asks_for_the_gpu(read, cli)
     )
     assert (result.code, 'finds no device "cuda:99"' in result.err) == (1, True)
     model = arcbias.train(file, "neural", epochs=1)
-    replace(model, parser=model.parser.model_copy(update={"device": "cuda:99"})).save("m")
+    elsewhere = model.parser.model_copy(update={"device": "cuda:99"})
+    replace(model, parts=[replace(model.parts[0], parser=elsewhere)]).save("m")
     assert_frame_equal(arcbias.load("m").parse(file), model.parse(file))
     assert cli("parse", "m", file, "--set", "threads=2").code == 0
     assert "only device, threads can" in cli("parse", "m", file, "--set", "epochs=2").err

@@ -9,10 +9,9 @@ import pytest
 from packaging.requirements import Requirement
 
 import arcbias
-from arcbias.engine.driver import Driver
+from arcbias.api.runs import Request
 from arcbias.runtime.clusters import checks
 from arcbias.runtime.clusters.settings import Slurm
-from arcbias.studies.registry import job_for
 from tests.support import ROOT
 
 
@@ -28,8 +27,9 @@ def test_the_floors_are_versions_that_work():
 
 def test_workers_must_have_the_drivers_torch_and_transformers(release, encoder, tmp_path):
     def compared(algorithm):
-        job = job_for({"treebanks": str(release), "algorithms": [algorithm]})
-        with checks.expectations([tmp_path], Driver(job, tmp_path / "cache").needs) as expected:
+        keys = {"treebanks": release, "algorithms": [algorithm]}
+        asked = Request.of("paper", keys, {}, 1, None, tmp_path / "cache")
+        with checks.expectations([tmp_path], asked.driver(asked.job).needs) as expected:
             expected.verify()
             return {*dict(expected.versions)} & {"torch", "transformers", "tokenizers"}
 

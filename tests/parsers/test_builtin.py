@@ -1,6 +1,4 @@
-import io
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -22,6 +20,7 @@ from tests.support import (
     sentence,
     train_and_parse,
     trees,
+    with_stored,
     write,
 )
 
@@ -158,7 +157,7 @@ def test_a_seed_gives_one_model(read, tmp_path):
     words = read(made_up_text(0, 50))
 
     def model(seed):
-        return arcbias.train(words, "covington", seed=seed).payload
+        return arcbias.train(words, "covington", seed=seed).parts[0].files
 
     assert model(1) == model(1) != model(2)
 
@@ -176,11 +175,9 @@ def test_a_seed_gives_one_model(read, tmp_path):
 )
 def test_arrays_that_do_not_fit_never_reach_a_kernel(read, tmp_path, name, value):
     words = read(made_up_text(0, 5))
-    model, bad = arcbias.train(words, "arc-eager"), io.BytesIO()
-    with np.load(io.BytesIO(model.payload)) as arrays:
-        np.savez(bad, **{**arrays, name: np.array(value)})
+    with_stored(arcbias.train(words, "arc-eager"), **{name: np.array(value)}).save(tmp_path / "m")
     with pytest.raises(arcbias.ArcbiasError, match="damaged"):
-        replace(model, payload=bad.getvalue()).parse(words)
+        arcbias.load(tmp_path / "m")
 
 
 @pytest.mark.parametrize("system", ["arc-eager", "arc-hybrid"])

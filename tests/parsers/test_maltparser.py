@@ -2,14 +2,13 @@ import io
 import shutil
 import tempfile
 import zipfile
-from dataclasses import replace
 
 import pytest
 
 import arcbias
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.maltparser import jars, java
-from tests.support import CASES, train_and_parse, write
+from tests.support import CASES, stored_in, train_and_parse, with_stored, write
 
 ARC_EAGER = {"system": "arc-eager", "parser": "maltparser"}
 
@@ -40,16 +39,16 @@ def test_a_model_may_hold_only_maltparsers_own_classes(maltparser, tmp_path, mon
         b"\xac\xed\0\5sr\0\x11java.lang.Boolean\xcd r\x80\xd5\x9c\xfa\xee\2\0\1Z\0\5valuexp\1"
     )
     with (
-        zipfile.ZipFile(io.BytesIO(model.payload)) as old,
+        zipfile.ZipFile(io.BytesIO(stored_in(model)["model"])) as old,
         zipfile.ZipFile(other, "w") as new,
     ):
         for name in old.namelist():
             new.writestr(name, stranger if name.endswith(".moo") else old.read(name))
     with pytest.raises(arcbias.ArcbiasError, match="Could not load object"):
-        replace(model, payload=other.getvalue()).parse(words)
+        with_stored(model, model=other.getvalue()).parse(words)
     monkeypatch.setattr("arcbias.parsers.maltparser.parser._MODEL_CLASSES", "*")
     with pytest.raises(arcbias.ArcbiasError, match="Boolean cannot be cast"):
-        replace(model, payload=other.getvalue()).parse(words)
+        with_stored(model, model=other.getvalue()).parse(words)
 
 
 def test_a_failure_shows_the_command_and_its_output(maltparser, tmp_path, monkeypatch):

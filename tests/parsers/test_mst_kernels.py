@@ -1,16 +1,18 @@
-import io
 import itertools
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import arcbias
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.spanning import spanning_tree
+from arcbias.parsers.spanning import best_tree, spanning_tree
 from tests.support import (
     ancestors,
     made_up_text,
     sentence,
+    stored_in,
     train_and_parse,
     write,
 )
@@ -63,6 +65,26 @@ def test_the_position_of_the_root_reaches_the_model(tmp_path):
     words = arcbias.read(write(tmp_path / "a.conllu", made_up_text(0, 30)))
     models = set()
     for root in ("left", "right", "none", "left"):
-        with np.load(io.BytesIO(arcbias.train(words, "mst", root=root).payload)) as arrays:
-            models.add(arrays["heads"].tobytes())
+        models.add(stored_in(arcbias.train(words, "mst", root=root))["heads"].tobytes())
     assert len(models) == 3
+
+
+@given(st.integers(1, 4), st.integers(0, 999), st.booleans())
+def test_the_public_decoder_finds_the_best_tree_that_is_allowed(length, seed, single_root):
+    generator = np.random.default_rng(seed)
+    scores = generator.normal(size=(length, length + 1)) * 100
+    scores[generator.random(scores.shape) < 0.2] = -np.inf
+
+    def total(heads):
+        return sum(scores[word, head] for word, head in enumerate(heads))
+
+    def is_allowed(heads):
+        tops = list(range(length + 1))
+        for _ in heads:
+            tops = [each and heads[each - 1] for each in tops]
+        return not any(tops) and (not single_root or heads.count(0) == 1)
+
+    found = tuple(best_tree(scores, single_root=single_root))
+    trees = filter(is_allowed, itertools.product(range(length + 1), repeat=length))
+    assert is_allowed(found)
+    assert total(found) == pytest.approx(max(map(total, trees)))

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 import arcbias
-from arcbias.api.parsing import algorithm_with
-from arcbias.parsers.algorithm import Algorithm, algorithms_for
+from arcbias.parsers.algorithm import Algorithm, algorithm_for_training, algorithms_for
 from tests.support import CASES
 
 
@@ -59,7 +58,7 @@ def test_without_the_extra_it_says_what_to_install(setting, tmp_path):
     ids=str,
 )
 def test_the_settings_that_result(algorithm, settings, expected):
-    assert algorithm_with(algorithm, settings).to_keys().items() >= expected.items()
+    assert algorithm_for_training(algorithm, settings).to_keys().items() >= expected.items()
 
 
 def test_the_control_of_a_neural_parser_has_its_network():
@@ -85,4 +84,4 @@ def test_the_control_of_a_neural_parser_has_its_network():
 )
 def test_settings_that_cannot_be_had_are_refused(algorithm, settings, message):
     with pytest.raises(arcbias.ArcbiasError, match=message):
-        algorithm_with(algorithm, settings)
+        algorithm_for_training(algorithm, settings)

@@ -1,5 +1,3 @@
-import io
-from dataclasses import replace
 from pathlib import Path
 
 import numba
@@ -9,15 +7,15 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias.api.parsing import algorithm_with
 from arcbias.learning.table import averaged, grown, new_table, update
+from arcbias.parsers.algorithm import algorithm_for_training
 from arcbias.parsers.features.extraction import extract
-from arcbias.parsers.linear.payload import read_payload
+from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.perceptron import parser as perceptron
 from arcbias.systems.configuration import head_of, label_of, reset
 from arcbias.systems.registry import SHIPPED
 from arcbias.systems.steps import joined_steps
-from tests.support import ATTARDI, made_up_text, sentence, write
+from tests.support import ATTARDI, made_up_text, sentence, stored_in, with_stored, write
 
 PERCEPTRON = {"learner": "perceptron", "features": ["rich"]}
 WITH_A_COST = [name for name, system in SHIPPED.items() if system.cost]
@@ -67,7 +65,7 @@ def test_a_beam_that_holds_every_derivation_finds_the_best(name, read, monkeypat
         deprel=pl.lit("dep"), feats=pl.format("A={}|B=1", "upos")
     )
     model = arcbias.train(words, name, **PERCEPTRON, beam=256, epochs=1)
-    learnt = read_payload(model.payload, SHIPPED[name].move_names, True)
+    learnt = Learnt.of(stored_in(model), SHIPPED[name].move_names, True)
     weights = dict(
         zip(learnt.weights.keys, learnt.weights.matrix(len(learnt.classes) + 1), strict=True)
     )
@@ -147,7 +145,7 @@ def test_a_dev_set_chooses_the_epoch(read):
     scores = [arcbias.score(dev, model.parse(dev)).las for model in by_epoch]
     chosen = arcbias.train(train, dev=dev, epochs=6)
     assert chosen.dev_scores["las"] == max(scores) > min(scores)
-    assert chosen.payload in [model.payload for model in by_epoch]
+    assert chosen.parts[0].files in [model.parts[0].files for model in by_epoch]
 
 
 def test_a_folder_gives_its_dev_split_here_and_in_a_study(cli):
@@ -200,7 +198,7 @@ def test_a_folder_gives_its_dev_split_here_and_in_a_study(cli):
     ids=str,
 )
 def test_where_training_starts_from_with_no_algorithm(settings, expected):
-    assert algorithm_with(None, settings).to_keys().items() >= expected.items()
+    assert algorithm_for_training(None, settings).to_keys().items() >= expected.items()
 
 
 @pytest.mark.parametrize(
@@ -229,9 +227,6 @@ def test_settings_that_cannot_be_had_are_refused_before_any_reading(algorithm, s
 
 def test_weights_that_point_outside_the_table_are_refused(read):
     model = arcbias.train(read(made_up_text(0, 10)), epochs=1)
-    with np.load(io.BytesIO(model.payload)) as stored:
-        arrays = dict(stored)
-    for name in (name for name, array in arrays.items() if array.dtype == np.uint16):
-        np.savez(bad := io.BytesIO(), **arrays | {name: arrays[name] + 500})
+    for name in ("columns", "weights_per_row"):
         with pytest.raises(arcbias.ArcbiasError, match="damaged"):
-            replace(model, payload=bad.getvalue()).check()
+            with_stored(model, **{name: stored_in(model)[name] + 500}).check()

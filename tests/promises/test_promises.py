@@ -14,10 +14,8 @@ from arcbias._core.storage import file_digest
 from arcbias.applications.negation.rules import NegationRules
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.rules import SimplificationRules
-from arcbias.engine.job_files import read_job
 from arcbias.runtime.clusters.settings import cluster_named
-from arcbias.studies.registry import job_for
-from tests.support import ROOT, TWO, all_tables, manifest, write
+from tests.support import ROOT, TWO, all_tables, job_of, manifest, write
 
 RELEASED = ROOT / "tests/data/released"
 
@@ -41,7 +39,7 @@ def test_a_run_opens_whole(cli, stored, study):
     assert cli("report", "run").code == 0
     assert "artificial" in Path("run/report.html").read_text()
     assert cli("export", "run", "--out", "export", "--parses").code == 0
-    assert job_for(read_job(Path("export/job.toml"))).artificial.treebanks == 4
+    assert job_of("export/job.toml").artificial.treebanks == 4
 
 
 def test_models_parse_as_they_did(cli, stored):
@@ -118,7 +116,7 @@ def test_format_1_gets_uds_las_from_its_parses(run, cli, release):
 
 def test_settings_are_read(stored):
     for file in files("jobs/*.toml"):
-        assert job_for(read_job(file)).study == read_toml(file).get("study", "paper")
+        assert job_of(file).study == read_toml(file).get("study", "paper")
     for file in files("cluster/*.toml"):
         assert cluster_named(str(file)).kind == file.stem
     for folder, kind in {"negation": NegationRules, "simplify": SimplificationRules}.items():

@@ -15,7 +15,7 @@ import pytest
 from arcbias._core.cache.home import cache_home, using
 from arcbias._core.cache.pruning import entries_of
 from arcbias._core.costs import Cost
-from arcbias.runtime import versions
+from arcbias._core.source import IMPORTED, Sources
 from arcbias.runtime.tasks import Cache
 from tests.processes import in_background
 from tests.runtime.probes import task_in, timed
@@ -63,13 +63,41 @@ def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
     tasks, after = edited(
         "studies/paper/tasks.py", "beside_gold(gold,", "beside_gold(gold.with_columns(head=0),"
     )
-    assert (tasks["cached"], after.equals(before)) == (0, False)
+    # Only the scores are computed again: nothing is read, trained or parsed.
+    assert (tasks["computed"], after.equals(before)) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("file", "retrains"),
+    [
+        ("applications/rules/spanish.toml", False),
+        ("drawing/assets/page.css", False),
+        ("drawing/charts.py", False),
+        ("studies/paper/page/results.py", False),
+        ("tools/evaluate/tables.py", False),
+        ("cli/run.py", False),
+        ("parsers/linear/svm.py", True),
+        ("parsers/neural/training.py", True),
+        ("learning/table.py", True),
+        ("pipeline/tagger.py", True),
+        ("systems/shipped/arc_eager.py", True),
+        ("systems/configuration.py", True),
+    ],
+)
+def test_a_model_is_trained_again_just_if_its_code_has_changed(file, retrains):
+    name = f"arcbias/{file}"
+    edited = Sources(IMPORTED.files | {name: IMPORTED.files[name] + b"\n"})
+    for module in ("arcbias.engine.parsing", "arcbias.applications.training"):
+        assert (edited.reach_digest(module) != IMPORTED.reach_digest(module)) == retrains
+    assert edited.reach_digest("a_users_module") != IMPORTED.reach_digest("a_users_module")
+
+
+def test_a_file_of_data_is_within_the_reach_of_the_module_that_reads_it():
+    assert "arcbias/treebank/families.tsv" in IMPORTED.reach("arcbias.treebank.families")
 
 
 def test_code_that_was_edited_after_the_import_is_refused(run, monkeypatch):
-    monkeypatch.setattr(
-        versions, "digests_on_disk", lambda: versions.IMPORTED._replace(computing="")
-    )
+    monkeypatch.setattr(Sources, "on_disk", lambda: Sources({}))
     assert "start Python again" in run().err
 
 

@@ -24,6 +24,8 @@ from tests.processes import free_port, listening_addresses
 from tests.runtime.probes import runner_on, task_in, timed, times
 from tests.support import ROOT, manifest, write
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = {
     "n_workers": 1,
     "threads_per_worker": 1,

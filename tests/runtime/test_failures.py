@@ -14,6 +14,8 @@ import arcbias
 from tests.processes import frozen_training, has_ended, in_background, wait_for
 from tests.support import NO_SIZE_RULE, TWO, all_tables, assert_same_tables, command, manifest
 
+pytestmark = pytest.mark.slow
+
 MALT = ("--parser", "maltparser", "--only", "Alpha-One", *TWO)
 
 

@@ -10,7 +10,6 @@ from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias.engine.keys import PAPERS_ALGORITHMS
-from arcbias.reports.writing import summarise
 from arcbias.studies.replication.verdicts import ORIGINAL_SLOPES, verdicts
 from tests.support import write_languages
 
@@ -62,7 +61,9 @@ def test_replication_leaves_out_the_treebanks_that_chose_the_reading(keys):
 
     related = arcbias.run("replication", **keys, families={"Elvish": "Dravidian"})
     assert {*related.table("verdicts")["clusters"]} == {4}
-    assert "no effect could have shown" in " ".join(summarise(related).split())
+    assert "no effect could have shown" in " ".join(
+        " ".join(related.stored_page()["summary"]).split()
+    )
     original = arcbias.run("original-size", **keys, only=["English-EWT", "Dutch-A"])
     assert {*original.table("scores")["treebank"]} == {"English-EWT"}
     assert original.table("verdicts")["verdict"].count() == 0

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import arcbias
 from arcbias.tools.diff.tables import differences
 from tests.mirror import packed
-from tests.processes import summary_alone
 from tests.support import made_up_text, manifest, sentence, table, write
 from tests.treebank.test_dropping import tabbed
 
@@ -21,9 +20,8 @@ SPLITS = ("train", "dev", "test")
 
 
 @pytest.fixture
-def diff(cli, monkeypatch):
+def diff(cli, no_figures):
     """It makes no report."""
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     return lambda *arguments: cli("diff", *arguments, "--workers", "1", "--cache", "cache")
 
 

@@ -11,16 +11,14 @@ import arcbias
 from arcbias.statistics import holm
 from arcbias.tools.evaluate.pairing import paired, system_names
 from tests.evaluation.support import official_counts
-from tests.processes import summary_alone
 from tests.support import CASES, made_up_text, sentence, spoilt, write, write_outputs
 
 ONE = ("--workers", "1", "--cache", "cache")
 
 
 @pytest.fixture
-def evaluate(cli, monkeypatch):
+def evaluate(cli, no_figures):
     """With no report, whose figures take seconds."""
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     write_outputs(Path(), ["a", "b"], {"good": 0.1, "alike": 0.1, "poor": 0.5})
 
     def call(*arguments):

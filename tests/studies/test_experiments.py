@@ -9,11 +9,11 @@ import pytest
 from scipy import stats
 
 import arcbias
-from arcbias.engine.run import Focus, Run
+from arcbias.engine.stored_run import Focus
+from arcbias.reports.run import Run
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.pages.word_order import PAGE
 from tests.drawing.browser import opened
-from tests.processes import summary_alone
 from tests.support import (
     HOSTILE,
     all_tables,
@@ -37,9 +37,8 @@ QUICK = {
 
 
 @pytest.fixture
-def experiment(cli, scheduler, monkeypatch, tmp_path):
+def experiment(cli, scheduler, no_figures, tmp_path):
     """Run one on the folder `ud`, into `out/NAME`, with no report. Gives a reader of its tables."""
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     write_languages(tmp_path / "ud", {"Aa-One": 70})
 
     def call(name, *settings, out=None, code=0):

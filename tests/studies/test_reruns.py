@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import arcbias
-from tests.processes import summary_alone
 from tests.support import made_up_text, spoilt, write
 
 ENGINE = {"workers": 1, "cache": "cache"}
@@ -19,8 +18,7 @@ arcbias.cli.main()
 
 
 @pytest.fixture(autouse=True)
-def files(cli, monkeypatch):
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
+def files(cli, no_figures):
     gold = write(Path("gold.conllu"), made_up_text(0, 20)).read_text()
     for name in "ab":
         write(Path(f"{name}.conllu"), spoilt(gold, 0.2, name))

@@ -10,7 +10,6 @@ import pytest
 
 import arcbias
 from arcbias.studies.paper.page.results import PaperRun
-from tests.processes import summary_alone
 from tests.support import TWO, all_tables, assert_same_tables, made_up_text, table, write
 
 
@@ -33,9 +32,8 @@ def test_no_figure_depends_on_a_name(run, release):
 
 @pytest.mark.parametrize("job", ["paper", "root-position"])
 def test_a_copy_counts_once_and_a_seen_test_set_not_at_all(
-    cli, release, scheduler, monkeypatch, job
+    cli, release, scheduler, no_figures, job
 ):
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
     copy = shutil.copytree(release / "UD_Beta-Two", release / "UD_Copy-Two") / "xx-ud-test.conllu"
     write(copy, "".join(block + "\n\n" for block in copy.read_text().split("\n\n")[-2:0:-1]))
     shutil.copy(*(release / f"UD_Alpha-One/xx-ud-{split}.conllu" for split in ("train", "test")))

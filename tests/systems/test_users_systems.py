@@ -10,7 +10,6 @@ import pytest
 import arcbias
 from arcbias import ArcbiasError
 from arcbias.systems import NONE, ROOT, find_system, has_head
-from tests.processes import summary_alone
 from tests.support import ATTARDI, made_up_text, manifest, sentence, table, write
 
 
@@ -165,8 +164,7 @@ def test_an_edit_retrains_that_system_alone_and_the_report_outlives_the_file(run
     assert cli("report", "out/paper").code == 0
 
 
-def test_a_notebooks_system_works_in_its_own_process(cli, release, monkeypatch):
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
+def test_a_notebooks_system_works_in_its_own_process(cli, release, no_figures):
     cell = {"__name__": "__main__"}
     exec(ATTARDI.read_text("utf-8"), cell)
     keys = {

@@ -13,7 +13,6 @@ from polars.testing import assert_frame_equal
 import arcbias
 from arcbias import treebank
 from tests.docs.reference import MEMBERS, MODULES, public_names
-from tests.processes import summary_alone
 from tests.support import write
 from tests.tables.users_tables import made_by_a_user, treebank_text
 
@@ -123,9 +122,8 @@ REFUSALS = {"sentence_offsets": "the table's words are not in order"}
 
 
 @pytest.fixture(autouse=True)
-def elsewhere(monkeypatch, tmp_path):
+def elsewhere(monkeypatch, no_figures, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
 
 
 def test_the_search_finds_each_function_that_has_a_call():

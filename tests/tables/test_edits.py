@@ -8,7 +8,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from tests.processes import summary_alone
 from tests.support import sentence, write
 from tests.tables.users_tables import treebank_text
 
@@ -66,8 +65,7 @@ def test_a_word_may_have_a_language_of_its_own(words):
     assert arcbias.treebank.arc_table_of(mixed)["language"].equals(mixed["language"])
 
 
-def test_evaluate_keeps_a_tables_treebank_and_pools_no_two(words, monkeypatch):
-    monkeypatch.setattr("arcbias.api.runs.conclude", summary_alone)
+def test_evaluate_keeps_a_tables_treebank_and_pools_no_two(words, no_figures):
     one = words.with_columns(treebank=pl.lit("Elvish-A"))
     run = arcbias.evaluate(one, {"mine": words}, workers=1, cache="cache")
     assert len(run.table("words").join(one, ["treebank", "sentence", "id"])) == len(words)

@@ -1,5 +1,6 @@
 """What a piece of work is expected to take."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 MIB = 1 << 20
@@ -18,3 +19,9 @@ class Cost(NamedTuple):
     """The bytes that it adds to an idle worker, those of a child process included."""
     threads: int = 1
     """The cores that it keeps busy."""
+
+
+def in_turn(costs: Iterable[Cost]) -> Cost:
+    """Of several pieces of work, done one after the other."""
+    seconds, memory, threads = zip(*costs, strict=True)
+    return Cost(sum(seconds), max(memory), max(threads))

@@ -9,19 +9,22 @@ import hashlib
 import os
 import pickle
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable, typeof_impl
 from numpy.typing import NDArray
 
 from arcbias._core.cache.home import cache_home, mark_used
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import locked
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -88,9 +91,25 @@ def _cached(function: Callable[..., Any], **options: bool) -> Any:
         dispatcher = numba.njit(**options)(function)
         if not numba.config.DISABLE_JIT:
             dispatcher._cache = _KernelCache(function)
+            dispatcher.compile = partial(_compiled_once, dispatcher.compile, function)
         return dispatcher
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def _compiled_once(compile_for: Callable[[Any], Any], function: Any, signature: Any) -> Any:
+    """Of several processes that need a new kernel, one compiles it while the others wait."""
+    mark = kernel_folder() / "compiled" / f"{function.__module__}.{function.__qualname__}"
+    if mark.exists():
+        return compile_for(signature)
+    with global_compiler_lock, ExitStack() as stack:
+        # Where that cannot be arranged, each compiles for itself.
+        with suppress(OSError, ArcbiasError):
+            stack.enter_context(locked(mark.with_name(f"{mark.name}.lock")))
+        compiled = compile_for(signature)
+        with suppress(OSError):
+            mark.touch()
+        return compiled
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

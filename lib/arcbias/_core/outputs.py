@@ -26,6 +26,8 @@ from arcbias._core.text import is_stream
 
 CONLL, CSV, HTML, PARQUET, TEXT, XML = "CoNLL", "CSV", "HTML", "Parquet", "plain text", "XML"
 JSON = "JSON"
+REPORT, FIGURES = "report.html", "figures"
+"""The names of a run's page, and of the folder of its figures."""
 _PROMISES = {
     **dict.fromkeys((".conllu", ".conllx", ".conllup"), CONLL),
     **dict.fromkeys((".html", ".htm"), HTML),

@@ -1,33 +1,82 @@
-"""Hashes of arcbias's own files, taken as it is imported, since a notebook outlives an edit."""
+"""arcbias's own files as they were when it was imported, since a notebook outlives an edit.
+
+A task is cached under the code that it can reach: the module of its function, all that this imports
+anywhere, and so on, with the files of data that those modules name.
+"""
 
 import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.util import resolve_name
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
 _SUFFIXES = (".py", ".pyi", ".tsv", ".toml", ".html", ".css", ".js")
-_ONLY_DRAW_OR_PRINT = {"cli", "drawing", "page", "page.py"}
+_IMPORT = re.compile(rb"^ *from (arcbias[\w.]*|\.[\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+_DATA = re.compile(rb'"([\w-]+\.(?:tsv|toml))"')
+_PACKAGE = "arcbias"
 
 
-class Digests(NamedTuple):
-    whole: str
-    """It tells two checkouts of one version apart."""
-    computing: str
-    """Of all files but the pages and those that only draw or print. A task's key has it."""
+@dataclass(frozen=True, eq=False)
+class Sources:
+    files: Mapping[str, bytes]
+    """By their paths, which start with `arcbias/`."""
+
+    @classmethod
+    def on_disk(cls) -> Self:
+        root = Path(__file__).parents[1]
+        files = sorted(file for file in root.rglob("[!.]*") if file.suffix in _SUFFIXES)
+        return cls({file.relative_to(root.parent).as_posix(): file.read_bytes() for file in files})
+
+    @cached_property
+    def digest(self) -> str:
+        """It tells two checkouts of one version apart."""
+        return self._digest_of(self.files)
+
+    @cache  # noqa: B019  (there is one for each process)
+    def reach_digest(self, *modules: str) -> str:
+        """A hash of all that some modules can reach. A user's module can reach everything."""
+        if any(each.partition(".")[0] != _PACKAGE for each in modules):
+            return self.digest
+        return self._digest_of(self.reach(*modules))
+
+    def reach(self, *modules: str) -> set[str]:
+        reached, waiting = set(), [self._file_of(each) for each in modules]
+        while waiting:
+            if (file := waiting.pop()) in self.files and file not in reached:
+                reached.add(file)
+                waiting += self.imported_by(file)
+        return reached
+
+    @cache  # noqa: B019
+    def imported_by(self, file: str) -> list[str]:
+        """The files that one names. Of a package's public names, just those count that it takes."""
+        folder, content = file.rpartition("/")[0], self.files[file]
+        found = [f"{folder}/{name.decode()}" for name in _DATA.findall(content)]
+        for module, names in _IMPORT.findall(content):
+            for name in re.findall(r"(\w+)(?: as \w+)?", names.partition(b"#")[0].decode()):
+                found.append(self._home_of(module.decode(), name))
+        return found
+
+    def _home_of(self, module: str, name: str) -> str:
+        if (own := self._file_of(f"{module}.{name}")) in self.files:
+            return own
+        stub = self.files.get(self._file_of(module) + "i", b"").decode()
+        lazy = re.search(rf"^from ([\w.]+) import {name} as", stub, re.MULTILINE)
+        return self._file_of(resolve_name(lazy[1], module) if lazy else module)
+
+    def _file_of(self, module: str) -> str:
+        path = module.replace(".", "/")
+        return f"{path}.py" if f"{path}.py" in self.files else f"{path}/__init__.py"
+
+    def _digest_of(self, names: Iterable[str]) -> str:
+        contents = (f"{name}\0".encode() + self.files[name] for name in sorted(names))
+        return hashlib.sha256(b"".join(contents)).hexdigest()[:12]
 
 
-def digests_on_disk() -> Digests:
-    root = Path(__file__).parents[1]
-    whole, computing = hashlib.sha256(), hashlib.sha256()
-    for file in sorted(file for file in root.rglob("[!.]*") if file.suffix in _SUFFIXES):
-        name = file.relative_to(root)
-        content = f"{name.as_posix()}\0".encode() + file.read_bytes()
-        whole.update(content)
-        if _ONLY_DRAW_OR_PRINT.isdisjoint(name.parts):
-            computing.update(content)
-    return Digests(whole.hexdigest()[:12], computing.hexdigest()[:12])
-
-
-IMPORTED = digests_on_disk()
+IMPORTED = Sources.on_disk()
 
 
 def jobs_folder() -> Path:

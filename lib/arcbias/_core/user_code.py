@@ -1,4 +1,4 @@
-"""Load a user's Python file, tell one version of their code from another, and send it to workers.
+"""Load a user's Python file, and send it to workers.
 
 A file is run only where the user has named it. It travels with its content, so a worker runs just
 what this process ran, even if the file is edited meanwhile or lies on a disk of its own. So do the
@@ -11,15 +11,12 @@ import hashlib
 import io
 import pickle
 import sys
-import sysconfig
 import traceback
-from collections.abc import Iterator, Mapping
-from enum import Enum, EnumType
 from functools import cache, partial, reduce
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Self
 
 from arcbias._core.errors import ArcbiasError, cause_of
@@ -27,11 +24,6 @@ from arcbias._core.neighbours import Module, neighbours_of
 
 SUFFIX = ".py"
 _PREFIX = "user_file_"
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
-    "<frozen",
-)
-_OWN = str(Path(__file__).parents[1])
 _FILES: dict[str, "UserFile"] = {}
 """Those that have been run, by their modules' names."""
 
@@ -63,14 +55,21 @@ class UserFile(NamedTuple):
         others = (f"\0{each.name}\0".encode() + each.content for each in self.neighbours)
         return hashlib.sha256(b"".join([self.content, *others])).hexdigest()[:16]
 
+    def value(self, name: str) -> Any:
+        """The value that the file gives to a name, or None."""
+        return getattr(_run(self), name, None)
+
     def defined(self, name: str, kind: type) -> Any:
-        """The value that the file gives to a name."""
-        value = getattr(_run(self), name, None)
-        if not isinstance(value, kind):
+        if not isinstance(value := self.value(name), kind):
             raise ArcbiasError(
                 f"{self.path.name} must define {name} = arcbias.{kind.__name__}(...)"
             )
         return value
+
+
+def file_of(value: Any) -> UserFile | None:
+    """The file, named by its path, that brought in a function or a class."""
+    return _FILES.get(value.__module__.partition(".")[0])
 
 
 def names_python_file(value: object) -> bool:
@@ -115,17 +114,6 @@ def unpacked(content: bytes) -> Any:
         return pickle.loads(content)
     except ImportError as error:
         raise ArcbiasError(f"a worker lacks code that the run needs: {error}") from None
-
-
-def code_digest(*values: object) -> str:
-    """A hash of functions, with the constants and the user's other functions that they name.
-
-    It covers the whole of any file that was loaded by its path. It takes the code that this process
-    holds, so it also tells apart two versions of a notebook's cell.
-    """
-    own = {each.__module__.partition(".")[0] for each in values if isinstance(each, FunctionType)}
-    parts = _parts(values, own - {"arcbias"}, {})
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 @cache
@@ -206,69 +194,6 @@ class _Pickler(pickle.Pickler):
                 " cannot reach it. Put it at the top level of a file and give that file's path, or"
                 " run with workers=1"
             )
-        if file := _FILES.get(value.__module__.partition(".")[0]):
+        if file := file_of(value):
             return _attribute, (file, value.__module__, value.__qualname__)
         return NotImplemented
-
-
-def _parts(value: Any, own: set[str], seen: dict[int, object]) -> Iterator[str]:
-    """Pieces of text that together say what a value is. `own` names the user's packages."""
-    inner = partial(_parts, own=own, seen=seen)
-    if isinstance(value, FunctionType | type):
-        yield f"{value.__module__}.{value.__qualname__}"
-        if id(value) not in seen and _is_users(sys.modules.get(value.__module__), own):
-            seen[id(value)] = value
-            yield from inner(_ingredients(value, own))
-    elif isinstance(value, CodeType):
-        yield from inner((value.co_code, value.co_names, value.co_varnames, value.co_consts))
-    elif isinstance(value, ModuleType):
-        yield f"{value.__name__} {getattr(value, '__version__', '')}"
-    elif isinstance(value, Mapping | list | tuple):
-        items = value.items() if isinstance(value, Mapping) else value
-        yield from ("(", *(part for item in items for part in inner(item)), ")")
-    elif isinstance(value, set | frozenset):
-        yield from sorted(" ".join(inner(item)) for item in value)
-    elif isinstance(value, partial):
-        yield from inner((value.func, value.args, value.keywords))
-    elif hasattr(value, "__wrapped__"):
-        yield from inner(value.__wrapped__)
-    elif value is None or isinstance(value, Enum | str | bytes | int | float):
-        yield repr(value)
-    else:
-        yield from inner(type(value))
-        try:
-            yield hashlib.sha256(pickle.dumps(value)).hexdigest()
-        except (pickle.PicklingError, TypeError, AttributeError, ArcbiasError):
-            # Such as a lock or an open file, which holds nothing that a result could rest on.
-            return
-
-
-def _ingredients(value: FunctionType | type, own: set[str]) -> object:
-    if isinstance(value, EnumType):
-        return list(value)
-    if isinstance(value, type):
-        kinds = (FunctionType, staticmethod, str, int, float, tuple)
-        members = vars(value).items()
-        return {key: each for key, each in members if isinstance(each, kinds)}
-    names = sorted(_names_in(value.__code__))
-    spaces, named = [value.__globals__], []
-    for space in spaces:
-        for name in (name for name in names if name in space):
-            named.append(each := space[name])
-            is_new = isinstance(each, ModuleType) and not any(vars(each) is old for old in spaces)
-            if is_new and _is_users(each, own):
-                spaces.append(vars(each))
-    closure = [cell.cell_contents for cell in value.__closure__ or ()]
-    return value.__code__, value.__defaults__, value.__kwdefaults__, closure, named
-
-
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
-
-
-def _is_users(module: ModuleType | None, own: set[str]) -> bool:
-    if module is None or module.__name__.partition(".")[0] in own:
-        return True
-    file = getattr(module, "__file__", None)
-    return not file.startswith((_OWN, *_LIBRARIES)) if file else module.__name__ == "__main__"

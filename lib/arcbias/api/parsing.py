@@ -1,10 +1,9 @@
-"""Train a parser, and open a model."""
+"""Train a parser."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -12,30 +11,21 @@ from typing import Any
 
 import polars as pl
 
-from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias._core.progress import show_progress
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.engine import parsing
-from arcbias.learning import progress
-from arcbias.parsers.algorithm import Algorithm, AlgorithmLike, algorithms_for
-from arcbias.parsers.encoder import Encoder
-from arcbias.parsers.parser import fit_for_training
-from arcbias.parsers.registry import ACCURATE, CONTROLS, TUNED
-from arcbias.parsers.transition import ALLOW_ROOT
-from arcbias.pipeline.loading import ModelFile
-from arcbias.pipeline.model import Model
-from arcbias.pipeline.specialists import NVersionModel
-from arcbias.runtime.tasks import Cache
-from arcbias.systems.registry import SystemLike, is_shipped
+from arcbias.engine.training import trained
+from arcbias.parsers.algorithm import (
+    AlgorithmLike,
+    algorithm_for_training,
+)
+from arcbias.pipeline.model import Material, Model
+from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars
 from arcbias.treebank.layout import UNSPLIT, dev_files, split_named, training_files
 from arcbias.treebank.origins import files_behind
-from arcbias.treebank.parsable import read_fit
-
-_WITH_OTHER_SETTINGS = "arc-eager"
-"""Where training starts from if no algorithm is named, and `accurate` lacks a setting."""
+from arcbias.treebank.parsable import read_fit, unfit_sentences
+from arcbias.treebank.reader import Loaded
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +36,8 @@ def train(
     *,
     dev: TreebankLike | None = None,
     seed: int = 0,
+    encoding: str = DEFAULT_ENCODING,
+    skip_broken: bool = False,
     **settings: Any,
 ) -> Model:
     """Train a parser on an arc table, a file, a treebank's folder, or a list of those.
@@ -53,45 +45,53 @@ def train(
     Of a folder it takes the training split. Of a table that has several splits it takes every row
     that is not dev or test, so sentences of your own that have no split are learnt from too.
 
-    `algorithm` is a name such as `"swap-lazy"`, a System, or the path of a .py or .toml file.
-    `settings` change its keys, as `beam=4` or `parser="maltparser"` does. By default the algorithm
-    is `"accurate"`, or arc-eager if a setting such as `c` is not one of that algorithm's.
+    `algorithm` is a name such as `"swap-lazy"`, a System, a Parser, or the path of their .py file
+    or of a .toml file of keys. `settings` change its keys, as `beam=4` or `parser="maltparser"`
+    does. By default the algorithm is `"accurate"`, or arc-eager if a setting such as `c` is not one
+    of that algorithm's.
 
     With `dev`, the model's `dev_scores` say how well it parses those trees, and a perceptron keeps
     the epoch that parses them best. It takes the treebank's own dev split if you give no other.
 
-    The same words, settings and seed give the same model, here and in a study.
+    `encoding` and `skip_broken` are as for `read`. The same words, settings and seed give the same
+    model, here and in a study.
     """
-    chosen = algorithm_with(algorithm, settings)
+    chosen = algorithm_for_training(algorithm, settings)
     given = list(words) if isinstance(words, list | tuple) else [words]
     if not given:
         raise ArcbiasError("the list of what to train on is empty")
     wants_dev = dev is None and chosen.parser.uses_dev
+    read = partial(read_fit, encoding=encoding, skip_broken=skip_broken)
     sources, training, held_out = [], [], []
     # Files that come together are read together, so that two copies of one are refused.
     for is_path, items in groupby(given, lambda each: isinstance(each, str | PathLike)):
         if is_path:
             paths = [Path(str(each)).expanduser() for each in items]
-            files, dev_files = files_to_train_on(paths)
+            files, dev_files = _files_to_train_on(paths)
             sources += files_behind(*paths)
-            training.append(read_fit(files, DEFAULT_ENCODING, False).arcs)
-            if wants_dev and dev_files:
-                held_out.append(read_fit(dev_files, DEFAULT_ENCODING, False).arcs)
+            training.append(read(files))
+            held_out += [read(dev_files)] if wants_dev and dev_files else []
             continue
         for table in map(as_polars, items):
             splits = _splits_of(table)
             sources += files_behind(table)
-            training.append(fit_for_training(_rows_for("train", table)))
+            training.append(_parsable(_rows_for("train", table)))
             if wants_dev and splits.n_unique() > 1 and "dev" in splits:
-                held_out.append(arc_table_of(table.filter(splits == "dev")))
-    if dev is not None:
+                held_out.append(_parsable(table.filter(splits == "dev")))
+    if isinstance(dev, str | PathLike) and not Path(dev).expanduser().is_dir():
+        sources += files_behind(dev)
+        held_out.append(read([Path(dev).expanduser()]))
+    elif dev is not None:
         table = arc_table_of(dev) if isinstance(dev, str | PathLike) else as_polars(dev)
         sources += files_behind(table)
-        held_out.append(arc_table_of(_rows_for("dev", table)))
-    model = trained(chosen, _joined(training), _joined(held_out) if held_out else None, seed)
+        held_out.append(_parsable(_rows_for("dev", table)))
+    read_in = {"train": training} | ({"dev": held_out} if held_out else {})
+    tables = {name: _joined(own) for name, own in read_in.items()}
+    model = trained(chosen, tables["train"].arcs, tables["dev"].arcs if held_out else None, seed)
     if model.unbuilt_trees and chosen.variant and not is_shipped(chosen.variant.system):
         log.warning("%s", unbuilt_in_words(model))
-    return replace(model, sources=sources)
+    material = {name: Material.of(each) for name, each in tables.items()}
+    return replace(model, sources=sources, material=material)
 
 
 def unbuilt_in_words(model: Model) -> str:
@@ -102,57 +102,7 @@ def unbuilt_in_words(model: Model) -> str:
     return f"{keys['system']} cannot build {count}, so the training {fate}"
 
 
-def trained(
-    algorithm: Algorithm, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
-) -> Model:
-    """From tables that have been checked. Any progress that the learner reports is shown."""
-    parser = algorithm.parser
-    with ExitStack() as stack:
-        bar = cache(lambda: stack.enter_context(show_progress("Training")))
-        stack.enter_context(progress.watched(lambda share, text: bar()(share, text)))
-        if encoder := parser.frozen_encoder:
-            stack.enter_context(using(cache_home()))
-            for table in (words,) if dev is None else (words, dev):
-                parser.check_input(table)
-            words = _with_cached_vectors(words, encoder)
-            dev = None if dev is None else _with_cached_vectors(dev, encoder)
-        return replace(parser.fit_checked(words, dev, seed), name=algorithm.name)
-
-
-def load(path: str | PathLike[str], *, system: SystemLike | None = None, **settings: Any) -> Model:
-    """Open a model's file.
-
-    A model of your own transition system needs that system: give its file or the object as
-    `system`, or install it. The model itself never makes arcbias run any code.
-
-    A neural model takes other `settings` for its `device` and `threads`, and for `encoder` if that
-    is a folder which has moved.
-    """
-    file = Path(path).expanduser()
-    try:
-        stored = ModelFile.of(file.read_bytes())
-        model = NVersionModel.in_file(stored.model(system, **settings), stored)
-        model = replace(model, sources=files_behind(file))
-        model.check()
-    except ArcbiasError as error:
-        raise ArcbiasError(f"{file}: {error}") from None
-    return model
-
-
-def algorithm_with(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> Algorithm:
-    """What `train` is asked for. A parser with no transitions takes the place of any system."""
-    parser = settings.get("parser")
-    algorithm = Algorithm.of(given or (str(parser) if parser in CONTROLS else _default(settings)))
-    (algorithm,) = algorithms_for(str(parser), [algorithm])
-    if algorithm.variant is None and "system" not in settings and parser not in (None, *CONTROLS):
-        settings = {key: value for key, value in settings.items() if key != "parser"}
-    chosen = algorithm.changed(**settings)
-    chosen.parser.check_can_learn()
-    chosen.parser.check()
-    return chosen
-
-
-def files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+def _files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """Each file itself and the training split of each folder or archive; and their dev splits."""
     from arcbias.releases.store import unpacked
 
@@ -162,28 +112,12 @@ def files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return files, [file for file in dev_files(places) if file.resolve() not in taken]
 
 
-def _with_cached_vectors(words: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:
-    arguments = {"encoder": encoder, "words": words.select("id", "form")}
-    task = Cache(cache_home()).task(parsing.encode, arguments, "encode", encoder.cost(len(words)))
-    task.ask_for()
-    if not task.is_done():
-        task.execute()
-    return words.hstack(task.table())
-
-
-def _default(settings: Mapping[str, Any]) -> str:
-    """The algorithm that `settings` change, if the user has named none."""
-    if settings.get("system") in CONTROLS:
-        return _WITH_OTHER_SETTINGS
-    name = next(
-        (name for name in TUNED if TUNED[name]["learner"] == settings.get("learner")), ACCURATE
-    )
-    system = {key: value for key, value in settings.items() if key == "system"}
-    keys = Algorithm.of(name).changed(**system).to_keys() | {ALLOW_ROOT: False}
-    # With its root on the right, there are no covered roots to attach.
-    fixed = ("parser", "learner", "covered_roots")
-    is_other = any(settings[key] != keys.get(key) for key in fixed if key in settings)
-    return _WITH_OTHER_SETTINGS if is_other or settings.keys() - keys.keys() else name
+def _parsable(table: pl.DataFrame) -> Loaded:
+    """Its arc table, if every parser can learn from all its sentences."""
+    words = arc_table_of(table)
+    for sentence, *_, cause in unfit_sentences(words).iter_rows():
+        raise ArcbiasError(f"sentence {sentence}: {cause}")
+    return Loaded(words, pl.DataFrame())
 
 
 def _splits_of(words: pl.DataFrame) -> pl.Series:
@@ -204,5 +138,6 @@ def _rows_for(split: str, words: pl.DataFrame) -> pl.DataFrame:
     return words.filter(is_wanted)
 
 
-def _joined(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(table.select(ARC_SCHEMA.names()) for table in tables)
+def _joined(parts: Sequence[Loaded]) -> Loaded:
+    arcs = pl.concat(each.arcs.select(ARC_SCHEMA.names()) for each in parts)
+    return Loaded(arcs, pl.concat((each.broken for each in parts), how="diagonal"))

@@ -4,25 +4,25 @@ import logging
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from filelock import Timeout
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import file_digest, locked, replacing
-from arcbias.api.runs import run_and_report
-from arcbias.engine.corpus import source_of
+from arcbias.api.runs import PathOrText, Request
 from arcbias.engine.job import Job
 from arcbias.engine.job_files import files_named
-from arcbias.engine.run import Run
+from arcbias.engine.source import treebanks_of
+from arcbias.engine.study import Study
 from arcbias.releases.catalogue import Version, listed_releases, names_release
-from arcbias.reports.comparison.compare import compare_runs, is_compared
-from arcbias.runtime.clusters.settings import Cluster
+from arcbias.reports.comparison.compare import compare, is_compared
+from arcbias.reports.run import Run
 from arcbias.runtime.manifest import has_report
 
 _RELEASE = r"ud-([0-9]{1,3}\.[0-9]{1,3})"
@@ -33,17 +33,51 @@ _SECONDS_OF_A_LONG_WATCH = 12 * 3600
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Watch:
+class Watched(NamedTuple):
+    """What one call of `arcbias.watch` has done."""
+
+    runs: list[Run]
+    """Those that it made or finished."""
+    failures: list[str]
+    """Why a release could not be run, or on which treebanks a run failed."""
+
+
+def watch(
+    job: PathOrText | Study = "latest",
+    changes: Mapping[str, Any] | None = None,
+    /,
+    *,
+    since: str | None = None,
+    out: PathOrText | None = None,
+    workers: int | None = None,
+    cluster: PathOrText | None = None,
+    cache: PathOrText | None = None,
+    verbose: bool = False,
+    **keys: Any,
+) -> Watched:
+    """Run each new UD release, or a folder that has changed, and compare it with the run before.
+
+    It catches up once and returns, as `arcbias watch` does. `since` is the first release to run.
+    `out` gets a folder for each run, and defaults to `out/watch/JOB`. The rest is as for `run`.
+    """
+    asked = Request.of(job, changes, keys, workers, cluster, cache)
+    folder = Path(out).expanduser() if out else Path("out") / "watch" / asked.name
+    watching = Watch(asked, folder, verbose, Watched([], []))
+    watching.catch_up(since)
+    return watching.done
+
+
+class Watch(NamedTuple):
     """All that it knows is in the run folders under `out`."""
 
-    job: Job
+    asked: Request
     out: Path
-    cache: Path
-    cluster: Cluster
-    say: Callable[[str], None]
-    """It gets the summary of each run and comparison."""
-    had_failures: bool = False
+    verbose: bool
+    done: Watched
+
+    @property
+    def job(self) -> Job:
+        return self.asked.job
 
     def catch_up(self, since: str | None = None) -> None:
         first = Version.parse(since) if since else None
@@ -61,8 +95,7 @@ class Watch:
                     self._run(job, folder)
             for earlier, later in pairwise(filter(has_report, runs)):
                 if not is_compared(earlier, later):
-                    self.say("")
-                    compare_runs(earlier, later, say=self.say)
+                    compare(earlier, later, verbose=self.verbose)
 
     def _has_lock(self, stack: ExitStack) -> bool:
         file = self.out / ".arcbias-watch"
@@ -83,12 +116,14 @@ class Watch:
         """A release that cannot be had does not keep the next one from being run."""
         log.info("Running %s", folder.name.replace("ud-", "release "))
         try:
-            run = run_and_report(job, folder, self.cache, self.cluster, say=self.say)
+            run = self.asked._replace(job=job).carry_out(folder, True, self.verbose, debug=False)
         except ArcbiasError as error:
             log.error("%s", error)
-            self.had_failures = True
-        else:
-            self.had_failures |= bool(run.failed)
+            self.done.failures.append(f"{folder.name}: {error}")
+            return
+        self.done.runs.append(run)
+        if run.failed or not has_report(folder):
+            self.done.failures.append(f"{folder.name}: {', '.join(run.failed) or 'its report'}")
 
     def _runs_of_releases(self, first: Version | None) -> dict[Path, Job | None]:
         """Each run's folder, oldest first, with its job if the watch has to see it finished."""
@@ -116,7 +151,7 @@ class Watch:
         """The same for the user's own treebanks, which get a new run when a file has changed."""
         matches = (re.fullmatch("run-([0-9]+)", folder.name) for folder in self.out.iterdir())
         numbers = sorted(int(match[1]) for match in matches if match) or [1]
-        treebanks = source_of(self.job, self.cache).treebanks
+        treebanks = treebanks_of(self.job, self.asked.cache).treebanks
         files = [*(file for each in treebanks for file in each.files), *files_named(dict(self.job))]
         state = "".join(f"{file_digest(file)} {file.name}\n" for file in files)
         state += "".join(f"{each.name}\n" for each in treebanks)

@@ -46,6 +46,13 @@ class RuleFile(Settings):
 Rules = TypeVar("Rules", bound=RuleFile)
 
 
+def rules(name: str) -> str:
+    """The text of a shipped rule file, such as `"english"`, to be copied and changed."""
+    if name not in shipped_rules():
+        raise unknown("rules", name, shipped_rules())
+    return shipped_rules()[name].read_text("utf-8")
+
+
 def shipped_rules() -> dict[str, Path]:
     return {file.stem: file for file in sorted(Path(__file__).with_name("rules").glob("*.toml"))}
 

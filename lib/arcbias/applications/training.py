@@ -1,25 +1,28 @@
 """The models of `--train`, which the cache keeps under the treebank's content."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
+from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
-import arcbias
-from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import cache_home, using
-from arcbias._core.errors import ArcbiasError, TreebankError, counted
-from arcbias._core.source import IMPORTED
-from arcbias._core.storage import file_digest, restrict
+from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.treebank import read_fit, training_files
+from arcbias.engine.parsing import MODEL
+from arcbias.engine.training import trained
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.pipeline.loading import load
+from arcbias.pipeline.model import Model
+from arcbias.runtime.inputs import SourceFile
+from arcbias.runtime.tasks import Cache, TaskResult
+from arcbias.treebank.layout import training_files
+from arcbias.treebank.parsable import read_fit
 
-_FILE = "model"
-_LIBRARIES = ("numba", "numpy", "polars")
+Preparation = Callable[[pl.DataFrame, Sequence[str]], pl.DataFrame]
+"""Changes a treebank's words, given its columns of tags, into those that a model is to read."""
 
 log = logging.getLogger(__name__)
 
@@ -29,34 +32,45 @@ class Trainer:
     treebank: Path
     skip_broken: bool
 
-    def for_text(self) -> "arcbias.Model":
+    def for_text(self) -> Model:
         """One that splits, tags and parses plain text."""
-        return self.model(Path(__file__).with_name("text.toml"), ["upos"], lambda words: words)
+        return self.model(Path(__file__).with_name("text.toml"), ["upos"], None)
 
-    def model(
-        self, settings: Path, tags: Sequence[str], prepared: Callable[[pl.DataFrame], pl.DataFrame]
-    ) -> "arcbias.Model":
-        """It learns from the `prepared` words of a treebank that has these columns of `tags`."""
-        files = training_files([self.treebank])
-        for file in (file for file in files if not file.is_file()):
-            raise TreebankError(file, None, "cannot be read: it is missing, or is not a file")
-        inputs = [*map(file_digest, files), settings.name, *tags, self.skip_broken]
-        identity = repr([inputs, IMPORTED.computing, *map(version, _LIBRARIES)])
-        key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+    def model(self, settings: Path, tags: Sequence[str], prepare: Preparation | None) -> Model:
+        """It learns from a treebank that has these columns of `tags`."""
         with using(cache_home()):
-            if not is_whole(folder := cache_home() / "tasks" / "parser" / key):
-                log.info("Training a parser on %s, which the cache will keep", self.treebank)
-                with publishing(folder) as draft:
-                    words = prepared(self._tagged_words(files, tags))
-                    arcbias.train(words, settings).save(draft / _FILE)
-                    restrict(draft, files)
-            return arcbias.load(folder / _FILE)
+            task = Cache(cache_home()).done_here(
+                train_for_rules,
+                files=list(map(SourceFile.of, training_files([self.treebank]))),
+                skip_broken=self.skip_broken,
+                algorithm=Algorithm.of(settings),
+                tags=tags,
+                prepare=prepare,
+            )
+            return load(task.file(MODEL))
 
-    def _tagged_words(self, files: Sequence[Path], tags: Sequence[str]) -> pl.DataFrame:
-        words, broken = read_fit(files, DEFAULT_ENCODING, self.skip_broken)
-        if len(broken):
-            log.warning("%s: skipped %s", files[0], counted(len(broken), "broken sentence"))
-        for name in tags:
-            if (words[name].fill_null("_") == "_").all():
-                raise ArcbiasError(f"{files[0]} has no {name.upper()}, which the input needs")
-        return words
+
+def train_for_rules(
+    files: Sequence[SourceFile],
+    skip_broken: bool,
+    algorithm: Algorithm,
+    tags: Sequence[str],
+    prepare: Preparation | None,
+) -> TaskResult:
+    first = files[0].path
+    log.info("Training a parser on %s, which the cache will keep", first)
+    words, broken = read_fit([file.path for file in files], DEFAULT_ENCODING, skip_broken)
+    if len(broken):
+        log.warning("%s: skipped %s", first, counted(len(broken), "broken sentence"))
+    for name in (name for name in tags if (words[name] == "_").all()):
+        raise ArcbiasError(f"{first} has no {name.upper()}, which the input needs")
+    model = trained(algorithm, prepare(words, tags) if prepare else words, None, seed=0)
+    return {MODEL: model.to_bytes()}
+
+
+def model_given(
+    model: Model | str | PathLike[str] | None,
+    system: Path | None = None,
+    parser: Path | None = None,
+) -> Model | None:
+    return load(model, system=system, parser=parser) if isinstance(model, str | PathLike) else model

@@ -8,13 +8,15 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from arcbias._core.errors import counted, skipped_note, unknown
+import arcbias
+from arcbias._core.errors import counted, skipped_note
 from arcbias._core.storage import write_parquet
 from arcbias.cli.options import (
     ByLine,
     Encoding,
     Force,
     Out,
+    ParserFile,
     SkipBroken,
     SystemFile,
     format_option,
@@ -26,7 +28,7 @@ Changes = Annotated[
     list[str] | None,
     Option("--set", help="Override a key of the rules with a TOML value.", metavar="KEY=VALUE"),
 ]
-ModelFile = Annotated[
+ModelOption = Annotated[
     Path | None, Option(help="Parse with this file from `arcbias train`.", metavar="FILE")
 ]
 Train = Annotated[
@@ -41,8 +43,9 @@ def negation(
     path: Annotated[
         Path, input_argument("Plain text, CoNLL-U, *SEM 2012 columns or BioScope XML.", "INPUT")
     ],
-    model: ModelFile = None,
+    model: ModelOption = None,
     system: SystemFile = None,
+    parser: ParserFile = None,
     train: Train = None,
     rules: Annotated[
         str | None,
@@ -88,17 +91,16 @@ def negation(
     if predicted and (model or train or rules or changes or out):
         raise BadParameter("finds and writes nothing itself", param_hint="--predicted")
 
-    import arcbias
     from arcbias._core.outputs import JSON, PARQUET, TEXT, Destination
     from arcbias.applications.negation import formats, offsets, scoring
     from arcbias.applications.negation.search import negations_in
     from arcbias.applications.negation.trees import Parsing
-    from arcbias.applications.training import Trainer
+    from arcbias.applications.training import Trainer, model_given
 
-    parser = arcbias.load(model, system=system) if model else None
-    parsing = Parsing(parser, Trainer(train, skip_broken) if train else None, by_line)
+    trainer = Trainer(train, skip_broken) if train else None
+    parsing = Parsing(model_given(model, system, parser), trainer, by_line)
     text = formats.read_input(path, encoding, skip_broken, parsing)
-    inputs = [Path(each) for each in (path, model, system, train, rules) if each]
+    inputs = [Path(each) for each in (path, model, system, parser, train, rules) if each]
     kind = {"json": JSON, "parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
     target = Destination(out, inputs, force).holding(kind)
     gold = text.annotation() if evaluate else None
@@ -127,8 +129,9 @@ def negation(
 
 def simplify(
     path: Annotated[Path, input_argument("CoNLL-U or plain text.", "INPUT")],
-    model: ModelFile = None,
+    model: ModelOption = None,
     system: SystemFile = None,
+    parser: ParserFile = None,
     train: Train = None,
     rules: Annotated[
         str | None,
@@ -148,24 +151,20 @@ def simplify(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Prune the optional complements of sentences."""
-    if model and train:
-        raise BadParameter("cannot go with --model", param_hint="--train")
-
-    import arcbias
     from arcbias._core.outputs import CONLL, TEXT, Destination
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
+    from arcbias.applications.simplification.api import simplifiers_model
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-    from arcbias.applications.training import Trainer
+    from arcbias.applications.training import model_given
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
     target = Destination(
-        out, [Path(each) for each in (path, model, system, train, rules) if each], force
+        out, [Path(each) for each in (path, model, system, parser, train, rules) if each], force
     )
     target.holding(CONLL if is_conllu else TEXT)
-    parser = arcbias.load(model, system=system) if model else None
-    parser = Trainer(train, skip_broken).for_text() if train else parser
-    words, broken = document.read_parsed(path, encoding, skip_broken, parser, by_line)
+    own = simplifiers_model(model_given(model, system, parser), train, skip_broken)
+    words, broken = document.read_parsed(path, encoding, skip_broken, own, by_line)
     name = rules or language_of(words)
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
     tally = document.Tally()
@@ -181,8 +180,5 @@ def rules(
 ) -> None:
     """Print a shipped rule file, to be copied and changed."""
     from arcbias._core.outputs import Destination
-    from arcbias.applications.rule_files import shipped_rules
 
-    if name not in shipped_rules():
-        raise unknown("rules", name, shipped_rules())
-    Destination(out, force=force).write_text([shipped_rules()[name].read_text("utf-8")])
+    Destination(out, force=force).write_text([arcbias.rules(name)])

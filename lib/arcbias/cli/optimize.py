@@ -1,20 +1,26 @@
 """`arcbias optimize`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+import arcbias
 from arcbias.cli.options import (
     CacheFolder,
     ClusterName,
     Encoding,
+    NoReport,
     Seed,
     SkipBroken,
     Workers,
     input_argument,
 )
-from arcbias.cli.running import carry_out
+from arcbias.cli.running import carried_out
+
+
+def _choice(meaning: str) -> Any:
+    return Option(help=meaning, metavar="NAME")
 
 
 def optimize(
@@ -31,56 +37,37 @@ def optimize(
         "out/optimize"
     ),
     objective: Annotated[
-        str, Option(help="las, uas, la, lcm, ucm or macro_las.", metavar="NAME")
-    ] = "las",
+        str | None, _choice("las (the default), uas, la, lcm, ucm or macro_las.")
+    ] = None,
     preset: Annotated[
-        str, Option(help="ud, malteval or conll-x, as for score.", metavar="NAME")
-    ] = "ud",
+        str | None, _choice("ud (the default), malteval or conll-x, as for score.")
+    ] = None,
     strategy: Annotated[
-        str, Option(help="greedy, or relaxed to go on after a rejection.", metavar="NAME")
-    ] = "greedy",
+        str | None, _choice("greedy (the default), or relaxed to go on after a rejection.")
+    ] = None,
     validation: Annotated[
-        str,
-        Option(help="held-out or folds; auto takes folds for a small treebank.", metavar="NAME"),
-    ] = "auto",
+        str | None,
+        _choice("held-out or folds. The default, auto, takes folds for a small treebank."),
+    ] = None,
     budget: Annotated[
         str | None, Option(help="A number of trials, or a time such as 10m.", metavar="TRIALS|TIME")
     ] = None,
     stop_after: Annotated[
-        str, Option(help="data, algorithm or features.", metavar="PHASE")
-    ] = "features",
-    parser: Annotated[str, Option(help="builtin or maltparser.", metavar="NAME")] = "builtin",
+        str | None, Option(help="data, algorithm or features (the default).", metavar="PHASE")
+    ] = None,
+    parser: Annotated[str | None, _choice("builtin (the default) or maltparser.")] = None,
     seed: Seed = 0,
     cluster: ClusterName = None,
     workers: Workers = None,
     cache: CacheFolder = None,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
+    no_report: NoReport = False,
 ) -> None:
     """Find the algorithm and the features that parse a treebank best, and train that parser."""
-    from arcbias.api.runs import Request, cache_folder
-    from arcbias.api.sources import with_paths
-    from arcbias.tools.optimize.job import OPTIMIZE, OptimizeJob
-    from arcbias.tools.optimize.resuming import with_edits
-
-    values = {
-        "study": OPTIMIZE,
-        "treebanks": str(treebank.absolute()),
-        "test": test and str(test.absolute()),
-        "objective": objective.lower(),
-        "preset": preset,
-        "strategy": strategy,
-        "validation": validation,
-        "budget": budget,
-        "stop_after": stop_after,
-        "parser": parser,
-        "seed": seed,
-        "encoding": encoding,
-        "skip_broken": skip_broken,
-    }
-    cache = cache_folder(cache)
-    given = with_paths({key: value for key, value in values.items() if value is not None}, cache)
-    job = with_edits(OptimizeJob.checked(given), out)
-    carry_out(
-        Request(job, OPTIMIZE, [treebank, *filter(None, [test])]), out, cache, cluster, workers
-    )
+    search = {"strategy": strategy, "validation": validation, "budget": budget, "seed": seed}
+    keys = {"objective": objective and objective.lower(), "preset": preset, "parser": parser}
+    data = {"test": test, "encoding": encoding, "skip_broken": skip_broken}
+    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    given: dict[str, Any] = {**search, **keys, **data, **places, "stop_after": stop_after}
+    carried_out(arcbias.optimize, treebank, no_report=no_report, **given)

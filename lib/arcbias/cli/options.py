@@ -49,8 +49,17 @@ JobName = Annotated[
     str, Argument(help="A shipped job, a job's TOML file, or a study's Python file.", metavar="JOB")
 ]
 ParserName = Annotated[
-    str | None, Option(help="builtin, maltparser, mst, or none to train nothing.", metavar="NAME")
+    str | None,
+    Option(
+        help="builtin, maltparser, mst, a parser's Python file, or none to train nothing.",
+        metavar="NAME|FILE",
+    ),
 ]
+ParserFile = Annotated[
+    Path | None,
+    Option(help="The Python file of the model's parser, if it is your own.", metavar="FILE"),
+]
+NoReport = Annotated[bool, Option("--no-report", help="Store the tables, and make no page.")]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", help="Override a job key with a TOML value.", metavar="KEY=VALUE"),
@@ -107,6 +116,16 @@ def keys_and_values(assignments: list[str] | None) -> list[tuple[str, str]]:
             raise BadParameter(f"{assignment!r} is not KEY=VALUE", param_hint="--set")
     parts = (assignment.partition("=") for assignment in assignments or [])
     return [(key.strip(), value.strip()) for key, _, value in parts]
+
+
+def settings_in(assignments: list[str] | None) -> dict[str, Any]:
+    """The keys of `--set`, each with its TOML value. A dot in a key reaches into a table."""
+    from arcbias._core.settings import assign
+
+    values: dict[str, Any] = {}
+    for key, text in keys_and_values(assignments):
+        assign(values, key, text)
+    return values
 
 
 def treebank_names(only: list[str] | None) -> list[str]:

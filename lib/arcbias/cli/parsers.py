@@ -5,22 +5,24 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
+import arcbias
 from arcbias._core.errors import ArcbiasError, counted, skipped_note
 from arcbias.cli.options import (
     ByLine,
     Encoding,
     Force,
     Out,
+    ParserFile,
     Preset,
     Seed,
     SkipBroken,
     SystemFile,
     comma_separated,
     input_argument,
-    keys_and_values,
     output_option,
+    settings_in,
 )
 
 log = logging.getLogger(__name__)
@@ -32,12 +34,16 @@ def train(
     algorithm: Annotated[
         str | None,
         Option(
-            help="A name, a system's Python file, or a TOML file of keys. Default: accurate.",
+            help="A name, a system's or a parser's Python file, or a TOML file of keys."
+            " Default: accurate.",
             metavar="NAME|FILE",
         ),
     ] = None,
     parser: Annotated[
-        str | None, Option(help="builtin (the default), maltparser or mst.", metavar="NAME")
+        str | None,
+        Option(
+            help="builtin (the default), maltparser, mst, or a Python file.", metavar="NAME|FILE"
+        ),
     ] = None,
     dev: Annotated[
         Path | None,
@@ -61,36 +67,37 @@ def train(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Train a parser."""
-    changes = keys_and_values(assignments)
+    flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}
+    keys = {"dev": dev, "seed": seed, "encoding": encoding, "skip_broken": skip_broken}
+    settings = settings_in(assignments) | flags
+    for key in settings.keys() & {*keys, "words", "algorithm"}:
+        raise BadParameter(f"{key} is no setting of an algorithm", param_hint="--set")
 
     from arcbias._core.outputs import Destination
-    from arcbias._core.settings import parse_value
-    from arcbias.api.parsing import algorithm_with, files_to_train_on, trained, unbuilt_in_words
-    from arcbias.pipeline.model import is_model
-    from arcbias.treebank import read_fit
+    from arcbias.api.parsing import unbuilt_in_words
+    from arcbias.pipeline.files import is_model
+    from arcbias.treebank.origins import files_behind
 
-    flags = {key: value for key, value in {"parser": parser, "features": features}.items() if value}
-    chosen = algorithm_with(algorithm, {key: parse_value(text) for key, text in changes} | flags)
-    files, own_dev = files_to_train_on(treebanks)
-    dev_files = [dev] if dev else own_dev if chosen.parser.uses_dev else []
-    own = [file for file in (*files, *own_dev) if any(map(file.is_relative_to, treebanks))]
-    others = [Path(each).expanduser() for each in (algorithm, dev) if each]
-    target = Destination(model, [*treebanks, *own, *others], force).holding("a model")
-    words, broken = read_fit(files, encoding, skip_broken)
-    held_out = read_fit(dev_files, encoding, skip_broken) if dev_files else None
-    target.check(is_model)
-    result = trained(chosen, words, held_out.arcs if held_out else None, seed)
+    others = [Path(each).expanduser() for each in (algorithm, parser, dev) if each]
+    target = Destination(model, [*treebanks, *files_behind(*treebanks), *others], force)
+    target.holding("a model").check(is_model)
+    result = arcbias.train(treebanks, algorithm, **keys, **settings)  # type: ignore[arg-type]
     with target.writing(has_mark=is_model) as draft:
         draft.write_bytes(result.to_bytes())
-    size = f"{counted(words['sentence'].n_unique(), 'sentence')}, {counted(len(words), 'word')}"
-    target.report(f"{model}: {result.description}, {size}{skipped_note(len(broken))}")
+    _, sentences, words, skipped = result.material["train"]
+    size = f"{counted(sentences, 'sentence')}, {counted(words, 'word')}{skipped_note(skipped)}"
+    target.report(f"{model}: {result.description}, {size}")
     if result.unbuilt_trees:
         target.report(unbuilt_in_words(result))
-    if held_out:
+    if held_out := result.material.get("dev"):
         scores = ", ".join(f"{name.upper()} {each:.2f}" for name, each in result.dev_scores.items())
-        names = dev or ", ".join(file.name for file in dev_files)
-        role = ", which chose the epoch" if chosen.parser.uses_dev else ""
-        target.report(f"{names}{role}: {scores}{skipped_note(len(held_out.broken))}")
+        names = dev or ", ".join(held_out.files)
+        role = (
+            ", which chose the epoch"
+            if "epochs" in result.settings and result.parser.uses_dev
+            else ""
+        )
+        target.report(f"{names}{role}: {scores}{skipped_note(held_out.skipped)}")
 
 
 def parse(
@@ -100,6 +107,7 @@ def parse(
     text: Annotated[Path, input_argument("Plain text, or CoNLL-U. Its heads may be _.", "INPUT")],
     out: Out = None,
     system: SystemFile = None,
+    parser: ParserFile = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", help="A neural model's device, threads or encoder.", metavar="KEY=VALUE"),
@@ -117,17 +125,13 @@ def parse(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Parse a file. Its old trees and enhanced graphs go. A model that tags gives its own tags."""
-    changes = keys_and_values(assignments)
+    settings = {**settings_in(assignments), "system": system, "parser": parser}
 
-    import arcbias
     from arcbias._core.outputs import CONLL, Destination
-    from arcbias._core.settings import parse_value
     from arcbias.treebank.writer import as_text
 
-    target = Destination(out, [model, text, *filter(None, [system])], force).holding(CONLL)
-    opened = arcbias.load(
-        model, system=system, **{key: parse_value(value) for key, value in changes}
-    )
+    target = Destination(out, [model, text, *filter(None, [system, parser])], force).holding(CONLL)
+    opened = arcbias.load(model, **settings)
     words, broken = opened.read(text, encoding, skip_broken, by_line)
     parsed = opened.parse_checked(words, single_root)
     target.write_text(as_text(parsed))

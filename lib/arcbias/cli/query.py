@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+import arcbias
 from arcbias._core.storage import write_parquet
 from arcbias.cli.options import Force, Only, format_option, output_option, treebank_names
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from arcbias._core.outputs import Destination
-    from arcbias.runtime.query import Tables
 
 _MOST_ROWS_SHOWN = 1000
 
@@ -47,10 +47,11 @@ def sql(
 
     from arcbias._core.outputs import CSV, PARQUET, TEXT, Destination
     from arcbias._core.terminal import paragraph
+    from arcbias.api.results import tables_in
     from arcbias.engine.job_files import files_named
     from arcbias.runtime.query import answer, describe, query_text, recipes
 
-    tables, files = _open_tables(run, treebank_names(only))
+    tables, files = tables_in(run, treebank_names(only))
     if query is None:
         print(describe(tables), paragraph(f"Recipes: {', '.join(recipes())}"), sep="\n\n")
         return
@@ -79,7 +80,6 @@ def report(
 
     With --bin or --treebank, the files get names of their own.
     """
-    import arcbias
 
     print(arcbias.open_run(run).report(bin=bin_name, treebank=treebank, out=out, force=force))
 
@@ -94,7 +94,6 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a run's tables, figures and method for a paper, and a job that repeats it."""
-    import arcbias
 
     folder = arcbias.open_run(run).export(out, parses=parses, force=force)
     print(f"{folder}: main.tex shows every table and figure")
@@ -102,22 +101,6 @@ def export(
         log.info(
             "%s holds the treebanks' text; treebanks.csv has their licences", folder / "parses"
         )
-
-
-def _open_tables(source: Path, only: list[str]) -> tuple["Tables", list[Path]]:
-    """The tables of a run or of one file, and the files that hold them."""
-    import polars as pl
-
-    import arcbias
-    from arcbias.runtime.query import of_treebanks
-
-    if source.is_file():
-        return of_treebanks({"arcs": (arcs := arcbias.scan(source))}, arcs, only), [source]
-    run = arcbias.open_run(source)
-    tables = {name: run.scan(name) for name in run.tables}
-    names = list(run.manifest.get("inputs", ()))
-    listing = pl.LazyFrame({"treebank": names}) if names else tables["treebanks"]
-    return of_treebanks(tables, listing, only), run.files
 
 
 def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:

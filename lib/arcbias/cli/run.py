@@ -1,28 +1,26 @@
 """`arcbias run`, `watch` and `compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+import arcbias
 from arcbias.cli.options import (
     ENCODING_HELP,
     Assignments,
     CacheFolder,
     ClusterName,
     JobName,
+    NoReport,
     Only,
     ParserName,
     SkipBroken,
     Workers,
-    keys_and_values,
+    settings_in,
     treebank_names,
 )
-from arcbias.cli.running import carry_out, say
-from arcbias.cli.signals import stoppable
-
-if TYPE_CHECKING:
-    from arcbias.api.runs import Request
+from arcbias.cli.running import carried_out, stoppable
 
 
 def run(
@@ -48,24 +46,19 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Say what would be done, and what it would take.")
     ] = False,
+    no_report: NoReport = False,
 ) -> None:
     """Run a study, store its tables and print its results."""
-    flags = {"treebanks": treebanks, "encoding": encoding, "skip_broken": skip_broken or None}
-    asked, cache = _request(job, assignments, only, cache, parser=parser, **flags)
-    out = out or Path("out") / asked.name
+    keys = {"treebanks": treebanks, "only": treebank_names(only) or None, "parser": parser}
+    reading = {"encoding": encoding, "skip_broken": skip_broken or None}
+    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    given: dict[str, Any] = keys | reading | places
     if not dry_run:
-        carry_out(asked, out, cache, cluster, workers)
+        carried_out(arcbias.run, job, settings_in(assignments), no_report=no_report, **given)
         return
-
-    from arcbias.api.runs import preview
-    from arcbias.cli.preview_text import describe_preview
-    from arcbias.engine.run import FAILED
-    from arcbias.runtime.clusters.settings import cluster_named
-
     with stoppable():
-        foreseen = preview(asked.job, out, cache, cluster_named(cluster, workers))
-    print(describe_preview(foreseen, out))
-    if FAILED in foreseen.outline["role"]:
+        print(foreseen := arcbias.preview(job, settings_in(assignments), **given))
+    if "failed" in foreseen.outline["role"]:
         raise Exit(1)
 
 
@@ -87,16 +80,11 @@ def watch(
     assignments: Assignments = None,
 ) -> None:
     """Run each new UD release, or a folder that has changed, and compare it with the run before."""
-    asked, cache = _request(job, assignments, only, cache, parser=parser)
-
-    from arcbias.api.watch import Watch
-    from arcbias.runtime.clusters.settings import cluster_named
-
-    where = cluster_named(cluster, workers)
-    watching = Watch(asked.job, out or Path("out") / "watch" / asked.name, cache, where, say)
+    keys: dict[str, Any] = {"only": treebank_names(only) or None, "parser": parser, "since": since}
+    keys |= {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
     with stoppable():
-        watching.catch_up(since)
-    if watching.had_failures:
+        watched = arcbias.watch(job, settings_in(assignments), verbose=True, **keys)
+    if watched.failures:
         raise Exit(1)
 
 
@@ -109,21 +97,4 @@ def compare(
     ] = None,
 ) -> None:
     """Say how two runs differ: in their treebanks, scores, EMDs and correlations."""
-    from arcbias.reports.comparison.compare import compare_runs
-
-    compare_runs(first, second, out, say)
-
-
-def _request(
-    job: str,
-    assignments: list[str] | None,
-    only: list[str] | None,
-    cache: Path | None,
-    **flags: Any,
-) -> tuple["Request", Path]:
-    changes, names = keys_and_values(assignments), treebank_names(only)
-
-    from arcbias.api.runs import Request, cache_folder
-
-    cache = cache_folder(cache)
-    return Request.of(job, changes, {"only": names or None, **flags}, cache), cache
+    arcbias.compare(first, second, out=out, verbose=True)

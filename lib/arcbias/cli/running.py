@@ -1,31 +1,47 @@
-"""What the commands that run a study share."""
+"""How a command that runs a study ends."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from typer import Exit
 
-from arcbias.cli.signals import stoppable
-
 if TYPE_CHECKING:
-    from arcbias.api.runs import Request
-    from arcbias.engine.run import Run
+    from arcbias.reports.run import Run
+
+import logging
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger(__name__)
 
 
-def say(text: str) -> None:
-    print(text, flush=True)
-
-
-def carry_out(
-    asked: "Request", out: Path, cache: Path, cluster: str | None, workers: int | None
+def carried_out(
+    function: Callable[..., "Run"], *arguments: Any, no_report: bool, **keys: Any
 ) -> "Run":
-    """Run a job, print its summary and write its report. Exit 1 if a treebank has failed."""
-    from arcbias.api.runs import run_and_report
-    from arcbias.runtime.clusters.settings import cluster_named
+    """Call a function that runs a study, with its summary printed. Exit 1 if anything failed."""
+    from arcbias.runtime.manifest import has_report
 
-    where = cluster_named(cluster, workers)
     with stoppable():
-        run = run_and_report(asked.job, out, cache, where, asked.inputs, say=say)
-    if run.failed:
+        run = function(*arguments, report=not no_report, verbose=True, debug=False, **keys)
+    if run.failed or not (no_report or has_report(run.folder)):
         raise Exit(1)
     return run
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """A closed terminal, `kill` or a wall time ends a run as Ctrl-C does, with its SLURM jobs."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    heeded = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in heeded:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        log.info("Stopped. The same command goes on from here.")
+        raise
+    finally:
+        for number in heeded:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,27 +1,26 @@
 """`arcbias evaluate`, `diff` and `audit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+import arcbias
 from arcbias.cli.options import (
     Assignments,
     CacheFolder,
     ClusterName,
     Encoding,
+    NoReport,
     Only,
     Preset,
     Seed,
     SkipBroken,
     Workers,
-    keys_and_values,
+    settings_in,
     treebank_names,
 )
-from arcbias.cli.running import carry_out
-
-if TYPE_CHECKING:
-    from arcbias.engine.run import Run
+from arcbias.cli.running import carried_out
 
 Results = Annotated[Path, Option(help="The folder of the results.", metavar="DIR")]
 _TREEBANKS = "a file, a treebank's folder, a folder or archive of those, or a release's number."
@@ -47,11 +46,14 @@ def evaluate(
     cache: CacheFolder = None,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
+    no_report: NoReport = False,
 ) -> None:
     """Rank any parsers' outputs, profile their errors, and write a report with their trees."""
-    keys = {"treebanks": gold, "systems": systems, "preset": preset}
-    reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
-    _run("evaluate", [], keys | reading, out, workers, cluster, cache)
+    keys = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
+    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    carried_out(
+        arcbias.evaluate, gold, systems, no_report=no_report, preset=preset, **keys, **places
+    )
 
 
 def diff(
@@ -67,15 +69,13 @@ def diff(
     cache: CacheFolder = None,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
+    no_report: NoReport = False,
 ) -> None:
     """List the sentences that were added, removed, moved or changed, and draw the changes."""
-    reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
-    keys = {"treebanks": new, "old": old, **reading}
-    totals = _run("diff", [], keys, out, workers, cluster, cache).table("totals")
-
-    from arcbias.tools.diff.tables import UNCHANGED
-
-    if exit_code and (totals["status"] != UNCHANGED).any():
+    keys = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
+    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    run = carried_out(arcbias.diff, old, new, no_report=no_report, **keys, **places)
+    if exit_code and (run.table("totals")["status"] != "unchanged").any():
         raise Exit(1)
 
 
@@ -90,27 +90,10 @@ def audit(
     cache: CacheFolder = None,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
+    no_report: NoReport = False,
 ) -> None:
     """Rank the annotations that are most likely to be wrong, each with its tree and the reason."""
-    reading = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
-    changes = keys_and_values(assignments)
-    # What --set gives comes before an option's default.
-    keys = {"seed": seed, **reading}
-    keys = {key: value for key, value in keys.items() if key not in dict(changes)}
-    _run("audit", changes, {"treebanks": treebank, **keys}, out, workers, cluster, cache)
-
-
-def _run(
-    study: str,
-    changes: list[tuple[str, str]],
-    keys: dict[str, Any],
-    out: Path,
-    workers: int | None,
-    cluster: str | None,
-    cache: Path | None,
-) -> "Run":
-    from arcbias.api.runs import Request, cache_folder
-
-    cache = cache_folder(cache)
-    asked = Request.of(study, changes, keys, cache)
-    return carry_out(asked, out.expanduser(), cache, cluster, workers)
+    keys = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
+    places = {"out": out, "workers": workers, "cluster": cluster, "cache": cache}
+    given = {"seed": seed, **keys, **settings_in(assignments)}
+    carried_out(arcbias.audit, treebank, no_report=no_report, **given | places)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+import arcbias
 from arcbias._core.errors import ArcbiasError
 from arcbias.cli.options import (
     Encoding,
@@ -15,8 +16,8 @@ from arcbias.cli.options import (
     Seed,
     SkipBroken,
     input_argument,
-    keys_and_values,
     output_option,
+    settings_in,
 )
 
 if TYPE_CHECKING:
@@ -86,15 +87,13 @@ def derive(
         raise BadParameter("give either a FILE or --random LENGTH")
     if random and sentence is not None:
         raise BadParameter("a random tree is no sentence of a file", param_hint="--sentence")
-    changes = keys_and_values(assignments)
+    changes = settings_in(assignments)
 
-    import arcbias
-    from arcbias._core.settings import parse_value
     from arcbias.api.trees import one_sentence
     from arcbias.parsers.algorithm import Algorithm
     from arcbias.treebank.reader import read_files
 
-    algorithm = Algorithm.of(system).changed(**{key: parse_value(text) for key, text in changes})
+    algorithm = Algorithm.of(system).changed(**changes)
     if file:
         words = read_files([file], encoding, skip_broken).arcs
         words = one_sentence(words, _chosen(words, sentence))

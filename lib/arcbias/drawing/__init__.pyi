@@ -1,3 +1,14 @@
+from .charts import COLOURS as COLOURS
+from .charts import GREY as GREY
+from .charts import bars as bars
+from .charts import dashed as dashed
+from .charts import forest as forest
+from .charts import interval_line as interval_line
+from .charts import joined_points as joined_points
+from .charts import layered as layered
+from .charts import level as level
+from .charts import series as series
+from .charts import ticks_by_algorithm as ticks_by_algorithm
 from .gallery import Exhibit as Exhibit
 from .gallery import Gallery as Gallery
 from .gallery import Note as Note

@@ -17,6 +17,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 OTHER_COLOURS = ("#222222", "#8C6D31", "#6A51A3", "#969696")
 """For a second kind of series in one figure, which must not be taken for the first."""
 GREY = "#6b6b6b"
+"""The colour of lines that only guide the eye."""
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
 _DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [6, 2, 1, 2, 1, 2], [3, 6])
 _TALLEST, _LOWEST_ROW = 420, 13
@@ -78,6 +79,7 @@ def dashed(field: str, names: Sequence[str]) -> Marks:
 
 
 def layered(*charts: alt.Chart | alt.LayerChart, **properties: Any) -> alt.LayerChart:
+    """Charts on top of one another. `properties` are Altair's, such as `data` and `width`."""
     return alt.LayerChart(layer=charts, **properties)
 
 
@@ -95,11 +97,15 @@ def level(**at: float) -> alt.Chart:
     return cast(alt.Chart, rule.encode(**channels))
 
 
-def interval_line(base: alt.Chart, value: str) -> alt.Chart:
-    """From `low` to `high`. Where those are null it has no length, since a scale needs numbers."""
-    ends = {end: f"isValid(datum.{end}) ? datum.{end} : datum.{value}" for end in ("low", "high")}
-    rule = base.transform_calculate(start=ends["low"], end=ends["high"])
-    line = rule.mark_rule(color=COLOURS[0], strokeWidth=1.6)
+def interval_line(base: alt.Chart, value: str, low: str = "low", high: str = "high") -> alt.Chart:
+    """A line from the column `low` to `high`, for each row of a chart that has a `y` already.
+
+    Where those are null it has no length and lies at `value`, since a scale needs numbers.
+    """
+    start, end = (f"isValid(datum.{each}) ? datum.{each} : datum.{value}" for each in (low, high))
+    line = base.transform_calculate(start=start, end=end).mark_rule(
+        color=COLOURS[0], strokeWidth=1.6
+    )
     return cast(alt.Chart, line.encode(x="start:Q", x2="end:Q"))
 
 
@@ -144,7 +150,7 @@ def forest(rows: pl.DataFrame, panel: str, title: str, width: int = 280) -> alt.
     base = alt.Chart().encode(y=alt.Y("label:N", sort=labels, title=None))
     scale = alt.Scale(domain=[-1, 1])
     layers = layered(
-        base.mark_rule(color=COLOURS[0], strokeWidth=1.6).encode(x="r_low:Q", x2="r_high:Q"),
+        interval_line(base, "r", "r_low", "r_high"),
         base.mark_point(color=COLOURS[0]).encode(
             x=alt.X("r:Q", scale=scale, title=title, axis=alt.Axis(tickCount=5)),
             tooltip=["label:N", alt.Tooltip("r:Q", format=".3f")],

@@ -13,12 +13,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import cache_home
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.outputs import FIGURES, REPORT
 from arcbias._core.printable import all_printable
 from arcbias.drawing.converter import CannotDrawError, convert
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.page import charts_in
+from arcbias.drawing.trees.svg import FOR_SCRIPTS
 from arcbias.drawing.trees.tikz import FOR_PAGES
-from arcbias.runtime.manifest import FIGURES, REPORT
 
 _LONGEST_IN_A_MENU, _SHARED = 28, 16
 
@@ -40,6 +41,7 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
         .render(
             page=_led_by_its_figure(page),
             tikz=FOR_PAGES,
+            tree_style=FOR_SCRIPTS,
             charts=charts,
             files=files,
             ending=ending,

@@ -1,15 +1,19 @@
 """What a page is made of. All its strings are plain text, and the template escapes them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.terminal import cells
-from arcbias.drawing.charts import Chart, specification
+from arcbias._core.terminal import cells, paragraph, text_table
+
+if TYPE_CHECKING:
+    from arcbias.drawing.charts import Chart
+
+_MOST_ROWS_PRINTED = 50
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class Figure:
     """The stem of its files, and its name for `run.figure`."""
     title: str
     caption: str
-    chart: Chart
+    chart: "Chart"
     is_for_papers: bool | None = None
     """Whether `arcbias export` takes it, which must not publish a treebank's text.
 
@@ -80,7 +84,7 @@ class Widget:
 
     template: str
     data: Mapping[str, Any]
-    charts: Mapping[str, Chart]
+    charts: Mapping[str, "Chart"]
 
 
 Block = str | Figure | Table | Missing | Points | Widget
@@ -114,6 +118,8 @@ class Page:
     sections: Sequence[Section]
     warning: str | None = None
     """Shown above everything, and on every figure, since those travel alone."""
+    summary: Sequence[Block] = ()
+    """The paragraphs, Points and tables for the terminal. By default it gets the headline."""
 
     @property
     def figures(self) -> list[Figure]:
@@ -126,9 +132,11 @@ class Page:
             {"title": section.title, "blocks": [self._block(each) for each in section.blocks]}
             for section in self.sections
         ]
-        return {**vars(self), "sections": sections}
+        return {**vars(self), "sections": sections, "summary": list(as_text(self.summary))}
 
     def _block(self, block: Block) -> dict[str, Any]:
+        from arcbias.drawing.charts import specification
+
         if isinstance(block, str):
             return {"kind": "Paragraph", "text": block}
         content = {"kind": type(block).__name__, **vars(block)}
@@ -147,6 +155,22 @@ class Page:
             content["numeric"] = [dtype.is_numeric() for dtype in block.rows.dtypes]
             content["rows"] = cells(block.rows, block.formats)
         return content
+
+
+def as_text(blocks: Iterable[Block]) -> Iterator[str]:
+    """Those of a page's blocks that a terminal can show."""
+    for block in blocks:
+        if isinstance(block, Table) and len(block.rows):
+            rest = len(block.rows) - _MOST_ROWS_PRINTED
+            more = f"\n  ... and {rest:,} more on the page" if rest > 0 else ""
+            rows = text_table(block.rows[:_MOST_ROWS_PRINTED], block.formats)
+            yield f"{block.title}\n{rows}{more}"
+        elif isinstance(block, Points):
+            yield "\n".join(paragraph(f"{title}: {text}") for title, text in block.items)
+        elif isinstance(block, Missing):
+            yield f"{block.title}: {block.reason}"
+        elif isinstance(block, str):
+            yield paragraph(block)
 
 
 def charts_in(page: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

@@ -13,7 +13,7 @@ _STUDY = "the study's code"
 
 
 def checksums_of(provenance: Mapping[str, Any]) -> dict[str, str]:
-    """Of each treebank's files, of its parses from outside, and of a user's systems and study."""
+    """Of each treebank's files, of its parses from outside, and of a user's own code."""
     parses, systems = provenance.get("parses", {}), provenance.get("systems", {})
     old = provenance.get("old", {}).get("inputs", {})
     # Artificial treebanks follow from the job itself.
@@ -24,6 +24,10 @@ def checksums_of(provenance: Mapping[str, Any]) -> dict[str, str]:
         **{f"old {name}": _checksum(files.values()) for name, files in old.items()},
         **{f"parses of {name}": _checksum(own.values()) for name, own in parses.items()},
         **{f"system {name}": _checksum([digest]) for name, digest in systems.items()},
+        **{
+            f"parser {name}": _checksum([each])
+            for name, each in provenance.get("parsers", {}).items()
+        },
     }
 
 

@@ -8,15 +8,13 @@ from pathlib import Path
 import polars as pl
 
 from arcbias._core.costs import Cost
-from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias.engine.artificial import generated, planned_treebanks
+from arcbias._core.errors import TreebankError
 from arcbias.engine.job import Job
 from arcbias.engine.sentences import Sentences, split_result
-from arcbias.releases.store import Source, open_source
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Task, TaskResult
-from arcbias.treebank.families import Lineage, check_keys, lineage_of
+from arcbias.treebank.families import Lineage, lineage_of
 from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.parsable import renumbered, unfit_sentences, without_unfit
 from arcbias.treebank.reader import naming_columns, read_files, read_stored, warn_of_skipped
@@ -75,30 +73,8 @@ class Corpus:
         )
 
 
-def source_of(job: Job, cache: Path) -> Source:
-    """The treebanks that a job names, downloaded and unpacked if need be."""
-    if job.artificial:
-        log.info("The treebanks of this job are artificial")
-        return Source(planned_treebanks(job.artificial), {}).only(job.only)
-    if not job.treebanks:
-        raise ArcbiasError(
-            "the job names no treebanks: pass --treebanks (with make, UD=) and a UD release such as"
-            " 2.19, an archive, or a folder that holds your own train.conllu and test.conllu"
-        )
-    return open_source(job.treebanks, job.only, job.download, cache)
-
-
-def check_families(job: Job, sources: Sequence[Source]) -> None:
-    """Refuse a key under `families` that would change nothing, as a misspelt one does."""
-    names = [each.name for source in sources for each in source.treebanks]
-    names += [name for source in sources for name in source.unchosen or ()]
-    check_keys(job.families, names, all(source.unchosen is not None for source in sources))
-
-
 def read_corpora(treebanks: Sequence[TreebankFiles], job: Job, runner: Runner) -> list[Corpus]:
     """Read every split. A treebank that fails does not stop the others."""
-    if job.artificial:
-        treebanks = generated(treebanks, job.artificial, job.seed, runner)
     corpora = [Corpus(each, lineage_of(each.name, job.families)) for each in treebanks]
     tasks = [_reading_tasks(corpus, job, runner) for corpus in corpora]
     runner.run("Reading", (task for splits in tasks for task in splits.values()))

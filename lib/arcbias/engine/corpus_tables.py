@@ -8,22 +8,21 @@ import polars as pl
 from arcbias.engine.artificial import ARTIFICIAL
 from arcbias.engine.corpus import Corpus
 from arcbias.engine.job import Job
-from arcbias.releases.store import Source
+from arcbias.releases.store import TreebankSet
 from arcbias.runtime.inputs import without_paths
 from arcbias.runtime.manifest import table_file
 from arcbias.treebank.families import Lineage
-from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.licences import licence_in
 
 SHARED_TABLES = ("arcs", "treebanks", "splits", "broken", "skipped")
 
 
-def corpus_files(treebanks: Sequence[TreebankFiles]) -> list[str]:
-    pieces = [table_file("arcs", treebank.name) for treebank in treebanks]
+def corpus_files(treebanks: Sequence[str]) -> list[str]:
+    pieces = [table_file("arcs", treebank) for treebank in treebanks]
     return [*map(table_file, SHARED_TABLES), *pieces]
 
 
-def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: Source) -> dict[str, Any]:
+def corpus_provenance(corpora: Sequence[Corpus], job: Job, source: TreebankSet) -> dict[str, Any]:
     splits = (split for corpus in corpora for split in corpus.splits.values())
     return {
         "data": ARTIFICIAL if job.artificial else "real",

@@ -12,27 +12,26 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.user_code import blamed
 from arcbias.engine.checksums import refuse_other_files
-from arcbias.engine.corpus import Corpus, check_families, read_corpora, source_of
+from arcbias.engine.corpus import Corpus
 from arcbias.engine.corpus_tables import (
     corpus_files,
-    corpus_provenance,
     corpus_tables,
     skipped_table,
 )
-from arcbias.engine.editions import Editions
+from arcbias.engine.editions import source_of
 from arcbias.engine.gathering import Contribution, Gathering, LargeTable, as_tables
-from arcbias.engine.job import ComparingJob, Job
+from arcbias.engine.job import Job
 from arcbias.engine.models import kept_models, listed_models, parser_provenance, unbuilt_trees
 from arcbias.engine.overlap import Overlap
-from arcbias.engine.run import EXCLUDED, FAILED
-from arcbias.engine.study import LeftOut, Round, Rounds
+from arcbias.engine.rounds import LeftOut, Round, Rounds
+from arcbias.engine.stored_run import EXCLUDED, FAILED
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Record, Treebank
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.folder import Content
 from arcbias.runtime.manifest import table_file
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Task
-from arcbias.studies.registry import study_of
 from arcbias.treebank.reader import NAMED_ARC_SCHEMA
 
 log = logging.getLogger(__name__)
@@ -59,21 +58,17 @@ class _Progress:
 class Driver:
     """One run of a study. Making it checks what can be checked, and gets the treebanks."""
 
-    def __init__(self, job: Job, cache: Path) -> None:
-        self.job, self.cache, self.study = job, cache, study_of(job)
+    def __init__(self, study: Study, job: Job, cache: Path, digest: str | None = None) -> None:
+        """`digest` is that of a user's study's file, with the modules beside it."""
+        self.study, self.job, self.cache, self._digest = study, job, cache, digest
         self.tasks: list[Task] = []
         """Those of the reading and of the first round, once `plan` has been called."""
-        self._parsers = [each.parser for each in job.all_algorithms]
-        for parser in self._parsers:
+        self.parsers = [each.parser for each in job.all_algorithms if not each.is_outside]
+        for parser in self.parsers:
             parser.check_can_learn()
-            parser.check()
-        self._editions = Editions.of(job, cache) if isinstance(job, ComparingJob) else None
-        if self._editions:
-            self._source = self._editions.new.source
-        else:
-            self._source = (self.study.source or source_of)(job, cache)
-        sources = [self._source, *([self._editions.old.source] if self._editions else [])]
-        check_families(job, sources)
+        for algorithm in job.all_algorithms:
+            algorithm.source.check()
+        self._source = source_of(job, study, cache)
         self._corpora: list[Corpus] = []
         self._records: dict[str, Record] = {}
         self._progress: list[_Progress] = []
@@ -82,16 +77,16 @@ class Driver:
     @property
     def needs(self) -> Needs:
         """What a worker must have in order to read these treebanks and to run these parsers."""
-        files = tuple(file for each in self._source.treebanks for file in each.files[:1])
-        libraries = {name for parser in self._parsers for name in parser.libraries}
-        checks = tuple(parser.check for parser in self._parsers)
+        files = tuple(file for each in self._source.found.treebanks for file in each.files[:1])
+        libraries = {name for parser in self.parsers for name in parser.libraries}
+        checks = tuple(each.source.check for each in self.job.all_algorithms)
         return Needs(files, checks, tuple(sorted(libraries)))
 
     def file_names(self) -> list[str]:
         """The files that it is known to write to the run folder."""
-        study, names = self.study, [each.name for each in self._source.treebanks]
+        study, names = self.study, [each.name for each in self._source.found.treebanks]
         return [
-            *corpus_files(self._source.treebanks),
+            *corpus_files(names),
             *map(table_file, study.tables),
             *(table_file(table, name) for table in study.large_tables for name in names),
             *(study.file_names(names) if study.file_names else ()),
@@ -99,10 +94,7 @@ class Driver:
 
     def plan(self, runner: Runner) -> None:
         """Read the treebanks, and ask each for its first tasks."""
-        self._corpora, overlap = read_corpora(self._source.treebanks, self.job, runner), Overlap()
-        if self._editions:
-            old = read_corpora(self._editions.old.source.treebanks, self.job, runner)
-            self._corpora = self._editions.paired(old, self._corpora)
+        self._corpora, overlap = self._source.read(runner), Overlap()
 
         def opened(corpus: Corpus, seed: int, record: Record) -> Treebank:
             self.tasks += [split.file.task for split in corpus.splits.values()]
@@ -162,17 +154,15 @@ class Driver:
     @property
     def provenance(self) -> dict[str, Any]:
         """What every result should carry, such as the inputs' hashes and the parser's version."""
-        records, old = self._records.items(), [each.old for each in self._corpora if each.old]
-        editions = self._editions
+        records = self._records.items()
         return {
-            **({"old": corpus_provenance(old, self.job, editions.old.source)} if editions else {}),
             **parser_provenance(self.job),
-            **({"study_digest": self.job._digest} if self.job._digest else {}),
+            **({"study_digest": self._digest} if self._digest else {}),
             **{key: value for _, each in records for key, value in each.provenance.items()},
             "trained_on": {name: each.trained_on for name, each in records},
             "parses": {name: each.parses for name, each in records if each.parses},
             "models": listed_models(self._taking_part),
-            **corpus_provenance(self._corpora, self.job, self._source),
+            **self._source.provenance(self._corpora),
         }
 
     @property

@@ -1,24 +1,28 @@
 """Two editions of some treebanks, and which treebank of the one is which of the other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.engine.corpus import Corpus
-from arcbias.engine.job import ComparingJob
+from arcbias.engine.corpus import Corpus, read_corpora
+from arcbias.engine.corpus_tables import corpus_provenance
+from arcbias.engine.job import ComparingJob, Job
+from arcbias.engine.source import Source, treebanks_of
+from arcbias.engine.study import Study
 from arcbias.releases.catalogue import names_release
-from arcbias.releases.store import Source, open_source
+from arcbias.releases.store import TreebankSet, open_source
+from arcbias.runtime.runner import Runner
 from arcbias.treebank.names import select_names
 
 _SHARE_KEPT_BY_A_RENAME = 0.5
 
 
 class Edition(NamedTuple):
-    source: Source
+    source: TreebankSet
     is_lone: bool
     """Whether the user has named one treebank, such as a working copy, and not a collection."""
 
@@ -42,7 +46,10 @@ class Edition(NamedTuple):
         return self._replace(source=self.source._replace(treebanks=kept, unchosen=unchosen))
 
 
-class Editions(NamedTuple):
+@dataclass(frozen=True)
+class Editions(Source):
+    """The source of a `ComparingJob`. Each treebank comes with its earlier edition."""
+
     old: Edition
     new: Edition
 
@@ -63,9 +70,23 @@ class Editions(NamedTuple):
             names = select_names(names, job.only)
         elif old.is_lone != new.is_lone:
             names = sorted({*old.names} & {*new.names}) or names
-        return cls(old.narrowed(names), new.narrowed(names))
+        old, new = old.narrowed(names), new.narrowed(names)
+        return cls(job, new.source, old, new)
 
-    def paired(self, old: Sequence[Corpus], new: Sequence[Corpus]) -> list[Corpus]:
+    @property
+    def sets(self) -> list[TreebankSet]:
+        return [self.found, self.old.source]
+
+    def read(self, runner: Runner) -> list[Corpus]:
+        new = super().read(runner)
+        return self._paired(read_corpora(self.old.source.treebanks, self.job, runner), new)
+
+    def provenance(self, corpora: Sequence[Corpus]) -> dict[str, Any]:
+        old = [each.old for each in corpora if each.old]
+        earlier = corpus_provenance(old, self.job, self.old.source)
+        return {"old": earlier, **super().provenance(corpora)}
+
+    def _paired(self, old: Sequence[Corpus], new: Sequence[Corpus]) -> list[Corpus]:
         """Each treebank with its `old` self. One that is gone has nothing else."""
         before, after = ({each.name: each for each in side} for side in (old, new))
         if self.old.is_lone and self.new.is_lone:
@@ -96,6 +117,12 @@ class Editions(NamedTuple):
             if each.old and each.old.failure and not each.failure:
                 each.failure = f"in the old edition: {each.old.failure}"
         return sorted(corpora, key=lambda each: each.name)
+
+
+def source_of(job: Job, study: Study, cache: Path) -> Source:
+    if isinstance(job, ComparingJob):
+        return Editions.of(job, cache)
+    return Source(job, (study.source or treebanks_of)(job, cache))
 
 
 def earlier_names(

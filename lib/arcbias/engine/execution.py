@@ -1,65 +1,42 @@
-"""Take a study from its job to a run folder, or say what that would do."""
+"""Take a study from its job to a run folder."""
 
 import hashlib
 import json
 import logging
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.outputs import REPORT
 from arcbias._core.storage import file_digest, is_disk_full
 from arcbias.engine.driver import Driver, Results
-from arcbias.engine.job import Job
-from arcbias.engine.run import FAILED
 from arcbias.engine.sparing import spare_earlier_results
-from arcbias.runtime.clusters.checks import Needs
+from arcbias.engine.stored_run import FAILED
 from arcbias.runtime.clusters.settings import Cluster, Local, Running, Slurm
-from arcbias.runtime.estimate import Estimate, estimate
 from arcbias.runtime.folder import RunFolder, store_table, store_tables
-from arcbias.runtime.manifest import (
-    PAGE,
-    REPORT,
-    place_digest,
-    table_file,
-    table_metadata,
-)
+from arcbias.runtime.manifest import PAGE, place_digest, table_file, table_metadata
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Cache, with_needs
 from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import started
-from arcbias.studies.registry import SHIPPED
-
-_MOST_WORKERS_IN_PREVIEW = 4
 
 log = logging.getLogger(__name__)
-
-
-class Preview(NamedTuple):
-    """A plan's outline; for each kind of `task`, the numbers `to_compute` and `cached`."""
-
-    outline: pl.DataFrame
-    tasks: pl.DataFrame
-    estimate: Estimate | None
-    """None if there is nothing to compute."""
-    is_complete: bool
-    """Whether these are all the tasks."""
 
 
 def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False) -> None:
     """Do a study's tasks, and store its tables in `out`, unless it has just those already."""
     folder, cache, job = RunFolder(out), driver.cache.absolute(), driver.job
-    _check(driver, folder, cluster)
+    check_can_run(driver, folder, cluster)
     created(cache)
     began = now()
-    workers = started(_without_idle_cards(cluster, job), [cache, folder.staging], driver.needs)
+    workers = started(_without_idle_cards(cluster, driver), [cache, folder.staging], driver.needs)
     with (
         explaining_full_disk(cache, out),
         folder.writing(),
@@ -67,7 +44,7 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
     ):
         driver.plan(runner)
         # A user's study can read anything as it goes, so its plan does not settle its tables.
-        digest = _plan_digest(driver) if job.study in SHIPPED and job.is_repeatable else None
+        digest = _plan_digest(driver) if driver.study.is_shipped and job.is_repeatable else None
         driver.run_first_round(runner)
 
         def details() -> dict[str, Any]:
@@ -93,34 +70,6 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
         folder.commit(files, manifest)
 
 
-def preview_study(driver: Driver, out: Path, cluster: Cluster) -> Preview:
-    """Say what a run would do. The treebanks are read on this machine, and nothing is kept."""
-    _check(driver, RunFolder(out), cluster)
-    here = cluster if isinstance(cluster, Local) else Local()
-    here = here.model_copy(
-        update={"workers": min(here.slots, Local().slots, _MOST_WORKERS_IN_PREVIEW)}
-    )
-    with (
-        tempfile.TemporaryDirectory(prefix="arcbias-") as name,
-        explaining_full_disk(scratch := Path(name)),
-        Runner(
-            Cache(driver.cache.absolute(), scratch), started(here, [scratch], Needs())
-        ) as runner,
-    ):
-        driver.plan(runner)
-    tasks = with_needs(driver.tasks)
-    rows = [(task.kind, task.folder.is_relative_to(scratch)) for task in tasks]
-    new = pl.col("new")
-    counts = (
-        pl.DataFrame(rows, {"task": pl.String, "new": pl.Boolean}, orient="row")
-        .group_by("task", maintain_order=True)
-        .agg(to_compute=new.sum(), cached=(~new).sum())
-    )
-    pending = [task for task in tasks if task.folder.is_relative_to(scratch)]
-    guess = estimate(pending, cluster) if pending else None
-    return Preview(driver.outline, counts, guess, driver.study.has_one_round)
-
-
 @contextmanager
 def explaining_full_disk(*folders: Path) -> Iterator[None]:
     try:
@@ -139,7 +88,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _check(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
+def check_can_run(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
     refuse_edited_code()
     for algorithm in driver.job.all_algorithms:
         threads = algorithm.to_keys().get("threads", 1)
@@ -153,9 +102,9 @@ def _check(driver: Driver, folder: RunFolder, cluster: Cluster) -> None:
     folder.check([*driver.file_names(), REPORT, PAGE])
 
 
-def _without_idle_cards(cluster: Cluster, job: Job) -> Cluster:
+def _without_idle_cards(cluster: Cluster, driver: Driver) -> Cluster:
     """The tasks of a user's study may need a GPU that none of its algorithms does."""
-    is_used = job.study not in SHIPPED or any(x.parser.uses_a_card for x in job.all_algorithms)
+    is_used = not driver.study.is_shipped or any(each.uses_a_card for each in driver.parsers)
     if not isinstance(cluster, Slurm) or not cluster.gpus or is_used:
         return cluster
     log.info('No algorithm has device = "cuda", so the jobs ask for no GPU')

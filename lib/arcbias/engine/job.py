@@ -8,33 +8,24 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
-    PrivateAttr,
     StrictBool,
     StrictInt,
     model_validator,
 )
 
-from arcbias._core.settings import Settings, one_of, values_within
+from arcbias._core.settings import Settings, values_within
 from arcbias._core.storage import public_name
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
+from arcbias.engine.given import PathOf
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.outside import OutsideParses
-from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
+from arcbias.parsers.parser import BUILTIN
+from arcbias.parsers.registry import find_parser
 from arcbias.releases.addresses import Download
 from arcbias.treebank.families import Family
 
-__all__ = [
-    "Algorithm",
-    "Artificial",
-    "ComparingJob",
-    "Count",
-    "Job",
-    "ParsingJob",
-    "Place",
-    "Seeds",
-]
-
 Count = Annotated[StrictInt, Field(ge=0)]
+_INPUTS = ("treebanks", "old", "test")
 _REPEATS = "repeats the study"
 Seeds = Annotated[StrictInt, Field(ge=1, le=100), _REPEATS]
 """How many seeds there are, from the job's `seed` up."""
@@ -43,6 +34,17 @@ Place = Annotated[str, PlainSerializer(public_name, when_used="json")]
 
 
 OLD_EDITION, TEST_FILE = "another old edition", "another test file"
+
+
+def parser_key(*others: str) -> Any:
+    """The type of a key `parser`: a parser's name, the path of its file, or one of these words."""
+
+    def check(name: str) -> str:
+        if name not in others:
+            find_parser(name)
+        return name
+
+    return AfterValidator(check)
 
 
 def parses_of(system: str) -> str:
@@ -79,10 +81,10 @@ class Job(Settings):
     download: Download = Field(Download(), exclude=True)
     """Left out of the results: it changes none of them, and an address can hold a password."""
 
-    _study: Any = PrivateAttr(None)
-    """The user's own, if `study` is not the name of a shipped one."""
-    _digest: str | None = PrivateAttr(None)
-    """That of the study's file with the modules beside it, if it has a file."""
+    @classmethod
+    def with_paths(cls, values: Mapping[str, Any], path_of: PathOf) -> dict[str, Any]:
+        """Its keys, with each table or pipe among them stored where workers can read it."""
+        return {**values, **{key: path_of(values[key]) for key in _INPUTS if key in values}}
 
     @property
     def all_algorithms(self) -> list[Algorithm]:
@@ -92,11 +94,10 @@ class Job(Settings):
     @property
     def places(self) -> dict[str, str]:
         """Where its inputs other than `treebanks` lie, by what a message calls each."""
-        parsers = {each.name: each.parser for each in self.all_algorithms}
         return {
-            parses_of(name): parser.parses
-            for name, parser in parsers.items()
-            if isinstance(parser, OutsideParses)
+            parses_of(each.name): each.source.parses
+            for each in self.all_algorithms
+            if isinstance(each.source, OutsideParses)
         }
 
     @property
@@ -146,7 +147,7 @@ class ComparingJob(Job):
 class ParsingJob(Job):
     """The keys of a study that trains parsers. It has those of `Job` too."""
 
-    parser: Annotated[str, one_of("parser", PARSERS)] = DEFAULT_PARSER
+    parser: Annotated[Place, parser_key()] = BUILTIN
     """The parser of each algorithm that does not name its own."""
     train_splits: list[Literal["train", "dev"]] = Field(["train"], min_length=1)
     """The first of these that a treebank has is trained on."""

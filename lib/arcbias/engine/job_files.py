@@ -1,19 +1,19 @@
 """Read a job's keys: from a TOML file, and from what the user gives on top of that."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.settings import TypedFloat, assign, read_toml, values_within
+from arcbias._core.settings import TypedFloat, read_toml, values_within
 from arcbias._core.source import jobs_folder
 from arcbias._core.user_code import SUFFIX, names_python_file
-from arcbias.parsers.algorithm import SETTINGS_SUFFIX
+from arcbias.parsers.choices import SETTINGS_SUFFIX, without
 from arcbias.parsers.encoder import encoder_beside
 from arcbias.releases.catalogue import names_release
 
-_MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system")
+_MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system", "parser")
 _MAY_NAME_RELEASES = ("treebanks", "old")
 
 
@@ -52,25 +52,24 @@ def read_job(file: Path) -> dict[str, Any]:
     return {key: _with_paths(file, key, value) for key, value in values.items()}
 
 
-def overridden(
-    values: dict[str, Any], assignments: Iterable[tuple[str, str]], keys: Mapping[str, Any]
-) -> dict[str, Any]:
-    """A job's keys after those of `--set KEY=VALUE`, and then after any `keys` that are given.
+def overridden(values: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A job's keys with others on top.
 
     None stands for a key that is not given, except where it means that there is no limit.
     """
-    for key, text in assignments:
-        if "artificial" in key.split("."):
-            values.pop("treebanks", None)
-        assign(values, key, text)
-    values = _with_release_as_text(values)
-    if keys.get("artificial"):
-        values.pop("treebanks", None)
-    for key, value in keys.items():
+    given = {
+        key: each for key, each in keys.items() if each is not None or key == "max_train_trees"
+    }
+    below = without(values, "treebanks") if given.get("artificial") else values
+    return _with_release_as_text(_merged(below, given))
+
+
+def _merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    values = dict(below)
+    for key, value in above.items():
         if isinstance(value, dict) and isinstance(values.get(key), dict):
-            values[key] |= value
-        elif value is not None or key == "max_train_trees":
-            values[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
+            value = _merged(values[key], value)
+        values[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return values
 
 

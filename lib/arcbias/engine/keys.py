@@ -11,6 +11,7 @@ from arcbias.engine.distributions import OBSERVED
 from arcbias.evaluation.tallies import PRESETS
 from arcbias.parsers.algorithm import Algorithm, algorithms_for
 
+NO_PARSER = "none"
 _MOST_ALGORITHMS = 100
 
 
@@ -22,12 +23,13 @@ def _runnable(algorithms: list[Algorithm], info: ValidationInfo) -> list[Algorit
             raise ArcbiasError(f"{name!r} is named twice")
         if name == OBSERVED:
             raise ArcbiasError(f"the name {name!r} is kept for the treebank's own distribution")
-    return algorithms_for(info.data.get("parser", ""), algorithms)
+    parser = info.data.get("parser", NO_PARSER)
+    return algorithms if parser == NO_PARSER else algorithms_for(parser, algorithms)
 
 
 PresetName = Annotated[str, one_of("preset", PRESETS)]
 Algorithms = Annotated[list[Algorithm], Field(min_length=1), AfterValidator(_runnable)]
-"""The key `parser` has to come before it."""
+"""The type of a key that lists algorithms. They take the job's `parser`, and differ in name."""
 
 PAPERS_ALGORITHMS = ("arc-standard", "arc-eager", "covington", "covington-np", "swap-eager")
 

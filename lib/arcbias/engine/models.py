@@ -9,17 +9,23 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.cache.entries import is_whole
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.storage import public_name
 from arcbias.engine import parsing
 from arcbias.engine.job import Job
 from arcbias.engine.sentences import sample_of
+from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.treebank import Record
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.pipeline.loading import ModelFile, stored_system
+from arcbias.parsers.registry import ParserLike
+from arcbias.pipeline.files import ModelFile
+from arcbias.pipeline.loading import model_in, with_code
 from arcbias.pipeline.model import Model
+from arcbias.pipeline.training import fit
 from arcbias.runtime.manifest import escaped
 from arcbias.runtime.tasks import Cache, Task
 from arcbias.systems.registry import SystemLike, is_shipped
+from arcbias.treebank.names import one_name
 from arcbias.treebank.surface import SENTENCE
 
 
@@ -29,18 +35,21 @@ def model_file(treebank: str, algorithm: str) -> str:
 
 
 def parser_provenance(job: Job) -> dict[str, Any]:
-    """The parsers of a job with their versions, and the digest of each system that is a user's."""
+    """The parsers of a job with their versions, and the digest of each user's system or parser."""
     algorithms = job.all_algorithms
     systems = (each.variant.system for each in algorithms if each.variant)
     own = {"systems": {each.name: each.digest for each in systems if not is_shipped(each)}}
+    trained = [each.parser for each in algorithms if not each.is_outside]
+    if users := {each.kind: each.version for each in trained if not each.is_shipped()}:
+        own["parsers"] = users
     if not hasattr(job, "parser"):
         return own
     # A control stands beside the parser that is studied, and is not named with it.
     studied = [each for each in algorithms if each.variant] or algorithms
-    parsers = {each.parser.kind: each for each in studied if job.trains_parsers}
+    parsers = {each.source.kind: each for each in studied if job.trains_parsers}
     versions = (each.parser.version for each in parsers.values() if not each.is_outside)
     names, numbers = "+".join(parsers), "+".join(versions)
-    return {"parser": names or job.parser, "parser_version": numbers or None, **own}
+    return {"parser": names or public_name(job.parser), "parser_version": numbers or None, **own}
 
 
 def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
@@ -51,7 +60,8 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
             entry: dict[str, Any] = {
                 "task": task.fingerprint,
                 "split": split,
-                "settings": algorithm.to_json(),
+                "settings": algorithm.to_json() | {"parser": algorithm.parser.kind},
+                "parser_version": algorithm.parser.version,
             }
             if most_trees:
                 entry["max_train_trees"] = most_trees
@@ -87,29 +97,55 @@ def kept_models(records: Mapping[str, Record]) -> dict[str, Callable[[], bytes]]
 
 def named_model(task: Task, name: str) -> bytes:
     """The file of a `fit` task's model. The cache keeps it under no name of the user's."""
-    return ModelFile.of(task.file(parsing.MODEL).read_bytes()).renamed(name)
+    return ModelFile.of(task.file(parsing.MODEL).read_bytes()).renamed(name).to_bytes()
 
 
-def model_again(
-    entry: Mapping[str, Any], words: pl.LazyFrame, seed: int, cache: Path, system: SystemLike | None
+def model_of_run(
+    run: StoredRun,
+    treebank: str,
+    algorithm: str,
+    cache: Path,
+    system: SystemLike | None,
+    parser: ParserLike | None,
 ) -> Model:
-    """A listed model: from the cache, or else trained again on the words of its treebank."""
-    settings = dict(entry["settings"])
+    """A listed model: from the run's folder or the cache, or else trained again."""
+    if not (listed := run.manifest.get("models")):
+        raise ArcbiasError(f"the run in {run.folder} lists no model of a training split")
+    treebank = one_name(list(listed), treebank)
+    if algorithm not in listed[treebank]:
+        raise unknown("algorithm", algorithm, listed[treebank])
+    entry = listed[treebank][algorithm]
     folder = Cache(cache).place(parsing.fit.__name__, Path(entry["task"]).name)
-    if is_whole(folder):
-        model = ModelFile.of((folder / parsing.MODEL).read_bytes()).model(system)
-        return replace(model, name=settings["name"])
-    if "system" in settings:
-        name, digest = entry["system"]
-        settings["system"] = found = stored_system(name, system)
-        if not is_shipped(found) and found.digest != digest:
-            raise ArcbiasError(
-                f"the cache no longer has the model, and the code of {name} is not the run's, so"
-                " training it again could give another"
-            )
-    parser = Algorithm.of(settings).parser.for_this_machine()
+    file = run.own_file(model_file(treebank, algorithm))
+    if file := file or (folder / parsing.MODEL if is_whole(folder) else None):
+        model = model_in(ModelFile.of(file.read_bytes()), system, parser)
+    else:
+        words = run.scan("arcs").filter(treebank=treebank)
+        model = _trained_again(entry, words, run.job["seed"], system, parser)
+    sources = [file.absolute() for file in run.files]
+    return replace(model, name=entry["settings"]["name"], sources=sources)
+
+
+def _trained_again(
+    entry: Mapping[str, Any],
+    words: pl.LazyFrame,
+    seed: int,
+    system: SystemLike | None,
+    parser: ParserLike | None,
+) -> Model:
+    name, digest = entry.get("system", (None, None))
+    keys = entry["settings"] | ({"system": name} if name else {})
+    own = Algorithm.of(with_code(keys, system, parser)).parser.for_this_machine()
+    is_edited = not own.is_shipped() and own.version != entry["parser_version"]
+    if variant := own.variant:
+        is_edited = not is_shipped(variant.system) and variant.system.digest != digest
+    if is_edited:
+        raise ArcbiasError(
+            f"the cache no longer has the model, and the code of {own.default_name} is not the"
+            " run's, so training it again could give another"
+        )
+    own.check()
     dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
     train = words.filter(split=entry["split"]).collect()
     chosen = sample_of(train["sentence"].n_unique(), entry.get("max_train_trees"), seed)
-    model = parser.fit(train.filter(pl.lit(pl.Series(chosen)).gather(SENTENCE)), dev=dev, seed=seed)
-    return replace(model, name=settings["name"])
+    return fit(own, train.filter(pl.lit(pl.Series(chosen)).gather(SENTENCE)), dev, seed)

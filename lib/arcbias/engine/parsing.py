@@ -1,7 +1,6 @@
 """The tasks with which every study trains, parses and scores."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +10,9 @@ from arcbias.evaluation.alignment import CannotSkipError, align, read_parse
 from arcbias.evaluation.tallies import tally, under_preset
 from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.parser import Parser
-from arcbias.pipeline.loading import ModelFile
+from arcbias.pipeline import training
+from arcbias.pipeline.files import ModelFile
+from arcbias.pipeline.loading import model_with
 from arcbias.pipeline.model import Model
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Task, TaskResult
@@ -35,7 +36,7 @@ def fit(
 ) -> dict[str, bytes]:
     words = _with_vectors(words, vectors.get("words"))
     dev = None if dev is None else _with_vectors(dev, vectors.get("dev"))
-    return {MODEL: parser.fit_checked(words, dev, seed).to_bytes()}
+    return {MODEL: training.fit(parser, words, dev, seed).to_bytes()}
 
 
 def predict(
@@ -59,16 +60,12 @@ def count_right(gold: pl.DataFrame, parse: Task, preset: str) -> pl.DataFrame:
 
 def model_of(task: Task) -> Model:
     """The model that a `fit` task gave."""
-    parser: Parser = task.arguments["parser"]
-    stored = ModelFile.of(task.file(MODEL).read_bytes())
-    # The task's own parser knows where the run found whatever it needs.
-    return replace(stored.model(parser.variant.system if parser.variant else None), parser=parser)
+    return model_with(ModelFile.of(task.file(MODEL).read_bytes()), task.arguments["parser"])
 
 
 def as_parse(words: pl.DataFrame, predicted: pl.DataFrame) -> pl.DataFrame:
     """The smallest arc table that has the words with their predicted trees."""
-    arcs = predicted.select(head="pred_head", deprel="pred_deprel")
-    return words.select("sentence", "id", "form").hstack(arcs)
+    return words["sentence", "id", "form"].hstack(predicted["head", "deprel"])
 
 
 def beside_gold(gold: pl.DataFrame, parse: Task) -> pl.DataFrame:

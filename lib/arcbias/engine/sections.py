@@ -2,21 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table
-from arcbias.drawing.page import Block, Missing, Section, Table
-from arcbias.engine.run import Run
-from arcbias.systems.registry import SHIPPED
+from arcbias.drawing.page import Block, Section, Table
+from arcbias.engine.stored_run import StoredRun
 
+SKIPPED, NONE_LEFT_OUT = "Skipped", "No treebank was left out."
 _MOST_BROKEN_SHOWN = 200
 
 
-def data_in_words(run: Run, names: Collection[str], advises: bool = True) -> str:
+def data_in_words(run: StoredRun, names: Collection[str], advises: bool = True) -> str:
     """Some of a run's treebanks: how many, how closely related, and what they were trained on."""
     rows = _treebanks(run, names)
     if run.is_artificial or rows.is_empty():
@@ -44,50 +42,8 @@ def data_in_words(run: Run, names: Collection[str], advises: bool = True) -> str
     return " ".join(sentences)
 
 
-def parsers_in_words(algorithms: Iterable[Mapping[str, Any]]) -> str:
-    """The kinds of parser among some algorithms of a stored job."""
-    return "; ".join(dict.fromkeys(map(_kind_of_parser, algorithms)))
-
-
-def oracle_of(keys: Mapping[str, Any]) -> str | None:
-    """None if a stored run leaves the neural learner's default open for a user's own system."""
-    if keys.get("oracle") or keys.get("learner") != "neural":
-        return str(keys.get("oracle") or "static")
-    if system := SHIPPED.get(keys.get("system", "")):
-        return "dynamic" if system.cost else "static"
-    return None
-
-
-def _kind_of_parser(keys: Mapping[str, Any]) -> str:
-    if "parses" in keys:
-        return "parses that another program made"
-    learner, beam = keys.get("learner", "svm"), keys.get("beam", 1)
-    tags = f"{keys.get('tagging', 'gold')} tags"
-    model = "neural parsers" if learner == "neural" else "linear parsers"
-    if keys["group"] == "control":
-        return f"graph-based {model} with {tags}"
-    name = {"svm": " (support vector machines)", "perceptron": " (perceptrons)"}.get(learner, "")
-    kind = oracle_of(keys)
-    oracle = f"{kind} oracles" if kind else "dynamic oracles where a system has one,"
-    if beam > 1:
-        return f"{model}{name} with a beam of {beam} and {tags}"
-    return f"greedy {model}{name} with {oracle} and {tags}"
-
-
-def as_text(blocks: Iterable[Block], most_rows: int | None = None) -> Iterator[str]:
-    """Those of a page's blocks that a terminal can show."""
-    for block in blocks:
-        if isinstance(block, Table):
-            is_cut = most_rows is not None and len(block.rows) > most_rows
-            more = "\n  ... and more on the page" if is_cut else ""
-            yield f"{block.title}\n{text_table(block.rows[:most_rows], block.formats)}{more}"
-        elif isinstance(block, Missing):
-            yield f"{block.title}: {block.reason}"
-        elif isinstance(block, str):
-            yield paragraph(block)
-
-
-def treebanks_section(run: Run, names: Collection[str], title: str) -> Section:
+def treebanks_section(run: StoredRun, names: Collection[str], title: str) -> Section:
+    """A table of some of a run's treebanks, with their families and sizes."""
     rows = _treebanks(run, names).select(
         "treebank", "release", "family", "genus", "trained on", "its trees", "test trees"
     )
@@ -98,15 +54,12 @@ def treebanks_section(run: Run, names: Collection[str], title: str) -> Section:
     return Section("Treebanks", [Table(title, caption, shown)] if len(rows) else [])
 
 
-def trained_on(run: Run) -> pl.Expr:
-    """The split that a row's `treebank` was trained on. In format 1, the paper's scores had it."""
-    splits = run.manifest.get("trained_on", {})
-    if not splits and run.job["study"] == "paper":
-        splits = dict(run.table("scores")["treebank", "trained_on"].rows())
-    return pl.col("treebank").replace_strict(splits, default=None, return_dtype=pl.String)
+def trained_on(run: StoredRun) -> pl.Expr:
+    """The split that a row's `treebank` was trained on."""
+    return pl.col("treebank").replace_strict(run.trained_on, default=None, return_dtype=pl.String)
 
 
-def _treebanks(run: Run, names: Collection[str]) -> pl.DataFrame:
+def _treebanks(run: StoredRun, names: Collection[str]) -> pl.DataFrame:
     sizes = run.table("splits").select("treebank", "split", "sentences")
     training = sizes.rename({"split": "trained on", "sentences": "its trees"})
     test = sizes.filter(split="test").select("treebank", pl.col("sentences").alias("test trees"))
@@ -120,10 +73,11 @@ def _treebanks(run: Run, names: Collection[str]) -> pl.DataFrame:
 
 
 def skipped_section(
-    run: Run, analyses: Mapping[str, str] | None = None, rows: pl.DataFrame | None = None
+    run: StoredRun, analyses: Mapping[str, str] | None = None, rows: pl.DataFrame | None = None
 ) -> Section:
-    """`analyses` has the words for each analysis that can leave a treebank out.
+    """What was left out and why. A page that lacks this section gets it by default.
 
+    `analyses` has the words for each analysis that can leave a treebank out.
     `rows` are those of the table `skipped` to show, if the page has said the others elsewhere.
     """
     skipped = (
@@ -136,7 +90,7 @@ def skipped_section(
     blocks: list[Block] = [
         Table("Treebanks left out", "", skipped, is_for_papers=False)
         if len(skipped)
-        else "No treebank was left out.",
+        else NONE_LEFT_OUT,
         *run.on_delexicalised(),
         *run.on_unbuilt_trees(),
     ]
@@ -149,10 +103,10 @@ def skipped_section(
         blocks.append(
             Table("Broken sentences skipped", caption, shown, {"line": "d"}, is_for_papers=False)
         )
-    return Section("Skipped", blocks)
+    return Section(SKIPPED, blocks)
 
 
-def method_section(run: Run) -> Section:
+def method_section(run: StoredRun) -> Section:
     manifest = run.manifest
     versions = ", ".join(f"{name} {number}" for name, number in manifest["versions"].items())
     settings = [

@@ -10,7 +10,7 @@ from typing import Any
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.engine.job import OLD_EDITION, TEST_FILE, parses_of
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import own_manifest
 
@@ -23,7 +23,7 @@ def spare_earlier_results(folder: RunFolder, new: Manifest) -> None:
     earlier = own_manifest(folder.path)
     if "inputs" in earlier and "left_out" not in earlier:
         with suppress(ArcbiasError):
-            earlier["left_out"] = Run(folder.path).failed
+            earlier["left_out"] = StoredRun(folder.path).failed
     if _treebanks(earlier) and not _treebanks(new):
         raise ArcbiasError(
             f"every treebank failed or was left out, so {folder.path} stays as it was"
@@ -60,7 +60,7 @@ def _other_inputs(earlier: Manifest, new: Manifest) -> Iterator[str]:
 def _contents(run: Manifest) -> dict[str, set[str]]:
     """The hashes of the files behind each of `Job.places`."""
     of_treebanks = {OLD_EDITION: run.get("old", {}).get("inputs", {})}
-    if "test" in (job := run.get("job", {})) and job["study"] == "optimize":
+    if "test" in run.get("job", {}):
         of_treebanks[TEST_FILE] = run.get("inputs", {})
     contents = {
         name: {digest for files in inputs.values() for digest in files.values()}

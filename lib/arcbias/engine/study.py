@@ -1,42 +1,19 @@
 """What a study consists of."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.engine.job import Job
-from arcbias.runtime.tasks import Task
+from arcbias.engine.rounds import Rounds, Tables
+from arcbias.engine.treebank import Treebank
 
 if TYPE_CHECKING:
     from arcbias.drawing.page import Page
-    from arcbias.engine.run import Run
-    from arcbias.engine.treebank import Treebank
-    from arcbias.releases.store import Source
-
-__all__ = ["LeftOut", "Round", "Rounds", "Study", "Tables", "Task"]
-
-Tables = Mapping[str, pl.DataFrame]
-"""The type of DataFrames by their names."""
-Result = TypeVar("Result")
-
-
-class Round(NamedTuple):
-    """Tasks with a title for their progress. With no title, none is shown."""
-
-    tasks: Sequence[Task]
-    title: str | None
-
-
-Rounds = Generator[Task | Iterable[Task] | Round, None, Result]
-"""The type of a function that yields tasks, and goes on once they are done."""
-
-
-class LeftOut(Exception):  # noqa: N818
-    """Raise it in `per_treebank` to leave that treebank out. The results give its message."""
+    from arcbias.engine.stored_run import StoredRun
+    from arcbias.releases.store import TreebankSet
 
 
 @dataclass(frozen=True)
@@ -45,7 +22,7 @@ class Study:
 
     settings: type[Job]
     """Its job keys: `Job`, `ParsingJob`, or a subclass of either with fields of its own."""
-    per_treebank: Callable[["Treebank", Any], Rounds[Any] | Tables]
+    per_treebank: Callable[[Treebank, Any], Rounds[Any] | Tables]
     """`per_treebank(treebank, job)` yields tasks, and then returns DataFrames by their names.
 
     The tasks that all treebanks yield run side by side. Each name becomes one table of the run,
@@ -56,7 +33,7 @@ class Study:
 
     It also gets `treebanks`, with each one's `language`, `family`, `genus` and `cluster`.
     """
-    page: Callable[["Run"], "Page"] | None = None
+    page: Callable[["StoredRun"], "Page"] | None = None
     """`page(run)` makes the report from the finished run. By default it shows the tables."""
     _: KW_ONLY
     name: str | None = None
@@ -65,11 +42,18 @@ class Study:
     """The columns and types of tables that should have them even if no treebank takes part."""
     large_tables: Sequence[str] = ()
     """Those among `tables` that are returned as LazyFrames, and get a file for each treebank."""
-    summary: Callable[["Run"], str] | None = None
-    """`summary(run)` is what `arcbias run` prints. By default, that is the page's headline."""
+    summary: Callable[["StoredRun"], str] | None = None
+    """`summary(run)` is what `arcbias run` prints. By default, the page says what that is."""
+    methods: Callable[["StoredRun"], Iterable[str]] | None = None
+    """`methods(run)` gives the sentences for the paragraph on the method in an export.
+
+    They follow those on the data. By default they describe the job's `algorithms`.
+    """
+    compare: Callable[["StoredRun", "StoredRun", Mapping[str, str]], Tables] | None = None
+    """More tables for a comparison of two runs, given the treebanks' new names by the old."""
     file_names: Callable[[Sequence[str]], Iterable[str]] | None = None
     """Given the treebanks' names, the other files that it may write. They are checked first."""
-    source: Callable[[Any, Path], "Source"] | None = None
+    source: Callable[[Any, Path], "TreebankSet"] | None = None
     """`source(job, cache)` finds the treebanks, if the key `treebanks` alone does not."""
     needs_a_treebank: bool = True
     """Whether a run in which no treebank takes part is an error, and stores nothing."""
@@ -77,6 +61,11 @@ class Study:
     """Whether `per_treebank` yields only once, so that a dry run knows all the tasks."""
     has_views: bool = False
     """Whether its page heeds `run.focus`, the bin and the treebank that a reader asks for."""
+
+    @property
+    def is_shipped(self) -> bool:
+        """If not, its code may read anything and use anything, such as a GPU."""
+        return getattr(self.per_treebank, "__module__", "").startswith("arcbias.")
 
     def __post_init__(self) -> None:
         if not (isinstance(self.settings, type) and issubclass(self.settings, Job)):

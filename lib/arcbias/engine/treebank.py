@@ -15,15 +15,14 @@ from arcbias.engine import parsing
 from arcbias.engine.corpus import Corpus
 from arcbias.engine.job import Job, ParsingJob
 from arcbias.engine.overlap import Overlap, seen_in_training
+from arcbias.engine.rounds import LeftOut, Rounds
 from arcbias.engine.sentences import Sentences, join_splits, sample_of
-from arcbias.engine.study import LeftOut, Rounds
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
 from arcbias.parsers.parser import Parser
+from arcbias.pipeline.training import is_seeded, parsing_cost, training_columns, training_cost
 from arcbias.runtime.folder import Content
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
-
-__all__ = ["Cost", "Record", "Treebank"]
 
 _USUAL_COST = Cost(1)
 _ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
@@ -83,11 +82,34 @@ class Treebank:
     _cache: Cache
     _overlap: Overlap
     corpora: Sequence[Corpus]
+    """All the run's treebanks, each with its `name`, its `splits` and its `lineage`."""
     old: "Treebank | None"
     """Under a `ComparingJob`, its earlier edition if it has one. One that is gone has no splits."""
 
     def __repr__(self) -> str:
         return f"Treebank({self.name}: {', '.join(self.splits)})"
+
+    def note(
+        self,
+        *,
+        role: str | None = None,
+        left_out_of: Mapping[str, str] | None = None,
+        failed: Mapping[str, str] | None = None,
+        files: Mapping[str, Content] | None = None,
+        manifest: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Record something of the treebank that belongs in no table of the study's.
+
+        `role` is what a dry run says will become of it. `left_out_of` and `failed` give a reason
+        for each part of the study that goes without it, for the table `skipped`. `files` are bytes
+        or paths to be put in the run folder, and `manifest` has more keys for that file.
+        """
+        record = self.record
+        record.role = role or record.role
+        record.excluded |= left_out_of or {}
+        record.faults |= failed or {}
+        record.files |= files or {}
+        record.provenance |= manifest or {}
 
     def train_and_test(self) -> tuple[Sentences, Sentences]:
         """The split to train on, by the job's `train_splits`, and the test split.
@@ -166,17 +188,16 @@ class Treebank:
         algorithm = Algorithm.of(algorithm, getattr(self._job, "parser", None))
         parser, seed = algorithm.parser, self.seed if seed is None else seed
         parser.check_can_learn()
-        words = self._parsable(train).select(*parser.training_columns)
-        is_seeded = parser.is_seeded or parser.tagging == "predicted"
+        words = self._parsable(train).select(*training_columns(parser))
         dev = dev if parser.uses_dev else None
         arguments = {
             "parser": parser,
             "words": words,
-            "dev": dev and self._parsable(dev).select("form", *parser.training_columns),
-            "seed": seed if is_seeded else 0,
+            "dev": dev and self._parsable(dev).select(*training_columns(parser)),
+            "seed": seed if is_seeded(parser) else 0,
             "vectors": {"words": self._vectors(parser, train), "dev": self._vectors(parser, dev)},
         }
-        label, cost = f"train {algorithm.name} on {self.name}", parser.training_cost(train.size)
+        label, cost = f"train {algorithm.name} on {self.name}", training_cost(parser, train.size)
         task = self._cache.task(parsing.fit, arguments, label, cost, keep)
         is_own = dev is None or dev is self.splits.get(dev.split)
         if (
@@ -201,7 +222,7 @@ class Treebank:
         parser: Parser = model.arguments["parser"]
         words = self._parsable(test).select("id", "form", "upos", *parser.columns)
         label = f"parse {self.name} with {model.label.removeprefix('train ').rpartition(' on ')[0]}"
-        cost = parser.parsing_cost(model.arguments["words"].size, test.size)
+        cost = parsing_cost(parser, model.arguments["words"].size, test.size)
         arguments = {
             "model": model,
             "words": words,
@@ -236,14 +257,21 @@ class Treebank:
         )
 
     def align(
-        self, file: str | PathLike[str], gold: Sentences, *, may_be_broken: bool = False
+        self,
+        file: str | PathLike[str],
+        gold: Sentences,
+        *,
+        name: str | None = None,
+        may_be_broken: bool = False,
     ) -> Task:
         """A task that reads another program's parse of a split, and aligns it with the gold words.
 
         `arcbias.Scores(task.table())` gives its scores. A file that is missing or broken, or has
-        another text, makes the treebank fail.
+        another text, makes the treebank fail. With a `name`, the manifest has the file's hash.
         """
         source = SourceFile.of(Path(file).expanduser())
+        if name:
+            self.record.parses[name] = source.sha256
         return self.task(
             parsing.align_file,
             label=f"align a parse of {self.name}",

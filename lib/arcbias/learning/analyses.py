@@ -12,7 +12,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
-from arcbias.parsers.limits import MOST_CLASSES
+from arcbias.learning.weights import MOST_CLASSES
 
 PREDICTED = ("upos", "feats")
 _MOST_ANALYSES = 20_000

@@ -22,9 +22,7 @@ from arcbias.learning.table import (
     table_of,
     update,
 )
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
-from arcbias.parsers.linear.weights import Floats
+from arcbias.learning.weights import FeatureKeys, Floats, SparseWeights
 
 Feature = Sequence[tuple[str, int]]
 """Up to three attributes of items, each with its item's distance from the one to be classified."""
@@ -39,13 +37,15 @@ _FACTORS = np.frombuffer(hashlib.shake_128(b"tagger").digest(8 * 4 * 64), np.uin
 ) | np.uint64(1)
 
 
-def keys_of(features: Sequence[Feature], values: Mapping[str, Keys], offsets: Offsets) -> Keys:
+def keys_of(
+    features: Sequence[Feature], values: Mapping[str, FeatureKeys], offsets: Offsets
+) -> FeatureKeys:
     """For each item, a key for each feature. A place outside its sequence has the value 0."""
     rows, lengths = np.arange(offsets[-1]), np.diff(offsets)
     starts, ends = np.repeat(offsets[:-1], lengths), np.repeat(offsets[1:], lengths)
 
     @cache
-    def value(name: str, place: int) -> Keys:
+    def value(name: str, place: int) -> FeatureKeys:
         is_inside = (starts <= rows + place) & (rows + place < ends)
         return values[name].take(rows + place, mode="clip") * is_inside
 
@@ -57,7 +57,7 @@ def keys_of(features: Sequence[Feature], values: Mapping[str, Keys], offsets: Of
 
 
 def learnt(
-    keys: Keys,
+    keys: FeatureKeys,
     offsets: Offsets,
     answers: Integers,
     parts: Integers,
@@ -75,7 +75,9 @@ def learnt(
     return averaged(table, moment, _LEAST_WEIGHT)
 
 
-def classified(weights: SparseWeights, keys: Keys, offsets: Offsets, parts: Integers) -> Integers:
+def classified(
+    weights: SparseWeights, keys: FeatureKeys, offsets: Offsets, parts: Integers
+) -> Integers:
     table, order = table_of(weights, int(parts.max())), np.arange(len(offsets) - 1)
     no_learning = np.empty(0, np.int32), 0, np.random.default_rng(0)
     return _tag(table, parts, keys, offsets, order, *no_learning)[1]
@@ -85,7 +87,7 @@ def classified(weights: SparseWeights, keys: Keys, offsets: Offsets, parts: Inte
 def _tag(
     table: Table,
     parts: Integers,
-    keys: Keys,
+    keys: FeatureKeys,
     offsets: Offsets,
     order: NDArray[np.int64],
     answers: Integers,
@@ -123,7 +125,11 @@ def _tag(
 
 @step
 def _put_keys(
-    own: Keys, of_word: Keys, last_tag: np.uint64, tag_before: np.uint64, last_analysis: np.uint64
+    own: FeatureKeys,
+    of_word: FeatureKeys,
+    last_tag: np.uint64,
+    tag_before: np.uint64,
+    last_analysis: np.uint64,
 ) -> None:
     """A word's keys, and then those of the analyses before it."""
     for number in range(len(of_word)):
@@ -160,7 +166,7 @@ def _best_and_rival(parts: Integers, scores: Floats, right: int) -> tuple[int, i
 
 @step
 def _shift_weight(
-    table: Table, keys: Keys, parts: Integers, others: Integers, amount: float, moment: int
+    table: Table, keys: FeatureKeys, parts: Integers, others: Integers, amount: float, moment: int
 ) -> None:
     """For the parts that one analysis has and the other lacks."""
     for part in parts:

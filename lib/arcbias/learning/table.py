@@ -13,9 +13,15 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.learning.prefetch import prefetch
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
-from arcbias.parsers.linear.weights import Floats, Rows, add_rows
+from arcbias.learning.weights import (
+    CACHE_LINE,
+    FeatureKeys,
+    Floats,
+    Rows,
+    SparseWeights,
+    add_rows,
+    aligned,
+)
 
 _INLINE, _FIRST = 4, 4
 """The weights of a slot. Its classes and its weights both start at this column of their views."""
@@ -23,7 +29,7 @@ _DENSE, _ROW = 0xFFFF, 3
 """The first class of a slot that has a dense row, and the column of `rows` that says which."""
 _EMPTY, _ONE = np.uint64(0), np.uint64(1)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-_CACHE_LINE, _FLOATS_PER_VECTOR = 64, 8
+_FLOATS_PER_VECTOR = 8
 _FIRST_SLOTS, _FIRST_ROWS = 1 << 19, 1 << 15
 _FEATURES_OF_A_SMALL_MODEL = 1 << 16
 
@@ -31,7 +37,7 @@ _FEATURES_OF_A_SMALL_MODEL = 1 << 16
 class Table(NamedTuple):
     """The first four arrays are views of the same slots."""
 
-    keys: Keys
+    keys: FeatureKeys
     """In column 0, a slot's key plus one."""
     classes: NDArray[np.uint16]
     rows: Integers
@@ -47,13 +53,13 @@ class Table(NamedTuple):
 def new_table(classes: int, slots: int = _FIRST_SLOTS, rows: int = _FIRST_ROWS) -> Table:
     """`slots` is a power of two."""
     width = -(-(classes + 1) // _FLOATS_PER_VECTOR) * _FLOATS_PER_VECTOR
-    memory = _aligned(slots, 2 * _INLINE)
+    memory = aligned(slots, 2 * _INLINE)
     return Table(
         memory.view(np.uint64),
         memory.view(np.uint16),
         memory.view(np.int32),
         memory,
-        _aligned(rows, width),
+        aligned(rows, width),
         np.zeros((slots, _INLINE), np.float32),
         np.zeros((rows, width), np.float32),
         np.zeros(2, np.int64),
@@ -63,7 +69,7 @@ def new_table(classes: int, slots: int = _FIRST_SLOTS, rows: int = _FIRST_ROWS) 
 def grown(table: Table) -> Table:
     """With twice as many slots or dense rows, whichever are running out."""
     if 8 * table.used[1] > 7 * len(table.dense):
-        dense, timed = (_aligned(2 * len(table.dense), table.dense.shape[1]) for _ in range(2))
+        dense, timed = (aligned(2 * len(table.dense), table.dense.shape[1]) for _ in range(2))
         used = table.used[1]
         dense[:used], timed[:used] = table.dense[:used], table.dense_timed[:used]
         return table._replace(dense=dense, dense_timed=timed)
@@ -97,7 +103,7 @@ def is_crowded(table: Table) -> bool:
 
 
 @step
-def score(table: Table, keys: Keys, found: Rows, scores: Floats) -> None:
+def score(table: Table, keys: FeatureKeys, found: Rows, scores: Floats) -> None:
     """Score every class for some features. `found` is room for the work."""
     # All slots are asked for before any is read, so that the waits for memory overlap.
     for index in range(len(keys)):
@@ -110,7 +116,7 @@ def score(table: Table, keys: Keys, found: Rows, scores: Floats) -> None:
         slot = _slot_from(table, keys[index], found[index])
         if table.classes[slot, _FIRST] == _DENSE:
             found[count] = table.rows[slot, _ROW]
-            for column in range(0, len(scores), _CACHE_LINE // 4):
+            for column in range(0, len(scores), CACHE_LINE // 4):
                 prefetch(table.dense, found[count], column)
             count += 1
         elif table.classes[slot, _FIRST]:
@@ -120,7 +126,7 @@ def score(table: Table, keys: Keys, found: Rows, scores: Floats) -> None:
 
 
 @step
-def update(table: Table, keys: Keys, chosen: int, amount: float, moment: int) -> None:
+def update(table: Table, keys: FeatureKeys, chosen: int, amount: float, moment: int) -> None:
     """Change one class's weight for some features.
 
     A single sentence can fill what room `is_crowded` leaves. The rest of its new weights are then
@@ -187,7 +193,7 @@ def _move_slots(table: Table, larger: Table) -> None:
 @kernel
 def _averaged(
     table: Table, share: np.float32, least: float
-) -> tuple[Keys, NDArray[np.uint16], NDArray[np.uint16], Floats]:
+) -> tuple[FeatureKeys, NDArray[np.uint16], NDArray[np.uint16], Floats]:
     width = table.dense.shape[1]
     room = _INLINE * table.used[0] + width * table.used[1]
     keys, sizes = np.empty(table.used[0], np.uint64), np.empty(table.used[0], np.uint16)
@@ -215,7 +221,7 @@ def _averaged(
 @kernel
 def _fill(
     table: Table,
-    keys: Keys,
+    keys: FeatureKeys,
     sizes: NDArray[np.uint16],
     classes: NDArray[np.uint16],
     weights: Floats,
@@ -234,9 +240,3 @@ def _fill(
                 table.classes[slot, _FIRST + place] = classes[start + place] + 1
                 table.weights[slot, _FIRST + place] = weights[start + place]
         start += size
-
-
-def _aligned(rows: int, width: int) -> Floats:
-    """Zeros that start on a cache line."""
-    memory = np.zeros(rows * width + _CACHE_LINE // 4, np.float32)
-    return memory[-memory.ctypes.data % _CACHE_LINE // 4 :][: rows * width].reshape(rows, width)

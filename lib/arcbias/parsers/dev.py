@@ -1,7 +1,7 @@
 """The trees by which a learner chooses its best epoch."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -18,10 +18,20 @@ class DevSet(NamedTuple):
     roots: Roots
     """Those of the training trees."""
 
+    @classmethod
+    def of(cls, dev: pl.DataFrame | None, train: pl.DataFrame) -> Self | None:
+        return None if dev is None else cls(dev, Roots.of(train))
+
     def las(self, predict: Callable[[pl.DataFrame], pl.DataFrame]) -> float:
         parsed = self.words.with_columns(predict(self.words.drop("head", "deprel")).get_columns())
         parsed = with_single_roots(parsed, self.roots) if self.roots.are_single else parsed
-        return float(attachment_scores(parsed)["las"].item())
+        return scores_of(parsed, self.words)["las"]
+
+
+def scores_of(parsed: pl.DataFrame, gold: pl.DataFrame) -> dict[str, float]:
+    """The `uas` and the `las` of a parse that has the gold words."""
+    words = gold.with_columns(pred_head=parsed["head"], pred_deprel=parsed["deprel"])
+    return attachment_scores(words).select("uas", "las").row(0, named=True)
 
 
 def is_candidate(epoch: int, epochs: int, dev: DevSet | None) -> bool:

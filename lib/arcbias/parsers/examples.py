@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from arcbias._core.jit import Integers, Offsets, step
+from arcbias.parsers.classes import find_classes
 from arcbias.parsers.lifting import Lifting
-from arcbias.parsers.linear.training import find_classes
 from arcbias.systems.configuration import NONE
 from arcbias.systems.derivation import cannot_build, derivations
 from arcbias.systems.system import Variant
 
 
-class Lesson(NamedTuple):
+class Examples(NamedTuple):
     """The training trees, and the static oracle's way to each."""
 
     heads: Integers
@@ -23,10 +23,10 @@ class Lesson(NamedTuple):
     """Where each sentence's start."""
 
 
-def lesson_of(
+def examples_of(
     variant: Variant, heads: Integers, labels: Integers, offsets: Offsets
-) -> tuple[Integers, Lesson]:
-    """The classes, as rows of a move and a label, and the lesson. Both arrays are changed.
+) -> tuple[Integers, Examples]:
+    """The classes, as rows of a move and a label, and the examples. Both arrays are changed.
 
     A tree that the system cannot build is made projective first. So the static oracle, the dynamic
     one and the beam all learn from the same trees.
@@ -42,13 +42,11 @@ def lesson_of(
     heads[rows] = lifted
 
     derived = derivations(variant, heads, labels, offsets, with_fallback=False)
-    classes, instances = find_classes(derived, len(variant.system.moves))
+    classes, right_class = find_classes(derived, len(variant.system.moves))
     # A move that no tree needed may still be the only one that is permitted.
     unseen = [(move, NONE) for move in sorted(variant.system.moves) if move not in classes[:, 0]]
     classes = np.concatenate([classes, np.array(unseen, np.int32).reshape(-1, 2)])
-    return classes, Lesson(
-        heads, labels, instances.right_class.astype(np.int32) + 1, derived.offsets
-    )
+    return classes, Examples(heads, labels, right_class + 1, derived.offsets)
 
 
 @step

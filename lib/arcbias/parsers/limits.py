@@ -10,9 +10,7 @@ from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
 MOST_LABELS = 1000
-MOST_CLASSES = 5000
-"""Moves with their labels, and with the marks of pseudo-projective parsing."""
-_TAGS = ("upos", "xpos")
+TAGS = ("upos", "xpos")
 _FEWEST_FOREIGN = 3
 _FEW_TAGS = 2
 _UD_TAGS = (
@@ -24,7 +22,7 @@ _UD_TAGS = (
 def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
     """Refuse words that a model which reads `columns` cannot learn from or parse."""
     check_lengths(words)
-    tags = [name for name in _TAGS if name in columns]
+    tags = [name for name in TAGS if name in columns]
     if tags and all((words[name] == "_").all() for name in tags):
         other = "xpos" if "upos" in tags else "upos"
         raise ArcbiasError(
@@ -37,7 +35,7 @@ def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
 
 def check_sentences_tagged(words: pl.DataFrame, columns: Sequence[str]) -> None:
     """Refuse a sentence most of whose words have a tag in none of the columns."""
-    if not (tags := [name for name in _TAGS if name in columns]):
+    if not (tags := [name for name in TAGS if name in columns]):
         return
     is_blank = pl.all_horizontal(pl.col(tags) == "_")
     if words.select(is_blank.all() | ~is_blank.any()).item():
@@ -62,12 +60,12 @@ def check_forms(words: pl.DataFrame) -> None:
 
 def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]:
     """The tags that a model which reads `columns` learns from these words."""
-    return {name: sorted(words[name].unique()) for name in _TAGS if name in columns}
+    return {name: sorted(words[name].unique()) for name in TAGS if name in columns}
 
 
 def check_tags(words: pl.DataFrame, known: Mapping[str, Collection[str]]) -> None:
     """A few unseen tags do no harm. Another tag set is as bad as none."""
-    for name in (name for name in _TAGS if name in known):
+    for name in (name for name in TAGS if name in known):
         if "_" not in known[name]:
             check_sentences_tagged(words, [name])
         tags, learnt = words[name].str.normalize(), pl.Series(list(known[name])).str.normalize()

@@ -1,15 +1,13 @@
 """Parses that another program has made, in the place of a parser."""
 
-from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
-import polars as pl
 from pydantic import InstanceOf, field_validator
 
-from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError
-from arcbias.parsers.parser import Keys, Parser, Predictor, Size
+from arcbias._core.storage import public_name
+from arcbias.parsers.source import OF_THE_ALGORITHM, Keys, ParseSource
 from arcbias.parsers.transition import with_variant
 from arcbias.systems.registry import ensure_checked
 from arcbias.systems.system import System, Variant
@@ -18,8 +16,8 @@ from arcbias.treebank.layout import stem_of
 PLACEHOLDER = "{treebank}"
 
 
-class OutsideParses(Parser):
-    """It learns nothing. Its system, if it has one, serves for the inherent distribution alone."""
+class OutsideParses(ParseSource):
+    """Their system, if they have one, serves for the inherent distribution alone."""
 
     kind = "outside"
 
@@ -30,9 +28,8 @@ class OutsideParses(Parser):
 
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:
-        known = [name for name in cls.key_names() if name not in ("options", "tags", "tagging")]
         if "system" in keys:
-            return cls.checked(with_variant(keys, known))
+            return cls.checked(with_variant(keys, [*OF_THE_ALGORITHM, "system", "root"]))
         for name in keys.keys() - {"parses"}:
             raise ArcbiasError(f"parses with no system take no setting such as {name}")
         return cls.checked(keys)
@@ -42,6 +39,9 @@ class OutsideParses(Parser):
             return {"parses": self.parses}
         options = {name: name in self.options for name in self.system.option_names}
         return {"parses": self.parses, "system": self.system, "root": self.root, **options}
+
+    def public_keys(self) -> Keys:
+        return super().public_keys() | {"parses": public_name(self.parses)}
 
     def file_of(self, treebank: str) -> Path:
         return Path(self.parses.replace(PLACEHOLDER, treebank)).expanduser()
@@ -56,38 +56,9 @@ class OutsideParses(Parser):
     def variant(self) -> Variant | None:
         return Variant(self.system, self.root, self.options) if self.system else None
 
-    @property
-    def fingerprint(self) -> Keys:
-        return {"parser": self.kind, "variant": self.variant and self.variant.fingerprint}
-
     def check(self) -> None:
-        if self.variant:
-            ensure_checked(self.variant.system)
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        self.refuse()
-
-    def _training_cost(self, training: Size) -> Cost:
-        self.refuse()
-
-    def _parsing_cost(self, training: Size, test: Size) -> Cost:
-        self.refuse()
-
-    def learn(self, words: pl.DataFrame, *others: Any) -> bytes:
-        self.refuse()
-
-    def predictor(self, payload: bytes) -> Predictor:
-        self.refuse()
-
-    def vocabularies(self, payload: bytes) -> Mapping[str, Collection[str]]:
-        self.refuse()
-
-    def refuse(self) -> NoReturn:
-        raise ArcbiasError(
-            "an algorithm with the key parses cannot be trained. It is for the paper's study, and"
-            " `arcbias evaluate` compares such files too"
-        )
+        if self.system:
+            ensure_checked(self.system)
 
     @field_validator("parses", mode="before")
     @classmethod

@@ -1,6 +1,5 @@
 """The root, and the words that a parser leaves on it."""
 
-from collections.abc import Collection
 from typing import Self
 
 import polars as pl
@@ -9,9 +8,10 @@ from pydantic import Field
 from arcbias._core.settings import Settings
 from arcbias.systems.features import COLUMNS
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.trees import measure_shape
 
-_ROOT_ONLY_LABELS = ("root", "ROOT")
+ROOT_ONLY_LABELS = ("root", "ROOT")
 _SLIPS = 0.01
 """A share of the trees that may be annotation errors, and so says nothing of the scheme."""
 DUMMY = "<root>"
@@ -30,24 +30,17 @@ class Roots(Settings):
     @classmethod
     def of(cls, words: pl.DataFrame) -> Self:
         on_root = words["head"] == 0
-        main = words["deprel"].filter(_main_roots(words, "head") == words["id"])
+        main = words["deprel"].filter(_main_roots(words) == words["id"])
         counts = main.value_counts(name="n").sort("n", "deprel", descending=[True, False])
         usual = (pl.col("n") > _SLIPS * len(main)) | (pl.int_range(pl.len()) == 0)
         labels = counts.filter(usual)["deprel"].to_list()
         reserved = {*labels} - {*words["deprel"].filter(~on_root).unique()} - {"_"}
-        forests = (words["id"] == 1).cum_sum().filter(on_root).rle().struct.field("len") > 1
+        forests = words.select(SENTENCE).to_series().filter(on_root).rle().struct.field("len") > 1
         return cls(
             labels=labels,
-            reserved=sorted({*reserved, *_ROOT_ONLY_LABELS}),
+            reserved=sorted({*reserved, *ROOT_ONLY_LABELS}),
             are_single=bool(forests.sum() <= _SLIPS * len(main)),
         )
-
-    @classmethod
-    def guessed(cls, labels: Collection[str], root_label: str) -> Self:
-        """From a model's labels alone. `root` is UD's, and UD has one root."""
-        is_ud = "root" in labels
-        own = ["root" if is_ud else root_label]
-        return cls(labels=own, reserved=list(_ROOT_ONLY_LABELS), are_single=is_ud)
 
 
 def with_dummy_root(words: pl.DataFrame, label: str | None = None) -> pl.DataFrame:
@@ -65,27 +58,27 @@ def with_dummy_root(words: pl.DataFrame, label: str | None = None) -> pl.DataFra
 
 
 def without_dummy_root(predictions: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
-    """The `pred_head` and `pred_deprel` of the real ones among words that `ids` numbers."""
+    """The `head` and `deprel` of the real ones among words that `ids` numbers."""
     dummy = pl.when(_ends_sentence).then("id").backward_fill()
     return (
         predictions.with_columns(id=ids)
-        .with_columns(pred_head=pl.when(pred_head=dummy).then(0).otherwise("pred_head"))
+        .with_columns(head=pl.when(head=dummy).then(0).otherwise("head"))
         .filter(~_ends_sentence)
         .drop("id")
     )
 
 
 def with_single_roots(parsed: pl.DataFrame, roots: Roots) -> pl.DataFrame:
-    """Change `pred_head` and `pred_deprel` so that each sentence has one root, as UD requires.
+    """Change `head` and `deprel` so that each sentence has one root, as UD requires.
 
     The main root stays, labelled as a root. The others become its dependents, as `punct` or `dep`.
     """
-    root, label = pl.lit(_main_roots(parsed, "pred_head")), pl.col("pred_deprel")
-    on_root, stays = pl.col("pred_head") == 0, pl.col("id") == root
+    root, label = pl.lit(_main_roots(parsed)), pl.col("deprel")
+    on_root, stays = pl.col("head") == 0, pl.col("id") == root
     other = pl.when(_is_punctuation(parsed)).then(pl.lit("punct")).otherwise(pl.lit("dep"))
     return parsed.with_columns(
-        pred_head=pl.when(on_root & ~stays).then(root).otherwise("pred_head"),
-        pred_deprel=pl.when(stays & label.is_in(roots.labels))
+        head=pl.when(on_root & ~stays).then(root).otherwise("head"),
+        deprel=pl.when(stays & label.is_in(roots.labels))
         .then(label)
         .when(stays | pl.lit(roots.labels == ["_"]))
         .then(pl.lit(roots.labels[0]))
@@ -95,16 +88,15 @@ def with_single_roots(parsed: pl.DataFrame, roots: Roots) -> pl.DataFrame:
     )
 
 
-def _main_roots(words: pl.DataFrame, head: str) -> pl.Series:
+def _main_roots(words: pl.DataFrame) -> pl.Series:
     """For each word, the root of its sentence that has the most descendants.
 
     In a tie, a word goes before punctuation.
     """
-    heads = words[head].to_numpy(writable=True)
+    heads = words["head"].to_numpy(writable=True)
     size = pl.lit(pl.Series(measure_shape(heads, sentence_offsets(words)).subtree_size))
     claims = words.select(
-        sentence=(pl.col("id") == 1).cum_sum(),
-        claim=pl.when(pl.col(head) == 0).then(2 * size + ~_is_punctuation(words)),
+        sentence=SENTENCE, claim=pl.when(head=0).then(2 * size + ~_is_punctuation(words))
     )
     return claims.select(pl.col("claim").arg_max().over("sentence").cast(pl.Int32) + 1).to_series()
 

@@ -1,9 +1,30 @@
 """The maximum spanning tree, by Chu, Liu and Edmonds, in time that is square in the length."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, kernel
+
+
+def best_tree(scores: ArrayLike, *, single_root: bool = False) -> Integers:
+    """The heads of the tree whose arcs have the highest sum of scores. Its arcs may cross.
+
+    For a sentence of n words, `scores` has n rows of n + 1 numbers. Row 0 is the first word's, and
+    its column h scores the head h, where 0 is the root. A score of `-inf` forbids an arc wherever
+    a tree can do without it. With `single_root`, just one word has the head 0.
+    """
+    given = np.asarray(scores, np.float64)
+    if given.ndim != 2 or given.shape[1] != len(given) + 1:
+        raise ArcbiasError(f"scores should have n rows of n + 1 numbers, and not {given.shape}")
+    is_forbidden = given == -np.inf
+    if not (np.isfinite(given) | is_forbidden).all():
+        raise ArcbiasError("a score is NaN or infinite")
+    own = np.where(is_forbidden, 0, given)
+    more_than_any_tree = 1 + 2 * np.abs(own).max(axis=1, initial=0).sum()
+    own -= is_forbidden * more_than_any_tree
+    own[:, 0] -= single_root * more_than_any_tree * (len(own) + 1)
+    return spanning_tree(np.vstack((np.zeros(len(own) + 1), own)))[1:]
 
 
 @kernel

@@ -10,10 +10,12 @@ from pydantic import InstanceOf, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.jit import Integers, Offsets
+from arcbias.learning.stored import Stored
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
-from arcbias.parsers.parser import Keys, Parser, Predictor
+from arcbias.parsers.parser import Parser, Predictor
 from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
+from arcbias.parsers.source import Keys
 from arcbias.systems.configuration import ROOT
 from arcbias.systems.derivation import cannot_build
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
@@ -22,8 +24,6 @@ from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.trees import cycle_starts
 
-ALLOW_ROOT = "allow_root"
-"""MaltParser's name for a root on the left, which users may give in place of `root`."""
 _LONGEST_SCANNED = 500
 
 
@@ -59,10 +59,6 @@ class TransitionParser(Parser):
         return Variant(self.system, self.root, self.options)
 
     @property
-    def fingerprint(self) -> Keys:
-        return super().fingerprint | {"system": self.system.fingerprint}
-
-    @property
     def lifting(self) -> Lifting:
         return Lifting(self.pseudo_projective, self.covered_roots)
 
@@ -76,17 +72,19 @@ class TransitionParser(Parser):
         return int(cannot_build(self.variant, heads, np.zeros_like(heads), offsets).sum())
 
     def learn(
-        self, words: pl.DataFrame, dev: DevSet | None, roots: Roots, generator: np.random.Generator
-    ) -> bytes:
+        self, words: pl.DataFrame, dev: pl.DataFrame | None, generator: np.random.Generator
+    ) -> Stored:
+        roots = Roots.of(words)
         if self.variant.has_dummy:
             words = with_dummy_root(words, roots.labels[0])
-        return self.learn_moves(words, self.root_label or roots.labels[0], dev, generator)
+        dev_set = None if dev is None else DevSet(dev, roots)
+        return self.learn_moves(words, self.root_label or roots.labels[0], dev_set, generator)
 
-    def predictor(self, payload: bytes) -> Predictor:
-        return self.on_real_words(self.move_predictor(payload))
+    def open(self, stored: Stored) -> Predictor:
+        return self.on_real_words(self.open_moves(stored))
 
     def on_real_words(self, predict: Predictor) -> Predictor:
-        """From a `move_predictor`, one that takes sentences without a dummy root."""
+        """From a predictor of `open_moves`, one that takes sentences without a dummy root."""
 
         def past_the_dummy(words: pl.DataFrame) -> pl.DataFrame:
             words = with_dummy_root(words)
@@ -102,7 +100,7 @@ class TransitionParser(Parser):
         if cycle_starts(heads, offsets).any():
             raise ArcbiasError(f"the system {self.system.name} has built a cycle")
         self.lifting.lower(heads, labels, offsets)
-        return pl.DataFrame({"pred_head": heads, "pred_deprel": names.gather(labels + 1)})
+        return pl.DataFrame({"head": heads, "deprel": names.gather(labels + 1)})
 
     def check_scanned_lengths(self, words: pl.DataFrame) -> None:
         """A lower limit, for a slow learner over a system that compares all pairs of words."""
@@ -124,12 +122,12 @@ class TransitionParser(Parser):
         root_label: str,
         dev: DevSet | None,
         generator: np.random.Generator,
-    ) -> bytes:
+    ) -> Stored:
         """As `learn`, from sentences that have their dummy root if they need one."""
 
     @abstractmethod
-    def move_predictor(self, payload: bytes) -> Predictor:
-        """As `predictor`, for such sentences."""
+    def open_moves(self, stored: Stored) -> Predictor:
+        """As `open`, for such sentences."""
 
     @field_validator("root_label")
     @classmethod
@@ -148,28 +146,20 @@ class TransitionParser(Parser):
 def with_variant(keys: Keys, known: Sequence[str]) -> Keys:
     """With the `system` found, and its switches gathered as `options`. Unknown keys are refused."""
     system, keys, options = find_system(keys["system"]), dict(keys), set()
-    known = [*known, ALLOW_ROOT]
     for name in set(system.option_names) & set(known):
         raise ArcbiasError(f"{system.name} has an option {name}, which is a key already")
     for name in [name for name in keys if name not in known]:
         owners = [each.name for each in SHIPPED.values() if name in each.option_names]
         if name not in system.option_names and not owners:
             raise unknown("key", name, [*known, *system.option_names])
-        if _is_true(name, keys.pop(name)):
+        if is_true(name, keys.pop(name)):
             if name not in system.option_names:
                 raise ArcbiasError(f"{system.name} has no option {name}; only {', '.join(owners)}")
             options.add(name)
-    if ALLOW_ROOT in keys:
-        is_left = _is_true(ALLOW_ROOT, keys.pop(ALLOW_ROOT))
-        if (keys.setdefault("root", "left" if is_left else "none") == "left") != is_left:
-            raise ArcbiasError(
-                f'root = "{keys["root"]}" and allow_root = {str(is_left).lower()} contradict'
-                " each other; give just one of them"
-            )
     return keys | {"system": system, "options": options}
 
 
-def _is_true(key: str, value: Any) -> bool:
+def is_true(key: str, value: Any) -> bool:
     if not isinstance(value, bool):
         raise ArcbiasError(f"{key}: should be true or false, not {value!r}")
     return value

@@ -1,105 +1,151 @@
-"""Open a model's file, of any format. Nothing in the file can name code to be run."""
+"""Make a model of what its file holds. Nothing in the file can name code to be run."""
 
-import io
-import json
-import zipfile
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.libraries import installed_names
 from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.parser import Keys, Parser
-from arcbias.parsers.registry import CONTROLS
+from arcbias.parsers.parser import Parser
+from arcbias.parsers.registry import (
+    PARSERS,
+    ParserLike,
+    class_of,
+    find_parser,
+    has_moves,
+    parser_named,
+)
 from arcbias.parsers.roots import Roots
-from arcbias.pipeline.model import FORMAT_VERSION, HEADER, PAYLOAD, TAGGER, TOKENISER, Model, zipped
+from arcbias.parsers.source import Keys
+from arcbias.pipeline.files import ModelFile
+from arcbias.pipeline.model import Model
+from arcbias.pipeline.part import Part
+from arcbias.pipeline.parts import PARTS
+from arcbias.pipeline.specialists import Specialists
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.registry import (
     SHIPPED,
     SystemLike,
     ensure_checked,
     find_system,
+    is_shipped,
     system_named,
-    system_names,
 )
 from arcbias.systems.system import System
+from arcbias.treebank.origins import files_behind
 
 _OF_THE_MACHINE = ("encoder", "device", "threads")
 """The settings that say where a model parses, and where it finds its encoder."""
+_KINDS: dict[str, type[Part]] = {each.name: each for each in PARTS} | {
+    Specialists.name: Specialists
+}
 
 
-class ModelFile(NamedTuple):
-    """What a model's file holds."""
+def load(
+    path: str | PathLike[str],
+    *,
+    system: SystemLike | None = None,
+    parser: ParserLike | None = None,
+    **settings: Any,
+) -> Model:
+    """Open a model's file.
 
-    header: dict[str, Any]
-    payloads: dict[str, bytes]
+    A model of your own transition system or parser needs that code: give its file or the object as
+    `system` or `parser`, or install it. The model itself never makes arcbias run any code.
 
-    @classmethod
-    def of(cls, content: bytes) -> Self:
-        with reporting_damage(), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            header = json.loads(archive.read(HEADER))
-            is_later = header["format_version"] > FORMAT_VERSION
-            names = [name for name in archive.namelist() if name.startswith(PAYLOAD)]
-            payloads = {name: archive.read(name) for name in names}
-        if is_later:
+    A neural model takes other `settings` for its `device` and `threads`, and for `encoder` if that
+    is a folder which has moved.
+    """
+    file = Path(path).expanduser()
+    try:
+        model = model_in(ModelFile.of(file.read_bytes()), system, parser, settings)
+        model.check()
+    except ArcbiasError as error:
+        raise ArcbiasError(f"{file}: {error}") from error.__cause__
+    return replace(model, sources=files_behind(file))
+
+
+def model_in(
+    file: ModelFile,
+    system: SystemLike | None = None,
+    parser: ParserLike | None = None,
+    changes: Keys | None = None,
+) -> Model:
+    """`system` and `parser` are for a model whose own is neither shipped nor installed."""
+    with reporting_damage():
+        keys, version = dict(file.header["algorithm"]), str(file.header["parser_version"])
+    keys = with_code(keys, system, parser)
+    with reporting_damage():
+        own = Algorithm.of(keys).parser
+    own = _changed(own.for_this_machine(), changes or {})
+    if own.variant and not is_shipped(own.variant.system):
+        ensure_checked(own.variant.system)
+        if behaviour_digest(own.variant) != file.header.get("system_digest"):
             raise ArcbiasError(
-                f"the model has the later format {header['format_version']}, and this arcbias"
-                f" reads up to {FORMAT_VERSION}; upgrade arcbias"
+                f"the moves or the addresses of {own.default_name} have changed since the model was"
+                " trained; train it again, or name the earlier file"
             )
-        return cls(header, payloads)
+    if not own.is_shipped() and own.version != version:
+        raise ArcbiasError(
+            f"the parser {own.kind} has changed since the model was trained; train it again, or"
+            f" name the earlier file. If it still reads its models as it did, set"
+            f" version = {version!r} in its class"
+        )
+    return model_with(file, own)
 
-    def renamed(self, name: str) -> bytes:
-        """The file's content, with another name for its algorithm."""
-        header = self.header | {"algorithm": self.header["algorithm"] | {"name": name}}
-        return zipped(header, self.payloads)
 
-    def model(self, system: SystemLike | None = None, **changes: Any) -> Model:
-        """`system` is for a model whose own is neither shipped nor installed."""
-        header = self.header
-        with reporting_damage():
-            keys, payload = (
-                {**header["algorithm"], "parser": header["parser"]},
-                self.payloads[PAYLOAD],
+def model_with(file: ModelFile, parser: Parser) -> Model:
+    """For a parser that is known to be the file's own."""
+    header = file.header
+    with reporting_damage():
+        # The first models that tagged had no tokeniser.
+        for kind in (
+            each for each in PARTS[1:] if each.is_needed(parser) != (each.name in file.parts)
+        ):
+            raise ValueError(f"its settings and its parts disagree on a {kind.name}")
+        tags = header["tags"]
+        return Model(
+            name=str(header["algorithm"]["name"]),
+            parts=[_KINDS[name](parser, files) for name, files in file.parts.items()],
+            parser_version=str(header["parser_version"]),
+            seed=header["seed"],
+            roots=Roots.model_validate(header["roots"]),
+            tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
+            dev_scores=dict(header.get("dev_scores", {})),
+            unbuilt_trees=header.get("unbuilt_trees"),
+        )
+
+
+def with_code(keys: Keys, system: SystemLike | None, parser: ParserLike | None) -> Keys:
+    """Stored keys with the parser and the system that they name: those given, or installed ones."""
+    kind = str(keys.get("parser"))
+    found = _named("parser", kind, parser, parser_named, find_parser)
+    own: Keys = {"parser": class_of(found)}
+    if has_moves(found):
+        own["system"] = _named("system", str(keys.get("system")), system, system_named, find_system)
+    elif system is not None:
+        raise ArcbiasError(f"the parser {kind} has no transition system to be named")
+    return keys | own
+
+
+def _named(
+    what: str, name: str, given: Any, by_name: Callable[[str], Any], find: Callable[[Any], Any]
+) -> Any:
+    if given is None:
+        if name not in (*PARSERS, *SHIPPED) and name not in installed_names(f"arcbias.{what}s"):
+            raise ArcbiasError(
+                f"the model needs the {what} {name!r}, which is not installed. Name its file with"
+                f" --{what} FILE (in Python, {what}=FILE)"
             )
-            if (str(keys.get("system", keys["parser"])) in CONTROLS) != (
-                keys["parser"] in CONTROLS
-            ):
-                raise ValueError("its parser cannot run its algorithm")
-        if keys["parser"] not in CONTROLS:
-            keys["system"] = stored_system(str(keys["system"]), system)
-        elif system is not None:
-            raise ArcbiasError(f"the parser {keys['parser']} has no transition system to be named")
-        with reporting_damage():
-            algorithm = Algorithm.of(keys)
-        parser = algorithm.parser.for_this_machine()
-        parser = _changed(parser, changes) if changes else parser
-        if parser.variant and parser.variant.system.name not in SHIPPED:
-            ensure_checked(parser.variant.system)
-            if behaviour_digest(parser.variant) != header.get("system_digest"):
-                raise ArcbiasError(
-                    f"the moves or the addresses of {parser.variant.system.name} have changed since"
-                    " the model was trained; train it again, or name the earlier file"
-                )
-        if header["format_version"] == 1:
-            # Its header says nothing of the training data, so the parser's own file has to.
-            known = parser.vocabularies(payload)
-            roots = Roots.guessed(known.get("deprel", ()), str(header.get("root_label")))
-            header = header | {"roots": roots, "tags": known}
-        with reporting_damage():
-            tags = header["tags"]
-            return Model(
-                name=algorithm.name,
-                parser=parser,
-                parser_version=str(header["parser_version"]),
-                seed=header["seed"],
-                roots=Roots.model_validate(header["roots"]),
-                tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
-                payload=payload,
-                tagger=self.payloads[TAGGER] if parser.needs_tagger else None,
-                tokeniser=self.payloads.get(TOKENISER),
-                dev_scores=dict(header.get("dev_scores", {})),
-                unbuilt_trees=header.get("unbuilt_trees"),
-                has_spaced_pieces=bool(header.get("has_spaced_pieces")),
-            )
+        return by_name(name)
+    found = find(given)
+    if (own := found.name if isinstance(found, System) else found.kind) != name:
+        raise ArcbiasError(f"the model needs the {what} {name!r}, and not {own!r}")
+    return found
 
 
 def _changed(parser: Parser, changes: Keys) -> Parser:
@@ -108,18 +154,4 @@ def _changed(parser: Parser, changes: Keys) -> Parser:
     for key in changes.keys() - {*free}:
         others = f"only {', '.join(free)} can" if free else "no setting of this one can"
         raise ArcbiasError(f"{key} cannot be changed once a model is trained; {others}")
-    return parser.from_keys(keys | changes)
-
-
-def stored_system(name: str, given: SystemLike | None) -> System:
-    """The system that a model or a run knows by name: the one given, or an installed one."""
-    if given is None:
-        if name not in SHIPPED and name not in system_names():
-            raise ArcbiasError(
-                f"the model needs the transition system {name!r}, which is not installed. Name its"
-                " file with --system FILE (in Python, system=FILE)"
-            )
-        return system_named(name)
-    if (system := find_system(given)).name != name:
-        raise ArcbiasError(f"the model needs the system {name!r}, and not {system.name!r}")
-    return system
+    return parser.from_keys(keys | changes) if changes else parser

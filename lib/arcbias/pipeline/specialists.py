@@ -1,19 +1,20 @@
 """Specialists: parsers that each decide the arc of one word in one context."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.errors import counted
 from arcbias._core.jit import Flags, Integers, Offsets, kernel
 from arcbias._core.settings import Settings
-from arcbias.learning.stored import reporting_damage
-from arcbias.pipeline.loading import ModelFile
-from arcbias.pipeline.model import PAYLOAD, Model
+from arcbias.learning.stored import Stored, as_files, prefixed, within
+from arcbias.parsers.parser import Parser
+from arcbias.pipeline.part import Part
+from arcbias.pipeline.parts import ParserPart
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.surface import SENTENCE
 
 Side = Literal["before", "after"]
 
@@ -30,48 +31,40 @@ class Context(Settings):
         return (word_key() == self.word) & (neighbour(self.side, tags) == self.tag)
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class NVersionModel(Model):
-    """A general model with its specialists, each of which has a payload for the same parser."""
+class Specialists(Part):
+    """They come after the parser, and have its settings. Of two on one word, the later one wins."""
 
-    specialists: Sequence[tuple[Context, bytes]]
-    """Where two have a say on a word, the later one has the last."""
-
-    @classmethod
-    def of(cls, general: Model, specialists: Sequence[tuple[Context, bytes]]) -> Self:
-        own = {each.name: getattr(general, each.name) for each in fields(Model)}
-        return cls(**own, specialists=specialists)
+    name = "specialists"
+    writes = ("head", "deprel")
 
     @classmethod
-    def in_file(cls, general: Model, file: ModelFile) -> Model:
-        """The model of a file with whatever specialists that lists."""
-        with reporting_damage():
-            specialists = [
-                (Context.checked(each), file.payloads[f"{PAYLOAD}-{number}"])
-                for number, each in enumerate(file.header.get("specialists", []))
-            ]
-        return cls.of(general, specialists) if specialists else general
+    def of(cls, parser: Parser, specialists: Sequence[tuple[Context, Part]]) -> Self:
+        """From each context with the parser that was trained for it."""
+        files = as_files({"contexts": [dict(context) for context, _ in specialists]})
+        for number, (_, part) in enumerate(specialists):
+            files |= prefixed(f"{number}/", part.files)
+        return cls(parser, files)
 
     @property
-    def description(self) -> str:
-        helpers = counted(len(self.specialists), "specialist")
-        return f"{self.name} with {helpers}, parser {self.parser.kind}"
+    def reads(self) -> tuple[str, ...]:
+        return *dict.fromkeys(("form", self.parser.tags, *self.parser.columns)), *self.writes
 
-    def _raw_parse(self, inputs: pl.DataFrame) -> pl.DataFrame:
-        parsed = super()._raw_parse(inputs)
-        for context, payload in self.specialists:
+    @property
+    def contexts(self) -> list[Context]:
+        return list(map(Context.checked, json.loads(self.files["contexts.json"])))
+
+    def open(self, stored: Stored) -> list[tuple[Context, ParserPart]]:
+        return [
+            (context, ParserPart(self.parser, within(f"{number}/", self.files)))
+            for number, context in enumerate(self.contexts)
+        ]
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        for context, specialist in self.opened:
             holds = context.holds(self.parser.tags)
-            if len(sentences := inputs.filter(in_sentences_with(holds))):
-                opinion = sentences.hstack(self.parser.predictor(payload)(sentences))
-                parsed = overruled(parsed, holds, opinion)
-        return parsed
-
-    def _header(self) -> dict[str, Any]:
-        return super()._header() | {"specialists": [dict(each) for each, _ in self.specialists]}
-
-    def _payloads(self) -> dict[str, bytes]:
-        numbered = enumerate(payload for _, payload in self.specialists)
-        return super()._payloads() | {f"{PAYLOAD}-{number}": each for number, each in numbered}
+            if len(sentences := words.filter(in_sentences_with(holds))):
+                words = overruled(words, holds, specialist.apply(sentences))
+        return words
 
 
 def word_key() -> pl.Expr:
@@ -86,23 +79,24 @@ def neighbour(side: Side, tags: str) -> pl.Expr:
 
 def in_sentences_with(holds: pl.Expr) -> pl.Expr:
     """For each word, whether something holds of any word of its sentence."""
-    return holds.any().over((pl.col("id") == 1).cum_sum())
+    return holds.any().over(SENTENCE)
 
 
-def overruled(parsed: pl.DataFrame, holds: pl.Expr, opinion: pl.DataFrame) -> pl.DataFrame:
+def overruled(
+    parsed: pl.DataFrame, holds: pl.Expr, opinion: pl.DataFrame, prefix: str = ""
+) -> pl.DataFrame:
     """Take the arcs of the words where a context holds from `opinion`, unless they make a cycle.
 
-    `opinion` is another parse of the sentences that have such a word.
+    `opinion` is another parse of the sentences that have such a word. `prefix` stands before the
+    names of the columns `head` and `deprel`.
     """
-    rows = np.flatnonzero(parsed.select(holds).to_series())
-    opinion = opinion.filter(holds)
-    heads, offsets = parsed["pred_head"].to_numpy(writable=True).copy(), sentence_offsets(parsed)
+    head, deprel = f"{prefix}head", f"{prefix}deprel"
+    rows, opinion = np.flatnonzero(parsed.select(holds).to_series()), opinion.filter(holds)
+    heads, offsets = parsed[head].to_numpy(writable=True).copy(), sentence_offsets(parsed)
     befores = offsets[np.searchsorted(offsets, rows, "right") - 1] - 1
-    taken = _reattach(heads, rows, befores, opinion["pred_head"].to_numpy(writable=True))
-    labels = (
-        parsed["pred_deprel"].clone().scatter(rows[taken], opinion["pred_deprel"].filter(taken))
-    )
-    return parsed.with_columns(pred_head=heads, pred_deprel=labels)
+    taken = _reattach(heads, rows, befores, opinion[head].to_numpy(writable=True))
+    labels = parsed[deprel].clone().scatter(rows[taken], opinion[deprel].filter(taken))
+    return parsed.with_columns(pl.Series(head, heads), labels)
 
 
 @kernel

@@ -4,8 +4,6 @@ It goes from left to right, and gives each word one of the analyses that trainin
 store the features' keys, so a change to those outdates them.
 """
 
-import io
-import json
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,11 +13,11 @@ from arcbias._core.jit import Offsets
 from arcbias.learning import progress
 from arcbias.learning.analyses import Analyses
 from arcbias.learning.sequence import classified, keys_of, learnt
-from arcbias.learning.stored import reporting_damage
-from arcbias.parsers.features.encoding import positions_in, values_of
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights, as_bytes
+from arcbias.learning.stored import Stored
+from arcbias.learning.vocabularies import positions_in, values_of
+from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.surface import SENTENCE
 
 EPOCHS, FOLDS = 8, 5
 _AFFIXES = (
@@ -67,18 +65,14 @@ class Tagger(NamedTuple):
         return cls(vocabularies, analyses, weights)
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        with reporting_damage(), np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            description = json.loads(arrays["description"].tobytes())
-            vocabularies = {
-                name: pl.Series(description[name], dtype=pl.String) for name in _ATTRIBUTES
-            }
-            analyses = Analyses.from_json(description)
-            return cls(vocabularies, analyses, SparseWeights.checked(arrays, analyses.part_count))
+    def of(cls, stored: Stored) -> Self:
+        vocabularies = {name: pl.Series(stored[name], dtype=pl.String) for name in _ATTRIBUTES}
+        analyses = Analyses.from_json(stored)
+        return cls(vocabularies, analyses, SparseWeights.checked(stored, analyses.part_count))
 
-    def to_bytes(self) -> bytes:
+    def stored(self) -> Stored:
         texts = {name: values.to_list() for name, values in self.vocabularies.items()}
-        return as_bytes(texts | self.analyses.to_json(), **self.weights._asdict())
+        return texts | self.analyses.to_json() | self.weights._asdict()
 
     def tagged(self, words: pl.DataFrame) -> pl.DataFrame:
         """The words with its own `upos` and `feats`. It reads nothing but their forms."""
@@ -93,7 +87,7 @@ def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFr
 
     A fold is a stretch of the text, so that a document's words are as unknown as a new one's are.
     """
-    sentence = (words["id"] == 1).cum_sum() - 1
+    sentence = words.select(SENTENCE).to_series()
     fold = sentence * FOLDS // (sentence[-1] + 1)
     parts = []
     for number in fold.unique(maintain_order=True):
@@ -119,7 +113,7 @@ def _attributes(words: pl.DataFrame) -> dict[str, pl.Series]:
 
 def _keys(
     attributes: dict[str, pl.Series], vocabularies: dict[str, pl.Series], offsets: Offsets
-) -> Keys:
+) -> FeatureKeys:
     values = {
         name: 1 + positions_in(vocabularies[name], attributes[name]).astype(np.uint64)
         for name in _ATTRIBUTES

@@ -13,7 +13,7 @@ import polars as pl
 
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import created
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias._core.storage import restrict
 from arcbias.treebank.checked import own_columns
 from arcbias.treebank.layout import SPLITS, STORED, UNSPLIT, TreebankFiles, lone_name, split_of
@@ -36,7 +36,14 @@ def stored_split(words: pl.DataFrame, name: str, cache: Path) -> Path:
     return _in_cache({file: _as_parquet(words)}, cache, files_behind(words)) / file
 
 
-def stored_treebanks(words: pl.DataFrame, cache: Path) -> Path:
+def read_parquet(file: Path) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(file, glob=False, hive_partitioning=False)
+    except pl.exceptions.PolarsError:
+        raise TreebankError(file, None, "is not Parquet, or is damaged") from None
+
+
+def stored_treebanks(words: pl.DataFrame, cache: Path, sources: Sequence[Path] = ()) -> Path:
     """The folder of a checked table, in which `listed_treebanks` finds its treebanks and splits."""
     files, listing = dict[str, bytes](), []
     for number, (name, release, splits) in enumerate(_treebanks_of(words)):
@@ -48,7 +55,7 @@ def stored_treebanks(words: pl.DataFrame, cache: Path) -> Path:
     folder = f"UD_{name}" if is_named else _TABLE
     files[_LISTING] = json.dumps(listing).encode()
     named = {f"{folder}/{file}": content for file, content in files.items()}
-    return _in_cache(named, cache, files_behind(words)) / folder
+    return _in_cache(named, cache, [*sources, *files_behind(words)]) / folder
 
 
 def listed_treebanks(folder: Path) -> list[TreebankFiles]:

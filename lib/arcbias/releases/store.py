@@ -27,8 +27,9 @@ from arcbias.releases.catalogue import (
     names_release,
     version_named,
 )
-from arcbias.releases.given import listed_treebanks
+from arcbias.releases.given import listed_treebanks, read_parquet, stored_treebanks
 from arcbias.releases.transfer import transfer
+from arcbias.treebank.checked import arc_table_of
 from arcbias.treebank.layout import (
     LOOKED_FOR,
     TreebankFiles,
@@ -46,7 +47,7 @@ _WAYS_ROUND = (
 log = logging.getLogger(__name__)
 
 
-class Source(NamedTuple):
+class TreebankSet(NamedTuple):
     """Treebanks on disk, and the SHA-256 of each archive that they came from."""
 
     treebanks: list[TreebankFiles]
@@ -54,15 +55,18 @@ class Source(NamedTuple):
     unchosen: Sequence[str] | None = ()
     """The names of the others that lie there. None where only the chosen ones were downloaded."""
 
-    def only(self, names: Sequence[str]) -> "Source":
+    def only(self, names: Sequence[str]) -> "TreebankSet":
         if not names:
             return self
         every = [each.name for each in self.treebanks]
         return self._replace(treebanks=select_treebanks(self.treebanks, names), unchosen=every)
 
 
-def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path) -> Source:
-    """The treebanks of a folder, file, archive or release. A path that exists comes first."""
+def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path) -> TreebankSet:
+    """The treebanks of a folder, file, archive or release. A path that exists comes first.
+
+    The file may be an arc table in Parquet, such as `arcbias arcs` writes.
+    """
     path, store = Path(name).expanduser(), _Store(cache.absolute() / "releases", addresses)
     if names_release(name):
         if not path.exists():
@@ -73,7 +77,9 @@ def open_source(name: str, only: Sequence[str], addresses: Download, cache: Path
         with _blaming(str(path)):
             source = store.unpacked(path, digest)
         return source.only(only)
-    return Source(listed_treebanks(path) or find_treebanks(path), {}).only(only)
+    if path.suffix.lower() == ".parquet" and path.is_file():
+        path = stored_treebanks(arc_table_of(read_parquet(path)), cache, [path])
+    return TreebankSet(listed_treebanks(path) or find_treebanks(path), {}).only(only)
 
 
 def unpacked(path: Path) -> Path:
@@ -89,7 +95,7 @@ class _Store:
     folder: Path
     addresses: Download
 
-    def release(self, version: Version, only: Sequence[str]) -> Source:
+    def release(self, version: Version, only: Sequence[str]) -> TreebankSet:
         known = known_releases().get(version)
         digest = self.addresses.sha256 or (known.sha256 if known else None)
         whole = self._folder_of(self.addresses.release) / f"ud-treebanks-v{version}.tgz"
@@ -103,14 +109,14 @@ class _Store:
         else:
             sources = [self._fetched(whole, digest, lambda: self._address_of(version)).only(only)]
         found = {each.name: each for source in sources for each in source.treebanks}
-        return Source(
+        return TreebankSet(
             [replace(found[name], release=str(version)) for name in sorted(found)],
             {name: digest for source in sources for name, digest in source.archives.items()},
             sources[0].unchosen if whole.exists() else None,
         )
 
-    def unpacked(self, archive: Path, digest: str) -> Source:
-        return Source(find_treebanks(self.contents(archive, digest)), {archive.name: digest})
+    def unpacked(self, archive: Path, digest: str) -> TreebankSet:
+        return TreebankSet(find_treebanks(self.contents(archive, digest)), {archive.name: digest})
 
     def contents(self, archive: Path, digest: str) -> Path:
         folder, stem = self._folder_for(archive, digest), archive_stem(archive)
@@ -136,7 +142,7 @@ class _Store:
         handle = handle_of(version, self.addresses) if "{handle}" in template else ""
         return filled(template, version=str(version), handle=handle)
 
-    def _treebank(self, version: Version, name: str) -> Source:
+    def _treebank(self, version: Version, name: str) -> TreebankSet:
         if not re.fullmatch(r"[\w-]+", name, re.ASCII):
             raise ArcbiasError(f"{name!r} is not the name of a UD treebank, such as English-EWT")
         repository = "UD_" + treebank_name(f"UD_{name.removeprefix('UD_')}")
@@ -150,7 +156,7 @@ class _Store:
             )
             raise ArcbiasError(f"{error}{hint}") from None
 
-    def _fetched(self, archive: Path, known: str | None, address: Callable[[], str]) -> Source:
+    def _fetched(self, archive: Path, known: str | None, address: Callable[[], str]) -> TreebankSet:
         """Where no sum is `known`, the first download's is recorded, and binds later ones."""
         created(self.folder.parent)
         archive.parent.mkdir(parents=True, exist_ok=True)
@@ -174,7 +180,9 @@ class _Store:
                     log.warning("no checksum is known for %s; recorded %s", archive.name, digest)
             return source
 
-    def _downloaded(self, archive: Path, address: str, expected: str | None, remedy: str) -> Source:
+    def _downloaded(
+        self, archive: Path, address: str, expected: str | None, remedy: str
+    ) -> TreebankSet:
         # This process holds the lock, so whatever is here was left by one that was killed.
         scratch = archive.with_name(f".{archive.name}.part")
         scratch.mkdir(exist_ok=True)

@@ -8,12 +8,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.outputs import FIGURES, REPORT
 from arcbias._core.storage import file_digest, parquet_metadata, public_name, replacing
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-REPORT = "report.html"
-FIGURES = "figures"
 PAGE = "page.json"
 """The report's blocks and chart specifications, so that it can be made again without its study."""
 _PIECE = "name"

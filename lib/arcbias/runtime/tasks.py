@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import isfunction
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,10 @@ from pydantic import BaseModel
 
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import working_for
-from arcbias._core.costs import Cost
+from arcbias._core.code_digests import code_digest
+from arcbias._core.costs import Cost, in_turn
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import parquet_metadata, restrict, write_parquet
-from arcbias._core.user_code import code_digest
 from arcbias.runtime.inputs import SourceFile, StoredTable, scan_file
 from arcbias.runtime.versions import computing_code
 
@@ -103,7 +104,7 @@ class Task:
         return is_whole(self.folder)
 
     def execute(self) -> None:
-        if self.identity["code"] != computing_code():
+        if self.identity["code"] != _code_of(self.function, self.arguments):
             raise ArcbiasError("this worker has other code than the run; start both again")
         with publishing(self.folder) as draft, working_for(self.folder.parents[2]):
             self._write(draft)
@@ -154,17 +155,25 @@ class Cache:
         identity = {
             "task": function.__name__,
             "function": code_digest(function),
-            "code": computing_code(),
+            "code": _code_of(function, arguments),
             "inputs": _describe(dict(sorted(arguments.items()))),
         }
         key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
         folder = self.place(function.__name__, key)
         if self.scratch and not is_whole(folder):
             folder = self.scratch / key
-        costs = [cost, *(each.cost for each in _leaves(arguments, Task) if not each.is_kept)]
-        seconds, memory, threads = zip(*costs, strict=True)
-        cost = Cost(sum(seconds), max(memory), max(threads))
+        cost = in_turn(
+            [cost, *(each.cost for each in _leaves(arguments, Task) if not each.is_kept)]
+        )
         return Task(function, arguments, identity, key, folder, label, cost, is_kept)
+
+    def done_here(self, function: Callable[..., TaskResult], /, **arguments: Any) -> Task:
+        """A task that this process has done, unless the cache had its result."""
+        task = self.task(function, arguments, function.__name__, Cost(0))
+        task.ask_for()
+        if not task.is_done():
+            task.execute()
+        return task
 
     def place(self, kind: str, key: str) -> Path:
         """The folder of a task's result."""
@@ -195,6 +204,13 @@ def chain_seconds(tasks: Sequence[Task]) -> dict[str, float]:
             if need.fingerprint in chains:
                 chains[need.fingerprint] = max(chains[need.fingerprint], chains[task.fingerprint])
     return chains
+
+
+def _code_of(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, str]:
+    """A user's settings bring a digest of their own code. Of arcbias's, the class counts too."""
+    given = _leaves(arguments, BaseModel | StoredTable | FunctionType)
+    modules = {each.__module__ for each in given if each.__module__.startswith("arcbias.")}
+    return computing_code(*sorted({function.__module__, *modules}))
 
 
 def _resolved(value: Any, scratch: Path) -> Any:

@@ -2,3 +2,5 @@ from .correlations import Correlation as Correlation
 from .correlations import correlate as correlate
 from .intervals import findings as findings
 from .resampling import holm as holm
+from .slopes import Slope as Slope
+from .slopes import slope_of as slope_of

@@ -1,12 +1,9 @@
 """Find a study by its name or its file, and check a job's keys against it."""
 
-from collections.abc import Mapping
 from importlib import import_module
-from typing import Any
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.user_code import UserFile, names_python_file
-from arcbias.engine.job import Job
 from arcbias.engine.study import Study
 
 DEFAULT_STUDY = "paper"
@@ -36,24 +33,17 @@ def shipped_study(name: str) -> Study:
     return study
 
 
-def job_for(values: Mapping[str, Any]) -> Job:
-    """The key `study` is a shipped study's name, the path of a Python file, or a Study."""
-    given = values.get("study", DEFAULT_STUDY)
+def find_study(given: object) -> tuple[Study, str, UserFile | None]:
+    """From a shipped study's name, a Python file's path or a Study: it, its name and its file."""
     if isinstance(given, Study):
         study, name, file = given, given.name or "study", UserFile.defining(given.per_treebank)
     elif names_python_file(given):
-        study = (file := UserFile.at(given)).defined("STUDY", Study)
+        study = (file := UserFile.at(str(given))).defined("STUDY", Study)
         name = study.name or file.path.name
     elif isinstance(given, str) and given in SHIPPED:
-        return shipped_study(given).settings.checked({**values, "study": given})
+        return shipped_study(given), given, None
     else:
         raise ArcbiasError(f"{unknown('study', given, SHIPPED)}, or give the path of a .py file")
     if name in (*SHIPPED, COMPARISON):
         raise ArcbiasError(f"{name} is the name of a shipped study; give yours another")
-    job = study.settings.checked({**values, "study": name})
-    job._study, job._digest = study, file and file.digest
-    return job
-
-
-def study_of(job: Job) -> Study:
-    return job._study or shipped_study(job.study)
+    return study, name, file

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from functools import cache, partial
-from importlib.metadata import entry_points
 from os import PathLike
 
-from arcbias._core.errors import ArcbiasError, cause_of, unknown
+from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.jit import kernel_folder
+from arcbias._core.libraries import installed, installed_names
 from arcbias._core.user_code import UserFile, names_python_file
 from arcbias.systems.contract import check_contract
 from arcbias.systems.shipped import (
@@ -68,7 +68,7 @@ def system_named(name: str) -> System:
 
 def system_names() -> list[str]:
     """The names of the shipped systems, and of those that installed packages offer."""
-    return list(dict.fromkeys([*SHIPPED, *sorted(entry_points(group=ENTRY_POINTS).names)]))
+    return list(dict.fromkeys([*SHIPPED, *installed_names(ENTRY_POINTS)]))
 
 
 def is_shipped(system: System) -> bool:
@@ -126,12 +126,7 @@ def _in_file(file: UserFile) -> System:
 
 
 def _installed(name: str) -> System:
-    try:
-        system = entry_points(group=ENTRY_POINTS)[name].load()
-    except Exception as error:
-        raise ArcbiasError(
-            f"the installed system {name} does not load: {cause_of(error)}"
-        ) from None
+    system = installed(ENTRY_POINTS, name)
     if not isinstance(system, System) or system.name != name:
         raise ArcbiasError(f"the entry point {name} should lead to an arcbias.System of that name")
     return system.found_as(name, partial(system_named, name))

@@ -8,9 +8,9 @@ from functools import cached_property
 from inspect import isfunction
 from typing import Any, Literal, Self
 
+from arcbias._core.code_digests import code_digest
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, step
-from arcbias._core.user_code import code_digest
 from arcbias.systems.configuration import (
     ROOT_POSITIONS,
     Configuration,

@@ -1,4 +1,6 @@
 from .arcs import ARC_SCHEMA as ARC_SCHEMA
+from .bins import BINS as BINS
+from .bins import binned as binned
 from .checked import arc_table_of as arc_table_of
 from .layout import training_files as training_files
 from .parsable import LONGEST_SENTENCE as LONGEST_SENTENCE

@@ -80,6 +80,7 @@ def _measured(words: pl.DataFrame) -> pl.DataFrame:
     arcs, distance = total(is_arc), total(np.abs(heads - rows))
     dependents = np.bincount(heads[is_arc], minlength=len(words))
     crossings, is_ill_nested, gaps = discontinuity(words)
+    gap_degree = most(gaps)
     measures = {
         "length": lengths,
         "height": most(words["depth"].to_numpy()),
@@ -89,8 +90,8 @@ def _measured(words: pl.DataFrame) -> pl.DataFrame:
         "random_projective_distance": total(sizes * (2 * dependents + 1) - ~is_arc) / 6,
         "least_projective_distance": arcs + total(sizes * _fewest_arcs_over(heads, sizes)),
         "crossings": total(crossings),
-        "gap_degree": most(gaps),
-        "is_projective": most(gaps) == 0,
+        "gap_degree": gap_degree,
+        "is_projective": gap_degree == 0,
         "is_well_nested": ~most(is_ill_nested),
         "max_flux": most(_flux(heads)),
         "mean_flux": pl.Series(distance / np.maximum(lengths - 1, 1)).set(

@@ -15,9 +15,14 @@ SENTENCE = (pl.col("id") == 1).cum_sum() - 1
 _NAMING = ("id", "sent_id", "sentence", "file", "line")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 
+
+def last_id(line: pl.Expr) -> pl.Expr:
+    """The id of a multiword token's last word, from the token's line."""
+    return line.str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
+
+
 _line, _row = pl.col("multiword_token"), pl.int_range(pl.len())
-LAST_ID = _line.str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
-"""That of a multiword token's last word."""
+LAST_ID = last_id(_line)
 _last_row = (_row + LAST_ID - pl.col("id")).fill_null(-1).cum_max()
 IS_MULTIWORD = _row <= _last_row
 STARTS_TOKEN = _row > _last_row.shift(fill_value=-1)

@@ -54,9 +54,7 @@ def measure_shape(heads: Integers, offsets: Offsets) -> Shape:
     for sentence in range(len(offsets) - 1):
         before = offsets[sentence] - 1
         length = offsets[sentence + 1] - offsets[sentence]
-        for word in range(1, length + 1):
-            head[word] = heads[before + word]
-        _traverse(head, length, preorder, scratch[7], scratch[8])
+        _traverse(heads, before, length, head, preorder, scratch[7], scratch[8])
 
         depth[0] = 0
         for index in range(1, length + 1):
@@ -90,9 +88,7 @@ def preorder_ranks(heads: Integers, offsets: Offsets) -> Offsets:
     for sentence in range(len(offsets) - 1):
         before = offsets[sentence] - 1
         length = offsets[sentence + 1] - offsets[sentence]
-        for word in range(1, length + 1):
-            head[word] = heads[before + word]
-        _traverse(head, length, preorder, scratch[2], scratch[3])
+        _traverse(heads, before, length, head, preorder, scratch[2], scratch[3])
         for index in range(1, length + 1):
             ranks[before + preorder[index]] = before + index
     return ranks
@@ -100,12 +96,19 @@ def preorder_ranks(heads: Integers, offsets: Offsets) -> Offsets:
 
 @step
 def _traverse(
-    head: Integers, length: int, preorder: Integers, next_child: Integers, next_sibling: Integers
+    heads: Integers,
+    before: int,
+    length: int,
+    head: Integers,
+    preorder: Integers,
+    next_child: Integers,
+    next_sibling: Integers,
 ) -> None:
-    """List the root and the words so that each is followed by all its descendants."""
+    """Copy a sentence's heads to `head`, and list the root and the words in preorder."""
     for word in range(length + 1):
         next_child[word] = 0
     for word in range(length, 0, -1):
+        head[word] = heads[before + word]
         next_sibling[word] = next_child[head[word]]
         next_child[head[word]] = word
     word = preorder[0] = 0

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-import arcbias
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.applications.negation import formats
 from arcbias.applications.negation.conllu import Conllu
 from arcbias.applications.negation.search import negations_in
 from arcbias.applications.negation.trees import Parsing
-from arcbias.applications.training import Trainer
+from arcbias.applications.training import Trainer, model_given
+from arcbias.pipeline.model import Model
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets
 from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
 
@@ -22,7 +22,7 @@ def find_negations(
     words: TreebankLike,
     *,
     rules: PathOrText | None = None,
-    model: "arcbias.Model | PathOrText | None" = None,
+    model: Model | PathOrText | None = None,
     train: PathOrText | None = None,
 ) -> pl.DataFrame:
     """Find negations. The table has a row for each word of each, with its `cue`, `scope`, `event`.
@@ -32,8 +32,9 @@ def find_negations(
     `"starsem"`, `"bioscope"` or the path of a rule file; by default it follows from the format.
     The columns `sent_id`, `start` and `end` say where in the text each word is.
     """
-    parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
-    parsing = Parsing(parser, Trainer(Path(train).expanduser(), False) if train else None)
+    parsing = Parsing(
+        model_given(model), Trainer(Path(train).expanduser(), False) if train else None
+    )
     name = str(rules) if rules else None
     if isinstance(words, str | PathLike):
         text = formats.read_input(Path(words).expanduser(), DEFAULT_ENCODING, False, parsing)

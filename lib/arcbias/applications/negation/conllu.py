@@ -25,9 +25,11 @@ _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
 
 @dataclass(frozen=True)
 class Conllu:
+    """CoNLL-U, or plain text, which comes back as that and is split only when its words are due."""
+
     path: Path
-    words: pl.DataFrame
-    skipped: int
+    given: pl.DataFrame | Callable[[], pl.DataFrame]
+    skipped: int = 0
     rules: str = "starsem"
     kind: str = CONLL
 
@@ -36,7 +38,15 @@ class Conllu:
         words, broken = read_fit([path], encoding, skip_broken, trees=None)
         return cls(path, words, len(broken))
 
+    @cached_property
+    def words(self) -> pl.DataFrame:
+        return self.given() if callable(self.given) else self.given
+
     def annotation(self) -> Annotation:
+        if callable(self.given):
+            raise TreebankError(
+                self.path, None, "is plain text, with no negations to score against"
+            )
         found: list[dict[int, list[dict[int, str]]]] = []
         for line, word, form, misc in self.words.select("line", "id", "form", "misc").iter_rows():
             found += [{}] * (word == 1)
@@ -51,35 +61,9 @@ class Conllu:
         return [[Negation(*each[number]) for number in sorted(each)] for each in found]
 
     def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
-        return _written(annotation, parsed)
-
-
-@dataclass(frozen=True)
-class PlainText:
-    """It comes back as CoNLL-U."""
-
-    path: Path
-    text: str
-    tokenise: Callable[[str], pl.DataFrame]
-    skipped: int = 0
-    rules: str = "starsem"
-    kind: str = CONLL
-
-    @cached_property
-    def words(self) -> pl.DataFrame:
-        return self.tokenise(self.text)
-
-    def annotation(self) -> Annotation:
-        raise TreebankError(self.path, None, "is plain text, with no negations to score against")
-
-    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
-        return _written(annotation, parsed)
-
-
-def _written(annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
-    rows = parsed.select("sentence", "id", "form", "misc").iter_rows()
-    cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
-    return as_text(parsed.with_columns(misc=pl.Series(cells)))
+        rows = parsed.select("sentence", "id", "form", "misc").iter_rows()
+        cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
+        return as_text(parsed.with_columns(misc=pl.Series(cells)))
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from arcbias._core.printable import printable
 from arcbias._core.text import opened, read_text, rereadable
 from arcbias.applications.negation.annotation import Annotation, Negation, Text
 from arcbias.applications.negation.bioscope import BioScope
-from arcbias.applications.negation.conllu import Conllu, PlainText
+from arcbias.applications.negation.conllu import Conllu
 from arcbias.applications.negation.offsets import placed
 from arcbias.applications.negation.starsem import StarSem, is_starsem
 from arcbias.applications.negation.trees import Parsing
@@ -35,7 +36,7 @@ def read_input(path: Path, encoding: str, skip_broken: bool, parsing: Parsing) -
 
 def _read_file(
     path: Path, encoding: str, skip_broken: bool, parsing: Parsing
-) -> BioScope | StarSem | Conllu | PlainText:
+) -> BioScope | StarSem | Conllu:
     with opened(path) as stream:
         start = stream.read(1024).lstrip(_BEFORE_ANY_TEXT).replace(b"\0", b"")
     if _XML.match(start) or (start.startswith(b"<") and ".xml" in path.suffixes):
@@ -45,7 +46,7 @@ def _read_file(
     if any(map(is_starsem, lines.filter(lines.str.contains(r"\t|\*\*\*|[ ,;]\"?(?:_|\(\w+[(*])")))):
         return StarSem.read(path, encoding, skip_broken)
     if (text := plain_text_in(path, encoding)) is not None:
-        return PlainText(path, text, parsing.tokenise)
+        return Conllu(path, partial(parsing.tokenise, text))
     return Conllu.read(path, encoding, skip_broken)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias.applications.negation.annotation import Annotation, Parts
 from arcbias.treebank.arcs import sentence_offsets
-from arcbias.treebank.surface import as_written
+from arcbias.treebank.surface import SENTENCE, as_written
 
 Row = dict[str, Any]
 
@@ -34,7 +34,7 @@ def placed(words: pl.DataFrame) -> pl.DataFrame:
         end=pl.when(is_spelt_out).then(end).otherwise("end"),
         text=pl.when(is_spelt_out).then("form").otherwise(token),
         spaces=pl.when(is_last).then(pl.col("spaces").forward_fill()).otherwise(pl.lit("")),
-        sentence=(pl.col("id") == 1).cum_sum() - 1,
+        sentence=SENTENCE,
     )
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias import Model
 from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.training import Trainer
+from arcbias.pipeline.model import Model
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.parsable import check_lengths
 
@@ -52,10 +52,9 @@ class Parsing:
                 " with a treebank such as UD's English-EWT"
             )
 
-        def prepared(table: pl.DataFrame) -> pl.DataFrame:
-            return lower_case(with_both_tags(table, tags))
-
-        return _parsed(words, prepared(words), self.trainer.model(_SETTINGS, tags, prepared))
+        return _parsed(
+            words, _prepared(words, tags), self.trainer.model(_SETTINGS, tags, _prepared)
+        )
 
     @cached_property
     def _for_text(self) -> Model:
@@ -69,8 +68,12 @@ class Parsing:
         return self.trainer.for_text()
 
 
+def _prepared(words: pl.DataFrame, tags: Sequence[str]) -> pl.DataFrame:
+    return lower_case(with_both_tags(words, tags))
+
+
 def _has_tagger(model: Model | None) -> bool:
-    return model is not None and model.settings["tagging"] == "predicted"
+    return model is not None and model.is_tagging
 
 
 def _given_tags(words: pl.DataFrame) -> Sequence[str]:

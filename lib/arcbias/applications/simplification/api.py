@@ -5,11 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-import arcbias
+from arcbias._core.errors import ArcbiasError
 from arcbias.applications.rule_files import load_rules
 from arcbias.applications.simplification.document import ROW, as_table, simplified, with_trees_of
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-from arcbias.applications.training import Trainer
+from arcbias.applications.training import Trainer, model_given
+from arcbias.pipeline.model import Model
 from arcbias.treebank.arcs import with_tree_columns
 from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
 
@@ -18,7 +19,7 @@ def simplify(
     words: TreebankLike,
     *,
     rules: str | PathLike[str] | None = None,
-    model: "arcbias.Model | str | PathLike[str] | None" = None,
+    model: Model | str | PathLike[str] | None = None,
     train: str | PathLike[str] | None = None,
 ) -> pl.DataFrame:
     """Prune the optional complements of parsed sentences, and give the arc table of what is left.
@@ -27,11 +28,16 @@ def simplify(
     words choose between the first two. With a `model`, or a treebank to `train` one on, the text is
     parsed first, and may then be a file of plain text.
     """
-    if model and train:
-        raise arcbias.ArcbiasError("give a model or a treebank to train one on, and not both")
-    model = Trainer(Path(train).expanduser(), skip_broken=False).for_text() if train else model
-    parser = arcbias.load(model) if isinstance(model, str | PathLike) else model
+    parser = simplifiers_model(model_given(model), Path(train).expanduser() if train else None)
     arcs = with_trees_of(parser, parser.words_in(words)) if parser else arc_table_of(words)
     chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)
     left = with_tree_columns(as_table(simplified(arcs, chosen), shows_removed=False))
     return with_own_columns(left.drop(ROW), arcs, left[ROW])
+
+
+def simplifiers_model(
+    model: Model | None, train: Path | None, skip_broken: bool = False
+) -> Model | None:
+    if model and train:
+        raise ArcbiasError("give a model or a treebank to train one on, and not both")
+    return Trainer(train, skip_broken).for_text() if train else model

@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 
-from arcbias import Model
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.text import rereadable
 from arcbias.applications.simplification.pruning import pruned
@@ -21,8 +20,10 @@ from arcbias.applications.simplification.tokens import (
     with_removals_marked,
 )
 from arcbias.applications.words import Word, sentences_of
+from arcbias.pipeline.model import Model
 from arcbias.treebank import plain_text_in, read_fit
 from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
+from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, STARTS_TOKEN
 from arcbias.treebank.writer import as_text
 
 Row = dict[str, Any]
@@ -30,7 +31,6 @@ Row = dict[str, Any]
 ROW = "row"
 """The column of a simplified table that has each word's row in the whole one."""
 
-_NO_SPACE = "SpaceAfter=No"
 _TEXT = re.compile(r"#\s*text\s*=")
 _SENTENCES_AT_ONCE = 1000
 _CELLS = 10
@@ -96,7 +96,7 @@ class Simplified:
 def _spaced(misc: str, has_space: bool) -> str:
     outdated = ("_", "SpaceAfter", "SpacesAfter")
     others = [each for each in misc.split("|") if each.partition("=")[0] not in outdated]
-    return "|".join(others if has_space else [*others, _NO_SPACE]) or "_"
+    return "|".join(others if has_space else [*others, NO_SPACE]) or "_"
 
 
 def read_parsed(
@@ -124,9 +124,10 @@ def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simpl
     arcs = arcs.select(ARC_SCHEMA.names()).with_row_index(ROW)
     rules.check_labels(arcs)
     spans = pairwise(sentence_offsets(arcs).tolist())
+    surface = arcs.select(STARTS_TOKEN.alias("starts"), FORM, HAS_SPACE.alias("has_space"))
     for words, (start, end) in zip(sentences_of(arcs), spans, strict=True):
         rows = arcs[start:end].to_dicts()
-        before, gone = list(_tokens(words, rows)), pruned(words, rules)
+        before, gone = _tokens(words, surface[start:end]), pruned(words, rules)
         yield Simplified(rows, words, gone, before, repaired(before, gone, rules))
 
 
@@ -150,15 +151,13 @@ def as_table(sentences: Iterable[Simplified], shows_removed: bool) -> pl.DataFra
     return pl.concat(tables).with_columns(**NO_GRAPHS if tally.changed else {})
 
 
-def _tokens(words: Sequence[Word], rows: Sequence[Row]) -> Iterator[Token]:
-    place = 0
-    while place < len(words):
-        form, misc, end = words[place].form, rows[place]["misc"], place + 1
-        if line := rows[place]["multiword_token"]:
-            span, form, *_, misc = line.split("\n")[0].split("\t")[:_CELLS]
-            end = int(span.partition("-")[2])
-        yield Token(form or "_", words[place:end], _NO_SPACE not in misc.split("|"))
-        place = end
+def _tokens(words: Sequence[Word], surface: pl.DataFrame) -> list[Token]:
+    rows = surface.rows()
+    starts = [place for place, (is_start, *_) in enumerate(rows) if is_start]
+    return [
+        Token(rows[start][1] or "_", words[start:end], rows[start][2])
+        for start, end in pairwise([*starts, len(words)])
+    ]
 
 
 @dataclass

@@ -5,9 +5,8 @@
  * A panel is { title, words, tokens }, and its words stand in columns that all panels share.
  * A word's `head` is a column, or "root", or null for no arc, or else text that names the head.
  */
-const TREE = { form: 15, small: 11, level: 19, gap: 10, besideLabel: 28, corner: 6, aside: 5, margin: 36 };
-const INKS = { plain: "#5f5f5f", text: "#1c1c1c", wrong: "#B84A00", noted: "#0072B2" };
-const MARK = { head: 1, label: 2, noted: 4 }; // The flags of panels.py.
+const { sizes: TREE_SIZES, inks: INKS, marks: MARK } = JSON.parse(document.getElementById("tree-style").textContent);
+const TREE = { ...TREE_SIZES, margin: 36 };
 const TREE_FONT = 'system-ui, "Liberation Sans", Arial, sans-serif';
 const ruler = document.createElement("canvas").getContext("2d");
 const measured = new Map();

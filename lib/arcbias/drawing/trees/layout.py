@@ -13,7 +13,7 @@ from arcbias.drawing.trees.panels import FROM_ELSEWHERE, FROM_ROOT, Panel, Token
 
 FORM_SIZE, SMALL_SIZE = 15, 11
 """Of the letters of forms, and of those of labels and notes."""
-_GAP, _BESIDE_A_LABEL = 10, 28
+GAP, BESIDE_A_LABEL = 10, 28
 
 
 class Arc(NamedTuple):
@@ -67,7 +67,7 @@ def _wrapped(panels: Sequence[Panel], width: float) -> Iterator[dict[int, float]
             widths[word.column] = max(widths.get(word.column, 0), *own)
             if word.head is not None and word.head >= 0:
                 first, last = sorted((word.head, word.column))
-                room = text_width(word.label, SMALL_SIZE) + _BESIDE_A_LABEL
+                room = text_width(word.label, SMALL_SIZE) + BESIDE_A_LABEL
                 needs.setdefault(last, []).append((first, room))
         for token in panel.tokens:
             inside_tokens.update(range(token.first + 1, token.last + 1))
@@ -90,7 +90,7 @@ def _wrapped(panels: Sequence[Panel], width: float) -> Iterator[dict[int, float]
                 )
                 centres = {each: x for each, x in centres.items() if each < end} or centres
                 break
-            centres[column], edge = centre, centre + widths[column] / 2 + _GAP
+            centres[column], edge = centre, centre + widths[column] / 2 + GAP
         start += len(centres)
         yield centres
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from arcbias.drawing.trees.layout import (
+    BESIDE_A_LABEL,
     FORM_SIZE,
+    GAP,
     SMALL_SIZE,
     Arc,
     Line,
@@ -18,9 +20,27 @@ _FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 _LEVEL, _MARGIN, _CORNER, _ASIDE = 19, 12, 6, 5
 _STROKES = {
     Mark.NONE: (GREY, 'stroke-width="1"'),
-    Mark.WRONG_HEAD: (WRONG, 'stroke-width="1.8" stroke-dasharray="5 3"'),
+    Mark.WRONG_HEAD: (WRONG, 'stroke-width="2" stroke-dasharray="5 3"'),
     Mark.NOTED: (NOTED, 'stroke-width="2"'),
 }
+FOR_SCRIPTS = {
+    "sizes": {
+        "form": FORM_SIZE,
+        "small": SMALL_SIZE,
+        "gap": GAP,
+        "besideLabel": BESIDE_A_LABEL,
+        "level": _LEVEL,
+        "corner": _CORNER,
+        "aside": _ASIDE,
+    },
+    "inks": {"plain": GREY, "text": INK, "wrong": WRONG, "noted": NOTED},
+    "marks": {
+        "head": Mark.WRONG_HEAD.value,
+        "label": Mark.WRONG_LABEL.value,
+        "noted": Mark.NOTED.value,
+    },
+}
+"""What trees.js takes from here, so that a page's trees look as these do."""
 _LABELS = {
     Mark.NONE: f'fill="{INK}"',
     Mark.WRONG_HEAD: f'fill="{WRONG}"',

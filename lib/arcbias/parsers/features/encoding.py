@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Integers, Offsets
+from arcbias.learning.vocabularies import composed, positions_in, values_of
 from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
 from arcbias.parsers.features.parser import FeatureParser
 from arcbias.systems.features import SPLIT
@@ -17,7 +18,7 @@ Vocabularies = Mapping[str, pl.Series]
 _MOST_PARTS = 32
 
 
-class Sentences(NamedTuple):
+class EncodedWords(NamedTuple):
     """A row of values for each word, and where each sentence starts.
 
     A row has the columns, and then the parts of FEATS, padded with NULL.
@@ -32,17 +33,6 @@ def vocabulary_names(parser: FeatureParser) -> list[str]:
     return [*_attributes(parser), *([SPLIT] if is_split else []), "deprel"]
 
 
-def values_of(words: pl.DataFrame, attribute: str) -> pl.Series:
-    """Each word's value of an input column, or of a part of one such as `suffix[3]`."""
-    name, _, argument = attribute.removesuffix("]").partition("[")
-    if not argument:
-        return words[name]
-    if name == "feats":
-        return words[name].str.extract(rf"(?i)(?:^|\|){argument}=([^|]*)").fill_null("_")
-    letters = _composed(words["form"]).str.to_lowercase()
-    return letters.str.head(int(argument)) if name == "prefix" else letters.str.tail(int(argument))
-
-
 def _attributes(parser: FeatureParser) -> list[str]:
     atoms = (atom for feature in parser.feature_model() for atom in feature)
     return [*parser.columns, *dict.fromkeys(atom.attribute for atom in atoms if atom.is_derived)]
@@ -52,7 +42,7 @@ def learn_vocabularies(words: pl.DataFrame, parser: FeatureParser) -> Vocabulari
     def seen(name: str) -> pl.Series:
         if name == SPLIT:
             return parts_of(seen("feats")).explode().unique(maintain_order=True)
-        return _composed(values_of(words, name).unique(maintain_order=True)).unique(
+        return composed(values_of(words, name).unique(maintain_order=True)).unique(
             maintain_order=True
         )
 
@@ -61,7 +51,7 @@ def learn_vocabularies(words: pl.DataFrame, parser: FeatureParser) -> Vocabulari
 
 def encode(
     words: pl.DataFrame, parser: FeatureParser, vocabularies: Vocabularies
-) -> tuple[Extractor, Sentences]:
+) -> tuple[Extractor, EncodedWords]:
     columns = _attributes(parser)
     values = np.empty((len(words), len(columns)), np.int32)
     for index, name in enumerate(columns):
@@ -73,11 +63,11 @@ def encode(
     extractor = compile_features(
         parser.feature_model(), list(parser.system.origins), sizes, columns, values.shape[1]
     )
-    return extractor, Sentences(values, sentence_offsets(words))
+    return extractor, EncodedWords(values, sentence_offsets(words))
 
 
 def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
-    distinct = _composed(feats.unique()).unique()
+    distinct = composed(feats.unique()).unique()
     parts = parts_of(distinct)
     counts = parts.list.len().to_numpy()
     rows = np.full((len(distinct), counts.max()), NULL, np.int32)
@@ -89,17 +79,3 @@ def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
 
 def parts_of(feats: pl.Series) -> pl.Series:
     return feats.str.split("|").list.unique(maintain_order=True).list.head(_MOST_PARTS)
-
-
-def positions_in(vocabulary: pl.Series, column: pl.Series) -> Integers:
-    """Each value's place in a vocabulary. An unseen one comes after the last."""
-    distinct = column.unique()
-    places = _composed(distinct).replace_strict(
-        vocabulary, range(len(vocabulary)), default=len(vocabulary), return_dtype=pl.Int32
-    )
-    return column.replace_strict(distinct, places, return_dtype=pl.Int32).to_numpy(writable=True)
-
-
-def _composed(column: pl.Series) -> pl.Series:
-    """An accent may be part of its letter or follow it, and the word is the same."""
-    return column.str.normalize("NFC")

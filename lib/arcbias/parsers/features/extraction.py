@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, step
+from arcbias.learning.weights import FeatureKeys
 from arcbias.parsers.lifting import LABEL
 from arcbias.systems.configuration import (
     NONE,
@@ -28,8 +29,6 @@ from arcbias.systems.configuration import (
 )
 from arcbias.systems.features import DEPENDENTS, DISTANCES, SPLIT, Address, Feature, Link
 from arcbias.systems.steps import Steps
-
-Keys = NDArray[np.uint64]
 
 NULL = 0
 """The value of the root, of a missing word, and of a label not yet given."""
@@ -65,19 +64,19 @@ class Extractor(NamedTuple):
     """Rows of: an address, a column of the words or one of _NOT_COLUMNS, and a second address."""
     terms: NDArray[np.uint32]
     """Each feature's atoms, padded to one width."""
-    factors: Keys
+    factors: FeatureKeys
     """What each term's value is multiplied by: 0 for padding."""
-    bases: Keys
+    bases: FeatureKeys
     is_conjunction: NDArray[np.bool_]
     splits: Integers
     """Rows of: an address whose FEATS are split, and the key that its parts count from."""
     first_part: int
     """The column of the words in which the parts start."""
     small_keys: int
-    """Keys below this are dense enough to index an array."""
+    """FeatureKeys below this are dense enough to index an array."""
     items: Integers
-    values: Keys
-    keys: Keys
+    values: FeatureKeys
+    keys: FeatureKeys
 
 
 def compile_features(

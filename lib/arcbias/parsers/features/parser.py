@@ -5,9 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.parsers.parser import Keys
+from arcbias.parsers.limits import TAGS
+from arcbias.parsers.parser import NOT_PREDICTED
+from arcbias.parsers.source import Keys
 from arcbias.parsers.transition import TransitionParser
-from arcbias.pipeline.model import NOT_PREDICTED
 from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
 from arcbias.systems.rich import rich_features
 
@@ -69,3 +70,8 @@ class SvmSettings(FeatureParser):
     learner: Literal["svm"] = "svm"
     c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
     """The cost of an error."""
+
+    @property
+    def needed_tags(self) -> tuple[str, ...]:
+        """An SVM does not learn to do without a second column of tags."""
+        return tuple(name for name in TAGS if name in self.columns)

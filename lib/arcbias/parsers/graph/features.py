@@ -38,7 +38,7 @@ _ENDING = 3
 _ROOT = 1
 
 
-class Sentences(NamedTuple):
+class HashedWords(NamedTuple):
     """A row for each word, and a last one for the root."""
 
     as_head: Hashes
@@ -64,9 +64,9 @@ def _atoms_of(words: pl.DataFrame, parser: Parser) -> dict[str, Hashes]:
     return {name: np.append(values, _ROOT).astype(np.uint32) for name, values in atoms.items()}
 
 
-def arc_features(words: pl.DataFrame, parser: Parser) -> Sentences:
+def arc_features(words: pl.DataFrame, parser: Parser) -> HashedWords:
     atoms = _atoms_of(words, parser)
-    return Sentences(
+    return HashedWords(
         _shares(atoms, "h", _ARC_FEATURES),
         _shares(atoms, "d", _ARC_FEATURES),
         np.uint64(1) << _tag_numbers(words[parser.tags], atoms["tag"]),

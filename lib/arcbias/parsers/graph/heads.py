@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, Offsets, kernel, step
-from arcbias.parsers.graph.features import BOTH_TAGS, Sentences
-from arcbias.parsers.graph.perceptron import Floats, Perceptron, change, place_of
+from arcbias.learning.weights import Floats
+from arcbias.parsers.graph.features import BOTH_TAGS, HashedWords
+from arcbias.parsers.graph.perceptron import Perceptron, change, place_of
 from arcbias.parsers.spanning import spanning_tree
 
 Places = NDArray[np.int64]
@@ -17,7 +18,7 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def find_heads(sentences: Sentences, weights: Floats) -> Integers:
+def find_heads(sentences: HashedWords, weights: Floats) -> Integers:
     offsets = sentences.offsets
     heads = np.empty(offsets[-1], np.int32)
     for sentence in range(len(offsets) - 1):
@@ -29,7 +30,7 @@ def find_heads(sentences: Sentences, weights: Floats) -> Integers:
 
 @kernel
 def learn_heads(
-    sentences: Sentences, gold: Integers, order: Offsets, perceptron: Perceptron
+    sentences: HashedWords, gold: Integers, order: Offsets, perceptron: Perceptron
 ) -> None:
     """`order` has the sentences of all passes."""
     places = np.empty(sentences.as_head.shape[1] + _TAG_BITS, np.int64)
@@ -57,7 +58,7 @@ def learn_heads(
 
 
 @kernel
-def _arc_scores(sentences: Sentences, sentence: int, weights: Floats) -> NDArray[np.float64]:
+def _arc_scores(sentences: HashedWords, sentence: int, weights: Floats) -> NDArray[np.float64]:
     """By dependent and head. A feature has a weight alone, and one for each `_reach`."""
     before = sentences.offsets[sentence] - 1
     size = sentences.offsets[sentence + 1] - before
@@ -83,7 +84,12 @@ def _arc_scores(sentences: Sentences, sentence: int, weights: Floats) -> NDArray
 
 @step
 def _find(
-    sentences: Sentences, head: int, word: int, between: np.uint64, weights: Floats, places: Places
+    sentences: HashedWords,
+    head: int,
+    word: int,
+    between: np.uint64,
+    weights: Floats,
+    places: Places,
 ) -> int:
     """Put the places of an arc's features in `places`, and count them."""
     count = sentences.as_head.shape[1]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from arcbias._core.jit import Integers, Offsets, kernel, step
+from arcbias.learning.weights import Floats
 from arcbias.parsers.graph.features import Hashes
-from arcbias.parsers.graph.perceptron import Floats, Perceptron, change, place_of
+from arcbias.parsers.graph.perceptron import Perceptron, change, place_of
 
 _MARGIN = 12.0
 

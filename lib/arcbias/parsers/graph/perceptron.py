@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arcbias._core.jit import step
+from arcbias.learning.weights import Floats
 from arcbias.parsers.limits import MOST_LABELS
-
-Floats = NDArray[np.float32]
 
 BITS = range(16, 25)
 _PLACES_PER_WORD = 32

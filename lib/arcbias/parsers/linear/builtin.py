@@ -1,4 +1,4 @@
-"""What the built-in parser's linear learners share: features in, and a payload out."""
+"""What the built-in parser's linear learners share: features in, and weights out."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -7,9 +7,9 @@ from typing import ClassVar
 import polars as pl
 
 from arcbias._core.jit import Integers
-from arcbias.learning.stored import reporting_damage
+from arcbias.learning.stored import Stored
 from arcbias.parsers.features.encoding import (
-    Sentences,
+    EncodedWords,
     Vocabularies,
     encode,
     learn_vocabularies,
@@ -17,36 +17,34 @@ from arcbias.parsers.features.encoding import (
 )
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.parsers.features.parser import FeatureParser
-from arcbias.parsers.linear.payload import Payload, read_payload
+from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.parser import Predictor
 
-Decoder = Callable[[Extractor, Sentences], tuple[Integers, Integers]]
+Decoder = Callable[[Extractor, EncodedWords], tuple[Integers, Integers]]
 """Gives each word's head and label: NONE where it was given none."""
 
 
 class BuiltinParser(FeatureParser):
     """A linear model over a feature model, for any transition system."""
 
-    kind: ClassVar[str] = "builtin"
     has_idle_move: ClassVar[bool] = False
 
     @abstractmethod
-    def decoder(self, learnt: Payload) -> Decoder: ...
+    def decoder(self, learnt: Learnt) -> Decoder: ...
 
     def encoded_for_training(
         self, words: pl.DataFrame
-    ) -> tuple[Vocabularies, Extractor, Sentences]:
+    ) -> tuple[Vocabularies, Extractor, EncodedWords]:
         vocabularies = learn_vocabularies(words, self)
         return vocabularies, *encode(words, self, vocabularies)
 
-    def move_predictor(self, payload: bytes) -> Predictor:
-        return self.predictor_of(read_payload(payload, self.system.move_names, self.has_idle_move))
+    def open_moves(self, stored: Stored) -> Predictor:
+        return self.predictor_of(Learnt.of(stored, self.system.move_names, self.has_idle_move))
 
-    def predictor_of(self, learnt: Payload) -> Predictor:
-        with reporting_damage():
-            parser = self.checked({**dict(self), "features": learnt.features})
-            vocabularies = {name: learnt.vocabularies[name] for name in vocabulary_names(parser)}
-            decode = self.decoder(learnt)
+    def predictor_of(self, learnt: Learnt) -> Predictor:
+        parser = self.checked({**dict(self), "features": learnt.features})
+        vocabularies = {name: learnt.vocabularies[name] for name in vocabulary_names(parser)}
+        decode = self.decoder(learnt)
         names = pl.concat([pl.Series([learnt.root_label]), vocabularies["deprel"]])
 
         def predict(words: pl.DataFrame) -> pl.DataFrame:
@@ -54,7 +52,3 @@ class BuiltinParser(FeatureParser):
             return self.as_prediction(*decode(extractor, sentences), sentences.offsets, names)
 
         return predict
-
-    def vocabularies(self, payload: bytes) -> dict[str, list[str]]:
-        known = read_payload(payload, self.system.move_names, self.has_idle_move).vocabularies
-        return {name: values.to_list() for name, values in known.items()}

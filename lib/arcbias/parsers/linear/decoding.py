@@ -3,9 +3,10 @@
 import numpy as np
 
 from arcbias._core.jit import Integers, kernel, step
-from arcbias.parsers.features.encoding import Sentences
+from arcbias.learning.weights import Floats
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
-from arcbias.parsers.linear.weights import Floats, Weights, score_keys
+from arcbias.parsers.linear.weights import Weights, score_keys
 from arcbias.systems.configuration import NONE, Configuration, head_of, label_of, reset
 from arcbias.systems.steps import Steps
 
@@ -23,7 +24,7 @@ def decode(
     steps: Steps,
     configuration: Configuration,
     extractor: Extractor,
-    sentences: Sentences,
+    sentences: EncodedWords,
     classes: Integers,
     resorts: Integers,
     weights: Weights,

@@ -5,19 +5,20 @@ import polars as pl
 
 from arcbias._core.costs import Cost
 from arcbias._core.jit import Integers
+from arcbias.learning.stored import Stored
+from arcbias.learning.vocabularies import positions_in
+from arcbias.learning.weights import SparseWeights
+from arcbias.parsers.classes import find_classes
 from arcbias.parsers.dev import DevSet
-from arcbias.parsers.features.encoding import (
-    Sentences,
-    positions_in,
-)
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.decoding import decode, last_resorts
-from arcbias.parsers.linear.payload import Payload, SparseWeights
-from arcbias.parsers.linear.training import find_classes, learn
+from arcbias.parsers.linear.learnt import Learnt
+from arcbias.parsers.linear.training import Instances, learn
 from arcbias.parsers.linear.weights import new_weights, rows_in_use
-from arcbias.parsers.parser import Size
+from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.systems.derivation import derivations
 from arcbias.systems.registry import steps_of
 from arcbias.treebank.trees import longest_sentence
@@ -30,14 +31,14 @@ _BYTES_PER_WORD, _USUAL_FEATURES = 450, 26
 class LinearParser(BuiltinParser, SvmSettings):
     """It learns the oracle's moves with an SVM, as MaltParser does, and parses greedily."""
 
-    def _training_cost(self, training: Size) -> Cost:
+    kind = BUILTIN
+
+    def training_cost(self, training: Size) -> Cost:
         looks = training.moves(self.system) * len(self.feature_model())
         return Cost(0.1 + looks * _SECONDS_PER_LOOK, training.words * self._bytes_per_word)
 
-    def _parsing_cost(self, training: Size, test: Size) -> Cost:
-        return Cost(
-            self._training_cost(test).seconds / 5, training.words * self._bytes_per_word / 2
-        )
+    def parsing_cost(self, training: Size, test: Size) -> Cost:
+        return Cost(self.training_cost(test).seconds / 5, training.words * self._bytes_per_word / 2)
 
     @property
     def _bytes_per_word(self) -> float:
@@ -49,25 +50,26 @@ class LinearParser(BuiltinParser, SvmSettings):
         root_label: str,
         dev: DevSet | None,
         generator: np.random.Generator,
-    ) -> bytes:
+    ) -> Stored:
         vocabularies, extractor, sentences = self.encoded_for_training(words)
         heads = words["head"].to_numpy().copy()
         labels = positions_in(vocabularies["deprel"], words["deprel"])
         self.lifting.lift(heads, labels, sentences.offsets)
         derived = derivations(self.variant, heads, labels, sentences.offsets)
-        classes, instances = find_classes(derived, len(self.system.moves))
+        classes, right_class = find_classes(derived, len(self.system.moves))
+        instances = Instances.of(right_class, derived.offsets)
         weights = learn(self.variant, extractor, sentences, classes, instances, self.c, generator)
         sparse = SparseWeights.of(*rows_in_use(weights))
-        learnt = Payload(self.feature_texts(), vocabularies, root_label, classes, sparse)
-        return learnt.to_bytes(self.system.move_names)
+        learnt = Learnt(self.feature_texts(), vocabularies, root_label, classes, sparse)
+        return learnt.stored(self.system.move_names)
 
-    def decoder(self, learnt: Payload) -> Decoder:
+    def decoder(self, learnt: Learnt) -> Decoder:
         matrix, resorts = (
             learnt.weights.matrix(len(learnt.classes)),
             last_resorts(self.system.move_names),
         )
 
-        def parse(extractor: Extractor, sentences: Sentences) -> tuple[Integers, Integers]:
+        def parse(extractor: Extractor, sentences: EncodedWords) -> tuple[Integers, Integers]:
             weights = new_weights(learnt.weights.keys, matrix, extractor.small_keys)
             configuration = self.variant.new_configuration(longest_sentence(sentences.offsets))
             steps = steps_of(self.system)

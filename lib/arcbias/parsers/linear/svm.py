@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import kernel, step
 from arcbias.learning.prefetch import prefetch
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.weights import Floats, Rows, Weights, own_row_of
+from arcbias.learning.weights import FeatureKeys, Floats, Rows
+from arcbias.parsers.linear.weights import Weights, own_row_of
 
 CANDIDATES = 16
 """An even number. With 8, tiny treebanks end visibly short of the optimum."""
@@ -71,7 +71,7 @@ def is_full(working: WorkingSet) -> bool:
 
 
 @step
-def admit(working: WorkingSet, right_class: int, keys: Keys, weights: Weights) -> int:
+def admit(working: WorkingSet, right_class: int, keys: FeatureKeys, weights: Weights) -> int:
     """Add an instance with all its mass on the right class, and give its place."""
     member = int(working.size[0])
     working.size[0] += 1

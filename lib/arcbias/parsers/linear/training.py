@@ -5,16 +5,15 @@ working set up to date; then the working set alone is refined. The instances out
 stored but made anew, so memory follows the number of hard decisions and not of all decisions.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, Offsets, kernel, step
-from arcbias.parsers.features.encoding import Sentences
+from arcbias.learning.weights import Floats
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
-from arcbias.parsers.limits import MOST_CLASSES
 from arcbias.parsers.linear.svm import (
     CANDIDATES,
     NEAR,
@@ -27,16 +26,8 @@ from arcbias.parsers.linear.svm import (
     new_working_set,
     refine,
 )
-from arcbias.parsers.linear.weights import (
-    Floats,
-    Weights,
-    new_weights,
-    rows_in_use,
-    score_keys,
-    score_rows,
-)
+from arcbias.parsers.linear.weights import Weights, new_weights, rows_in_use, score_keys, score_rows
 from arcbias.systems.configuration import Configuration, reset
-from arcbias.systems.derivation import Derivations
 from arcbias.systems.registry import steps_of
 from arcbias.systems.steps import Steps
 from arcbias.systems.system import Variant
@@ -58,27 +49,16 @@ class Instances(NamedTuple):
     skips: NDArray[np.uint8]
     """How many more sweeps may pass it by, since its right class was far ahead."""
 
-
-def find_classes(derivations: Derivations, moves: int) -> tuple[Integers, Instances]:
-    """A class is a move with its label. They come as rows of the two, the commonest first."""
-    codes = (derivations.labels + 1) * moves + derivations.moves
-    distinct, frequency = np.unique(codes, return_counts=True)
-    if len(distinct) > MOST_CLASSES:
-        raise ArcbiasError(
-            f"the labels and their marks make {len(distinct):,} classes; the limit is"
-            f" {MOST_CLASSES:,}"
-        )
-    order = np.argsort(-frequency, kind="stable")
-    ranked, right_class = distinct[order], order.argsort()[distinct.searchsorted(codes)]
-    classes = np.column_stack((ranked % moves, ranked // moves - 1)).astype(np.int32)
-    members, skips = np.full(len(codes), _OUTSIDE, np.int32), np.zeros(len(codes), np.uint8)
-    return classes, Instances(right_class.astype(np.int16), derivations.offsets, members, skips)
+    @classmethod
+    def of(cls, right_class: Integers, offsets: Offsets) -> Self:
+        members = np.full(len(right_class), _OUTSIDE, np.int32)
+        return cls(right_class.astype(np.int16), offsets, members, np.zeros(len(members), np.uint8))
 
 
 def learn(
     variant: Variant,
     extractor: Extractor,
-    sentences: Sentences,
+    sentences: EncodedWords,
     classes: Integers,
     instances: Instances,
     c: float,
@@ -115,7 +95,7 @@ def _sweep(
     steps: Steps,
     configuration: Configuration,
     extractor: Extractor,
-    sentences: Sentences,
+    sentences: EncodedWords,
     classes: Integers,
     instances: Instances,
     order: NDArray[np.int64],

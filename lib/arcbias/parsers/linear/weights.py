@@ -9,20 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import kernel, step
-from arcbias.parsers.features.extraction import Keys
-
-Floats = NDArray[np.float32]
-Rows = NDArray[np.uint32]
+from arcbias.learning.weights import CACHE_LINE, FeatureKeys, Floats, Rows, add_rows, aligned
 
 ZEROS = 0
-_CACHE_LINE = 64
-_FLOATS_PER_LINE = _CACHE_LINE // 4
+_FLOATS_PER_LINE = CACHE_LINE // 4
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Weights(NamedTuple):
     matrix: Floats
-    keys: Keys
+    keys: FeatureKeys
     """The key of each row."""
     used: NDArray[np.int64]
     """One number: the rows in use."""
@@ -31,23 +27,22 @@ class Weights(NamedTuple):
     small_keys: np.uint64
 
 
-def new_weights(keys: Keys, matrix: Floats, small_keys: int, room: int = 0) -> Weights:
+def new_weights(keys: FeatureKeys, matrix: Floats, small_keys: int, room: int = 0) -> Weights:
     """Weights with these rows after row 0, and with room for more."""
     rows, classes = 1 + len(keys) + room, matrix.shape[1]
     width = -(-classes // _FLOATS_PER_LINE) * _FLOATS_PER_LINE
     # Rows start on a cache line, so that the commonest classes of each share one.
-    memory = np.zeros(rows * width + _FLOATS_PER_LINE, np.float32)
-    aligned = memory[-memory.ctypes.data % _CACHE_LINE // 4 :][: rows * width].reshape(rows, width)
-    aligned[1 : 1 + len(keys), :classes] = matrix
+    own = aligned(rows, width)
+    own[1 : 1 + len(keys), :classes] = matrix
     slots = np.zeros(small_keys + (2 << rows.bit_length()), np.uint32)
     weights = Weights(
-        aligned, np.zeros(rows, np.uint64), np.ones(1, np.int64), slots, np.uint64(small_keys)
+        own, np.zeros(rows, np.uint64), np.ones(1, np.int64), slots, np.uint64(small_keys)
     )
     _add_keys(weights, np.array(keys, np.uint64))
     return weights
 
 
-def rows_in_use(weights: Weights) -> tuple[Keys, Floats]:
+def rows_in_use(weights: Weights) -> tuple[FeatureKeys, Floats]:
     return weights.keys[1 : weights.used[0]], weights.matrix[1 : weights.used[0]]
 
 
@@ -63,7 +58,7 @@ def own_row_of(weights: Weights, key: np.uint64) -> int:
 
 
 @step
-def score_keys(weights: Weights, keys: Keys, rows: Rows, scores: Floats) -> None:
+def score_keys(weights: Weights, keys: FeatureKeys, rows: Rows, scores: Floats) -> None:
     """Score every class for a configuration's keys. `rows` is room for the work."""
     for index in range(len(keys)):
         rows[index] = weights.slots[_slot(weights, keys[index])]
@@ -76,21 +71,6 @@ def score_rows(matrix: Floats, rows: Rows, scores: Floats) -> None:
     for column in range(len(scores)):
         scores[column] = 0
     add_rows(matrix, rows, scores)
-
-
-@step
-def add_rows(matrix: Floats, rows: Rows, scores: Floats) -> None:
-    """Four at a time spares most of the writes to `scores`."""
-    count = len(rows)
-    for index in range(0, count - 3, 4):
-        a, b, c, d = rows[index], rows[index + 1], rows[index + 2], rows[index + 3]
-        for column in range(len(scores)):
-            scores[column] += (matrix[a, column] + matrix[b, column]) + (
-                matrix[c, column] + matrix[d, column]
-            )
-    for index in range(count & ~3, count):
-        for column in range(len(scores)):
-            scores[column] += matrix[rows[index], column]
 
 
 @step
@@ -107,6 +87,6 @@ def _slot(weights: Weights, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _add_keys(weights: Weights, keys: Keys) -> None:
+def _add_keys(weights: Weights, keys: FeatureKeys) -> None:
     for key in keys:
         own_row_of(weights, key)

@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 
 from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.maltparser.features import feature_file
-from arcbias.parsers.transition import ALLOW_ROOT
 
 OPTIONS_FILE, FEATURES_FILE = "options.xml", "features.xml"
 
@@ -45,7 +44,7 @@ def maltparser_files(parser: SvmSettings, root_label: str | None) -> dict[str, s
 
 def _option_file(parser: SvmSettings, root_label: str | None) -> str:
     names = NAMES[parser.system.name]
-    switches = {ALLOW_ROOT: parser.root == "left"} if "none" in parser.system.roots else {}
+    switches = {"allow_root": parser.root == "left"} if "none" in parser.system.roots else {}
     switches |= {name: name in parser.options for name in parser.system.option_names}
     groups: dict[str, dict[str, str]] = {
         "input": {"format": "conllu"},

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -21,7 +21,7 @@ from arcbias._core.cache.home import CACHE_VARIABLE
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.storage import file_digest
-from arcbias.learning.stored import reporting_damage
+from arcbias.learning.stored import Stored
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.features.parser import SvmSettings
 from arcbias.parsers.maltparser import costs
@@ -29,7 +29,8 @@ from arcbias.parsers.maltparser.features import is_expressible
 from arcbias.parsers.maltparser.jars import FOLDER_VARIABLE, maltparser_jars
 from arcbias.parsers.maltparser.java import lean_collector, run_java
 from arcbias.parsers.maltparser.options import FEATURES_FILE, NAMES, OPTIONS_FILE, maltparser_files
-from arcbias.parsers.parser import Export, Keys, Predictor, Size
+from arcbias.parsers.parser import Export, Predictor, Size
+from arcbias.parsers.source import Keys
 from arcbias.systems.derivation import derivations
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import read
@@ -40,7 +41,6 @@ _MODEL_CLASSES = (
     "java.lang.Enum;java.lang.Number;java.lang.Integer;java.lang.Long;!*"
 )
 """MaltParser stores Java objects. Loading any others than these could run a stranger's code."""
-_SYMBOL_TABLES = {"upos": "UPOSTAG", "xpos": "XPOSTAG", "deprel": "DEPREL"}
 _SHORT_RUN_MOVES = 100_000
 """Below this, Java's optimising compiler costs more time than it saves."""
 
@@ -56,8 +56,9 @@ class Installation(NamedTuple):
 class MaltParser(SvmSettings):
     """MaltParser 1.9.2 with its default learner. It has nine of the shipped systems."""
 
-    kind: ClassVar[str] = "maltparser"
-    is_seeded: ClassVar[bool] = False
+    kind = "maltparser"
+    program = "MaltParser"
+    is_seeded = False
 
     @cached_property
     def installation(self) -> Installation:
@@ -105,10 +106,10 @@ class MaltParser(SvmSettings):
         usage = "java -jar maltparser-1.9.2.jar -f {} -F {} -m learn -c NAME -i TRAIN"
         return Export("MaltParser", maltparser_files(parser, parser.root_label), usage)
 
-    def _training_cost(self, training: Size) -> Cost:
+    def training_cost(self, training: Size) -> Cost:
         return costs.training_cost(self, training)
 
-    def _parsing_cost(self, training: Size, test: Size) -> Cost:
+    def parsing_cost(self, training: Size, test: Size) -> Cost:
         return costs.parsing_cost(self, training, test)
 
     def learn_moves(
@@ -117,19 +118,19 @@ class MaltParser(SvmSettings):
         root_label: str,
         dev: DevSet | None,
         generator: np.random.Generator,
-    ) -> bytes:
+    ) -> Stored:
         with _private_folder() as folder:
             self._learn(words, root_label, folder)
-            return (folder / "model.mco").read_bytes()
+            return {"model": (folder / "model.mco").read_bytes()}
 
-    def move_predictor(self, payload: bytes) -> Predictor:
-        with reporting_damage(), zipfile.ZipFile(io.BytesIO(payload)) as archive:
+    def open_moves(self, stored: Stored) -> Predictor:
+        with zipfile.ZipFile(io.BytesIO(stored["model"])) as archive:
             heap = costs.BASE_HEAP + 16 * sum(member.file_size for member in archive.infolist())
 
         def predict(words: pl.DataFrame) -> pl.DataFrame:
             with _private_folder() as folder:
                 # A model loads only under the name that it was trained with.
-                (folder / "model.mco").write_bytes(payload)
+                (folder / "model.mco").write_bytes(stored["model"])
                 write_words(words, folder / "input.conllu")
                 self._run(["-m", "parse", "-o", "output.conllu"], folder, heap, 2 * len(words))
                 parsed = read(folder / "output.conllu")
@@ -137,20 +138,9 @@ class MaltParser(SvmSettings):
                 raise ArcbiasError(
                     f"MaltParser gave back {counted(len(parsed), 'word')} for {len(words):,}"
                 )
-            return parsed.select(pred_head="head", pred_deprel="deprel")
+            return parsed["head", "deprel"]
 
         return predict
-
-    def vocabularies(self, payload: bytes) -> dict[str, list[str]]:
-        """After a header, each symbol table has its name, and a numbered line for each value."""
-        with reporting_damage(), zipfile.ZipFile(io.BytesIO(payload)) as archive:
-            text = zipfile.Path(archive, "model/symboltables.sym").read_text("utf-8")
-        tables = dict(re.findall(r"^(\w+)\n((?:.+\n)*)", text.partition("\n\n")[2], re.MULTILINE))
-        return {
-            name: [line.partition("\t")[2] for line in tables[own].splitlines()]
-            for name, own in _SYMBOL_TABLES.items()
-            if own in tables
-        }
 
     def oracle_log(self, words: pl.DataFrame) -> list[str]:
         """The transitions of MaltParser's own oracle, a sentence a line, in its notation."""

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Flags, Integers
-from arcbias.parsers.examples import Lesson
+from arcbias.parsers.examples import Examples
 from arcbias.parsers.neural.inputs import Batch, Numbers
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
 from arcbias.parsers.spanning import spanning_tree
@@ -27,10 +27,10 @@ class ArcScorer(nn.Module):
         self.labels = nn.Linear(3 * widths.hidden, labels)
 
     def loss(
-        self, states: Tensor, batch: Batch, lesson: Lesson, is_dynamic: bool, noise: Noise
+        self, states: Tensor, batch: Batch, examples: Examples, is_dynamic: bool, noise: Noise
     ) -> Tensor:
         roles = self._roles(states, batch, noise)
-        heads, labels = (each[batch.rows].astype(np.int64) for each in lesson[:2])
+        heads, labels = (each[batch.rows].astype(np.int64) for each in examples[:2])
         arcs = self._arc_scores(roles, batch).flatten(0, 1)
         cells = np.flatnonzero(_is_word(batch))
         of_arcs = arcs.index_select(0, like(arcs, cells)), like(arcs, heads)

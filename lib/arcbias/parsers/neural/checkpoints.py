@@ -21,9 +21,8 @@ from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import current_cache
 from arcbias._core.source import IMPORTED
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.neural.network import metadata_of
 
-_FILE, _PROGRESS = "state.safetensors", "progress"
+_FILE = "state.safetensors"
 
 
 class Checkpoint(NamedTuple):
@@ -41,7 +40,8 @@ class Checkpoints(NamedTuple):
 
     @classmethod
     def of(cls, settings: object, seed: int, *tables: pl.DataFrame | None) -> Self:
-        digest = hashlib.sha256(json.dumps([settings, seed, IMPORTED.computing]).encode())
+        code = IMPORTED.reach_digest("arcbias.parsers.neural.parsers")
+        digest = hashlib.sha256(json.dumps([settings, seed, code]).encode())
         for table in tables:
             if table is not None:
                 digest.update(table.drop(VECTORS, strict=False).write_csv().encode())
@@ -49,6 +49,7 @@ class Checkpoints(NamedTuple):
 
     def save(self, state: Checkpoint, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         groups = {"now": network.state_dict(), "best": state.best_weights}
+        groups["progress"] = {"numbers": torch.tensor(state[:3], dtype=torch.float64)}
         groups |= {str(number): each for number, each in optimizer.state_dict()["state"].items()}
         tensors = {
             f"{group}/{name}": tensor.cpu()
@@ -56,7 +57,7 @@ class Checkpoints(NamedTuple):
             for name, tensor in named.items()
         }
         earlier = [each for each in self._entries() if _epoch(each) < state.epoch]
-        content = safetensors.torch.save(tensors, {_PROGRESS: json.dumps(state[:3])})
+        content = safetensors.torch.save(tensors)
         # Another process that trains the same model may write and remove this very entry.
         with suppress(OSError):
             with publishing(self.folder / f"{self.key}-{state.epoch}") as draft:
@@ -77,10 +78,10 @@ class Checkpoints(NamedTuple):
                     groups[group][name] = tensor.clone()
                 network.load_state_dict(groups.pop("now"))
                 best = groups.pop("best", {})
+                epoch, best_epoch, best_las = groups.pop("progress")["numbers"].tolist()
                 moments = {int(number): each for number, each in groups.items()}
                 optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
-                epoch, best_epoch, best_las = metadata_of(content, _PROGRESS)
-                return Checkpoint(epoch, best_epoch, best_las, best)
+                return Checkpoint(int(epoch), int(best_epoch), best_las, best)
         return None
 
     def remove(self) -> None:

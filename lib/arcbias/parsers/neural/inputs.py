@@ -12,8 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Offsets
+from arcbias.learning.vocabularies import positions_in
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.features.encoding import Vocabularies, parts_of, positions_in
+from arcbias.parsers.features.encoding import Vocabularies, parts_of
 from arcbias.parsers.roots import DUMMY
 from arcbias.treebank.arcs import sentence_offsets
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Integers
-from arcbias.parsers.examples import Lesson
+from arcbias.parsers.examples import Examples
 from arcbias.parsers.features.extraction import compile_features
 from arcbias.parsers.lifting import LABEL
 from arcbias.parsers.neural.inputs import Batch
@@ -30,7 +30,7 @@ from arcbias.systems.system import System, Variant
 
 _HIDDEN_DROPOUT, _EXPLORATION = 0.25, 0.9
 _SMOOTHING = 0.05
-"""The share of each lesson that is spread over all permitted classes, against overconfidence."""
+"""The share of each examples that is spread over all permitted classes, against overconfidence."""
 
 
 def addresses_of(system: System) -> list[str]:
@@ -80,13 +80,13 @@ class MoveScorer(nn.Module):
         self.output = nn.Linear(2 * widths.hidden, self.parts.max() + 1)
 
     def loss(
-        self, states: Tensor, batch: Batch, lesson: Lesson, is_dynamic: bool, noise: Noise
+        self, states: Tensor, batch: Batch, examples: Examples, is_dynamic: bool, noise: Noise
     ) -> Tensor:
         """Walk with no gradient, and then score all the configurations in one product."""
         assert noise.generator
         variant, numbers = self.variant, self._numbers(states)
         gold = variant.new_gold(int(batch.lengths.max()), is_dynamic)
-        teacher = Teacher(lesson, costs_of(variant.system), gold, is_dynamic, _EXPLORATION)
+        teacher = Teacher(examples, costs_of(variant.system), gold, is_dynamic, _EXPLORATION)
         first_rows = batch.rows[batch.lengths.cumsum() - batch.lengths]
         where = batch.sentences, first_rows, batch.starts, batch.lengths
         looks, marks = teach_batch(

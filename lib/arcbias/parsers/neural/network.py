@@ -1,12 +1,10 @@
-"""A whole network: a reader, a scorer of moves or of arcs, and perhaps a tagger. And its bytes."""
+"""A whole network: a reader, a scorer of moves or of arcs, and perhaps a tagger."""
 
-import json
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
-import safetensors.torch
 import torch
 from pydantic import Field
 from torch import Tensor, nn
@@ -16,10 +14,10 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias._core.settings import Settings
 from arcbias.learning.analyses import Analyses
-from arcbias.learning.stored import reporting_damage
-from arcbias.parsers.examples import Lesson
+from arcbias.learning.stored import Stored, prefixed, within
+from arcbias.parsers.classes import checked_classes
+from arcbias.parsers.examples import Examples
 from arcbias.parsers.limits import MOST_LABELS
-from arcbias.parsers.linear.payload import checked_classes
 from arcbias.parsers.neural.biaffine import ArcScorer
 from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, table_sizes
 from arcbias.parsers.neural.moves import MoveScorer
@@ -28,7 +26,6 @@ from arcbias.parsers.parser import Parser
 
 _PLACES_PARSED_AT_ONCE = 800
 _TAGGING_WEIGHT = 0.5
-_DESCRIPTION = "arcbias"
 
 
 class Design(Settings):
@@ -69,22 +66,24 @@ class Network(nn.Module):
             self.tagger = nn.Linear(widths.state, self.analyses.part_count + 1)
 
     @classmethod
-    def from_bytes(cls, parser: Parser, payload: bytes) -> Self:
-        with reporting_damage(safetensors.SafetensorError):
-            network = cls(parser, design_of(payload))
-            weights = safetensors.torch.load(payload)
-            network.load_state_dict(weights)
-            if not all(each.isfinite().all() for each in weights.values()):
-                raise ValueError("a weight is out of range")
-            if (parser.tagging, parser.frozen_encoder is None) != (
-                "predicted" if network.analyses else "gold",
-                network.design.widths.encoder == 0,
-            ):
-                raise ValueError("its network does not fit its settings")
-            return network
+    def of(cls, parser: Parser, stored: Stored) -> Self:
+        network = cls(parser, Design.checked(stored["design"]))
+        weights = {
+            name: torch.from_numpy(each) for name, each in within("weights.", stored).items()
+        }
+        network.load_state_dict(weights)
+        if not all(each.isfinite().all() for each in weights.values()):
+            raise ValueError("a weight is out of range")
+        if (parser.tagging, parser.frozen_encoder is None) != (
+            "predicted" if network.analyses else "gold",
+            network.design.widths.encoder == 0,
+        ):
+            raise ValueError("its network does not fit its settings")
+        return network
 
-    def to_bytes(self, weights: Mapping[str, Tensor]) -> bytes:
-        return safetensors.torch.save(dict(weights), {_DESCRIPTION: self.design.model_dump_json()})
+    def stored(self, weights: Mapping[str, Tensor]) -> Stored:
+        arrays = {name: weights[name].numpy() for name in sorted(weights)}
+        return {"design": self.design.model_dump(mode="json"), **prefixed("weights.", arrays)}
 
     def inputs_of(self, words: pl.DataFrame) -> Inputs:
         inputs = Inputs.of(words, self.vocabularies, self.tags)
@@ -96,14 +95,14 @@ class Network(nn.Module):
         self,
         inputs: Inputs,
         batch: Batch,
-        lesson: Lesson,
+        examples: Examples,
         analyses: Integers,
         is_dynamic: bool,
         noise: Noise,
     ) -> Tensor:
         """`analyses` has each word's, or -1 if it has none to learn."""
         states = self.reader(inputs, batch, noise)
-        loss = self.scorer.loss(states, batch, lesson, is_dynamic, noise)
+        loss = self.scorer.loss(states, batch, examples, is_dynamic, noise)
         if not self.analyses:
             return loss
         scores, right = self._tag_scores(states, batch), analyses[batch.rows].astype(np.int64)
@@ -130,13 +129,3 @@ class Network(nn.Module):
         own = functional.embedding_bag(parts, table, mode="sum", padding_idx=0)
         words = states.index_select(0, like(states, batch.words))
         return functional.linear(words, own[:, :-1], own[:, -1])
-
-
-def design_of(payload: bytes) -> Design:
-    return Design.checked(metadata_of(payload, _DESCRIPTION))
-
-
-def metadata_of(content: bytes, key: str) -> Any:
-    """JSON from the header of safetensors, which the library reads only from a file."""
-    header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-    return json.loads(header["__metadata__"][key])

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, routine, step
-from arcbias.parsers.examples import Lesson, class_cost
+from arcbias.learning.weights import Floats
+from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
-from arcbias.parsers.linear.weights import Floats
 from arcbias.parsers.neural.inputs import Numbers
 from arcbias.systems.configuration import (
     NONE,
@@ -60,9 +60,9 @@ class Scorer(NamedTuple):
 
 
 class Teacher(NamedTuple):
-    """With `is_dynamic`, a move is right if it costs least, and else if it is the lesson's."""
+    """With `is_dynamic`, a move is right if it costs least, and else if it is the examples's."""
 
-    lesson: Lesson
+    examples: Examples
     costs: Costs
     gold: Tree
     is_dynamic: bool
@@ -110,7 +110,7 @@ def teach_batch(
 ) -> tuple[Numbers, NDArray[np.int8]]:
     """The looks and the classes' marks of each configuration on the way that offers a choice."""
     steps, configuration, classes = walker.steps, walker.configuration, walker.classes
-    lesson, count = teacher.lesson, 0
+    examples, count = teacher.examples, 0
     looks = np.empty((2 * lengths.sum(), len(walker.addresses) + len(walker.first_facts)), np.int64)
     marks = np.empty((len(looks), len(classes)), np.int8)
     hidden, scores = np.empty(len(scorer.weights), np.float32), np.empty_like(scorer.biases)
@@ -118,12 +118,12 @@ def teach_batch(
     for number, sentence in enumerate(sentences):
         first, end = first_rows[number], first_rows[number] + lengths[number]
         if teacher.is_dynamic:
-            load_tree(teacher.gold, lesson.heads[first:end], lesson.labels[first:end])
+            load_tree(teacher.gold, examples.heads[first:end], examples.labels[first:end])
             steps.prepare(teacher.gold)
         reset(configuration, lengths[number])
         steps.start(configuration)
-        place, permitted = lesson.offsets[sentence], steps.permitted(configuration)
-        while permitted and (teacher.is_dynamic or place < lesson.offsets[sentence + 1]):
+        place, permitted = examples.offsets[sentence], steps.permitted(configuration)
+        while permitted and (teacher.is_dynamic or place < examples.offsets[sentence + 1]):
             if count == len(looks):
                 looks, marks = np.concatenate((looks, looks)), np.concatenate((marks, marks))
             choices = _mark_permitted(classes, permitted, marks[count])
@@ -135,7 +135,7 @@ def teach_batch(
                 explores = generator.random() < teacher.exploration
                 chosen = _best(scores, marks[count], WRONG if explores else RIGHT)
             else:
-                chosen = lesson.path[place] - 1
+                chosen = examples.path[place] - 1
                 marks[count, chosen] = RIGHT
             steps.make(configuration, classes[chosen, 0], classes[chosen, 1])
             count += choices > 1

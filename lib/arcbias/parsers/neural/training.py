@@ -12,15 +12,16 @@ from arcbias._core.jit import Integers
 from arcbias._core.seeds import generator_for
 from arcbias.learning import progress
 from arcbias.learning.analyses import Analyses
+from arcbias.learning.stored import Stored
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.examples import Lesson
+from arcbias.parsers.examples import Examples
 from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
 from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on
 from arcbias.parsers.neural.network import Design, Network
-from arcbias.parsers.neural.parsers import NeuralLearner
 from arcbias.parsers.neural.reader import Noise, Widths
+from arcbias.parsers.neural.settings import NeuralLearner
 from arcbias.parsers.parser import Predictor
 from arcbias.parsers.roots import DUMMY
 
@@ -46,7 +47,7 @@ class Training(NamedTuple):
     parser: NeuralLearner
     network: Network
     inputs: Inputs
-    lesson: Lesson
+    examples: Examples
     analyses: Integers
     optimizer: torch.optim.Optimizer
     seed: int
@@ -56,12 +57,12 @@ def train(
     parser: NeuralLearner,
     design: Design,
     words: pl.DataFrame,
-    lesson: Lesson,
+    examples: Examples,
     dev: DevSet | None,
     as_predictor: Callable[[Network], Predictor],
     seed: int,
-) -> bytes:
-    """The payload of the epoch that parses `dev` best, or else of the last."""
+) -> Stored:
+    """The network of the epoch that parses `dev` best, or else of the last."""
     with running_on(parser.device, parser.threads) as device, own_card(device):
         network = Network(parser, design)
         inputs = network.inputs_of(words)
@@ -72,8 +73,8 @@ def train(
             weight_decay=_WEIGHT_DECAY,
             fused=True,
         )
-        analyses = network.analyses.numbers_of(words) if network.analyses else lesson.labels[:0]
-        training = Training(parser, network, inputs, lesson, analyses, optimizer, seed)
+        analyses = network.analyses.numbers_of(words) if network.analyses else examples.labels[:0]
+        training = Training(parser, network, inputs, examples, analyses, optimizer, seed)
         checkpoints = Checkpoints.of(parser.fingerprint, seed, words, dev and dev.words)
         state = checkpoints.restore(network, optimizer) or Checkpoint(0, 0, -1.0, {})
         for epoch in range(state.epoch + 1, parser.epochs + 1):
@@ -87,11 +88,11 @@ def train(
                 checkpoints.save(state, network, optimizer)
         checkpoints.remove()
     progress.report(1, outcome(parser.epochs, state.best_epoch, dev))
-    return network.to_bytes(state.best_weights)
+    return network.stored(state.best_weights)
 
 
 def _learn_epoch(training: Training, epoch: int) -> None:
-    parser, network, inputs, lesson, analyses, optimizer, seed = training
+    parser, network, inputs, examples, analyses, optimizer, seed = training
     noise = Noise(generator := generator_for(seed, "epoch", epoch))
     batches = in_batches(inputs.lengths + 2, _PLACES_IN_A_BATCH, generator)
     for number, sentences in enumerate(batches):
@@ -99,7 +100,7 @@ def _learn_epoch(training: Training, epoch: int) -> None:
         progress.report(share, f"epoch {epoch} of {parser.epochs}")
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(share / _WARM_UP, 1 - share)
         batch = Batch.of(inputs, sentences)
-        loss = network.loss(inputs, batch, lesson, analyses, parser.explores, noise)
+        loss = network.loss(inputs, batch, examples, analyses, parser.explores, noise)
         optimizer.zero_grad()
         torch.autograd.backward(loss / _PLACES_IN_A_BATCH)
         nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT, foreach=True)

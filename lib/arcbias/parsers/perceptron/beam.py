@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.learning.table import is_crowded
-from arcbias.parsers.examples import Lesson
-from arcbias.parsers.features.encoding import Sentences
+from arcbias.parsers.examples import Examples
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -56,7 +56,7 @@ def new_beam(configuration: Configuration, width: int) -> Beam:
 
 
 @kernel
-def decode(scorer: Scorer, beam: Beam, sentences: Sentences) -> tuple[Integers, Integers]:
+def decode(scorer: Scorer, beam: Beam, sentences: EncodedWords) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     heads, labels = np.empty((2, len(sentences.words)), np.int32)
     for sentence in range(len(sentences.offsets) - 1):
@@ -75,8 +75,8 @@ def decode(scorer: Scorer, beam: Beam, sentences: Sentences) -> tuple[Integers, 
 @kernel
 def learn_globally(
     scorer: Scorer,
-    sentences: Sentences,
-    lesson: Lesson,
+    sentences: EncodedWords,
+    examples: Examples,
     order: NDArray[np.int64],
     moment: int,
     dropout: Dropout,
@@ -89,7 +89,7 @@ def learn_globally(
         if is_crowded(scorer.table):
             return done
         words = sentences.words[sentences.offsets[sentence] : sentences.offsets[sentence + 1]]
-        gold = lesson.path[lesson.offsets[sentence] : lesson.offsets[sentence + 1]]
+        gold = examples.path[examples.offsets[sentence] : examples.offsets[sentence + 1]]
         if not len(gold):
             continue
         thin(scorer, dropout, generator)

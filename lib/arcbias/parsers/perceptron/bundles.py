@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias.parsers.features.extraction import Extractor, Keys
+from arcbias.learning.weights import FeatureKeys
+from arcbias.parsers.features.extraction import Extractor
 from arcbias.systems.features import SPLIT, Feature, Link
 
 _FEWEST = 3
@@ -27,7 +28,7 @@ class Bundles(NamedTuple):
     atoms: NDArray[np.uint32]
     """All that a bundle's features read."""
     atom_ends: NDArray[np.uint32]
-    factors: Keys
+    factors: FeatureKeys
     """A random number for each entry of `atoms`, with which their values are hashed."""
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.learning.table import is_crowded
-from arcbias.parsers.examples import Lesson, class_cost
-from arcbias.parsers.features.encoding import Sentences
+from arcbias.parsers.examples import Examples, class_cost
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -29,8 +29,8 @@ _MARGIN = 10
 @kernel
 def learn_greedily(
     scorer: Scorer,
-    sentences: Sentences,
-    lesson: Lesson,
+    sentences: EncodedWords,
+    examples: Examples,
     order: NDArray[np.int64],
     moment: int,
     dropout: Dropout,
@@ -51,18 +51,18 @@ def learn_greedily(
         words = sentences.words[first:end]
         thin(scorer, dropout, generator)
         if is_dynamic:
-            load_tree(gold, lesson.heads[first:end], lesson.labels[first:end])
+            load_tree(gold, examples.heads[first:end], examples.labels[first:end])
             steps.prepare(gold)
         reset(configuration, len(words))
         steps.start(configuration)
-        place, permitted = lesson.offsets[sentence], steps.permitted(configuration)
-        while permitted and (is_dynamic or place < lesson.offsets[sentence + 1]):
+        place, permitted = examples.offsets[sentence], steps.permitted(configuration)
+        while permitted and (is_dynamic or place < examples.offsets[sentence + 1]):
             score_classes(scorer, configuration, words)
             if is_dynamic:
                 costs.weigh(configuration, gold, permitted, weighed)
                 right, wrong = _best_by_cost(scorer, permitted, weighed)
             else:
-                right = lesson.path[place]
+                right = examples.path[place]
                 wrong = _best_other(scorer, permitted, right)
             lead = scorer.scores[right] - scorer.scores[wrong] if wrong else np.inf
             if lead <= _MARGIN:

@@ -1,7 +1,7 @@
 """The built-in parser with the perceptron as its learner."""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -11,15 +11,18 @@ from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias.learning import progress
+from arcbias.learning.stored import Stored
 from arcbias.learning.table import averaged, grown, new_table, table_of
+from arcbias.learning.vocabularies import positions_in, values_of
+from arcbias.learning.weights import SparseWeights
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
-from arcbias.parsers.examples import Lesson, lesson_of
-from arcbias.parsers.features.encoding import Sentences, positions_in, values_of
+from arcbias.parsers.examples import Examples, examples_of
+from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
-from arcbias.parsers.linear.payload import Payload, SparseWeights
-from arcbias.parsers.parser import Size
+from arcbias.parsers.linear.learnt import Learnt
+from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.parsers.perceptron.beam import Beam, decode, learn_globally, new_beam
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
 from arcbias.parsers.perceptron.greedy import learn_greedily
@@ -42,19 +45,15 @@ _BYTES_PER_WORD_AND_FEATURE = 40
 class PerceptronParser(BuiltinParser):
     """It learns online, greedily or with a beam, and parses in the same way."""
 
-    has_idle_move: ClassVar[bool] = True
-    uses_dev: ClassVar[bool] = True
+    kind = BUILTIN
+    has_idle_move = True
+    uses_dev = True
 
     learner: Literal["perceptron"] = "perceptron"
     oracle: Literal["static", "dynamic"] = "static"
     beam: Annotated[StrictInt, Field(ge=1, le=WIDEST_BEAM)] = 1
     epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 18
     """With a dev set, the best of them is kept."""
-
-    @property
-    def needed_tags(self) -> tuple[str, ...]:
-        """It learns to do without any second column of tags."""
-        return (self.tags,) if self.tags in self.columns else super().needed_tags
 
     @property
     def beam_does_harm(self) -> bool:
@@ -69,7 +68,7 @@ class PerceptronParser(BuiltinParser):
                 f" compares every pair of words. Take beam = 1{dynamic}"
             )
 
-    def _training_cost(self, training: Size) -> Cost:
+    def training_cost(self, training: Size) -> Cost:
         looks = training.moves(self.system) * len(self.feature_model()) * (self.beam + 1)
         seconds = 0.5 + self.epochs * looks * _SECONDS_PER_LOOK * (
             2 if self.oracle == "dynamic" else 1
@@ -77,10 +76,10 @@ class PerceptronParser(BuiltinParser):
         memory = training.words * len(self.feature_model()) * _BYTES_PER_WORD_AND_FEATURE
         return Cost(seconds, 100 * MIB + memory)
 
-    def _parsing_cost(self, training: Size, test: Size) -> Cost:
+    def parsing_cost(self, training: Size, test: Size) -> Cost:
         loading = training.words * len(self.feature_model()) * 3 * _SECONDS_PER_LOOK
-        seconds = loading + self._training_cost(test).seconds / self.epochs
-        return Cost(seconds, self._training_cost(training).memory / 2)
+        seconds = loading + self.training_cost(test).seconds / self.epochs
+        return Cost(seconds, self.training_cost(training).memory / 2)
 
     def learn_moves(
         self,
@@ -88,7 +87,7 @@ class PerceptronParser(BuiltinParser):
         root_label: str,
         dev: DevSet | None,
         generator: np.random.Generator,
-    ) -> bytes:
+    ) -> Stored:
         if self.oracle == "dynamic":
             self.check_scanned_lengths(words)
         parser = self._without_idle_features(words)
@@ -97,26 +96,26 @@ class PerceptronParser(BuiltinParser):
         labels = positions_in(vocabularies["deprel"], words["deprel"])
         self.lifting.lift(heads, labels, sentences.offsets)
         labels = without_rare_marks(labels)
-        classes, lesson = lesson_of(self.variant, heads, labels, sentences.offsets)
+        classes, examples = examples_of(self.variant, heads, labels, sentences.offsets)
 
         kept, best_las, best_epoch = None, -1.0, 0
-        for epoch, weights in parser._epochs(extractor, sentences, classes, lesson, generator):
+        for epoch, weights in parser._epochs(extractor, sentences, classes, examples, generator):
             if is_candidate(epoch, self.epochs, dev):
-                learnt = Payload(parser.features, vocabularies, root_label, classes, weights())
+                learnt = Learnt(parser.features, vocabularies, root_label, classes, weights())
                 las = dev.las(self.on_real_words(self.predictor_of(learnt))) if dev else 0
                 if las >= best_las:
                     kept, best_las, best_epoch = learnt, las, epoch
         progress.report(1, outcome(self.epochs, best_epoch, dev))
         assert kept
-        return kept.to_bytes(self.system.move_names)
+        return kept.stored(self.system.move_names)
 
-    def decoder(self, learnt: Payload) -> Decoder:
+    def decoder(self, learnt: Learnt) -> Decoder:
         if {*learnt.classes[:, 0]} != {*self.system.moves}:
             raise ValueError("a move has no class")
         table = table_of(learnt.weights, len(learnt.classes) + 1)
         model = list(dict.fromkeys(map(self.parsed_feature, learnt.features)))
 
-        def parse(extractor: Extractor, sentences: Sentences) -> tuple[Integers, Integers]:
+        def parse(extractor: Extractor, sentences: EncodedWords) -> tuple[Integers, Integers]:
             bundles = bundles_of(model, extractor)
             scorer = new_scorer(steps_of(self.system), extractor, bundles, table, learnt.classes)
             return decode(scorer, self._new_beam(sentences), sentences)
@@ -131,9 +130,9 @@ class PerceptronParser(BuiltinParser):
     def _epochs(
         self,
         extractor: Extractor,
-        sentences: Sentences,
+        sentences: EncodedWords,
         classes: Integers,
-        lesson: Lesson,
+        examples: Examples,
         generator: np.random.Generator,
     ) -> Iterator[tuple[int, Callable[[], SparseWeights]]]:
         """After each epoch: its number, and a function that gives the averaged weights so far."""
@@ -155,7 +154,7 @@ class PerceptronParser(BuiltinParser):
             while len(order):
                 progress.report(moment / (size * self.epochs), f"epoch {epoch} of {self.epochs}")
                 some = order[:_SENTENCES_BETWEEN_REPORTS]
-                work = scorer, sentences, lesson, some, moment, dropout, generator
+                work = scorer, sentences, examples, some, moment, dropout, generator
                 if self.beam > 1:
                     done = learn_globally(*work, beam)
                 else:
@@ -167,7 +166,7 @@ class PerceptronParser(BuiltinParser):
                 order, moment = order[done:], moment + done
             yield epoch, weights
 
-    def _new_beam(self, sentences: Sentences) -> Beam:
+    def _new_beam(self, sentences: EncodedWords) -> Beam:
         longest = longest_sentence(sentences.offsets)
         return new_beam(self.variant.new_configuration(longest), self.beam)
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers, routine, step
 from arcbias.learning.table import Table, score, update
-from arcbias.parsers.features.extraction import Extractor, Keys, find_values, put_key, put_parts
-from arcbias.parsers.linear.weights import Floats, Rows, add_rows
+from arcbias.learning.weights import FeatureKeys, Floats, Rows, add_rows
+from arcbias.parsers.features.extraction import Extractor, find_values, put_key, put_parts
 from arcbias.parsers.perceptron.bundles import Bundles
 from arcbias.systems.configuration import Configuration
 from arcbias.systems.steps import Steps
@@ -29,12 +29,12 @@ class Scorer(NamedTuple):
     """Rows of a move and a label. Row 0 is no class, and the last is the idle move of a beam."""
     is_used: Flags
     """For each feature. Training leaves some out."""
-    signatures: Keys
+    signatures: FeatureKeys
     sums: Floats
     """The scores of some bundles. Each row's signature is a hash of the values that gave it."""
     rows: Rows
     """For each bundle, its row of `sums` in this configuration."""
-    age: Keys
+    age: FeatureKeys
     """One number, which is part of every signature."""
     found: Rows
     scores: Floats

@@ -7,8 +7,7 @@ import polars as pl
 
 from arcbias._core.jit import Flags
 from arcbias.learning.sequence import classified, learnt
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
+from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.pipeline.tagger import shapes_of
 
 CLASSES = 2
@@ -17,23 +16,25 @@ _STRETCH = 40
 """Training takes the text in stretches of so many items, in a random order."""
 
 
-def learn(keys: Keys, answers: Flags, epochs: int, generator: np.random.Generator) -> SparseWeights:
+def learn(
+    keys: FeatureKeys, answers: Flags, epochs: int, generator: np.random.Generator
+) -> SparseWeights:
     offsets = np.append(np.arange(0, len(keys) or 1, _STRETCH), len(keys))
     return learnt(keys, offsets, answers.astype(np.int32), _NO_AND_YES, epochs, generator)
 
 
-def decide(weights: SparseWeights, keys: Keys) -> Flags:
+def decide(weights: SparseWeights, keys: FeatureKeys) -> Flags:
     return classified(weights, keys, np.array([0, len(keys)]), _NO_AND_YES).astype(bool)
 
 
-def hashed(texts: pl.Series) -> Keys:
+def hashed(texts: pl.Series) -> FeatureKeys:
     """The same number for the same text on every machine, and never 0."""
     distinct = texts.unique()
     numbers = pl.Series([1 + crc32(each.encode()) for each in distinct], dtype=pl.UInt64)
     return texts.replace_strict(distinct, numbers).to_numpy()
 
 
-def token_values(tokens: pl.DataFrame) -> dict[str, Keys]:
+def token_values(tokens: pl.DataFrame) -> dict[str, FeatureKeys]:
     """The attributes of tokens, from their `form` and whether a space comes after (`has_space`)."""
     forms = tokens["form"].str.normalize("NFC")
     lower, shapes = forms.str.to_lowercase(), shapes_of(forms)

@@ -4,6 +4,7 @@ A token that was seen as such is offered the words that it had most often. Any o
 those of a *rule*, which respells its ends, as for Spanish *-lo*. The perceptron then decides.
 """
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -16,8 +17,7 @@ import polars as pl
 
 from arcbias._core.jit import Flags
 from arcbias.learning.sequence import keys_of
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
+from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.pipeline.tokeniser.decisions import decide, hashed, learn, token_values
 
 Ends = tuple[str, str]
@@ -122,6 +122,9 @@ class Expander(NamedTuple):
         stems = {stem: int(count) for stem, count in content["stems"].items()}
         return cls(Lexicon(listed, rules, stems), weights)
 
+    def to_json(self) -> dict[str, Any]:
+        return dict(json.loads(json.dumps(self.lexicon._asdict())))
+
     def words(self, tokens: pl.DataFrame) -> pl.Series:
         """A list for each token that has several, and null for the rest."""
         offers = {form: self.lexicon.offer(form) for form in tokens["form"].unique()}
@@ -133,7 +136,9 @@ class Expander(NamedTuple):
         return offered.select(pl.when(pl.Series(asked)).then("words")).to_series()
 
 
-def _questions(tokens: pl.DataFrame, offers: Mapping[str, Offer | None]) -> tuple[Flags, Keys]:
+def _questions(
+    tokens: pl.DataFrame, offers: Mapping[str, Offer | None]
+) -> tuple[Flags, FeatureKeys]:
     """Which tokens have an offer, and the keys of those."""
     rows = [(form, offer.rule, offer.reason) for form, offer in offers.items() if offer]
     facts = pl.DataFrame(rows, dict.fromkeys(("form", "rule", "reason"), pl.String), orient="row")

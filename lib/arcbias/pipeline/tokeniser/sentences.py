@@ -5,8 +5,7 @@ import polars as pl
 
 from arcbias._core.jit import Flags
 from arcbias.learning.sequence import keys_of
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
+from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.pipeline.tokeniser.decisions import decide, learn, token_values
 
 MOST_TOKENS = 500
@@ -56,5 +55,5 @@ def sentence_ends(weights: SparseWeights, tokens: pl.DataFrame, known: Flags) ->
     return np.asarray(ends | ((rows - first + 1) % MOST_TOKENS == 0))
 
 
-def _keys(tokens: pl.DataFrame) -> Keys:
+def _keys(tokens: pl.DataFrame) -> FeatureKeys:
     return keys_of(_FEATURES, token_values(tokens), np.array([0, len(tokens)]))

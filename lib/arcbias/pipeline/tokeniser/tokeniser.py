@@ -1,7 +1,5 @@
 """The tokeniser of a model: what it learns from a treebank, and how it splits a text."""
 
-import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from arcbias.learning.stored import reporting_damage
-from arcbias.parsers.linear.payload import SparseWeights, as_bytes
+from arcbias.learning.stored import Stored, prefixed, within
+from arcbias.learning.weights import SparseWeights
 from arcbias.pipeline.tokeniser.decisions import CLASSES
 from arcbias.pipeline.tokeniser.multiwords import Expander, spelt_as
 from arcbias.pipeline.tokeniser.sentences import learn_ends, sentence_ends
@@ -53,30 +51,21 @@ class Tokeniser(NamedTuple):
         )
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        with reporting_damage(), np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            facts = json.loads(arrays["description"].tobytes())
-            tokens, ends, multiwords = (
-                SparseWeights.checked(
-                    {name: arrays[f"{question}_{name}"] for name in SparseWeights._fields}, CLASSES
-                )
-                for question in _QUESTIONS
-            )
-            usual = {chr(ord(rare)): chr(ord(own)) for rare, own in facts["usual"].items()}
-            finder = TokenFinder(tokens, bool(facts["joins"]))
-            return cls(finder, ends, Expander.from_json(facts, multiwords), usual)
-
-    def to_bytes(self) -> bytes:
-        facts = {"joins": self.finder.joins, "usual": self.usual, **self.expander.lexicon._asdict()}
-        weights = zip(
-            _QUESTIONS, (self.finder.weights, self.ends, self.expander.weights), strict=True
+    def of(cls, stored: Stored) -> Self:
+        tokens, ends, multiwords = (
+            SparseWeights.checked(within(f"{question}_", stored), CLASSES)
+            for question in _QUESTIONS
         )
-        arrays = {
-            f"{question}_{name}": each
-            for question, own in weights
-            for name, each in own._asdict().items()
-        }
-        return as_bytes(facts, **arrays)
+        usual = {chr(ord(rare)): chr(ord(own)) for rare, own in stored["usual"].items()}
+        finder = TokenFinder(tokens, bool(stored["joins"]))
+        return cls(finder, ends, Expander.from_json(stored, multiwords), usual)
+
+    def stored(self) -> Stored:
+        stored = {"joins": self.finder.joins, "usual": self.usual, **self.expander.to_json()}
+        all_weights = self.finder.weights, self.ends, self.expander.weights
+        for question, weights in zip(_QUESTIONS, all_weights, strict=True):
+            stored |= prefixed(f"{question}_", weights._asdict())
+        return stored
 
     def split(self, text: str, by_line: bool) -> pl.DataFrame:
         """Each token's `start`, `end` and `words`, and whether it `is_last` in its sentence.

@@ -10,8 +10,7 @@ import numpy as np
 
 from arcbias._core.jit import Flags, Offsets
 from arcbias.learning.sequence import keys_of
-from arcbias.parsers.features.extraction import Keys
-from arcbias.parsers.linear.payload import SparseWeights
+from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.pipeline.tokeniser.decisions import decide, learn
 
 _EPOCHS = 5
@@ -66,7 +65,7 @@ class Characters(NamedTuple):
     ends: Offsets
     is_spaced: Flags
     """Whether a space comes before it, or the start of the text."""
-    keys: Keys
+    keys: FeatureKeys
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -138,13 +137,17 @@ def _number(text: str) -> int:
 
 
 def _values(
-    letters: Keys, kinds: Keys, groups: Keys, is_spaced: Flags, is_address: Flags
-) -> dict[str, Keys]:
+    letters: FeatureKeys,
+    kinds: FeatureKeys,
+    groups: FeatureKeys,
+    is_spaced: Flags,
+    is_address: Flags,
+) -> dict[str, FeatureKeys]:
     rows = np.arange(len(letters))
     sums = np.append(np.uint64(0), np.cumsum(letters * np.cumprod(np.full(len(rows), _BASE))))
     inverses = np.cumprod(np.full(len(rows), _INVERSE))
 
-    def spelling(starts: Offsets, ends: Offsets) -> Keys:
+    def spelling(starts: Offsets, ends: Offsets) -> FeatureKeys:
         """A rolling hash of each stretch of letters."""
         return np.asarray((sums[ends] - sums[starts]) * inverses[starts])
 

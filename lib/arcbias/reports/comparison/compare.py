@@ -1,7 +1,8 @@
 """Compare two runs, and store the result as a run folder of its own."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import public_name
 from arcbias.engine.execution import explaining_full_disk, now
-from arcbias.engine.run import Run
-from arcbias.reports.comparison.figures import compare_figures
+from arcbias.engine.stored_run import StoredRun
 from arcbias.reports.comparison.settings import compare_settings
 from arcbias.reports.comparison.treebanks import compare_treebanks
+from arcbias.reports.run import Run
 from arcbias.reports.writing import conclude
 from arcbias.runtime.folder import RunFolder, store_table, store_tables
 from arcbias.runtime.manifest import (
@@ -25,7 +26,7 @@ from arcbias.runtime.manifest import (
     tables_digest,
 )
 from arcbias.runtime.versions import versions
-from arcbias.studies.registry import COMPARISON
+from arcbias.studies.registry import COMPARISON, SHIPPED, shipped_study
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +45,25 @@ def is_compared(first: Path, second: Path) -> bool:
     ]
 
 
-def compare_runs(
-    first: Path, second: Path, out: Path | None = None, say: Callable[[str], None] | None = None
-) -> Path:
-    """Gives the folder of the tables and the page."""
-    runs = Run(first), Run(second)
-    out = out or comparison_folder(first, second)
+def compare(
+    first: Run | str | PathLike[str],
+    second: Run | str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    report: bool = True,
+    verbose: bool = False,
+) -> Run:
+    """Say how two runs differ, as `arcbias compare` does, and open the result.
+
+    Each is a run or its folder. The tables and the page go to `out`, which by default lies beside
+    the second run. `report` and `verbose` are as for `run`.
+    """
+    earlier, later = (
+        each.folder if isinstance(each, Run) else Path(each).expanduser()
+        for each in (first, second)
+    )
+    runs = Run(earlier), Run(later)
+    out = Path(out).expanduser() if out else comparison_folder(earlier, later)
     _check(runs, out)
     provenance: dict[str, Any] = {
         "job": {"study": COMPARISON},
@@ -73,8 +87,8 @@ def compare_runs(
                 names = (run["folder"] for run in earlier)
                 log.info("Moved the comparison of %s and %s to %s", *names, folder.move_aside())
             folder.commit(files, {**provenance, "finished": now()})
-        conclude(Run(out), None, say)
-    return out
+        conclude(Run(out), None, report, verbose)
+    return Run(out)
 
 
 def _are_others(earlier: Sequence[Mapping[str, Any]], runs: Sequence[Mapping[str, Any]]) -> bool:
@@ -85,7 +99,9 @@ def _are_others(earlier: Sequence[Mapping[str, Any]], runs: Sequence[Mapping[str
     )
 
 
-def _stage(first: Run, second: Run, staging: Path, provenance: Mapping[str, Any]) -> dict[str, str]:
+def _stage(
+    first: StoredRun, second: StoredRun, staging: Path, provenance: Mapping[str, Any]
+) -> dict[str, str]:
     """Write the tables, and give each file's SHA-256."""
     pieces = {}
 
@@ -97,13 +113,14 @@ def _stage(first: Run, second: Run, staging: Path, provenance: Mapping[str, Any]
     tables["settings"] = compare_settings(first, second)
     if pieces:
         del tables["words"]
-    if first.job["study"] == second.job["study"] == "paper":
+    study = first.job["study"]
+    if study == second.job["study"] and study in SHIPPED and (own := shipped_study(study).compare):
         renamed = tables["treebanks"].select("earlier_name", "treebank").drop_nulls()
-        tables |= compare_figures(first, second, dict(renamed.iter_rows()))
+        tables |= own(first, second, dict(renamed.iter_rows()))
     return store_tables(tables, staging, provenance) | pieces
 
 
-def _check(runs: tuple[Run, Run], out: Path) -> None:
+def _check(runs: tuple[StoredRun, StoredRun], out: Path) -> None:
     for run in runs:
         run.verify()
         if run.job["study"] == COMPARISON:

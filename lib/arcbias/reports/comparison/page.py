@@ -1,22 +1,20 @@
-"""A comparison of two runs, for the terminal and as a page."""
+"""The page of a comparison of two runs."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import altair as alt
 import polars as pl
 
-from arcbias._core.terminal import paragraph, with_interval
+from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import joined_points, layered, level, series, ticks_by_algorithm
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
-from arcbias.engine.job import Job
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
-from arcbias.engine.sections import as_text
-from arcbias.engine.study import Study
+from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.scores import FULL_LABELS
-from arcbias.reports.comparison.figures import COMMON
 from arcbias.reports.comparison.treebanks import STATUSES
+from arcbias.studies.paper.comparing import COMMON
 from arcbias.studies.paper.page.distributions import bin_axis
-from arcbias.tools.diff.page.counts import count_blocks, diff_sections, in_words
+from arcbias.tools.diff.page.counts import diff_sections, in_words
 from arcbias.treebank.bins import UNBINNED
 
 _SIDES = ("first", "second")
@@ -33,55 +31,48 @@ def _warnings(settings: pl.DataFrame) -> list[str]:
     ]
 
 
-def summarise(run: Run) -> str:
-    head = [ARTIFICIAL_WARNING] if run.is_artificial else []
-    head += [*_runs(run), *(f"WARNING: {each}" for each in _warnings(run.table("settings")))]
-    counts = count_blocks(run) if _has_diff(run) else ()
-    figures = (block for section in _figure_sections(run) for block in section.blocks)
-    parts = ["\n".join(map(paragraph, head)), "\n".join(map(paragraph, _findings(run)))]
-    parts += [*as_text([_treebanks(run)]), *as_text(counts, _MOST_MOVES), *as_text(figures)]
-    return "\n\n".join([*parts, f"Tables: {run.folder}"])
-
-
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     counts, trees = diff_sections(run) if _has_diff(run) else ([], [])
-    sections = [Section("Treebanks", [_treebanks(run), *counts]), *_figure_sections(run), *trees]
-    cautions = [ARTIFICIAL_WARNING] if run.is_artificial else []
+    sections = [Section("Treebanks", [_treebanks(run), *counts]), *_figure_sections(run)]
+    shown, warning = [block for section in sections for block in section.blocks], None
     if len(settings := run.table("settings")):
-        cautions.append(f"The runs differ in {', '.join(settings['key'])}.")
+        warning = f"The runs differ in {', '.join(settings['key'])}."
         caption = "These can move the figures as much as the data does."
         sections.insert(1, Section("Settings", [Table("What differs", caption, settings)]))
     headline, *others = _findings(run)
     byline = " · ".join([*others, *_runs(run)])
-    return Page(headline + _mean_move(run), byline, sections, " ".join(cautions) or None)
+    headline += _mean_move(run)
+    summary = [*(f"WARNING: {each}" for each in _warnings(settings)), headline, *shown]
+    return Page(headline, byline, [*sections, *trees], warning, summary)
 
 
-def _mean_move(run: Run) -> str:
+def _mean_move(run: StoredRun) -> str:
     """What the headline adds, if both runs have scores."""
     changes = run.table("scores")["uas_change"] if "means" in run.tables else pl.Series()
-    return f", and the mean UAS moves by {changes.mean():+z.2f}" if changes.count() else ""
+    mean = cast(float, changes.mean())
+    return f", and the mean UAS moves by {mean:+z.2f}" if changes.count() else ""
 
 
-def _runs(run: Run) -> list[str]:
+def _runs(run: StoredRun) -> list[str]:
     return [
         f"{side.capitalize()}: {each['folder']}, {each['data']}"
         for side, each in zip(_SIDES, run.manifest["runs"], strict=True)
     ]
 
 
-def _findings(run: Run) -> list[str]:
+def _findings(run: StoredRun) -> list[str]:
     statuses = run.table("treebanks")["status"].to_list()
     shown = (each for each in STATUSES if each != "failed" or each in statuses)
     treebanks = "Treebanks: " + ", ".join(f"{statuses.count(each):,} {each}" for each in shown)
     return [in_words(run), treebanks] if _has_diff(run) else [treebanks]
 
 
-def _has_diff(run: Run) -> bool:
+def _has_diff(run: StoredRun) -> bool:
     """A comparison of format 1 has none."""
     return "changes" in run.tables
 
 
-def _figure_sections(run: Run) -> Iterator[Section]:
+def _figure_sections(run: StoredRun) -> Iterator[Section]:
     if "means" not in run.manifest["tables"]:
         yield Section(
             "Figures", [Missing("Scores and EMDs", "not both runs are of the paper's study")]
@@ -92,7 +83,7 @@ def _figure_sections(run: Run) -> Iterator[Section]:
     yield Section("Correlations", _correlations(run))
 
 
-def _treebanks(run: Run) -> Block:
+def _treebanks(run: StoredRun) -> Block:
     rows = (
         run.table("treebanks")
         .filter(pl.col("status") != "unchanged")
@@ -112,7 +103,7 @@ def _treebanks(run: Run) -> Block:
     )
 
 
-def _means(run: Run, measure: str, title: str, style: str) -> Table | Missing:
+def _means(run: StoredRun, measure: str, title: str, style: str) -> Table | Missing:
     is_unbinned = pl.col("bin").fill_null(UNBINNED) == UNBINNED
     rows = run.table("means").filter(is_unbinned, measure=measure, subset=COMMON)
     if not rows["change"].count():
@@ -126,7 +117,7 @@ def _means(run: Run, measure: str, title: str, style: str) -> Table | Missing:
     )
 
 
-def _scores(run: Run) -> list[Block]:
+def _scores(run: StoredRun) -> list[Block]:
     blocks: list[Block] = [
         _means(run, name, f"Mean {name.upper()}", ".2f") for name in ("uas", "las")
     ]
@@ -135,7 +126,7 @@ def _scores(run: Run) -> list[Block]:
     return [*blocks, *_moves_figure(run), *_largest_moves(run)]
 
 
-def _moves_figure(run: Run) -> list[Figure]:
+def _moves_figure(run: StoredRun) -> list[Figure]:
     rows = run.table("scores").select("treebank", "algorithm", "uas_change").drop_nulls()
     if rows.is_empty():
         return []
@@ -143,7 +134,7 @@ def _moves_figure(run: Run) -> list[Figure]:
     return [Figure("moves", "The change in UAS", f"A tick is a treebank. {_IN_COMMON}", chart)]
 
 
-def _largest_moves(run: Run) -> list[Table]:
+def _largest_moves(run: StoredRun) -> list[Table]:
     """A comparison that an earlier version stored has no intervals, and LAS with whole labels."""
     scores = run.table("scores")
     las = "las" if "las_change" in scores and scores["las_change"].count() else FULL_LABELS
@@ -172,7 +163,7 @@ def _largest_moves(run: Run) -> list[Table]:
     return [Table("The largest moves in UAS or LAS", caption, rows, formats)]
 
 
-def _correlations(run: Run) -> list[Block]:
+def _correlations(run: StoredRun) -> list[Block]:
     title = "r between δUAS and EMD"
     rows = (
         run.table("correlations")
@@ -213,7 +204,3 @@ def _treebank_counts() -> pl.Expr:
     first, second = (pl.col(f"treebanks_{side}").fill_null(0) for side in _SIDES)
     both = pl.format("{} to {}", first, second)
     return pl.when(first == second).then(first.cast(pl.String)).otherwise(both).alias("treebanks")
-
-
-STUDY = Study(Job, lambda treebank, job: {}, page=page, summary=summarise)
-"""A comparison has a page and a summary as a study has, and reads no treebank."""

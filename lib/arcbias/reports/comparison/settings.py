@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 
 _CHOOSE_THE_DATA = ("treebanks", "artificial", "only", "encoding", "skip_broken", "keep_models")
 
 
-def compare_settings(first: Run, second: Run) -> pl.DataFrame:
+def compare_settings(first: StoredRun, second: StoredRun) -> pl.DataFrame:
     """Each `key` that both runs have and differ in, but for those that say what was read."""
     before, after = dict(_settings(first)), dict(_settings(second))
     rows = [
@@ -22,13 +22,11 @@ def compare_settings(first: Run, second: Run) -> pl.DataFrame:
     return pl.DataFrame(rows, dict.fromkeys(("key", "first", "second"), pl.String), orient="row")
 
 
-def _settings(run: Run) -> Iterator[tuple[str, str]]:
+def _settings(run: StoredRun) -> Iterator[tuple[str, str]]:
     yield "data", run.manifest["data"]
     versions = run.manifest["versions"]
-    yield (
-        "arcbias",
-        f"{versions['arcbias']} ({versions.get('computing_source', versions['source'])})",
-    )
+    yield "arcbias", f"{versions['arcbias']} ({versions['source']})"
+    yield from _inner("code of parser", run.manifest.get("parsers", {}))
     yield from _inner("code of system", run.manifest.get("systems", {}))
     # A job that lacks these two keys has these values.
     job: dict[str, Any] = {"max_train_trees": None, "seeds": 1, **run.job}

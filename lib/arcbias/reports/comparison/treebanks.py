@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from arcbias.engine.editions import earlier_names
-from arcbias.engine.run import FAILED, Run
+from arcbias.engine.stored_run import FAILED, StoredRun
 from arcbias.tools.diff.pairing import COMPARED
 from arcbias.tools.diff.tables import (
     FIELD_NAMES,
@@ -30,7 +30,7 @@ _SCHEMA = {
 class _Side(NamedTuple):
     """A treebank as one of the runs has it."""
 
-    run: Run
+    run: StoredRun
     name: str
     words: pl.LazyFrame | None
     """None if it could not be read."""
@@ -46,7 +46,7 @@ class _Side(NamedTuple):
 
 
 def compare_treebanks(
-    first: Run, second: Run, store_words: Callable[[str, pl.DataFrame], None]
+    first: StoredRun, second: StoredRun, store_words: Callable[[str, pl.DataFrame], None]
 ) -> dict[str, pl.DataFrame]:
     """The table `treebanks`, and those of the diff. Each treebank's `words` go to the store."""
     parts = {
@@ -72,7 +72,7 @@ def compare_treebanks(
     return {"treebanks": table} | {name: pl.concat(each) for name, each in parts.items()}
 
 
-def _pairs(first: Run, second: Run) -> dict[str, tuple[_Side | None, _Side | None]]:
+def _pairs(first: StoredRun, second: StoredRun) -> dict[str, tuple[_Side | None, _Side | None]]:
     """Each treebank under its name in the second run, if it is there."""
     before, after = _words(first, second), _words(second, first)
     old = {name: _Side(first, name, words) for name, words in before.items()}
@@ -94,7 +94,7 @@ def _differences(name: str, old: _Side | None, new: _Side | None) -> dict[str, p
     }
 
 
-def _words(run: Run, other: Run) -> dict[str, pl.LazyFrame | None]:
+def _words(run: StoredRun, other: StoredRun) -> dict[str, pl.LazyFrame | None]:
     """Of each treebank, or None if it could not be read. Format 1 kept nothing but the words."""
     arcs, read = run.scan("arcs"), {*run.table("splits")["treebank"]}
     if other.manifest["format_version"] == 1:
@@ -123,7 +123,7 @@ def _in_words(tables: dict[str, pl.DataFrame]) -> Iterator[str]:
         yield "the order of the sentences"
 
 
-def _with_failures(table: pl.DataFrame, run: Run, side: str) -> pl.DataFrame:
+def _with_failures(table: pl.DataFrame, run: StoredRun, side: str) -> pl.DataFrame:
     """A treebank that failed has no figures to compare, whatever else became of it."""
     failed = run.table("skipped").filter(status=FAILED).unique("treebank", keep="first")
     name = pl.coalesce("earlier_name", "treebank") if side == "first" else pl.col("treebank")

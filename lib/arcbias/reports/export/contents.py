@@ -14,12 +14,12 @@ from arcbias.drawing.latex import COLUMN_WIDTH, PAGE_WIDTH, figure_float, table_
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.printed import printed
 from arcbias.drawing.spreadsheet import as_csv
-from arcbias.engine.run import Run
 from arcbias.engine.sections import trained_on
+from arcbias.engine.stored_run import StoredRun
 from arcbias.reports.export.job import job_text
 from arcbias.reports.export.methods import methods_and_references
 from arcbias.reports.export.publishable import publishable
-from arcbias.reports.writing import page_of
+from arcbias.reports.pages import page_of
 from arcbias.studies.registry import COMPARISON
 
 _SMALLEST_LABEL, _TALLEST_IN_A_COLUMN = 7, 260
@@ -39,7 +39,7 @@ FLOATS\end{document}
 """
 
 
-def contents(run: Run) -> dict[str, bytes]:
+def contents(run: StoredRun) -> dict[str, bytes]:
     """All that can be published: nothing here quotes a treebank."""
     page, files = all_printable(page_of(run)), dict[str, str | bytes]()
     for block in publishable(run, page):
@@ -52,7 +52,7 @@ def contents(run: Run) -> dict[str, bytes]:
         files[f"tables/{name}.tex"] = table_floats(name, block, caption)
     floats = (rf"\clearpage\input{{{name}}}" + "\n" for name in files if name.endswith(".tex"))
     files["main.tex"] = _MAIN.replace("FLOATS", "".join(floats))
-    files["methods.tex"], files["references.bib"] = methods_and_references(run)
+    files["methods.tex"], files["references.bib"] = methods_and_references(run, page.get("methods"))
     if run.job["study"] != COMPARISON:
         files["job.toml"] = job_text(run)
         files["treebanks.csv"] = _csv(_treebanks(run))
@@ -101,11 +101,11 @@ def _data(chart: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
             yield table
 
 
-def _treebanks(run: Run) -> pl.DataFrame:
+def _treebanks(run: StoredRun) -> pl.DataFrame:
     """Those that the run has used, each with its licence."""
     return (
         run.table("treebanks")
-        .filter(~pl.col("treebank").is_in(run.manifest.get("left_out", [])))
+        .filter(pl.col("treebank").is_in(run.used))
         .with_columns(pl.col("licence").fill_null("not known"), trained_on=trained_on(run))
     )
 

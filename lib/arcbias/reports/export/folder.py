@@ -8,7 +8,7 @@ from pathlib import Path
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import OR_FORCE, check_replaceable
 from arcbias._core.storage import file_digest, remove_drafts, restrict, scratch_in
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.reports.export.contents import contents
 from arcbias.reports.export.parses import FOLDER, parse_files
 from arcbias.runtime.manifest import Listed, is_unchanged
@@ -16,7 +16,7 @@ from arcbias.runtime.manifest import Listed, is_unchanged
 LISTING = ".arcbias-export.json"
 
 
-def export(run: Run, out: Path, with_parses: bool, force: bool) -> Path:
+def export(run: StoredRun, out: Path, with_parses: bool, force: bool) -> Path:
     run.verify()
     if out.exists() and not out.is_dir():
         raise ArcbiasError(f"{out} is a file, and an export is a folder; choose another name")

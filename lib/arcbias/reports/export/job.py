@@ -6,12 +6,12 @@ import tomlkit
 
 from arcbias._core.user_code import names_python_file
 from arcbias.engine.checksums import checksums_of
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.releases.catalogue import names_release
 from arcbias.studies.registry import SHIPPED
 
 
-def job_text(run: Run) -> str:
+def job_text(run: StoredRun) -> str:
     """With every default written out, so that a later version's defaults change nothing."""
     keys = _without_nulls(run.job)
     notes = [f"This job repeats a run of arcbias {run.manifest['versions']['arcbias']}:", ""]
@@ -39,12 +39,12 @@ def _without_nulls(value: Any) -> Any:
 
 def _users_files(keys: dict[str, Any]) -> set[str]:
     algorithms = [each for each in keys.get("algorithms", ()) if isinstance(each, dict)]
-    code = (keys["study"], *(each.get("system") for each in algorithms))
-    systems = keys.get("systems") if keys["study"] == "evaluate" else None
+    code = (keys["study"], *(each.get(key) for each in algorithms for key in ("system", "parser")))
+    systems = keys["systems"] if isinstance(keys.get("systems"), dict) else {}
     return {
         *(str(each) for each in code if names_python_file(each)),
         *(each["parses"] for each in algorithms if "parses" in each),
-        *(systems or {}).values(),
-        *([keys["test"]] if keys["study"] == "optimize" and "test" in keys else []),
+        *map(str, systems.values()),
+        *([keys["test"]] if isinstance(keys.get("test"), str) else []),
         *([keys["old"]] if "old" in keys and not names_release(str(keys["old"])) else []),
     }

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.runtime.manifest import escaped
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.writer import as_text
 
 FOLDER = "parses"
-_STUDIES = ("paper", "replication", "learners")
+_PREDICTIONS = {"algorithm", "seed", "sentence", "id", "pred_head", "pred_deprel"}
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
-def parse_files(run: Run) -> Iterator[tuple[str, bytes]]:
+def parse_files(run: StoredRun) -> Iterator[tuple[str, bytes]]:
     """Those from outside are left out: they are the user's own files, and may have other tokens."""
-    if run.job["study"] not in _STUDIES:
-        raise ArcbiasError(
-            f"a run of {run.job['study']} has no parses to export; only those of"
-            f" {', '.join(_STUDIES)} do"
-        )
+    columns = {name: {*run.scan(name).collect_schema()} for name in run.tables}
+    if _PREDICTIONS - columns.get("predictions", set()) or "tagging" not in columns.get(
+        "scores", ()
+    ):
+        raise ArcbiasError(f"a run of {run.job['study']} has no parses of test sets to export")
     trained = run.table("scores").drop_nulls("tagging")
     if trained.is_empty():
         raise ArcbiasError(f"the run in {run.folder} has trained no parser, so it has no parses")

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.settings import values_within
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.studies.registry import COMPARISON, SHIPPED
 
 _NUMBER = re.compile(r"[-+−]?[0-9.,]*(?:e[-+]?[0-9]+)?%?|True|False|nan")
@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"[-+−]?[0-9.,]*(?:e[-+]?[0-9]+)?%?|True|False|nan")
 log = logging.getLogger(__name__)
 
 
-def publishable(run: Run, page: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+def publishable(run: StoredRun, page: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     """A shipped page marks those that do quote one. A user's may not have thought of that."""
     is_shipped = run.job["study"] in (*SHIPPED, COMPARISON)
     known = set() if is_shipped else _names(run)
@@ -40,7 +40,7 @@ def publishable(run: Run, page: Mapping[str, Any]) -> Iterator[Mapping[str, Any]
             )
 
 
-def _names(run: Run) -> set[str]:
+def _names(run: StoredRun) -> set[str]:
     """Those of its job, its treebanks and their splits, and their tags and relations."""
     tags = run.scan("arcs").select("split", "upos", "deprel", "deprel_base").unique().collect()
     tables: list[pl.DataFrame] = [run.table("treebanks"), tags]

@@ -5,14 +5,14 @@ from typing import Any
 import polars as pl
 
 from arcbias.studies import Cost, Job, Rounds, Study, Treebank
-from arcbias.studies.arcs.page.sections import page, summarise
+from arcbias.studies.arcs.page.sections import page
 from arcbias.treebank.measures import SENTENCE_SCHEMA, sentences
 
 _WORDS_PER_SECOND, _BYTES_PER_WORD = 1_000_000, 600
 
 
 def per_treebank(treebank: Treebank, job: Job) -> Rounds[dict[str, Any]]:
-    treebank.record.role = "read"
+    treebank.note(role="read")
     tasks = {
         name: treebank.task(
             sentences,
@@ -31,7 +31,6 @@ STUDY = Study(
     Job,
     per_treebank,
     page=page,
-    summary=summarise,
     tables={"sentences": {"split": str, **SENTENCE_SCHEMA}},
     large_tables=["sentences"],
     needs_a_treebank=False,

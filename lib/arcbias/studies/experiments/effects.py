@@ -1,20 +1,21 @@
 """An experiment is a study in which each treebank gives effects, and the findings average them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from arcbias.drawing.page import Page
+from arcbias.engine.methods import from_the_thesis
+from arcbias.engine.rounds import Rounds, Tables
 from arcbias.engine.score_labels import with_learners
-from arcbias.engine.study import Rounds, Study, Tables
+from arcbias.engine.stored_run import StoredRun
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.runtime.manifest import table_file
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.bounds import bounded
 from arcbias.studies.experiments.job import ExperimentJob
-
-if TYPE_CHECKING:
-    from arcbias.studies.experiments.pages.common import ExperimentPage
 
 _EFFECTS = {"measure": str, "effect": str, "value": float}
 
@@ -31,17 +32,18 @@ def experiment(
     settings: type[ExperimentJob],
     per_treebank: Callable[[Treebank, Any], Rounds[Tables]],
     tables: Mapping[str, Mapping[str, type]],
-    page: "ExperimentPage",
+    page: Callable[[StoredRun], "Page"],
     has_one_round: bool = True,
     file_of: Callable[[str], str] | None = None,
+    methods: Callable[[StoredRun], Iterable[str]] = from_the_thesis,
 ) -> Study:
     """`file_of` names a file that each treebank leaves in the run folder, if there is one."""
     return Study(
         settings,
         per_treebank,
         _across_treebanks,
-        page.page,
-        summary=page.summarise,
+        page,
+        methods=methods,
         tables={**tables, "effects": _EFFECTS},
         file_names=lambda names: [
             table_file("findings"),

@@ -11,8 +11,8 @@ import polars as pl
 from pydantic import Field, StrictInt
 
 from arcbias.engine.job import Count
+from arcbias.engine.rounds import LeftOut, Rounds, Tables
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import LeftOut, Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import MEASURES
 from arcbias.studies.experiments.effects import Effect, effects_in, mean_of, with_effects

@@ -7,7 +7,7 @@ from pydantic import Field, StrictInt
 
 from arcbias.engine.job import Count
 from arcbias.engine.keys import Algorithms, by_default
-from arcbias.engine.study import Rounds, Tables
+from arcbias.engine.rounds import Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import percent, title_of
 from arcbias.parsers.registry import CONTROLS

@@ -17,19 +17,12 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Flags
 from arcbias.engine.job import Count
 from arcbias.engine.parsing import MODEL, as_parse, beside_gold, model_of
+from arcbias.engine.rounds import LeftOut, Rounds, Tables
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import LeftOut, Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import MEASURES, RIGHT_ARC, tally, under_preset
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.pipeline.specialists import (
-    Context,
-    NVersionModel,
-    Side,
-    neighbour,
-    overruled,
-    word_key,
-)
+from arcbias.pipeline.specialists import Context, Side, Specialists, neighbour, overruled, word_key
 from arcbias.runtime.manifest import escaped
 from arcbias.runtime.tasks import Task, TaskResult
 from arcbias.studies.experiments.effects import Effect, with_effects
@@ -93,7 +86,7 @@ def per_treebank(treebank: Treebank, job: NVersionJob) -> Rounds[Tables]:
     scores = [_scores(parsed, job, GENERAL, HELD_OUT)]
     for context, task in opinions.items():
         opinion = parse_of(split.where(uses[context] & held_out), task)
-        changed = overruled(parsed, context.holds(tags), opinion)
+        changed = overruled(parsed, context.holds(tags), opinion, "pred_")
         gain = _right_arcs(changed, job) - _right_arcs(parsed, job)
         parsed = changed if gain >= job.min_gain else parsed
         verdicts.append((*dict(context).values(), int(uses[context].sum()), gain))
@@ -120,7 +113,7 @@ def per_treebank(treebank: Treebank, job: NVersionJob) -> Rounds[Tables]:
     yield list(parses.values())
     scores += [_scores(parse_of(test, task), job, name, TEST) for name, task in parses.items()]
     if treebank.seed == job.seed:
-        treebank.record.files[model_file(treebank.name)] = joined.file(MODEL)
+        treebank.note(files={model_file(treebank.name): joined.file(MODEL)})
     tables = {"scores": pl.concat(scores), "words": words, "specialists": specialists}
     return with_effects(tables, _effects(tables["scores"], words, kept, job))
 
@@ -134,8 +127,9 @@ def join_and_predict(
     name: str, general: Task, specialists: Sequence[tuple[Context, Task]], words: pl.DataFrame
 ) -> TaskResult:
     """Make one model of several that share a parser, and parse with it."""
-    payloads = [(context, model_of(task).payload) for context, task in specialists]
-    model = NVersionModel.of(replace(model_of(general), name=name), payloads)
+    model = replace(model_of(general), name=name)
+    if parsers := [(context, model_of(task).parts[-1]) for context, task in specialists]:
+        model = replace(model, parts=[*model.parts, Specialists.of(model.parser, parsers)])
     return {MODEL: model.to_bytes(), "table": as_parse(words, model.predict_checked(words, False))}
 
 

@@ -10,7 +10,7 @@ from arcbias.bias.emd import emd
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import OBSERVED, Walks, as_read
 from arcbias.engine.keys import Algorithms, by_default
-from arcbias.engine.study import Rounds, Tables
+from arcbias.engine.rounds import Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.registry import CONTROLS

@@ -9,7 +9,7 @@ from pydantic import Field, StrictInt
 
 from arcbias._core.jit import Flags, Offsets
 from arcbias.engine.job import Count
-from arcbias.engine.study import LeftOut, Rounds, Tables
+from arcbias.engine.rounds import LeftOut, Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.studies.experiments.effects import effects_in, mean_of, with_effects

@@ -9,8 +9,8 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.jit import Flags, Offsets
+from arcbias.engine.rounds import LeftOut, Rounds
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import LeftOut, Rounds
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import MEASURES, ROOT_MEASURES
 from arcbias.parsers.algorithm import Algorithm

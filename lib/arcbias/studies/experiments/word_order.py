@@ -12,8 +12,8 @@ from arcbias._core.settings import one_of
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import Walks, as_read
 from arcbias.engine.keys import PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.engine.rounds import Rounds, Tables
 from arcbias.engine.sentences import HASHED, Sentences, split_result
-from arcbias.engine.study import Rounds, Tables
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import delta_uas
 from arcbias.parsers.algorithm import Algorithm

@@ -6,18 +6,16 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table, with_interval
+from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.engine.distributions import OBSERVED
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
 from arcbias.engine.sections import (
     data_in_words,
-    method_section,
-    parsers_in_words,
-    skipped_section,
     treebanks_section,
 )
+from arcbias.engine.stored_run import StoredRun
+from arcbias.parsers.descriptions import parsers_in_words
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.learners.job import LEARNERS
 from arcbias.studies.learners.tables import OWN, SHARED
@@ -50,7 +48,7 @@ _GAP = (
 )
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     test = (
         f"{SLOPE} The EMD is that of sentences of {TESTED_BIN} words, and the UAS that of the whole"
         " test set. Under each reading, p is corrected for all learners and groups together."
@@ -66,8 +64,6 @@ def page(run: Run) -> Page:
         Section("Does the bias predict it", [test, *_slope_figures(slopes), _slope_table(run)]),
         Section("Wrong arcs", _wrong_arcs(run)),
         treebanks_section(run, run.table("scores")["treebank"], "The treebanks that took part"),
-        skipped_section(run),
-        method_section(run),
     ]
     counts = (
         counted(len(run.job["learners"]), "learner"),
@@ -77,23 +73,11 @@ def page(run: Run) -> Page:
         _headline(run),
         " · ".join((*counts, counted(run.job["seeds"], "seed"))),
         sections,
-        ARTIFICIAL_WARNING if run.is_artificial else None,
+        summary=[brief[0][1], _gap_tables(run)[0], _slope_table(run), Points(brief[1:])],
     )
 
 
-def summarise(run: Run) -> str:
-    tables = (_gap_tables(run)[0], _slope_table(run))
-    parts = [
-        *([ARTIFICIAL_WARNING] if run.is_artificial else []),
-        paragraph(f"{_headline(run)} {_on_the_bias(run)}"),
-        *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
-        "\n".join(paragraph(f"{title}: {text}") for title, text in _in_brief(run)),
-        run.ending(),
-    ]
-    return "\n\n".join(parts)
-
-
-def _headline(run: Run) -> str:
+def _headline(run: StoredRun) -> str:
     gaps = run.table("gaps").filter(scope=OWN)["gap"]
     return (
         "Depending on the learner, the best and the worst algorithm of a group are"
@@ -101,7 +85,7 @@ def _headline(run: Run) -> str:
     )
 
 
-def _on_the_bias(run: Run) -> str:
+def _on_the_bias(run: StoredRun) -> str:
     slopes = run.table("slopes")
     tests = len(slopes.filter(reading="paper"))
     if least_p(clusters := max(slopes["clusters"]), tests) > SIGNIFICANCE:
@@ -132,7 +116,7 @@ def _on_the_bias(run: Run) -> str:
     ) + (idle if possible < tests else "")
 
 
-def _in_brief(run: Run) -> list[tuple[str, str]]:
+def _in_brief(run: StoredRun) -> list[tuple[str, str]]:
     scores = run.table("scores")
     data = data_in_words(run, treebanks := {*scores["treebank"]})
     for learner, own in (
@@ -155,7 +139,7 @@ def _in_brief(run: Run) -> list[tuple[str, str]]:
     ]
 
 
-def _learners(run: Run) -> list[tuple[str, str]]:
+def _learners(run: StoredRun) -> list[tuple[str, str]]:
     def meaning(settings: dict[str, object], name: str) -> str:
         if settings == {"name": name, **LEARNERS.get(name, {})} and name in _MEANINGS:
             return _MEANINGS[name]
@@ -164,7 +148,7 @@ def _learners(run: Run) -> list[tuple[str, str]]:
     return [(each["name"], meaning(each, each["name"])) for each in run.job["learners"]]
 
 
-def _mean_scores(run: Run) -> Table:
+def _mean_scores(run: StoredRun) -> Table:
     scores = run.table("scores")
     means = scores.group_by("learner", "system", maintain_order=True).agg(pl.mean("uas"))
     counts = scores.group_by("learner", maintain_order=True).agg(treebanks=pl.n_unique("treebank"))
@@ -175,7 +159,7 @@ def _mean_scores(run: Run) -> Table:
     return Table("Mean UAS", caption, rows, dict.fromkeys(rows.columns[2:], ".2f"))
 
 
-def _gap_tables(run: Run) -> list[Table]:
+def _gap_tables(run: StoredRun) -> list[Table]:
     gaps = run.table("gaps")
     titles = {OWN: "The gap in UAS", SHARED: "The gap on the treebanks that every learner ran on"}
     tables = []
@@ -193,7 +177,7 @@ def _gap_tables(run: Run) -> list[Table]:
     return tables
 
 
-def _gap_figure(run: Run) -> Figure:
+def _gap_figure(run: StoredRun) -> Figure:
     rows = (
         run.table("gaps")
         .filter(scope=OWN)
@@ -230,13 +214,13 @@ def _slope_figures(slopes: pl.DataFrame) -> list[Figure]:
     ]
 
 
-def _slope_table(run: Run) -> Table:
+def _slope_table(run: StoredRun) -> Table:
     rows = run.table("slopes").sort("reading", "group", descending=True, maintain_order=True)
     title = "The slope of UAS on EMD under each learner"
     return slope_table(title, "", rows, ["reading", "group", "learner"])
 
 
-def _wrong_arcs(run: Run) -> list[Block]:
+def _wrong_arcs(run: StoredRun) -> list[Block]:
     """Each treebank weighs the same, and a learner is set against its own treebanks' sentences."""
     wrong, keys = run.table("wrong_arcs"), ["learner", "system"]
     cases = wrong.select("treebank", *keys).unique(maintain_order=True)

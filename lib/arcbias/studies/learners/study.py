@@ -1,6 +1,6 @@
 """Does a system's bias matter under a perceptron, a beam, predicted tags or a network?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,15 +8,25 @@ import polars as pl
 from arcbias._core.costs import Cost
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import Walks, as_read, labelled
-from arcbias.engine.study import LeftOut, Rounds, Study
+from arcbias.engine.methods import on_the_parsers
+from arcbias.engine.rounds import LeftOut, Rounds
+from arcbias.engine.stored_run import StoredRun
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import delta_uas
 from arcbias.runtime.manifest import table_file
 from arcbias.studies.learners import tables, tasks
 from arcbias.studies.learners.job import Entry, LearnersJob
-from arcbias.studies.learners.page import page, summarise
+from arcbias.studies.learners.page import page
 from arcbias.studies.learners.sample import larger_relative
 from arcbias.studies.paper import schemas
+from arcbias.studies.paper.methods import (
+    FOLLOWS_THE_PAPER,
+    RAW_PARSES,
+    on_the_size_rule,
+    on_the_slopes,
+    on_the_unseen,
+)
 from arcbias.studies.paper.original import CHOSE_THE_READING, original_split
 from arcbias.studies.paper.parses import Parses
 from arcbias.studies.replication.verdicts import READINGS
@@ -88,7 +98,7 @@ def per_treebank(treebank: Treebank, job: LearnersJob) -> Rounds[dict[str, Any]]
 
 
 def _entries_for(treebank: Treebank, job: LearnersJob) -> list[Entry]:
-    treebank.record.role = "under every learner"
+    treebank.note(role="under every learner")
     linear = [each for each in job.entries if each.algorithm.to_keys()["learner"] != "neural"]
     larger = larger_relative(treebank, job, job.neural_sample)
     if not larger or len(linear) == len(job.entries):
@@ -96,8 +106,8 @@ def _entries_for(treebank: Treebank, job: LearnersJob) -> list[Entry]:
     reason = f"{larger} stands for its {job.neural_sample}"
     if not linear:
         raise LeftOut(reason)
-    treebank.record.role = "under all learners but the neural one"
-    treebank.record.excluded["the neural learner"] = reason
+    treebank.note(role="under all learners but the neural one")
+    treebank.note(left_out_of={"the neural learner": reason})
     return linear
 
 
@@ -111,12 +121,30 @@ def _named(table: pl.DataFrame, entries: Sequence[Entry]) -> pl.DataFrame:
     return table.drop("group", strict=False).join(names, "algorithm", maintain_order="left")
 
 
+def _methods(run: StoredRun) -> Iterator[str]:
+    job, pairs = run.job, {*run.table("scores")["learner", "system"].rows()}
+    # A group can sit out a learner.
+    trained = [
+        {**algorithm, **learner, "name": algorithm["name"]}
+        for learner in job["learners"]
+        for algorithm in job["algorithms"]
+        if (learner["name"], algorithm["name"]) in pairs
+    ]
+    yield from (FOLLOWS_THE_PAPER, on_the_unseen(run), on_the_size_rule(run))
+    if job["sample"] != "all":
+        yield f"Of each {job['sample']} we took the treebank with the most training words."
+    yield from on_the_parsers(run, trained)
+    if any(each.get("learner") == "neural" for each in trained) and job["neural_sample"] != "all":
+        yield f"The neural learner ran only on the largest treebank of each {job['neural_sample']}."
+    yield from (RAW_PARSES, *on_the_slopes(run, "all learners and groups"))
+
+
 STUDY = Study(
     LearnersJob,
     per_treebank,
     tables.across_treebanks,
     page,
-    summary=summarise,
+    methods=_methods,
     tables=_TABLES,
     large_tables=["predictions"],
     file_names=lambda treebanks: map(table_file, tables.ACROSS_TREEBANKS),

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from arcbias.engine.study import Tables
+from arcbias.engine.rounds import Tables
 from arcbias.statistics.intervals import findings
 from arcbias.statistics.noise import seed_noise
 from arcbias.statistics.resampling import holm

@@ -8,18 +8,16 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field, StrictInt, ValidationInfo, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias._core.settings import one_of
 from arcbias.bias.reading import PaperReading
 from arcbias.engine.distributions import Estimator
-from arcbias.engine.job import Count, ParsingJob
-from arcbias.engine.keys import PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.engine.job import Count, ParsingJob, Place, parser_key
+from arcbias.engine.keys import NO_PARSER, PAPERS_ALGORITHMS, Algorithms, by_default
 from arcbias.engine.sentences import Sentences
 from arcbias.parsers.algorithm import CONTROL
-from arcbias.parsers.registry import DEFAULT_PARSER, PARSERS
+from arcbias.parsers.parser import BUILTIN
 
 Analysis = Literal["displacement", "distributions"]
 
-NO_PARSER = "none"
 CORRELATIONS = "correlations"
 """What a treebank is left out of if it is parsed and measured, but is too small."""
 
@@ -52,7 +50,7 @@ class SizedJob(ParsingJob):
 class _Keys(SizedJob):
     """The defaults are the published study, but for the parser."""
 
-    parser: Annotated[str, one_of("parser", [*PARSERS, NO_PARSER])] = DEFAULT_PARSER
+    parser: Place = BUILTIN
     algorithms: Sequence[Any]
     analyses: list[Analysis] = Field(["displacement", "distributions"], min_length=1)
     estimator: Estimator = "sampled"
@@ -93,6 +91,7 @@ class _Keys(SizedJob):
 
 
 class PaperJob(_Keys):
+    parser: Annotated[Place, parser_key(NO_PARSER)] = BUILTIN
     algorithms: Algorithms = by_default(*PAPERS_ALGORITHMS)
 
     @property
@@ -115,7 +114,7 @@ class PaperJob(_Keys):
 
     def parser_of(self, names: Sequence[str]) -> str:
         """What a table says for the parser of some algorithms: their kinds, joined by `+`."""
-        kinds = (each.parser.kind for each in self.algorithms if each.name in names)
+        kinds = (each.source.kind for each in self.algorithms if each.name in names)
         return "+".join(dict.fromkeys(kinds)) if self.trains_parsers else NO_PARSER
 
     @field_validator("analyses")

@@ -63,7 +63,7 @@ class Parses:
         return table.with_columns(
             group=algorithm.replace_strict({each.name: each.group for each in self.algorithms}),
             parser=algorithm.replace_strict(
-                {each.name: each.parser.kind for each in self.algorithms}
+                {each.name: each.source.kind for each in self.algorithms}
             ),
         )
 
@@ -72,7 +72,7 @@ class Parses:
             _of_gold_words(task.scan(), each.is_outside).with_columns(
                 split=pl.lit("test"),
                 algorithm=pl.lit(each.name),
-                parser=pl.lit(each.parser.kind),
+                parser=pl.lit(each.source.kind),
                 seed=pl.lit(seed, pl.Int64),
             )
             for each in self.algorithms
@@ -87,10 +87,8 @@ def _parse(
     test: Sentences,
     uses_dev: bool,
 ) -> Task:
-    if isinstance(algorithm.parser, OutsideParses):
-        task = treebank.align(algorithm.parser.file_of(treebank.name), test)
-        treebank.record.parses[algorithm.name] = task.arguments["file"].sha256
-        return task
+    if isinstance(algorithm.source, OutsideParses):
+        return treebank.align(algorithm.source.file_of(treebank.name), test, name=algorithm.name)
     assert train
     model = treebank.fit(algorithm, train, dev=treebank.dev() if uses_dev else None)
     # As in the paper, a parse keeps all its roots.

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import polars as pl
 
 from arcbias.bias.reading import Reading, every_reading
+from arcbias.engine.keys import NO_PARSER
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.statistics.correlations import correlations, pairwise
 from arcbias.statistics.grid import Grid, grids
 from arcbias.statistics.noise import noise_shares
 from arcbias.statistics.rivals import rivals
-from arcbias.studies.paper.job import NO_PARSER, PaperJob
+from arcbias.studies.paper.job import PaperJob
 from arcbias.studies.paper.points import points, with_clusters
 from arcbias.studies.paper.slopes import slopes_by_bin
 

@@ -5,34 +5,37 @@ from typing import Any
 import polars as pl
 
 from arcbias.engine.distributions import Walks
-from arcbias.engine.study import LeftOut, Rounds, Study
+from arcbias.engine.rounds import LeftOut, Rounds
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.runtime.manifest import table_file
 from arcbias.studies.paper import schemas, tables
+from arcbias.studies.paper.comparing import compare_figures
 from arcbias.studies.paper.job import CORRELATIONS, PaperJob
+from arcbias.studies.paper.methods import methods
 from arcbias.studies.paper.page.sections import page
-from arcbias.studies.paper.page.summary import summarise
 from arcbias.studies.paper.parses import Parses
 
 
 def per_treebank(treebank: Treebank, job: PaperJob) -> Rounds[dict[str, Any]]:
-    record, walks = treebank.record, Walks(treebank, job.estimator, job.repetitions)
-    record.provenance["reading"] = job.reading.name
+    walks = Walks(treebank, job.estimator, job.repetitions)
+    treebank.note(role="parsed", manifest={"reading": job.reading.name})
     if not job.trains_parsers:
-        record.role = "distributions"
+        treebank.note(role="distributions")
         yield (alone := walks.compared(treebank.test(), job.algorithms))
         return tables.distribution_tables(alone, job)
 
     is_all_outside = len(job.outside) == len(job.algorithms)
     train, test = (None, treebank.test()) if is_all_outside else treebank.train_and_test()
-    record.role, compared = "parsed", None
+    compared = None
     if "distributions" in job.analyses:
-        record.role, compared = "parsed; in the correlations", walks.compared(test, job.algorithms)
+        compared = walks.compared(test, job.algorithms)
+        treebank.note(role="parsed; in the correlations")
         if shortfall := job.shortfall(train, test):
             if "displacement" not in job.analyses:
                 raise LeftOut(shortfall)
-            record.role = "parsed; too small for the correlations"
-            record.excluded[CORRELATIONS] = shortfall
+            role = "parsed; too small for the correlations"
+            treebank.note(role=role, left_out_of={CORRELATIONS: shortfall})
     parses = Parses.of(treebank, test, job.algorithms, list(job.groups.values()), job.seeds)
     yield [parses.scored, compared] if compared else [parses.scored]
 
@@ -53,7 +56,8 @@ STUDY = Study(
     per_treebank,
     tables.across_treebanks,
     page,
-    summary=summarise,
+    methods=methods,
+    compare=compare_figures,
     tables=schemas.PER_TREEBANK,
     large_tables=["predictions"],
     file_names=lambda treebanks: map(table_file, tables.ACROSS_TREEBANKS),

@@ -3,9 +3,9 @@
 import polars as pl
 
 from arcbias.engine.distributions import SETTINGS, as_read, labelled
+from arcbias.engine.rounds import Tables
 from arcbias.engine.score_labels import SCORE_TABLES, with_learners
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import Tables
 from arcbias.evaluation.scores import delta_uas
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.runtime.tasks import Task

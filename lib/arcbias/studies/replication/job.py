@@ -11,7 +11,7 @@ from arcbias.engine.distributions import Estimator
 from arcbias.engine.job import Count
 from arcbias.engine.keys import PAPERS_ALGORITHMS
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.registry import CONTROLS
+from arcbias.parsers.registry import has_moves
 from arcbias.studies.paper.job import Analysis, PaperJob
 from arcbias.studies.paper.original import original_split
 
@@ -33,7 +33,7 @@ class ReplicationJob(PaperJob):
     @model_validator(mode="after")
     def _is_the_fixed_test(self) -> Self:
         is_kept = {
-            "parser": self.trains_parsers and self.parser not in CONTROLS,
+            "parser": self.trains_parsers and has_moves(self.parser),
             "algorithms": self.algorithms
             == [Algorithm.of(name, self.parser) for name in PAPERS_ALGORITHMS],
             "analyses": self.analyses == ["distributions"],

@@ -7,17 +7,16 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table, with_interval
+from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
 from arcbias.engine.sections import (
     data_in_words,
-    method_section,
-    parsers_in_words,
     skipped_section,
     treebanks_section,
 )
+from arcbias.engine.stored_run import StoredRun
+from arcbias.parsers.descriptions import parsers_in_words
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.paper.page import readings, robustness, slopes
 from arcbias.studies.paper.page.results import PaperRun
@@ -55,7 +54,7 @@ _EXPLORATORY = (
 )
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     results = PaperRun(run)
     test = (
         f"{SLOPE} The EMD is that of sentences of {TESTED_BIN} words, and the UAS that of the whole"
@@ -77,27 +76,18 @@ def page(run: Run) -> Page:
         Section("Exploratory", list(map(_marked, exploring))),
         treebanks_section(run, results.chosen, "The treebanks of the test"),
         skipped_section(run, dict.fromkeys(("distributions", "correlations"), "the test")),
-        method_section(run),
     ]
     return Page(
         _headline(results),
         f"The confirmatory test · {counted(len(results.chosen), 'treebank')} in"
         f" {counted(_clusters(run), 'cluster')} · parser: {run.manifest['parser']}",
         [section for section in sections if section.blocks],
-        ARTIFICIAL_WARNING if run.is_artificial else None,
+        summary=[
+            _in_full(results),
+            _table(run),
+            f"The slope is in points of UAS for each word of EMD. {_main_limit(run)}",
+        ],
     )
-
-
-def summarise(run: Run) -> str:
-    results, table = PaperRun(run), _table(run)
-    parts = [
-        *([ARTIFICIAL_WARNING] if run.is_artificial else []),
-        paragraph(_in_full(results)),
-        text_table(table.rows, table.formats),
-        paragraph(f"The slope is in points of UAS for each word of EMD. {_main_limit(run)}"),
-        run.ending(),
-    ]
-    return "\n\n".join(parts)
 
 
 def _marked(block: Block) -> Block:
@@ -107,15 +97,15 @@ def _marked(block: Block) -> Block:
     return block
 
 
-def _clusters(run: Run) -> int:
+def _clusters(run: StoredRun) -> int:
     return int(max(run.table("verdicts")["clusters"]))
 
 
-def _can_find(run: Run) -> bool:
+def _can_find(run: StoredRun) -> bool:
     return least_p(_clusters(run), run.table("verdicts")["group"].n_unique()) <= SIGNIFICANCE
 
 
-def _verdicts(run: Run) -> pl.DataFrame:
+def _verdicts(run: StoredRun) -> pl.DataFrame:
     """A run of 0.2.0 stored "not found" even where nothing could have been."""
     return unless_too_few(run.table("verdicts"))
 
@@ -186,13 +176,13 @@ def _outcome(row: dict[str, Any]) -> str:
     return "is not found" if row["verdict"] == NOT_FOUND else "cannot be judged from so little data"
 
 
-def _departures(run: Run) -> list[str]:
+def _departures(run: StoredRun) -> list[str]:
     """The keys in which it differs from the test as that was fixed, or from the original."""
     sizes = ("min_train_trees", "min_test_trees") if run.job["original"] else ()
     return [key for key in _AS_FIXED if key not in sizes and run.job.get(key) != _AS_FIXED[key]]
 
 
-def _size(run: Run) -> list[tuple[str, str]]:
+def _size(run: StoredRun) -> list[tuple[str, str]]:
     """Only of those groups whose verdict says something about it."""
     rows = run.table("verdicts").filter(pl.col("verdict").is_in([FOUND, SMALLER]), reading="paper")
     shares = rows.select(pl.col("slope", "high", "low") / pl.col("original")).drop_nulls()
@@ -203,7 +193,7 @@ def _size(run: Run) -> list[tuple[str, str]]:
     return [("The size", f"As a share of the original effect, with its 95% interval: {sizes}.")]
 
 
-def _main_limit(run: Run) -> str:
+def _main_limit(run: StoredRun) -> str:
     limit = "The test is of a correlation, and shows no cause."
     if run.job["original"]:
         limit = "The paper reading was chosen on these very treebanks, so their p means nothing."
@@ -230,7 +220,7 @@ def _in_brief(results: PaperRun) -> list[tuple[str, str]]:
     ]
 
 
-def _findings(run: Run) -> list[tuple[str, str]]:
+def _findings(run: StoredRun) -> list[tuple[str, str]]:
     rows = run.table("verdicts").drop_nulls("low").iter_rows(named=True)
     items = [
         (f"{row['reading'].capitalize()} reading, {row['group']}", _finding(row)) for row in rows
@@ -260,7 +250,7 @@ def _power(share: float) -> str:
     return "over 99%" if share > 0.99 else f"{share:.0%}"
 
 
-def _table(run: Run) -> Table:
+def _table(run: StoredRun) -> Table:
     caption = "Power is the chance of finding an effect of the original size."
     rows = _verdicts(run).with_columns(pl.col("power").map_elements(_power, pl.String))
     if run.job["original"]:
@@ -268,7 +258,7 @@ def _table(run: Run) -> Table:
     return slopes.slope_table("The confirmatory test", caption, rows, ["reading", "group"])
 
 
-def _slopes(run: Run) -> list[Figure]:
+def _slopes(run: StoredRun) -> list[Figure]:
     rows = run.table("verdicts").drop_nulls("slope").with_columns(pl.col("reading") + " reading")
     if rows.is_empty():
         return []

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from arcbias.drawing import Exhibit, Mark, Panel
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.tools.audit.completing import Change, further_changes
 from arcbias.treebank import ARC_SCHEMA
 
@@ -20,7 +20,7 @@ KIND = (
 _PLACE = ["split", "sentence"]
 
 
-def exhibits(run: Run, drawn: pl.DataFrame) -> Iterator[Exhibit]:
+def exhibits(run: StoredRun, drawn: pl.DataFrame) -> Iterator[Exhibit]:
     for (name,), own in drawn.with_columns(kind=KIND).group_by("treebank", maintain_order=True):
         words, votes = (
             run.scan(table)

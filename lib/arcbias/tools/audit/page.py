@@ -3,12 +3,10 @@
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
-from arcbias._core.terminal import paragraph
 from arcbias.drawing import Figure, Gallery, Page, Section, Selection, Table, in_sql
 from arcbias.drawing.charts import bars
-from arcbias.drawing.page import Block
-from arcbias.engine.run import Run
-from arcbias.engine.sections import as_text, method_section, skipped_section
+from arcbias.drawing.page import Block, Points
+from arcbias.engine.stored_run import StoredRun
 from arcbias.tools.audit.exhibits import KIND, exhibits
 
 _MOST_DRAWN, _MOST_KINDS, _MOST_PRINTED = 500, 12, 10
@@ -25,7 +23,7 @@ _LEGEND = (
 _QUERY = "SELECT rank, file, line, form, reason FROM suspects WHERE treebank = {}"
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     suspects, gallery = run.table("suspects"), Gallery(_LEGEND, "suspect")
     treebanks = run.table("agreement")["treebank"].unique(maintain_order=True)
     drawn = suspects.filter(pl.col("rank") <= max(_MOST_DRAWN // len(treebanks), _MOST_PRINTED))
@@ -36,44 +34,28 @@ def page(run: Run) -> Page:
         Section("Summary", blocks),
         *([Section("Suspects", [gallery.widget(exhibits(run, drawn))])] if len(drawn) else []),
         Section("Parsers", [_agreement(run)]),
-        skipped_section(run),
-        method_section(run),
     ]
-    return Page(_headline(run), _byline(run), sections)
-
-
-def summarise(run: Run) -> str:
-    suspects, failed = run.table("suspects"), run.table("skipped")
-    first = suspects.sort("rank", maintain_order=True).head(_MOST_PRINTED)
-    lines = (
-        paragraph(
-            f"{each['rank']}. {each['file']}:{each['line']}, “{each['form']}”: {each['reason']}"
-        )
-        for each in first.iter_rows(named=True)
-    )
-    parts = [
-        paragraph(f"{_headline(run)}. {_byline(run)}."),
-        "\n".join(lines),
-        *as_text([Table("Failed", "", failed["treebank", "reason"])] if len(failed) else []),
-        run.ending(),
+    first = [
+        (f"{each['rank']}. {each['file']}:{each['line']}, “{each['form']}”", each["reason"])
+        for each in drawn.sort("rank", maintain_order=True)[:_MOST_PRINTED].iter_rows(named=True)
     ]
-    return "\n\n".join(filter(None, parts))
+    return Page(_headline(run), _byline(run), sections, summary=[_headline(run), Points(first)])
 
 
-def _headline(run: Run) -> str:
+def _headline(run: StoredRun) -> str:
     names = run.table("agreement")["treebank"].unique(maintain_order=True)
     words = run.table("splits").filter(pl.col("treebank").is_in(names.implode()))["words"].sum()
     where = names[0] if len(names) == 1 else counted(len(names), "treebank")
     return f"The parsers dispute {len(run.table('suspects')):,} of the {words:,} arcs of {where}"
 
 
-def _byline(run: Run) -> str:
+def _byline(run: StoredRun) -> str:
     parsers = counted(len(run.job["algorithms"]), "parser")
     skipped = skipped_note(run.manifest["skipped_sentences"])
     return f"From {parsers}, each cross-validated in {run.job['folds']} folds{skipped}"
 
 
-def _sizes(run: Run, gallery: Gallery) -> Table:
+def _sizes(run: StoredRun, gallery: Gallery) -> Table:
     counts = (
         run.table("suspects")
         .group_by("treebank")
@@ -127,7 +109,7 @@ def _kinds(drawn: pl.DataFrame, gallery: Gallery) -> list[Block]:
     return [Figure("disputes", title, caption, chart), Table(title, among, shown, choices=choices)]
 
 
-def _agreement(run: Run) -> Table:
+def _agreement(run: StoredRun) -> Table:
     caption = (
         "The percentage of words to which a parser gives the treebank's head, and its whole arc."
         " The lower these are, the fewer of the suspects are errors."

@@ -13,7 +13,7 @@ from arcbias.evaluation.alignment import align
 from arcbias.evaluation.spans import with_tokens
 from arcbias.tools.diff.pairing import COMPARED
 from arcbias.treebank.arcs import ARC_SCHEMA
-from arcbias.treebank.surface import LAST_ID
+from arcbias.treebank.surface import LAST_ID, last_id
 
 ADDED, REMOVED, MOVED, CHANGED, SAME = "added", "removed", "moved", "changed", "same"
 _OF_A_WORD = ("line", "id", *COMPARED)
@@ -70,7 +70,7 @@ def _differences(rows: pl.DataFrame) -> dict[str, pl.Expr]:
     differs["head"] = pl.col("head").ne_missing(old_head)
     differs["deps"] = pl.col("deps") != _renumbered_deps(rows, is_renumbered)
     old_token = pl.col("old_multiword_token")
-    old_last_id = old_token.str.extract(r"^[0-9]+-([0-9]+)").cast(pl.Int64)
+    old_last_id = last_id(old_token)
     differs["multiword_token"] = (LAST_ID - _id).ne_missing(old_last_id - _old_id) | (
         _without(r"^[^\t]*", "multiword_token").ne_missing(
             _without(r"^[^\t]*", "old_multiword_token")

@@ -1,6 +1,7 @@
 """The job keys of `arcbias evaluate`."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
+from arcbias.engine.given import PathOf, as_path, is_pipe, is_table
 from arcbias.engine.job import Job, Place, parses_of
 from arcbias.engine.keys import PresetName
 from arcbias.tools.evaluate.pairing import Pairing, paired, system_names
@@ -24,6 +26,22 @@ class EvaluateJob(Job):
     systems: dict[str, Place]
     """Each one's file or folder, by its name. Users may also give just a list of the paths."""
     preset: PresetName = "ud"
+
+    @classmethod
+    def with_paths(cls, values: Mapping[str, Any], path_of: PathOf) -> dict[str, Any]:
+        """What is stored loses its name, so a list that has a pipe is given names beforehand."""
+        systems = values.get("systems", ())
+        if isinstance(systems, list | tuple) and any(map(is_table, systems)):
+            raise ArcbiasError(
+                'an arc table has no name, so give one: evaluate(gold, {"mine": table})'
+            )
+        if isinstance(systems, list | tuple) and any(map(is_pipe, systems)):
+            names = system_names(list(map(as_path, systems)), None)
+            systems = dict(zip(names, systems, strict=True))
+        own = {"treebanks": path_of(values.get("treebanks"), "gold")}
+        if isinstance(systems, Mapping):
+            own["systems"] = {name: path_of(each, "parse") for name, each in systems.items()}
+        return {**values, **own}
 
     @property
     def places(self) -> dict[str, str]:

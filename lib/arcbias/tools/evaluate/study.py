@@ -1,6 +1,7 @@
 """Which of several parsers is best, and where does each go wrong?"""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +9,21 @@ import polars as pl
 
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias.engine.methods import cite
 from arcbias.engine.parsing import fault_of
+from arcbias.engine.rounds import Rounds
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import Rounds, Study
+from arcbias.engine.stored_run import StoredRun
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.intervals import Moments
 from arcbias.evaluation.profiles import PROFILE_COLUMNS
-from arcbias.releases.store import Source
+from arcbias.releases.store import TreebankSet
 from arcbias.runtime.manifest import table_file
 from arcbias.runtime.tasks import Task
 from arcbias.tools.evaluate import tables, tasks
 from arcbias.tools.evaluate.job import EvaluateJob
-from arcbias.tools.evaluate.page.sections import page, summarise
+from arcbias.tools.evaluate.page.sections import page
 from arcbias.treebank.layout import TreebankFiles
 
 _WORDS_PER_SECOND, _BYTES_PER_WORD = 100_000, 3000
@@ -28,7 +32,7 @@ _ACROSS = ("metrics", "ranking", "comparisons", "profiles", "profile_differences
 log = logging.getLogger(__name__)
 
 
-def gold_files(job: EvaluateJob, cache: Path) -> Source:
+def gold_files(job: EvaluateJob, cache: Path) -> TreebankSet:
     """Each gold file is a treebank."""
     gold, _, strays = job.pairing
     if strays:
@@ -36,13 +40,18 @@ def gold_files(job: EvaluateJob, cache: Path) -> Source:
             "no gold file has the name of %s, such as %s", counted(len(strays), "parse"), strays[0]
         )
     files = [TreebankFiles(name, None, file.parent, (file,)) for name, file in gold.items()]
-    return Source(files, {}).only(job.only)
+    return TreebankSet(files, {}).only(job.only)
 
 
 def per_treebank(treebank: Treebank, job: EvaluateJob) -> Rounds[dict[str, Any]]:
-    (gold,), systems, record = treebank.splits.values(), list(job.systems), treebank.record
-    record.role = "scored"
-    parses = {system: _alignment(treebank, gold, system, job) for system in systems}
+    (gold,), systems = treebank.splits.values(), list(job.systems)
+    treebank.note(role="scored")
+    parses, faults = dict[str, Task | None].fromkeys(systems), dict[str, str]()
+    for system in systems:
+        try:
+            parses[system] = _alignment(treebank, gold, system, job)
+        except ArcbiasError as error:
+            faults[system] = str(error)
     words = gold.words * len(systems)
     scored = treebank.task(
         tasks.score_systems,
@@ -56,8 +65,9 @@ def per_treebank(treebank: Treebank, job: EvaluateJob) -> Rounds[dict[str, Any]]
 
     for system, task in parses.items():
         if task and (fault := fault_of(task)):
-            record.faults[system] = fault
-    absent, metrics = list(record.faults), scored.table("metrics")
+            faults[system] = fault
+    treebank.note(failed=faults)
+    absent, metrics = list(faults), scored.table("metrics")
     own = {
         **tables.of_treebank(Moments.from_table(metrics), systems, absent),
         **{name: scored.table(name) for name in ("confusions", "disagreements")},
@@ -75,20 +85,20 @@ def per_treebank(treebank: Treebank, job: EvaluateJob) -> Rounds[dict[str, Any]]
     }
 
 
-def _alignment(treebank: Treebank, gold: Sentences, system: str, job: EvaluateJob) -> Task | None:
-    """None if there is no one file to read, and then the treebank's record says why."""
+def _alignment(treebank: Treebank, gold: Sentences, system: str, job: EvaluateJob) -> Task:
     files = job.pairing.parses[treebank.name][system]
-    try:
-        if not files:
-            raise ArcbiasError(f"there is no file {job.pairing.gold[treebank.name].name}")
-        if len(files) > 1:
-            raise ArcbiasError(f"the parse could be any of {', '.join(map(str, files))}")
-        task = treebank.align(files[0], gold, may_be_broken=True)
-    except ArcbiasError as error:
-        treebank.record.faults[system] = str(error)
-        return None
-    treebank.record.parses[system] = task.arguments["file"].sha256
-    return task
+    if not files:
+        raise ArcbiasError(f"there is no file {job.pairing.gold[treebank.name].name}")
+    if len(files) > 1:
+        raise ArcbiasError(f"the parse could be any of {', '.join(map(str, files))}")
+    return treebank.align(files[0], gold, name=system, may_be_broken=True)
+
+
+def _methods(run: StoredRun) -> Iterator[str]:
+    yield (
+        f"We scored {', '.join(run.job['systems'])} under the preset {run.job['preset']}, with the"
+        f" metrics and the alignment of the CoNLL 2018 shared task{cite('zeman2018')}."
+    )
 
 
 _BIN = {"factor": str, "bin": str}
@@ -105,8 +115,8 @@ STUDY = Study(
     per_treebank,
     tables.across_treebanks,
     page,
-    summary=summarise,
     source=gold_files,
+    methods=_methods,
     tables={
         "words": tasks.WORDS,
         "confusions": tasks.CONFUSIONS,

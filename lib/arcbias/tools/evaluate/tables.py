@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from arcbias.engine.study import Tables
+from arcbias.engine.rounds import Tables
 from arcbias.evaluation.intervals import Estimate, Moments, in_percent, in_rows
 from arcbias.evaluation.metrics import ENHANCED, METRICS, with_percentages
 from arcbias.evaluation.profiles import pairs_of, profile, profile_differences

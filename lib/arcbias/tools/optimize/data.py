@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias.engine.corpus import source_of
 from arcbias.engine.overlap import seen_in_training
+from arcbias.engine.source import treebanks_of
 from arcbias.engine.treebank import Treebank
-from arcbias.releases.store import Source
+from arcbias.releases.store import TreebankSet
 from arcbias.tools.optimize.job import OptimizeJob
 from arcbias.tools.optimize.validation import FEWEST_SENTENCES
 from arcbias.treebank.layout import TreebankFiles
@@ -23,8 +23,8 @@ class _Named(TreebankFiles):
         return {"train": list(self.files)} | ({"test": [self.test]} if self.test else {})
 
 
-def named_source(job: OptimizeJob, cache: Path) -> Source:
-    source = source_of(job, cache)
+def named_source(job: OptimizeJob, cache: Path) -> TreebankSet:
+    source = treebanks_of(job, cache)
     treebank, *others = source.treebanks
     if others:
         raise ArcbiasError(f"{job.treebanks} holds {1 + len(others)} treebanks; name one of them")

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self, cast
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.features.parser import FeatureParser, SvmSettings
-from arcbias.parsers.transition import ALLOW_ROOT
 from arcbias.tools.optimize.survey import Survey
 
 _MARGIN = 0.05
@@ -24,10 +23,10 @@ def is_svm(algorithm: Algorithm) -> bool:
     return isinstance(algorithm.parser, SvmSettings)
 
 
-def switches_of(algorithm: Algorithm) -> dict[str, bool]:
-    """Its system's options, with `allow_root` for a root on the left if it can do without one."""
+def switches_of(algorithm: Algorithm) -> dict[str, Any]:
+    """Its system's options, with `root` if the system can do without one."""
     parser = parser_of(algorithm)
-    root = {ALLOW_ROOT: parser.root == "left"} if "none" in parser.system.roots else {}
+    root = {"root": parser.root} if "none" in parser.system.roots else {}
     return root | {name: name in parser.options for name in parser.system.option_names}
 
 

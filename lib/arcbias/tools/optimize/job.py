@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
 from dask.utils import parse_timedelta
@@ -9,12 +10,14 @@ from pydantic import Field, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import one_of
-from arcbias.engine.job import TEST_FILE, Job, Place
+from arcbias.engine.given import PathOf
+from arcbias.engine.job import TEST_FILE, Job, Place, parser_key
 from arcbias.engine.keys import PresetName
 from arcbias.evaluation.tallies import MEASURES
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.features.parser import FeatureParser
-from arcbias.parsers.registry import ACCURATE, CONTROLS, DEFAULT_PARSER, PARSERS, TUNED
+from arcbias.parsers.parser import BUILTIN
+from arcbias.parsers.registry import has_moves
 
 OPTIMIZE = "optimize"
 Phase = Literal["data", "algorithm", "features"]
@@ -26,7 +29,7 @@ class OptimizeJob(Job):
     """`treebanks` names the training data: a file, or one treebank."""
 
     test: Place | None = None
-    parser: Annotated[str, one_of("parser", PARSERS)] = DEFAULT_PARSER
+    parser: Annotated[Place, parser_key()] = BUILTIN
     objective: Annotated[str, one_of("objective", MEASURES)] = "las"
     preset: PresetName = "ud"
     strategy: Literal["greedy", "relaxed"] = "greedy"
@@ -36,6 +39,10 @@ class OptimizeJob(Job):
     stop_after: Phase = "features"
     edits: dict[Phase, Algorithm] = Field(default_factory=dict)
     """Settings that take the place of the search's own at the end of a phase."""
+
+    @classmethod
+    def with_paths(cls, values: Mapping[str, Any], path_of: PathOf) -> dict[str, Any]:
+        return super().with_paths({**values, "test": path_of(values.get("test"), "test")}, path_of)
 
     @property
     def default(self) -> Algorithm:
@@ -65,7 +72,7 @@ class OptimizeJob(Job):
     @property
     def tries_accurate(self) -> bool:
         """A whole search does, as its last choice, if the parser can run that algorithm."""
-        return self.phases == PHASES and self.parser == TUNED[ACCURATE]["parser"]
+        return self.phases == PHASES and self.parser == BUILTIN
 
     @property
     def most_trials(self) -> float:
@@ -91,7 +98,7 @@ class OptimizeJob(Job):
     def _real_data(self) -> Self:
         if self.artificial:
             raise ArcbiasError("the optimiser takes a real treebank, and no artificial one")
-        if self.parser in CONTROLS:
+        if not has_moves(self.parser):
             check_tunable(Algorithm.of(self.parser))
         for edit in self.edits.values():
             check_tunable(edit)

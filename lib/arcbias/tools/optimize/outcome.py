@@ -11,9 +11,9 @@ from arcbias.evaluation.differences import attachment_differences
 from arcbias.evaluation.tallies import MEASURES, tally, under_preset
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.lifting import CoveredRoots, Scheme
-from arcbias.parsers.parser import Export, Keys
+from arcbias.parsers.parser import Export
 from arcbias.parsers.registry import PARSERS
-from arcbias.parsers.transition import ALLOW_ROOT
+from arcbias.parsers.source import Keys
 from arcbias.systems.registry import SHIPPED
 from arcbias.tools.optimize.edits import is_svm, parser_of, switches_of
 from arcbias.tools.optimize.job import OptimizeJob
@@ -111,10 +111,7 @@ def _as_toml(algorithm: Algorithm) -> str:
     """Only the options that its system has, so that each line can be changed on its own."""
     keys = algorithm.to_json()
     values = {"name": keys["name"], "system": keys["system"], **switches_of(algorithm)}
-    if keys["root"] == "right":
-        values = {key: each for key, each in values.items() if key != ALLOW_ROOT} | {
-            "root": "right"
-        }
+    values |= {"root": "right"} if keys["root"] == "right" else {}
     learning: tuple[str, ...] = ("pseudo_projective", "covered_roots", "root_label", "c", "tags")
     if not is_svm(algorithm):
         learning += ("learner", "oracle", "beam", "epochs")

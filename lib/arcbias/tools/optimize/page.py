@@ -8,12 +8,11 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.charts import COLOURS, GREY, layered, steps_for
-from arcbias.drawing.page import Figure, Page, Points, Section, Table
+from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.engine.parsing import MODEL
-from arcbias.engine.run import Run
-from arcbias.engine.sections import method_section
+from arcbias.engine.sections import SKIPPED
+from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.tallies import MEASURES, title_of
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.systems.registry import SHIPPED
@@ -32,41 +31,37 @@ _ON_STEPS = (
 )
 
 
-def summarise(run: Run) -> str:
-    tables = (_steps(run), _left_out(run), _scores(run))
-    parts = [
-        f"{table.title}\n{text_table(table.rows, table.formats)}"
-        for table in tables
-        if len(table.rows)
-    ]
-    parts += map(paragraph, [_headline(run), *_cautions(run)])
-    files = "\n".join(f"{title}: {text}" for title, text in _files(run))
-    return "\n\n".join([*parts, f"{files}\n{run.ending()}"])
-
-
-def page(run: Run) -> Page:
-    left_out = _left_out(run)
+def page(run: StoredRun) -> Page:
     sections = [
         Section("Result", [*_cautions(run), _scores(run), Points(_files(run))]),
-        Section(
-            "Steps", [_gains_figure(run), _steps(run), *([left_out] if len(left_out.rows) else [])]
-        ),
+        Section("Steps", [_gains_figure(run), _steps(run)]),
         Section("Trials", [_trials_figure(run), _trials(run)]),
         Section("Parser", [_settings(run)]),
         Section("Data", [_survey(run)]),
-        method_section(run),
+        Section(
+            SKIPPED,
+            [left_out if len((left_out := _left_out(run)).rows) else "No step was left out."],
+        ),
     ]
     (treebank,) = run.manifest["inputs"]
     search = f"{run.job['strategy']} search, {counted(len(run.table('trials')), 'trial')}"
-    return Page(_headline(run), f"{treebank} · parser: {run.job['parser']} · {search}", sections)
+    byline = f"{treebank} · parser: {run.job['parser']} · {search}"
+    summary: list[Block] = [
+        _steps(run),
+        _scores(run),
+        _headline(run),
+        *_cautions(run),
+        Points(_files(run)),
+    ]
+    return Page(_headline(run), byline, sections, summary=summary)
 
 
-def _objective(run: Run) -> tuple[str, str]:
+def _objective(run: StoredRun) -> tuple[str, str]:
     """Its column in the table of trials, and its heading."""
     return f"selection_{run.job['objective']}", f"selection {title_of(run.job['objective'])}"
 
 
-def _headline(run: Run) -> str:
+def _headline(run: StoredRun) -> str:
     objective, scores = run.job["objective"], run.table("scores")
     name, is_tested = title_of(objective), TEST in scores["scored_on"]
     before, after = scores.filter(scored_on=TEST if is_tested else SELECTION)[objective].fill_null(
@@ -82,7 +77,7 @@ def _headline(run: Run) -> str:
     )
 
 
-def _cautions(run: Run) -> list[str]:
+def _cautions(run: StoredRun) -> list[str]:
     validation = run.manifest["validation"]
     flattery = (
         f"Selection scores are from {_SCORED_ON[validation]}. The settings were chosen to raise"
@@ -105,7 +100,7 @@ def _cautions(run: Run) -> list[str]:
     return cautions
 
 
-def _files(run: Run) -> list[tuple[str, str]]:
+def _files(run: StoredRun) -> list[tuple[str, str]]:
     def path(name: str) -> str:
         return shlex.quote(str(run.folder / name))
 
@@ -120,19 +115,19 @@ def _files(run: Run) -> list[tuple[str, str]]:
     ]
 
 
-def _kept(run: Run) -> list[dict[str, Any]]:
+def _kept(run: StoredRun) -> list[dict[str, Any]]:
     """The keys of the settings that were best, in turn. A user's system is not loaded for them."""
     return list(map(json.loads, run.table("trials").filter("kept")["settings"]))
 
 
-def _scores(run: Run) -> Table:
+def _scores(run: StoredRun) -> Table:
     titles = {name: title_of(name) for name in MEASURES}
     rows = run.table("scores").rename({**titles, "scored_on": "scored on"})
     caption = f"Under the preset {run.job['preset']}."
     return Table("Scores", caption, rows, dict.fromkeys(titles.values(), ".2f"))
 
 
-def _by_step(run: Run) -> pl.DataFrame:
+def _by_step(run: StoredRun) -> pl.DataFrame:
     column, _ = _objective(run)
     trials = run.table("trials").with_columns(best=pl.when("kept").then(column).forward_fill())
     return trials.group_by("phase", "step", maintain_order=True).agg(
@@ -143,13 +138,13 @@ def _by_step(run: Run) -> pl.DataFrame:
     )
 
 
-def _steps(run: Run) -> Table:
+def _steps(run: StoredRun) -> Table:
     _, heading = _objective(run)
     rows = _by_step(run).rename({"score": heading})
     return Table("What each step gained", _ON_STEPS, rows, {"gain": "+z.2f", heading: ".2f"})
 
 
-def _left_out(run: Run) -> Table:
+def _left_out(run: StoredRun) -> Table:
     rows = (
         run.table("skipped")
         .group_by("reason", maintain_order=True)
@@ -158,7 +153,7 @@ def _left_out(run: Run) -> Table:
     return Table("Left out", "", rows)
 
 
-def _gains_figure(run: Run) -> Figure:
+def _gains_figure(run: StoredRun) -> Figure:
     _, heading = _objective(run)
     rows = _by_step(run).with_columns(
         before=pl.col("score") - pl.col("gain"), label=pl.format("{}: {}", "phase", "step")
@@ -181,7 +176,7 @@ def _gains_figure(run: Run) -> Figure:
     )
 
 
-def _trials_figure(run: Run) -> Figure:
+def _trials_figure(run: StoredRun) -> Figure:
     column, heading = _objective(run)
     rows = run.table("trials").select(
         "trial",
@@ -207,7 +202,7 @@ def _trials_figure(run: Run) -> Figure:
     return Figure("trials", "Every trial", "Those that were kept are filled.", chart)
 
 
-def _trials(run: Run) -> Table:
+def _trials(run: StoredRun) -> Table:
     column, heading = _objective(run)
     kept = pl.when("kept").then(pl.lit("kept")).otherwise(pl.lit("")).alias("verdict")
     rows = run.table("trials").select(
@@ -217,7 +212,7 @@ def _trials(run: Run) -> Table:
     return Table("Trials", caption, rows, {heading: ".2f", "gain": "+z.2f"})
 
 
-def _settings(run: Run) -> Table:
+def _settings(run: StoredRun) -> Table:
     best = _kept(run)[-1]
     if best["system"] in SHIPPED:
         best["features"] = parser_of(Algorithm.of(best)).feature_texts()
@@ -226,7 +221,7 @@ def _settings(run: Run) -> Table:
     return Table("The settings that were chosen", "", rows)
 
 
-def _survey(run: Run) -> Table:
+def _survey(run: StoredRun) -> Table:
     rows = run.table("survey").rename(lambda name: name.replace("_", " "))
     rows = rows.rename({"nonprojective trees": "non-projective trees, %"})
     return Table("The training data", "", rows, {"non-projective trees, %": ".1f"})

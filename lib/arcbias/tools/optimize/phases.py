@@ -21,12 +21,12 @@ from arcbias.tools.optimize.proposals import (
 # With the root on the left, arc-eager would lose before its options had their turn.
 _PROJECTIVE: list[dict[str, Any]] = [
     *({"system": name} for name in ("stack-projective", "covington", "arc-standard", "planar")),
-    {"system": "arc-eager", "allow_root": False},
+    {"system": "arc-eager", "root": "none"},
 ]
 _NON_PROJECTIVE: list[dict[str, Any]] = [
     *({"system": name} for name in ("covington-np", "swap-lazy", "swap-eager", "2-planar")),
     *({**choice, "pseudo_projective": "head"} for choice in _PROJECTIVE),
-    {"system": "arc-eager", "allow_root": True, "pseudo_projective": "head"},
+    {"system": "arc-eager", "root": "left", "pseudo_projective": "head"},
 ]
 
 _UNDER_A_BEAM: list[dict[str, Any]] = [

@@ -66,7 +66,8 @@ def root_labels(standing: Standing) -> list[Chain]:
 
 
 def other_options(standing: Standing) -> list[Chain]:
-    return [[Edit({name: not is_on})] for name, is_on in switches_of(standing.algorithm).items()]
+    others = {"left": "none", "none": "left", "right": "left", True: False, False: True}
+    return [[Edit({key: others[own]})] for key, own in switches_of(standing.algorithm).items()]
 
 
 def schemes(standing: Standing) -> list[Chain]:

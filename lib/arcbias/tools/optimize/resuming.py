@@ -7,6 +7,7 @@ from typing import Any
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import read_toml
 from arcbias._core.user_code import names_python_file
+from arcbias.engine.job import Job
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import own_manifest, place_digest
@@ -16,13 +17,14 @@ from arcbias.tools.optimize.outcome import SETTINGS_FILE
 log = logging.getLogger(__name__)
 
 
-def with_edits(job: OptimizeJob, out: Path) -> OptimizeJob:
+def with_edits(job: Job, out: Path) -> OptimizeJob:
     """An edit counts from the end of the phase that the search stopped after, in all later runs."""
+    assert isinstance(job, OptimizeJob)
     manifest = own_manifest(out)
     values = manifest.get("job", {})
     if values.get("study") != OPTIMIZE or manifest.get("place") != place_digest(job.treebanks):
         return job
-    for keys in values.get("edits", {}).values():
+    for keys in (values, *values.get("edits", {}).values()):
         _refuse_files(keys)
     earlier, folder = OptimizeJob.checked(values), RunFolder(out)
     edits = earlier.edits
@@ -42,7 +44,9 @@ def with_edits(job: OptimizeJob, out: Path) -> OptimizeJob:
 
 def _refuse_files(keys: Any) -> None:
     """The folder may be someone else's, and nothing in it may name code to be run."""
-    if not isinstance(keys, dict) or names_python_file(keys.get("system")):
+    if not isinstance(keys, dict) or any(
+        names_python_file(keys.get(key)) for key in ("system", "parser")
+    ):
         raise ArcbiasError(
             "the settings in an optimiser's folder can name a shipped or an installed system, and"
             " no file"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arcbias.engine.study import Rounds
+from arcbias.engine.rounds import Rounds
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.tools.optimize.edits import Chain, Edit, Standing, Step
 from arcbias.tools.optimize.survey import Survey

@@ -8,13 +8,15 @@ from functools import partial
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias.engine.methods import from_the_thesis
 from arcbias.engine.models import named_model
 from arcbias.engine.parsing import MODEL, beside_gold
-from arcbias.engine.study import Round, Rounds, Study, Tables
+from arcbias.engine.rounds import Round, Rounds, Tables
+from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import title_of
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.registry import ACCURATE
+from arcbias.parsers.choices import ACCURATE
 from arcbias.runtime.manifest import table_file
 from arcbias.tools.optimize import outcome, page
 from arcbias.tools.optimize.data import check_splits, named_source
@@ -35,11 +37,10 @@ log = logging.getLogger(__name__)
 
 def per_treebank(treebank: Treebank, job: OptimizeJob) -> Rounds[Tables]:
     check_splits(treebank)
-    train, record = treebank.splits["train"], treebank.record
+    train = treebank.train()
     survey = Survey.of(train.select("id", "head", "deprel", "is_nonprojective", *COLUMNS).read())
     validation = Validation(treebank, train, resolved(job.validation, train), job.preset)
-    record.role, record.trained_on = "optimised", train.split
-    record.provenance["validation"] = validation.kind
+    treebank.note(role="optimised", manifest={"validation": validation.kind})
 
     default, deadline = _default_for(survey, job), time.monotonic() + job.most_seconds
     search: Search = Search(
@@ -56,7 +57,8 @@ def per_treebank(treebank: Treebank, job: OptimizeJob) -> Rounds[Tables]:
     start = default.changed(name=f"optimised-{treebank.name}", root_label=survey.root_labels[0])
     phases = yield from _search(search, start, treebank, job)
     parses = yield from _train_and_test(treebank, default, search.best.algorithm)
-    record.files |= outcome.settings_files([each.algorithm for each in search.trials if each.kept])
+    kept = [each.algorithm for each in search.trials if each.kept]
+    treebank.note(files=outcome.settings_files(kept))
     ends = {"default": search.trials[0], "optimised": search.best}
     return {
         "survey": outcome.survey_table(survey),
@@ -90,7 +92,7 @@ def _search(
 def _take(search: Search, steps: Sequence[Step], treebank: Treebank) -> Rounds[None]:
     for step in steps:
         if reason := (yield from search.take(step)):
-            treebank.record.excluded[step.title] = reason
+            treebank.note(left_out_of={step.title: reason})
         _say(search, step.title)
 
 
@@ -105,7 +107,7 @@ def _train_and_test(
     """Keeps the best settings' model, and gives the test set as it and the default one parse it."""
     train, test = treebank.splits["train"], treebank.splits.get("test")
     model = treebank.fit(best, train)
-    treebank.record.files[MODEL] = partial(named_model, model, best.name)
+    treebank.note(files={MODEL: partial(named_model, model, best.name)})
     if test is None:
         yield Round([model], "Training")
         return {}
@@ -140,7 +142,7 @@ STUDY = Study(
     # There is just one treebank.
     lambda tables, job: {name: tables[name].drop("treebank") for name in _TABLES},
     page.page,
-    summary=page.summarise,
+    methods=from_the_thesis,
     file_names=_file_names,
     source=named_source,
 )

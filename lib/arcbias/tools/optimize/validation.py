@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from arcbias.engine.rounds import Round, Rounds
 from arcbias.engine.sentences import Sentences
-from arcbias.engine.study import Round, Rounds
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.tallies import MEASURES
 from arcbias.parsers.algorithm import Algorithm

@@ -3,10 +3,8 @@
 import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
-from arcbias._core.terminal import text_table
-from arcbias.drawing.page import Page, Section, Table
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
-from arcbias.engine.sections import method_section, skipped_section
+from arcbias.drawing.page import Block, Page, Section, Table
+from arcbias.engine.stored_run import StoredRun
 from arcbias.studies.arcs.page.typology import (
     direction_figure,
     distance_figures,
@@ -21,42 +19,28 @@ _TERMS = (
 )
 
 
-def summarise(run: Run) -> str:
-    failed = run.table("skipped")
-    parts = [
-        ARTIFICIAL_WARNING if run.is_artificial else "",
-        _totals(run),
-        text_table(_sizes(run)),
-        f"Failed:\n{text_table(failed['treebank', 'reason'])}" if len(failed) else "",
-        run.ending(),
-        f"To list the tables and the recipes: arcbias sql {run.folder}",
-    ]
-    return "\n\n".join(filter(None, parts))
-
-
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     sizes = Table("Treebanks", "arcbias sql queries their arcs and sentences.", _sizes(run))
     sections = [
         Section("Distance", [_TERMS, *distance_figures(run)]),
         Section("Head direction", [direction_figure(run)]),
         Section("Treebanks", [shapes_table(run), sizes]),
-        skipped_section(run),
-        method_section(run),
     ]
-    warning = ARTIFICIAL_WARNING if run.is_artificial else None
+    summary: list[Block] = [sizes, "To list the tables and the recipes: arcbias sql RUN"]
     if (share := distance_share(run)) is None:
-        return Page(_totals(run), "Arc tables, and their sentences' measures", sections, warning)
+        byline = "Arc tables, and their sentences' measures"
+        return Page(_totals(run), byline, sections, summary=[_totals(run), *summary])
     headline = f"These arcs are {share:.0%} as long as they would be in a random projective order."
-    return Page(headline, _totals(run), sections, warning)
+    return Page(headline, _totals(run), sections, summary=summary)
 
 
-def _totals(run: Run) -> str:
+def _totals(run: StoredRun) -> str:
     sentences, words = run.table("splits").select("sentences", "words").sum().row(0)
     skipped = skipped_note(run.manifest["skipped_sentences"])
     return f"{run.data}: {counted(sentences, 'sentence')}, {counted(words, 'word')}{skipped}"
 
 
-def _sizes(run: Run) -> pl.DataFrame:
+def _sizes(run: StoredRun) -> pl.DataFrame:
     return (
         run.table("splits")
         .group_by("treebank", maintain_order=True)

@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias.drawing import Figure, Missing, Table
 from arcbias.drawing.charts import COLOURS, GREY, layered
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 
 _CURVES = {
     "random_distance": ("random order", GREY, [2, 2]),
@@ -26,7 +26,7 @@ _WEIGHTS = (
 )
 
 
-def distance_share(run: Run) -> float | None:
+def distance_share(run: StoredRun) -> float | None:
     """The total distance over its mean in a random projective order, as a mean over families."""
     real, baseline = pl.sum("total_distance"), pl.sum("random_projective_distance")
     shares = run.scan("sentences").group_by("treebank").agg(share=real / baseline).collect()
@@ -34,7 +34,7 @@ def distance_share(run: Run) -> float | None:
     return _by_family(run, rows, "all").select(pl.mean("share")).item() if len(rows) else None
 
 
-def distance_figures(run: Run) -> list[Figure | Missing]:
+def distance_figures(run: StoredRun) -> list[Figure | Missing]:
     """With several families, their mean comes first."""
     title = "Dependency distance against its baselines"
     by_length = (
@@ -101,7 +101,7 @@ def _curves(rows: pl.DataFrame) -> alt.Chart:
     return chart
 
 
-def direction_figure(run: Run) -> Figure | Missing:
+def direction_figure(run: StoredRun) -> Figure | Missing:
     title = "Head direction by relation"
     counts = (
         run.scan("arcs")
@@ -146,7 +146,7 @@ def direction_figure(run: Run) -> Figure | Missing:
     return Figure("direction", title, caption, chart)
 
 
-def shapes_table(run: Run) -> Table:
+def shapes_table(run: StoredRun) -> Table:
     """For each treebank, pooled over its sentences."""
     sentences = run.scan("sentences").group_by("treebank")
     real, baseline = pl.sum("total_distance"), pl.sum("random_projective_distance")
@@ -169,7 +169,7 @@ def shapes_table(run: Run) -> Table:
     return Table("The shapes of the trees", caption, rows, dict.fromkeys(measures, ".2f"))
 
 
-def _by_family(run: Run, rows: pl.DataFrame, key: str) -> pl.DataFrame:
+def _by_family(run: StoredRun, rows: pl.DataFrame, key: str) -> pl.DataFrame:
     """A language with no family listed stands by itself."""
     lineages = (
         run.table("treebanks")

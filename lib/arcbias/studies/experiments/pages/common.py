@@ -1,17 +1,17 @@
-"""What all experiments' pages and summaries share: a question, and findings with intervals."""
+"""What all experiments' pages share: a question, and findings with intervals."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass
+from typing import Any, cast
 
 import altair as alt
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted, unknown
-from arcbias._core.terminal import paragraph, text_table
-from arcbias.drawing.charts import COLOURS, GREY, layered, level
+from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered, level
 from arcbias.drawing.page import Block, Figure, Page, Section, Table
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
-from arcbias.engine.sections import method_section, skipped_section, treebanks_section
+from arcbias.engine.sections import treebanks_section
+from arcbias.engine.stored_run import StoredRun
 from arcbias.statistics.intervals import EFFECT
 from arcbias.studies.experiments.bounds import bounded
 from arcbias.treebank.bins import BINS
@@ -25,7 +25,7 @@ _FORMATS = dict.fromkeys(("mean", "95% from", "to"), "z.2f")
 class View:
     """A run, with the treebanks and the bin that its figures show."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         focus = run.focus
         self.run, self.job, self.table = run, run.job, run.table
         self.algorithms = [algorithm["name"] for algorithm in run.job["algorithms"]]
@@ -68,7 +68,8 @@ class View:
         return f"{mean:{style}}" + ("" if low is None else f" ({low:{style}} to {high:{style}})")
 
 
-class ExperimentPage(NamedTuple):
+@dataclass(frozen=True)
+class ExperimentPage:
     """What one experiment's page has of its own."""
 
     question: str
@@ -76,21 +77,7 @@ class ExperimentPage(NamedTuple):
     """The finding in a short clause, and what the full sentence adds to that."""
     blocks: Callable[[View], Sequence[Block]]
 
-    def summarise(self, run: Run) -> str:
-        view = View(run)
-        skipped = run.table("skipped").select("treebank", "status", "reason")
-        parts = [ARTIFICIAL_WARNING] if run.is_artificial else []
-        parts += [paragraph(self.question), _byline(view)]
-        if view.treebanks:
-            findings = _findings(view)
-            parts.append(f"{paragraph(findings.caption)}\n{text_table(findings.rows, _FORMATS)}")
-        parts += map(paragraph, run.on_delexicalised())
-        if len(skipped):
-            parts.append(f"Left out\n{text_table(skipped)}")
-        ending = run.ending()
-        return "\n\n".join([*parts, paragraph(self._in_full(view)), ending])
-
-    def page(self, run: Run) -> Page:
+    def __call__(self, run: StoredRun) -> Page:
         view = View(run)
         sections = [Section("Question", [self.question])]
         if view.treebanks:
@@ -99,12 +86,14 @@ class ExperimentPage(NamedTuple):
                 Section("In detail", self.blocks(view)),
                 treebanks_section(run, view.treebanks, "The treebanks that took part"),
             ]
-        return Page(
-            self._headline(view),
-            _byline(view),
-            [*sections, skipped_section(run), method_section(run)],
-            ARTIFICIAL_WARNING if run.is_artificial else None,
-        )
+        findings = [_findings(view)] if view.treebanks else []
+        summary: list[Block] = [
+            self.question,
+            *findings,
+            *(each.caption for each in findings),
+            self._in_full(view),
+        ]
+        return Page(self._headline(view), _byline(view), sections, summary=summary)
 
     def _headline(self, view: View) -> str:
         return f"{view.scope}, {self.headline(view)[0]}." if view.treebanks else _NO_TREEBANK
@@ -183,7 +172,7 @@ def _forest(view: View, findings: pl.DataFrame, name: str, title: str) -> Figure
         panels.append(
             layered(
                 each.encode(x=alt.X("value:Q", title=measure), y=y, tooltip=[f"{unit}:N"]),
-                mean.mark_rule(color=COLOURS[0], strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+                interval_line(mean, "mean"),
                 mean.mark_point(color=COLOURS[0]).encode(x="mean:Q"),
                 level(x=0),
                 data=rows,

@@ -6,6 +6,7 @@ import polars as pl
 from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Points, Table
+from arcbias.engine.methods import on_the_parsers
 from arcbias.statistics.intervals import findings
 from arcbias.studies.experiments.effects import experiment
 from arcbias.studies.experiments.pages.common import ExperimentPage, View, means
@@ -160,4 +161,6 @@ PAGE = ExperimentPage(
     _headline,
     _blocks,
 )
-STUDY = experiment(WordOrderJob, per_treebank, TABLES, PAGE, has_one_round=False)
+STUDY = experiment(
+    WordOrderJob, per_treebank, TABLES, PAGE, has_one_round=False, methods=on_the_parsers
+)

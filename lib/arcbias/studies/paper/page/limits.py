@@ -5,7 +5,8 @@ from collections.abc import Callable
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.engine.sections import data_in_words, parsers_in_words
+from arcbias.engine.sections import data_in_words
+from arcbias.parsers.descriptions import parsers_in_words
 from arcbias.statistics.correlations import correlate
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.original import original_split

@@ -6,9 +6,10 @@ from itertools import combinations
 import polars as pl
 
 from arcbias._core.errors import counted, unknown
-from arcbias.engine.run import Run
+from arcbias.engine.keys import NO_PARSER
+from arcbias.engine.stored_run import StoredRun
 from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
-from arcbias.studies.paper.job import NO_PARSER, StoredJob
+from arcbias.studies.paper.job import StoredJob
 from arcbias.studies.paper.points import points
 from arcbias.studies.paper.slopes import TESTED_BIN
 from arcbias.treebank.bins import BINS
@@ -24,7 +25,7 @@ _PAPERS_TREEBANK = "German-GSD"
 class PaperRun:
     """A run, with the bin and the treebank that its page shows."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run, self.table = run, run.table
         self.job = StoredJob.of(run.job)
         self.algorithms = [algorithm.name for algorithm in self.job.walkers]

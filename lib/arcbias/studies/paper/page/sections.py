@@ -1,21 +1,24 @@
 """The page of a run of the paper's study, section by section."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias.drawing.charts import ticks_by_algorithm
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.engine.run import ARTIFICIAL_WARNING, Run
-from arcbias.engine.sections import method_section, skipped_section, treebanks_section
+from arcbias.engine.sections import skipped_section, treebanks_section
+from arcbias.engine.stored_run import StoredRun
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
 from arcbias.studies.paper.page.displacement import by_displacement
 from arcbias.studies.paper.page.explorer import explorer
-from arcbias.studies.paper.page.finding import group_findings, headline, in_full
-from arcbias.studies.paper.page.limits import in_brief, limits
+from arcbias.studies.paper.page.finding import group_findings, headline, in_full, is_tested
+from arcbias.studies.paper.page.limits import in_brief, limits, main_limit
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, R_WITHIN, READINGS, SLOPE
+from arcbias.treebank.bins import UNBINNED
 
 _ANALYSES = {
     "displacement": "Figures 1 and 2",
@@ -24,7 +27,7 @@ _ANALYSES = {
 }
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     results = PaperRun(run)
     groups = list(TABLE_NUMBERS)
     plotted = groups if results.job.walkers else [CONTROL]
@@ -86,7 +89,6 @@ def page(run: Run) -> Page:
         Section("Explorer", [explorer(results)]),
         treebanks_section(run, results.chosen, "The treebanks of the correlations"),
         skipped_section(run, _ANALYSES),
-        method_section(run),
     ]
     has_size_rule = not results.obstacle("distributions")
     chosen = f", {len(results.chosen)} in the correlations" if has_size_rule else ""
@@ -94,8 +96,28 @@ def page(run: Run) -> Page:
         headline(results),
         f"{run.data}{chosen} · {results.method}",
         [section for section in sections if section.blocks],
-        ARTIFICIAL_WARNING if run.is_artificial else None,
+        summary=list(_summary(results)),
     )
+
+
+def _summary(results: PaperRun) -> Iterator[Block]:
+    if results.run.is_artificial:
+        yield in_full(results)
+        yield "For the paper's real treebanks: arcbias run paper, or make run-all JOB=paper"
+        return
+    if on_dev := [name for name, split in results.run.trained_on.items() if split == "dev"]:
+        yield f"Trained on the dev split: {', '.join(on_dev)}"
+    yield from _means(results) or _mean_distances(results)
+    yield in_full(results)
+    if is_tested(results):
+        yield main_limit(results)
+
+
+def _mean_distances(results: PaperRun) -> list[Block]:
+    emd = results.table("emd").filter(bin=UNBINNED)
+    means = emd.group_by("algorithm", maintain_order=True).agg(EMD=pl.mean("emd"))
+    title = "Mean EMD between the observed and the inherent distribution"
+    return [Table(title, "", means, {"EMD": ".3f"})]
 
 
 def _lead_figure(results: PaperRun) -> list[Block]:

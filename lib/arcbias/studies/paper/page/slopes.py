@@ -9,7 +9,7 @@ import polars as pl
 from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import COLOURS, interval_line, layered, level
 from arcbias.drawing.page import Block, Figure, Missing, Table
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.statistics.slopes import SLOPE_SCHEMA
 from arcbias.studies.paper.page.results import PaperRun
 from arcbias.studies.paper.slopes import TESTED_BIN
@@ -93,7 +93,7 @@ def without_each_family(results: PaperRun) -> list[Figure]:
     return [Figure("families", "The slope with each family left out", caption, chart)]
 
 
-def seed_noise_in_words(run: Run) -> str:
+def seed_noise_in_words(run: StoredRun) -> str:
     if "seed_noise" not in run.tables or run.table("seed_noise").is_empty():
         return (
             "Each parser was trained once, so it is not known how much of δUAS is chance in"

@@ -8,7 +8,7 @@ from arcbias._core.errors import counted
 from arcbias.drawing import Figure, Gallery, Section, Selection, Table, in_sql
 from arcbias.drawing.charts import bars
 from arcbias.drawing.page import Block
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.tools.diff.page.exhibits import ALL, TREES, exhibits
 from arcbias.tools.diff.tables import (
     FIELD_NAMES,
@@ -33,7 +33,7 @@ _OF_CHANGED = (
 )
 
 
-def in_words(run: Run) -> str:
+def in_words(run: StoredRun) -> str:
     """What has become of the sentences, over all treebanks."""
     totals = run.table("totals")
     counts = {status: int(totals[status].sum()) for status in OF_SENTENCES}
@@ -51,7 +51,7 @@ def in_words(run: Run) -> str:
     )
 
 
-def count_blocks(run: Run, gallery: Gallery | None = None) -> Iterator[Block]:
+def count_blocks(run: StoredRun, gallery: Gallery | None = None) -> Iterator[Block]:
     gallery = gallery or Gallery(_LEGEND)
     totals, changes = run.table("totals"), run.table("changes")
     if len(changes):
@@ -69,7 +69,7 @@ def count_blocks(run: Run, gallery: Gallery | None = None) -> Iterator[Block]:
             yield _substitutions_table(run, table, column, gallery)
 
 
-def diff_sections(run: Run) -> tuple[list[Block], list[Section]]:
+def diff_sections(run: StoredRun) -> tuple[list[Block], list[Section]]:
     """The counts, and the section with the trees that they lead to if there are any."""
     gallery = Gallery(_LEGEND)
     blocks = list(count_blocks(run, gallery))
@@ -79,7 +79,7 @@ def diff_sections(run: Run) -> tuple[list[Block], list[Section]]:
     return blocks, [Section("Trees", [gallery.widget(exhibits(run))])]
 
 
-def _figure(run: Run) -> Figure:
+def _figure(run: StoredRun) -> Figure:
     """The fields that have changed or, if none has, what has become of the sentences."""
     if len(fields := run.table("fields")):
         rows = fields.group_by(label="field").agg(count=pl.sum("words"))
@@ -136,7 +136,7 @@ def _fields_table(fields: pl.DataFrame, gallery: Gallery) -> Table:
     return Table("What changed in their words", caption, rows, choices=choices)
 
 
-def _substitutions_table(run: Run, table: str, column: str, gallery: Gallery) -> Table:
+def _substitutions_table(run: StoredRun, table: str, column: str, gallery: Gallery) -> Table:
     """Over all treebanks, the commonest first."""
     sums = run.table(table).group_by("old", "new").agg(pl.sum("words"), treebanks=pl.len())
     rows = sums.sort("words", "old", "new", descending=[True, False, False]).head(

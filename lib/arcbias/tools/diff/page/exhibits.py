@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from arcbias.drawing import Exhibit, Mark, Note, Panel
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.tools.diff.tables import OF_A_TREE, WORD_ADDED, WORD_REMOVED
 from arcbias.tools.diff.words import ADDED, CHANGED, MOVED, REMOVED, SAME
 from arcbias.treebank.parsable import LONGEST_SENTENCE
@@ -21,7 +21,7 @@ _OF_A_WORD = ("id", "form", "upos", "head", "deprel", "multiword_token")
 _DRAWN = (*OF_A_TREE, "form", "upos", "multiword_token")
 
 
-def exhibits(run: Run) -> Iterator[Exhibit]:
+def exhibits(run: StoredRun) -> Iterator[Exhibit]:
     """Treebanks share the room equally, and one that needs less leaves the rest to the others."""
     changes = run.table("changes").partition_by("treebank", as_dict=True)
     room, chosen = MOST_WORDS, {}

@@ -1,48 +1,37 @@
 """The page of `arcbias diff`, and its summary for the terminal."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph
 from arcbias.drawing.page import Block, Page, Section, Table
-from arcbias.engine.run import Run
-from arcbias.engine.sections import as_text, method_section, skipped_section
-from arcbias.tools.diff.page.counts import count_blocks, diff_sections, in_words
+from arcbias.engine.stored_run import StoredRun
+from arcbias.tools.diff.page.counts import diff_sections, in_words
 from arcbias.tools.diff.tables import RENAMED, UNCHANGED
 from arcbias.tools.diff.words import ADDED, CHANGED, REMOVED
 
 _MOST_LISTED, _MOST_ROWS = 10, 15
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     counts, trees = diff_sections(run)
     first = Section("Changes", [*_treebanks(run), *counts] or ["The two editions are the same."])
-    sections = [first, *trees, skipped_section(run), method_section(run)]
-    return Page(in_words(run), _byline(run), sections, _warning(run))
+    summary = [f"{in_words(run)}.", *_treebanks(run), *counts, *_first_changes(run)]
+    return Page(in_words(run), _byline(run), [first, *trees], _warning(run), summary)
 
 
-def summarise(run: Run) -> str:
-    changes, failed = run.table("changes"), run.table("skipped")
-    blocks = [*_treebanks(run), *count_blocks(run)]
-    if len(changes):
-        rows = changes.head(_MOST_LISTED).select(
-            pl.format("{}:{}", "file", "line").alias("where"), "sent_id", "status", "fields"
-        )
-        blocks.append(
-            Table("The first changes" if len(rows) < len(changes) else "The changes", "", rows)
-        )
-    if len(changes) > _MOST_LISTED:
-        blocks.append(
-            f'To list all {len(changes):,}: arcbias sql {run.folder} "SELECT * FROM changes"'
-        )
-    if len(failed):
-        blocks.append(Table("Failed", "", failed["treebank", "reason"]))
-    head = filter(None, (_byline(run), _warning(run), f"{in_words(run)}."))
-    ending = run.ending()
-    return "\n\n".join(["\n".join(map(paragraph, head)), *as_text(blocks, _MOST_ROWS), ending])
+def _first_changes(run: StoredRun) -> Iterator[Block]:
+    changes = run.table("changes")
+    rows = changes.head(_MOST_LISTED).select(
+        pl.format("{}:{}", "file", "line").alias("where"), "sent_id", "status", "fields"
+    )
+    yield Table("The first changes" if len(rows) < len(changes) else "The changes", "", rows)
+    if len(rows) < len(changes):
+        yield f'To list all {len(changes):,}: arcbias sql RUN "SELECT * FROM changes"'
 
 
-def _byline(run: Run) -> str:
+def _byline(run: StoredRun) -> str:
     totals = run.table("totals")
     old = _edition(run.job["old"], run.manifest["old"]["releases"], totals["old_sentences"])
     new = _edition(run.job["treebanks"], run.manifest["releases"], totals["sentences"])
@@ -54,7 +43,7 @@ def _edition(place: str, releases: list[str], sentences: pl.Series) -> str:
     return f"{place} ({', '.join([*details, counted(int(sentences.sum()), 'sentence')])})"
 
 
-def _warning(run: Run) -> str | None:
+def _warning(run: StoredRun) -> str | None:
     notes = []
     if run.failed:
         notes.append(f"Failed, and left out of all counts: {counted(len(run.failed), 'treebank')}.")
@@ -66,7 +55,7 @@ def _warning(run: Run) -> str | None:
     return " ".join(notes) or None
 
 
-def _treebanks(run: Run) -> list[Block]:
+def _treebanks(run: StoredRun) -> list[Block]:
     totals = run.table("totals")
     if len(totals) == 1:
         return []

@@ -7,7 +7,7 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, layered, steps_for
+from arcbias.drawing.charts import COLOURS, interval_line, layered, steps_for
 from arcbias.drawing.page import Figure, Table
 from arcbias.evaluation.differences import p_as_text
 from arcbias.tools.evaluate.page.results import Evaluation
@@ -55,7 +55,7 @@ def ranking_figure(results: Evaluation) -> Figure:
     base = alt.Chart().encode(y=names)
     axis = alt.X("f1:Q", scale=alt.Scale(zero=False, padding=8), title="LAS")
     chart = layered(
-        base.mark_rule(color=COLOURS[0], strokeWidth=2).encode(x="low:Q", x2="high:Q"),
+        interval_line(base, "f1"),
         base.mark_point(color=COLOURS[0]).encode(x=axis),
         data=results.ranking.select("system", "f1", "low", "high"),
         width=480,

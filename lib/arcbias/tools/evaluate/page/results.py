@@ -5,14 +5,14 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.metrics import METRICS
 
 
 class Evaluation:
     """A run, with its systems in the order of their LAS."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run, self.table = run, run.table
         self.ranking = run.table("ranking").filter(metric="LAS")
         self.systems: list[str] = self.ranking["system"].to_list()

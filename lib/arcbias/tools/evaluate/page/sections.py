@@ -1,10 +1,9 @@
 """The page of `arcbias evaluate`, section by section, and its summary for the terminal."""
 
 from arcbias._core.errors import counted
-from arcbias._core.terminal import paragraph, text_table
 from arcbias.drawing.page import Block, Page, Section, Table, Widget
-from arcbias.engine.run import Run
-from arcbias.engine.sections import method_section, skipped_section
+from arcbias.engine.sections import skipped_section
+from arcbias.engine.stored_run import StoredRun
 from arcbias.tools.evaluate.page import ranking
 from arcbias.tools.evaluate.page.packing import explorer_data
 from arcbias.tools.evaluate.page.profiles import explorer_charts, profile_figures
@@ -22,7 +21,7 @@ _PRESETS = {
 }
 
 
-def page(run: Run) -> Page:
+def page(run: StoredRun) -> Page:
     results = Evaluation(run)
     first: list[Block] = [_TERMS, *_unscored(results), ranking.ranking_table(results)]
     if len(results.systems) > 1:
@@ -37,32 +36,10 @@ def page(run: Run) -> Page:
             "Explorer", [Widget("errors.html", explorer_data(results), explorer_charts(results))]
         ),
         skipped_section(run, rows=results.left_out),
-        method_section(run),
     ]
-    return Page(ranking.headline(results), _byline(results), sections, _warning(results))
-
-
-def summarise(run: Run) -> str:
-    results = Evaluation(run)
     tables = [*_unscored(results), ranking.ranking_table(results), ranking.by_metric(results)]
-    if len(results.left_out):
-        tables.insert(
-            0,
-            Table(
-                "Left out for every system",
-                "",
-                results.left_out["treebank", "reason"],
-                is_for_papers=False,
-            ),
-        )
-    return "\n\n".join(
-        [
-            paragraph(_byline(results)),
-            *(f"{each.title}\n{text_table(each.rows, each.formats)}" for each in tables),
-            paragraph(ranking.headline(results)),
-            run.ending(),
-        ]
-    )
+    headline = ranking.headline(results)
+    return Page(headline, _byline(results), sections, _warning(results), [*tables, headline])
 
 
 def _byline(results: Evaluation) -> str:

@@ -1,28 +1,17 @@
-"""A finished run, opened for reading."""
+"""A finished run's tables and manifest, as a study's page reads them."""
 
 import json
 from collections import Counter
-from dataclasses import replace
-from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import polars as pl
 
-from arcbias._core.cache.home import cache_home
-from arcbias._core.errors import ArcbiasError, counted, unknown
+from arcbias._core.errors import counted, unknown
 from arcbias.runtime.manifest import MANIFEST, PAGE, Listed, files_by_table, read_manifest
 from arcbias.runtime.query import answer, query_text
 from arcbias.runtime.stored import check_not_replaced, stored_table, verified
-from arcbias.treebank.names import one_name
-
-if TYPE_CHECKING:
-    import altair as alt
-
-    from arcbias.pipeline.model import Model
-    from arcbias.systems.registry import SystemLike
 
 FAILED, EXCLUDED = "failed", "excluded"
 """The values of `status` in the table `skipped`."""
@@ -41,11 +30,8 @@ class Focus(NamedTuple):
         return "-".join(quote(part, safe="") for part in (self.treebank, self.bin) if part) or None
 
 
-class Run:
-    """The results of a study, as its run folder holds them.
-
-    The folder stands alone: it opens without the cache, the treebanks or any file of a user's.
-    """
+class StoredRun:
+    """What a run folder holds. Users get its subclass `Run`, which also makes the report."""
 
     folder: Path
     """Where it lies."""
@@ -54,23 +40,19 @@ class Run:
     manifest: dict[str, Any]
     """All that it records: the job, the versions, and a hash of each input and each table."""
 
-    def __init__(self, folder: Path, focus: Focus | None = None, cache: Path | None = None) -> None:
-        self.folder, self.focus, self._cache = folder, focus or Focus(), cache
+    def __init__(self, folder: Path, focus: Focus | None = None) -> None:
+        self.folder, self.focus = folder, focus or Focus()
         self.manifest = read_manifest(folder)
         self.job = self.manifest.get("job", {})
         self.is_artificial = self.manifest.get("data") == "artificial"
         self._read: dict[str, pl.DataFrame] = {}
 
     def __repr__(self) -> str:
-        return f"Run({self.job['study']} in {self.folder}; tables: {', '.join(self.tables)})"
+        return f"StoredRun({self.job['study']} in {self.folder}; tables: {', '.join(self.tables)})"
 
     @property
     def tables(self) -> list[str]:
         """The names of its tables."""
-        if self.manifest["format_version"] == 1:
-            from arcbias.studies.migrations import tables_added
-
-            return sorted({*self.manifest["tables"], *tables_added(self.job)})
         return sorted(self.manifest["tables"])
 
     def table(self, name: str) -> pl.DataFrame:
@@ -84,12 +66,15 @@ class Run:
         if name not in self.tables:
             raise unknown("table", name, self.tables)
         check_not_replaced(self.folder, self.manifest)
-        stored = partial(stored_table, self.folder, self.manifest)
-        if self.manifest["format_version"] == 1:
-            from arcbias.studies.migrations import from_format_1
+        return self._stored(name)
 
-            return from_format_1(self.job, name, stored)
-        return stored(name)
+    def _stored(self, name: str) -> pl.LazyFrame:
+        return stored_table(self.folder, self.manifest, name)
+
+    @property
+    def trained_on(self) -> dict[str, str | None]:
+        """The split that each treebank's parsers learnt from."""
+        return dict(self.manifest.get("trained_on", {}))
 
     def sql(self, query: str) -> pl.DataFrame:
         """The answer to a query in Polars' SQL, in a file of it, or in a shipped recipe."""
@@ -97,74 +82,15 @@ class Run:
             return result.collect()
 
     @property
-    def figures(self) -> list[str]:
-        """The names of its report's figures."""
-        return list(self._charts())
-
-    def figure(self, name: str) -> "alt.TopLevelMixin":
-        """One of its report's figures as an Altair chart, which a notebook shows and can `save`."""
-        import altair as alt
-
-        if name not in (charts := self._charts()):
-            raise unknown("figure", name, charts)
-        return alt.Chart.from_dict(charts[name])
-
-    def report(
-        self,
-        *,
-        bin: str | None = None,  # noqa: A002
-        treebank: str | None = None,
-        out: str | PathLike[str] | None = None,
-        force: bool = False,
-    ) -> Path:
-        """Make its report and figures again, as `arcbias report` does, and give the page's path."""
-        from arcbias.reports.writing import write_report
-
-        check_not_replaced(self.folder, self.manifest)
-        target = None if out is None else Path(out).expanduser()
-        page = write_report(Run(self.folder, Focus(bin, treebank)), target, force)
-        self.manifest["files"] = read_manifest(self.folder)["files"]
-        return page
-
-    def export(
-        self, out: str | PathLike[str], *, parses: bool = False, force: bool = False
-    ) -> Path:
-        """Write what a paper needs to a folder, as `arcbias export` does, and give its path.
-
-        That is LaTeX tables, figures, a paragraph on the method, and a job that repeats the run.
-        None of it quotes a treebank. With `parses`, the folder also gets the parses and the gold
-        trees as CoNLL-U.
-        """
-        from arcbias.reports.export.folder import export
-
-        return export(self, Path(out).expanduser(), parses, force)
-
-    def model(
-        self, treebank: str, algorithm: str, *, system: "SystemLike | None" = None
-    ) -> "Model":
-        """The model that it trained on a treebank. One that is no longer kept is trained again.
-
-        `system` is for an algorithm whose transition system is neither shipped nor installed.
-        """
-        from arcbias.engine.models import model_again, model_file
-        from arcbias.pipeline.loading import ModelFile
-
-        if not (listed := self.manifest.get("models")):
-            raise ArcbiasError(f"the run in {self.folder} lists no model of a training split")
-        treebank = one_name(list(listed), treebank)
-        if algorithm not in listed[treebank]:
-            raise unknown("algorithm", algorithm, listed[treebank])
-        if kept := self._own_file(model_file(treebank, algorithm)):
-            model = ModelFile.of(kept.read_bytes()).model(system)
-        else:
-            words, cache = self.scan("arcs").filter(treebank=treebank), self._cache or cache_home()
-            model = model_again(listed[treebank][algorithm], words, self.job["seed"], cache, system)
-        return replace(model, sources=[file.absolute() for file in self.files])
-
-    @property
     def failed(self) -> list[str]:
         """The treebanks on which something failed. The table `skipped` has the causes."""
         return sorted(set(self.table("skipped").filter(status=FAILED)["treebank"]))
+
+    @property
+    def used(self) -> list[str]:
+        """The treebanks that took part."""
+        absent = self.manifest.get("left_out", self.failed)
+        return [name for name in self.manifest["inputs"] if name not in absent]
 
     @property
     def files(self) -> list[Path]:
@@ -177,7 +103,7 @@ class Run:
             verified(self.folder, self.manifest, entry)
 
     def stored_page(self) -> dict[str, Any] | None:
-        file = self._own_file(PAGE)
+        file = self.own_file(PAGE)
         return None if file is None else dict(json.loads(file.read_bytes()))
 
     @property
@@ -214,24 +140,12 @@ class Run:
             for name, count in totals.items()
         ]
 
-    def ending(self) -> str:
-        """The lines that close a summary."""
-        counts = (f"{count:,} {outcome}" for outcome, count in self.manifest["tasks"].items())
-        lines = f"Tasks: {', '.join(counts)}", f"Tables: {self.folder}"
-        return "\n".join([*self.on_unbuilt_trees(), *lines])
-
     @property
     def _entries(self) -> list[Listed]:
         return [
             entry for table in files_by_table(self.manifest["files"]).values() for entry in table
         ]
 
-    def _own_file(self, name: str) -> Path | None:
+    def own_file(self, name: str) -> Path | None:
         entries = [entry for entry in self.manifest["files"] if entry["path"] == name]
         return verified(self.folder, self.manifest, entries[-1]) if entries else None
-
-    def _charts(self) -> dict[str, dict[str, Any]]:
-        from arcbias.drawing.page import charts_in
-        from arcbias.reports.writing import page_of
-
-        return charts_in(self.stored_page() or page_of(self))

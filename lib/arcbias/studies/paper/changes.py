@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.intervals import Moments, in_percent, in_rows
 from arcbias.evaluation.tallies import tally, under_preset
 
@@ -16,7 +16,7 @@ _SCHEMA = {
 
 
 def change_intervals(
-    first: Run, second: Run, scores: pl.DataFrame, renamed: Mapping[str, str]
+    first: StoredRun, second: StoredRun, scores: pl.DataFrame, renamed: Mapping[str, str]
 ) -> pl.DataFrame:
     """For each `treebank` and `algorithm`, the 95% intervals of the changes in UAS and LAS.
 
@@ -48,16 +48,18 @@ def change_intervals(
     return pl.concat(parts)
 
 
-def _outside(*runs: Run) -> list[str]:
+def _outside(*runs: StoredRun) -> list[str]:
     return [each["name"] for run in runs for each in run.job["algorithms"] if "parses" in each]
 
 
-def _test_words(run: Run, treebank: str) -> pl.DataFrame:
+def _test_words(run: StoredRun, treebank: str) -> pl.DataFrame:
     words = run.scan("arcs").filter(treebank=treebank, split="test")
     return words.select("sentence", "id", "form", "head", "deprel").collect()
 
 
-def _counts(gold: pl.DataFrame, run: Run, treebank: str, algorithms: list[str]) -> pl.DataFrame:
+def _counts(
+    gold: pl.DataFrame, run: StoredRun, treebank: str, algorithms: list[str]
+) -> pl.DataFrame:
     parses = run.scan("predictions").filter(
         pl.col("algorithm").is_in(algorithms), treebank=treebank
     )

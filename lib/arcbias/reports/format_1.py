@@ -16,7 +16,8 @@ from arcbias.bias.reading import Reading
 from arcbias.engine.corpus_tables import treebanks_table
 from arcbias.engine.score_labels import SCORE_TABLES, with_learners
 from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
-from arcbias.parsers.registry import CONTROLS, DEFAULT_PARSER, PARSERS
+from arcbias.parsers.parser import BUILTIN
+from arcbias.parsers.registry import CONTROLS, PARSERS
 from arcbias.runtime.inputs import without_paths
 from arcbias.statistics.intervals import within_range
 from arcbias.treebank.arcs import IS_DELEXICALISED
@@ -83,7 +84,7 @@ def _with_later_columns(
 def _keys(algorithm: Mapping[str, Any], parser: str) -> dict[str, str]:
     """Each parser had one learner, and read gold tags."""
     kind = algorithm["system"] if algorithm["system"] in CONTROLS else parser
-    learner = PARSERS.get(kind, PARSERS[DEFAULT_PARSER]).model_fields["learner"].default
+    learner = PARSERS.get(kind, PARSERS[BUILTIN]).model_fields["learner"].default
     return {"name": algorithm["name"], "learner": learner, "tagging": "gold"}
 
 

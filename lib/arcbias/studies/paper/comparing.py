@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from arcbias.engine.run import Run
+from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.scores import FULL_LABELS
-from arcbias.reports.comparison.changes import change_intervals
 from arcbias.statistics.correlations import correlations
 from arcbias.statistics.grid import grids
+from arcbias.studies.paper.changes import change_intervals
 from arcbias.studies.paper.job import StoredJob
 from arcbias.studies.paper.points import points
 
@@ -17,7 +17,9 @@ ALL, COMMON = "all", "common"
 _CORRELATION = ("treebanks", "r", "p_holm")
 
 
-def compare_figures(first: Run, second: Run, renamed: Mapping[str, str]) -> dict[str, pl.DataFrame]:
+def compare_figures(
+    first: StoredRun, second: StoredRun, renamed: Mapping[str, str]
+) -> dict[str, pl.DataFrame]:
     """`renamed` gives the second run's name for a treebank of the first."""
 
     def both(table: str) -> list[pl.DataFrame]:
@@ -90,13 +92,13 @@ def _means(table: pl.DataFrame, measure: str) -> Iterator[pl.DataFrame]:
         )
 
 
-def _correlated(run: Run) -> pl.DataFrame:
+def _correlated(run: StoredRun) -> pl.DataFrame:
     """The points that its correlations were computed from."""
     rows = points(run.table("emd"), run.table, StoredJob.checked(run.job).reading)
     return rows.drop_nulls("delta_uas").join(run.table("skipped"), "treebank", "anti")
 
 
-def _correlations(run: Run, rows: pl.DataFrame) -> pl.DataFrame:
+def _correlations(run: StoredRun, rows: pl.DataFrame) -> pl.DataFrame:
     if run.table("correlations").is_empty():
         return run.table("correlations")
     job = StoredJob.checked(run.job)

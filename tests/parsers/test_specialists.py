@@ -8,19 +8,19 @@ from tests.support import ancestors, trees
 
 def parse_of(heads, label, chosen=()):
     words = range(1, len(heads) + 1)
-    columns = {"id": words, "pred_head": heads, "pred_deprel": label}
-    table = pl.DataFrame(columns, schema_overrides={"id": pl.Int32, "pred_head": pl.Int32})
+    columns = {"id": words, "head": heads, "deprel": label}
+    table = pl.DataFrame(columns, schema_overrides={"id": pl.Int32, "head": pl.Int32})
     return table.with_columns(chosen=pl.col("id").is_in(list(chosen)))
 
 
 def test_an_arc_that_would_close_a_cycle_is_not_taken():
     general, opinion = parse_of([0, 1, 2], "general", [1, 3]), parse_of([2, 0, 1], "own", [1, 3])
-    assert overruled(general, pl.col("chosen"), opinion)["pred_head", "pred_deprel"].rows() == [
+    assert overruled(general, pl.col("chosen"), opinion)["head", "deprel"].rows() == [
         (0, "general"),
         (1, "general"),
         (1, "own"),
     ]
-    assert general["pred_head"].to_list() == [0, 1, 2]
+    assert general["head"].to_list() == [0, 1, 2]
 
 
 @given(trees(), st.data())
@@ -30,8 +30,8 @@ def test_whatever_a_specialist_says_leaves_a_forest(heads, data):
     chosen = data.draw(st.sets(st.integers(1, size)))
     general = pl.concat([parse_of([0], "general"), parse_of(heads, "general", chosen)])
     result = overruled(general, pl.col("chosen"), parse_of(proposed, "own", chosen))[1:]
-    for word, head, label in result["id", "pred_head", "pred_deprel"].rows():
-        assert ancestors(result["pred_head"].to_list(), word)[-1] == 0
+    for word, head, label in result["id", "head", "deprel"].rows():
+        assert ancestors(result["head"].to_list(), word)[-1] == 0
         assert head == (proposed if label == "own" else heads)[word - 1]
         assert label == "general" or word in chosen
 

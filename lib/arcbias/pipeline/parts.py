@@ -1,0 +1,168 @@
+"""The parts that training can give a model, in their order."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Self, cast
+
+import polars as pl
+
+from arcbias._core.costs import MIB, Cost
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.seeds import generator_for
+from arcbias.learning.analyses import PREDICTED
+from arcbias.learning.stored import Stored, as_files
+from arcbias.parsers.encoder import VECTORS
+from arcbias.parsers.parser import Parser, Predictor, Size
+from arcbias.pipeline.part import Data, TrainedPart
+from arcbias.pipeline.tagger import EPOCHS, FOLDS, Tagger, jackknifed
+from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
+from arcbias.pipeline.trees import checked_parse
+from arcbias.treebank.plain import checked_text, words_of
+from arcbias.treebank.surface import SENTENCE
+
+_TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
+_TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
+
+
+class TokeniserPart(TrainedPart):
+    name = "tokeniser"
+    reads, writes = ("text",), ("form",)
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return parser.tagging == "predicted"
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        tokeniser = Tokeniser.trained(data.train, generator_for(data.seed, "tokeniser"))
+        return cls(parser, as_files(tokeniser.stored())), data
+
+    @classmethod
+    def training_cost(cls, parser: Parser, training: Size) -> Cost:
+        words = min(training.words, _MOST_TOKENISED)
+        return Cost(
+            words * _TOKENISER_SECONDS_PER_WORD, 100 * MIB + words * _TOKENISER_BYTES_PER_WORD
+        )
+
+    def open(self, stored: Stored) -> Tokeniser:
+        return Tokeniser.of(stored)
+
+    def split(self, text: str, by_line: bool) -> pl.DataFrame:
+        return words_of(text, self.opened.split(checked_text(text), by_line))
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        """The words are split already. Later parts get them with the treebank's quotation marks."""
+        return words.with_columns(pl.col("form").str.replace_many(self.opened.usual))
+
+
+class TaggerPart(TrainedPart):
+    name = "tagger"
+    reads, writes = ("form",), PREDICTED
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return parser.tagging == "predicted" and not parser.can_tag
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        generator = generator_for(data.seed, "tagger")
+        train, tagger = jackknifed(data.train, generator), Tagger.trained(data.train, generator)
+        dev = None if data.dev is None else tagger.tagged(data.dev)
+        return cls(parser, as_files(tagger.stored())), Data(train, dev, data.seed)
+
+    @classmethod
+    def training_cost(cls, parser: Parser, training: Size) -> Cost:
+        """Each fold is tagged from the others, and one more tagger learns from all."""
+        seconds = FOLDS * EPOCHS * cls.parsing_cost(parser, training, training).seconds
+        return Cost(seconds, 100 * MIB + training.words * _TAGGER_BYTES_PER_WORD)
+
+    @classmethod
+    def parsing_cost(cls, parser: Parser, training: Size, test: Size) -> Cost:
+        """It scores every analysis that training has seen."""
+        analyses = training.distinct.get("feats", 0)
+        return Cost(test.words * _TAGGER_SECONDS_PER_WORD * (1 + analyses / 500))
+
+    def open(self, stored: Stored) -> Tagger:
+        return Tagger.of(stored)
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        return cast(Tagger, self.opened).tagged(words)
+
+
+class EncoderPart(TrainedPart):
+    """The model names its encoder, and does not hold it."""
+
+    name = "encoder"
+    reads, writes = ("form",), (VECTORS,)
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return parser.frozen_encoder is not None
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        part = cls(parser, as_files({"has_spaced_pieces": True}))
+        dev = None if data.dev is None else part.apply(data.dev)
+        return part, Data(part.apply(data.train), dev, data.seed)
+
+    def open(self, stored: Stored) -> Callable[[pl.DataFrame], pl.Series]:
+        """With spaced pieces, a word is cut as it would be after a space, and not as if alone."""
+        assert self.parser.frozen_encoder
+        return partial(self.parser.frozen_encoder.vectors, is_spaced=stored["has_spaced_pieces"])
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        """Words that bring their vectors from the cache keep them."""
+        return words if VECTORS in words else words.with_columns(self.opened(words))
+
+
+class ParserPart(TrainedPart):
+    name = "parser"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return *self.parser.columns, *([VECTORS] if self.parser.frozen_encoder else [])
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        is_tagging = self.parser.can_tag and self.parser.tagging == "predicted"
+        return *(PREDICTED if is_tagging else ()), "head", "deprel"
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return True
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        part = cls(parser)
+        train = part._shown(data.train, *part.writes)
+        dev = part._shown(data.dev, *part.writes) if data.dev is not None else None
+        stored = parser.learn(train, dev if parser.uses_dev else None, generator_for(data.seed))
+        return cls(parser, as_files(stored)), data
+
+    @classmethod
+    def training_cost(cls, parser: Parser, training: Size) -> Cost:
+        return parser.training_cost(training)
+
+    @classmethod
+    def parsing_cost(cls, parser: Parser, training: Size, test: Size) -> Cost:
+        return parser.parsing_cost(training, test)
+
+    def open(self, stored: Stored) -> Predictor:
+        if not callable(predictor := self.parser.open(stored)):
+            raise ArcbiasError(
+                f"open should give the function that parses, and not a {type(predictor).__name__}"
+            )
+        return predictor
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        shown = self._shown(words)
+        parse = checked_parse(self.opened(shown), shown, self.writes, self.parser.kind)
+        return words.with_columns(parse.get_columns())
+
+    def _shown(self, words: pl.DataFrame, *more: str) -> pl.DataFrame:
+        """A parser sees the same columns in training and in parsing, in a study and outside one."""
+        names = dict.fromkeys(("id", "form", "upos", *self.reads, *more))
+        return words.select(SENTENCE.alias("sentence"), *(name for name in names if name in words))
+
+
+PARTS: tuple[type[TrainedPart], ...] = (TokeniserPart, TaggerPart, EncoderPart, ParserPart)
