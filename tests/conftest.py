@@ -34,6 +34,7 @@ settings.load_profile("arcbias")
 gc.set_threshold(50_000)
 
 
+UNDRAWN = "arcbias.reports.writing.render", lambda page, view: {"report.html": b""}
 SLOW_FIXTURES = {"ud", "maltparser", "browser", "firefox", "window", "latex", "slurm", "study"}
 """A test that needs real data, another program or a whole report is in the slow tier."""
 
@@ -219,11 +220,11 @@ def cli(capsys, monkeypatch, tmp_path):
 @pytest.fixture
 def no_figures(monkeypatch):
     """A run makes its page and prints its summary, and draws nothing, which takes seconds."""
-    monkeypatch.setattr("arcbias.reports.writing.render", lambda page, view: {"report.html": b""})
+    monkeypatch.setattr(*UNDRAWN)
 
 
 @pytest.fixture
-def run(cli, release, scheduler, no_figures):
+def run(cli, release, scheduler):
     """Run the paper's job on `release`, with no size rule, into `out/paper`.
 
     Only with `summary` does it make the page, from which the summary comes.
@@ -233,6 +234,7 @@ def run(cli, release, scheduler, no_figures):
         where = [] if {"--workers", "--cluster"} & set(arguments) else ["--cluster", scheduler]
         places = ["--treebanks", treebanks, "--cache", "cache", *where]
         report = [] if summary else ["--no-report"]
-        return cli("run", "paper", *places, *NO_SIZE_RULE, *report, *arguments)
+        with mock.patch(*UNDRAWN):
+            return cli("run", "paper", *places, *NO_SIZE_RULE, *report, *arguments)
 
     return call

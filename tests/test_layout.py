@@ -41,7 +41,7 @@ def imports_of(file):
 
 @pytest.fixture(scope="module")
 def graph():
-    return {file: {*imports_of(file)} for file in CODE}
+    return {file: {*imports_of(file)} - {file} for file in CODE}
 
 
 def test_no_files_import_each_other_in_a_circle(graph):

@@ -119,12 +119,12 @@ def test_a_short_write_to_standard_output_is_an_error(unbuffered):
             env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
         )
-    assert (result.returncode, result.stderr) == (1, "error: File too large\n")
+    assert (result.returncode, result.stderr.splitlines()[-1]) == (1, "error: File too large")
 
 
 def test_no_memory_is_no_traceback(cli, monkeypatch):
     def exhausted(*arguments):
         raise MemoryError("Unable to allocate 2 GiB")
 
-    monkeypatch.setattr("arcbias.parsers.perceptron.parser.lesson_of", exhausted)
+    monkeypatch.setattr("arcbias.parsers.perceptron.parser.examples_of", exhausted)
     assert "out of memory (Unable to allocate 2 GiB)" in cli(*WRITERS["train"], "new").err

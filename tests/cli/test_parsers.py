@@ -191,8 +191,8 @@ def test_a_damaged_model(cli, model):
 
 def test_a_model_of_a_later_format(cli):
     with zipfile.ZipFile("later", "w") as archive:
-        archive.writestr("model.json", '{"format": "arcbias model", "format_version": 3}')
-    assert "later format 3" in cli("parse", "later", CASES / "01_clean.conllu").err
+        archive.writestr("model.json", '{"format": "arcbias model", "format_version": 99}')
+    assert "later format 99" in cli("parse", "later", CASES / "01_clean.conllu").err
 
 
 def test_only_arcbiass_own_files_are_replaced(cli, model):

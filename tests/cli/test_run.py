@@ -27,7 +27,7 @@ from tests.support import manifest, table, write
         (["--set", "reading.arcs=all"], "choose from: random_arcs, observed_arcs"),
         (["--set", "reading.uas=word"], "reading.uas: should be 'treebank' or 'bin'"),
         (["--set", "reading=paper"], "reading: should be a table"),
-        (["--set", "seed.x=1"], "seed has no keys"),
+        (["--set", "seed.x=1"], "seed: should be a valid integer"),
         (["--set", "repetitions=0"], "repetitions: should be greater than or equal to 1"),
         (["--set", "train_splits=[train,dev]"], 'should be a list, written as ["a", "b"]'),
         (["--set", 'train_splits=["test"]'], "should be 'train' or 'dev'"),

@@ -1,5 +1,3 @@
-import json
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +7,10 @@ import pytest
 import arcbias
 from tests.support import (
     made_up_text,
+    stored_in,
     table,
     ud_file,
+    with_stored,
     write,
     write_languages,
 )
@@ -57,17 +57,9 @@ def test_it_refuses_the_settings_of_transition_systems(cli, flags, message):
 def test_a_damaged_model_is_refused(cli):
     file = write(Path("a.conllu"), made_up_text(0, 3))
     cli("train", file, "--model", "m", "--parser", "mst")
-    with zipfile.ZipFile("m") as model, model.open("payload") as payload, np.load(payload) as saved:
-        header, arrays = model.read("model.json"), dict(saved)
-    text = json.dumps({"labels": ["x"] * 5000, "bits": 16}).encode()
-    for damage in (
-        {"description": np.frombuffer(text, np.uint8)},
-        {"heads": arrays["heads"] * np.nan},
-    ):
-        with zipfile.ZipFile("damaged", "w") as model:
-            model.writestr("model.json", header)
-            with model.open("payload", "w") as payload:
-                np.savez(payload, **arrays | damage)
+    model = arcbias.load("m")
+    for damage in ({"relations": ["x"] * 5000}, {"heads": stored_in(model)["heads"] * np.nan}):
+        with_stored(model, **damage).save("damaged")
         assert "the model is damaged" in cli("parse", "damaged", file).err
 
 

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from arcbias._core.errors import ArcbiasError
+from arcbias.cli.options import settings_in
 from arcbias.engine.job_files import overridden, read_job
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.catalogue import Version, handle_of, listed_releases
@@ -207,4 +208,4 @@ def test_latest_resumes_with_its_own_release_and_no_network(run, mirror, release
 def test_2_10_is_not_2_1_in_toml(tmp_path):
     job = write(tmp_path / "job.toml", "treebanks = 2.10")
     assert read_job(job)["treebanks"] == "2.10"
-    assert overridden(read_job(job), [("treebanks", "2.20")], {})["treebanks"] == "2.20"
+    assert overridden(read_job(job), settings_in(["treebanks=2.20"]))["treebanks"] == "2.20"

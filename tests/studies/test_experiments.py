@@ -256,7 +256,7 @@ def test_word_order_shows_the_treebank_that_is_asked_for(experiment, cli):
     for name in ("train", "test"):
         write(split(name).parents[1] / f"UD_Zz-Two/{name}.conllu", made_up_text(name, 150))
     experiment("word-order", "bin=1-99")
-    page = PAGE.page(Run(Path("out/word-order"), Focus(treebank="Zz")))
+    page = PAGE(Run(Path("out/word-order"), Focus(treebank="Zz")))
     (scatter,) = (figure for figure in page.figures if figure.name == "scatter")
     assert set(scatter.chart.data["treebank"]) == {"Zz-Two"}
 

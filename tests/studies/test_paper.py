@@ -264,7 +264,7 @@ def test_a_parser_that_fails_is_reported(parsed, maltparser, tmp_path, monkeypat
 def test_no_arcs_and_no_binned_sentences(run, tmp_path):
     write(tmp_path / "odd/[red]x=1/test.conllu", sentence([0]) * 3)
     write(tmp_path / "odd/long/test.conllu", sentence([0] + [1] * 100))
-    result = run("--parser", "none", treebanks=tmp_path / "odd")
+    result = run("--parser", "none", treebanks=tmp_path / "odd", summary=True)
     assert (result.code, "2 treebanks" in result.out) == (0, True)
     assert table("emd")["emd"].is_null().all()
     assert table("bins").filter(bin="1-99")[:, :4].rows() == [

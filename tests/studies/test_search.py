@@ -86,8 +86,8 @@ def test_what_gains_alone_is_tried_again_on_top_of_the_best():
     [
         ("arc-eager", Edit(drop=("upos(s0)",)), 0),
         ("arc-eager", Edit(add=("lemma(s0)",)), 0.051),
-        ("arc-eager", Edit({"allow_root": False}), 0.001),
-        ("covington", Edit({"allow_root": False}), 0.051),
+        ("arc-eager", Edit({"root": "none"}), 0.001),
+        ("covington", Edit({"root": "none"}), 0.051),
         ("covington", Edit({"c": 0.2}), 0.001),
     ],
 )

@@ -51,7 +51,7 @@ def test_each_new_release_is_run_and_compared(watch, mirror, release):
     assert watch() == (0, "", "")
 
     shutil.rmtree("runs/ud-2.99-vs-ud-2.100")
-    assert watch().out.lstrip().startswith("First: runs/ud-2.99")
+    assert "First: runs/ud-2.99" in watch().out.splitlines()[0]
     watch("--since", "2.97")
     assert folders()[1:3] == ["ud-2.97", "ud-2.97-vs-ud-2.98"]
 

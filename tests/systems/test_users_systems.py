@@ -2,13 +2,13 @@
 
 import json
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
 
 import arcbias
 from arcbias import ArcbiasError
+from arcbias.pipeline.files import ModelFile
 from arcbias.systems import NONE, ROOT, find_system, has_head
 from tests.support import ATTARDI, made_up_text, manifest, sentence, table, write
 
@@ -121,11 +121,9 @@ def test_a_model_runs_only_the_code_that_the_user_names(cli, words):
     assert cli("parse", "m", "train.conllu", "--system", other).code == 1
 
     write(Path("trap.py"), "open('sprung', 'w')")
-    with zipfile.ZipFile("m") as old, zipfile.ZipFile("forged", "w") as new:
-        header = json.loads(old.read("model.json"))
-        header["algorithm"]["system"] = "trap.py"
-        new.writestr("model.json", json.dumps(header))
-        new.writestr("payload", old.read("payload"))
+    forged = ModelFile.of(Path("m").read_bytes())
+    forged.header["algorithm"]["system"] = "trap.py"
+    write(Path("forged"), forged.to_bytes())
     assert (cli("parse", "forged", "train.conllu").code, Path("sprung").exists()) == (1, False)
 
 

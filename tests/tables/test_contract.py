@@ -19,7 +19,8 @@ from tests.tables.users_tables import made_by_a_user, treebank_text
 SEEDS = range(3)
 OF_OTHER_TABLES = {"emd", "findings"}
 """These take distributions and effects, and no arc table."""
-ENGINE = {"workers": 1, "cache": "cache"}
+ENGINE = {"workers": 1, "cache": "cache", "report": False}
+OF_OTHER_TABLES |= {"bars", "beside_gold", "forest", "skipped_section", "ticks_by_algorithm"}
 PLACES = ("file", "line", "old_file", "old_line", "reason")
 """These say where a word was read from, which is another file on each side."""
 NUMBERS = ("sentence", "old_sentence", "parse_sentence")
@@ -103,6 +104,7 @@ CALLS = {
         arcbias.evaluate(words, {"mine": relabelled(words)}, **ENGINE), "words", "profiles"
     ),
     "find_negations": lambda words: arcbias.find_negations(words, rules="starsem"),
+    "optimize": lambda words: tables_of(arcbias.optimize(words, budget="2", **ENGINE), "trials"),
     "run": lambda words: tables_of(
         arcbias.run("arcs", treebanks=words, **ENGINE), "arcs", "sentences"
     ),
@@ -122,7 +124,7 @@ REFUSALS = {"sentence_offsets": "the table's words are not in order"}
 
 
 @pytest.fixture(autouse=True)
-def elsewhere(monkeypatch, no_figures, tmp_path):
+def elsewhere(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 

@@ -13,14 +13,16 @@ from pydantic import (
     model_validator,
 )
 
+from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.settings import Settings, values_within
 from arcbias._core.storage import public_name
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
+from arcbias._core.user_code import names_python_file
 from arcbias.engine.given import PathOf
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import BUILTIN
-from arcbias.parsers.registry import find_parser
+from arcbias.parsers.registry import PARSERS, find_parser, parser_names
 from arcbias.releases.addresses import Download
 from arcbias.treebank.families import Family
 
@@ -40,7 +42,10 @@ def parser_key(*others: str) -> Any:
     """The type of a key `parser`: a parser's name, the path of its file, or one of these words."""
 
     def check(name: str) -> str:
-        if name not in others:
+        if name not in (*PARSERS, *others):
+            if not names_python_file(name) and name not in parser_names():
+                mistake = unknown("parser", name, [*parser_names(), *others])
+                raise ArcbiasError(f"{mistake}, or give the path of a .py file")
             find_parser(name)
         return name
 

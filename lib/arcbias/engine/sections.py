@@ -10,7 +10,7 @@ from arcbias._core.errors import counted
 from arcbias.drawing.page import Block, Section, Table
 from arcbias.engine.stored_run import StoredRun
 
-SKIPPED, NONE_LEFT_OUT = "Skipped", "No treebank was left out."
+SKIPPED, NONE_LEFT_OUT, BROKEN = "Skipped", "No treebank was left out.", "Broken sentences skipped"
 _MOST_BROKEN_SHOWN = 200
 
 
@@ -100,9 +100,7 @@ def skipped_section(
             f"Here are {len(shown):,} of the {len(broken):,}. To list them all:"
             ' arcbias sql RUN "SELECT * FROM broken"'
         ) * (len(shown) < len(broken))
-        blocks.append(
-            Table("Broken sentences skipped", caption, shown, {"line": "d"}, is_for_papers=False)
-        )
+        blocks.append(Table(BROKEN, caption, shown, {"line": "d"}, is_for_papers=False))
     return Section(SKIPPED, blocks)
 
 

@@ -80,8 +80,8 @@ class Algorithm:
             raise unknown("group", group, GROUPS)
         if (group == CONTROL) != (source.variant is None):
             raise ArcbiasError(
-                f'the group "{CONTROL}" is for parsers and parses that have no transition system,'
-                " which can be in no other"
+                f'the group "{CONTROL}" is for parsers and parses with no system, and they can be'
+                " in no other"
             )
         return cls(name, group, source, choices)
 
@@ -145,7 +145,7 @@ def algorithms_for(parser: ParserLike, algorithms: Sequence[Algorithm]) -> list[
 
 
 def algorithm_for_training(given: AlgorithmLike | None, settings: Mapping[str, Any]) -> Algorithm:
-    """With no algorithm, the settings change the first of the usual ones that has them all."""
+    """With no algorithm, the settings change their learner's preset, or else arc-eager."""
     settings = spelt_out(settings)
     parser = settings.get("parser", BUILTIN)
     if given is None:
@@ -161,8 +161,10 @@ def algorithm_for_training(given: AlgorithmLike | None, settings: Mapping[str, A
 
 
 def _first_with(keys: Keys) -> Algorithm:
+    learner = keys.get("learner", TUNED[ACCURATE]["learner"])
+    names = [name for name in TUNED if TUNED[name]["learner"] == learner]
     # A preset has its root on the right, where there are no covered roots to attach.
-    for name in TUNED if keys.get("covered_roots", "none") == "none" else ():
+    for name in names if keys.get("covered_roots", "none") == "none" else ():
         preset = Choices.of(name)
         own = preset.overlaid(keys)
         options = own.keys["system"].option_names if "system" in own.keys else []

@@ -150,8 +150,8 @@ class Model:
     @property
     def description(self) -> str:
         learner = f", learner {self.settings['learner']}" if "learner" in self.settings else ""
-        others = [part.name for part in self.parts if not isinstance(part, ParserPart)]
-        parts = f", with its {' and '.join(others)}" if others else ""
+        others = sorted(part.description for part in self.parts if not isinstance(part, ParserPart))
+        parts = f", with {' and '.join(others)}" if others else ""
         return f"{self.name}, parser {self.parser.kind}{learner}{parts}"
 
     def check(self) -> None:

@@ -38,6 +38,10 @@ class Part(ABC):
         return {"parser": self.parser, "files": self.files}
 
     @property
+    def description(self) -> str:
+        return f"{'an' if self.name[0] in 'aeiou' else 'a'} {self.name}"
+
+    @property
     @abstractmethod
     def reads(self) -> tuple[str, ...]:
         """The columns that it needs."""

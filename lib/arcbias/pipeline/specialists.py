@@ -7,6 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
+from arcbias._core.errors import counted
 from arcbias._core.jit import Flags, Integers, Offsets, kernel
 from arcbias._core.settings import Settings
 from arcbias.learning.stored import Stored, as_files, prefixed, within
@@ -48,6 +49,10 @@ class Specialists(Part):
     @property
     def reads(self) -> tuple[str, ...]:
         return *dict.fromkeys(("form", self.parser.tags, *self.parser.columns)), *self.writes
+
+    @property
+    def description(self) -> str:
+        return counted(len(self.contexts), "specialist")
 
     @property
     def contexts(self) -> list[Context]:

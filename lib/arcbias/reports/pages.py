@@ -1,6 +1,6 @@
 """A run's page as plain data: from its study or, if that was a user's, as the run stored it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from arcbias._core.terminal import paragraph
 from arcbias.drawing.page import Block, Page, Section, Table
 from arcbias.engine.corpus_tables import SHARED_TABLES
 from arcbias.engine.methods import on_the_parsers
-from arcbias.engine.sections import NONE_LEFT_OUT, SKIPPED, method_section, skipped_section
+from arcbias.engine.sections import BROKEN, NONE_LEFT_OUT, SKIPPED, method_section, skipped_section
 from arcbias.engine.stored_run import ARTIFICIAL_WARNING, StoredRun
 from arcbias.engine.study import Study
 from arcbias.studies.registry import COMPARISON, SHIPPED, shipped_study
@@ -57,19 +57,25 @@ def _completed(page: Page, run: StoredRun) -> Page:
     sections = [each for each in page.sections if each.title != SKIPPED]
     skipped = next((each for each in page.sections if each.title == SKIPPED), None)
     skipped = skipped or skipped_section(run)
-    notes = [_shortened(each) for each in skipped.blocks if each is not NONE_LEFT_OUT]
     return replace(
         page,
         sections=[*sections, skipped, method_section(run)],
-        summary=[*notes, *(page.summary or [page.headline])],
+        summary=[*in_brief(skipped, run), *(page.summary or [page.headline])],
     )
 
 
-def _shortened(block: Block) -> Block:
-    if not isinstance(block, Table) or len(block.rows) <= _MOST_SKIPPED_PRINTED:
-        return block
-    title = f"{block.title}: {_MOST_SKIPPED_PRINTED} of the {len(block.rows):,} on the page"
-    return replace(block, title=title, rows=block.rows[:_MOST_SKIPPED_PRINTED])
+def in_brief(skipped: Section, run: StoredRun) -> Iterator[Block]:
+    """What the terminal says of the section on what was skipped."""
+    for block in skipped.blocks:
+        if not isinstance(block, Table):
+            yield from [] if block is NONE_LEFT_OUT else [block]
+        elif block.title == BROKEN:
+            broken = counted(len(run.table("broken")), "broken sentence")
+            yield f"Skipped {broken}: see the table `broken`"
+        else:
+            rest = len(block.rows) - _MOST_SKIPPED_PRINTED
+            more = f" ({rest:,} more are in the table `skipped`)" if rest > 0 else ""
+            yield replace(block, title=block.title + more, rows=block.rows[:_MOST_SKIPPED_PRINTED])
 
 
 def _marked(page: Page, run: StoredRun) -> Page:

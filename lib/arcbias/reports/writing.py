@@ -10,9 +10,10 @@ from arcbias._core.printable import printable
 from arcbias.drawing.converter import CannotDrawError
 from arcbias.drawing.html import render
 from arcbias.engine.execution import explaining_full_disk
+from arcbias.engine.sections import skipped_section
 from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.study import Study
-from arcbias.reports.pages import ending_of, page_of, summary_of
+from arcbias.reports.pages import ending_of, in_brief, page_of, summary_of
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.manifest import PAGE, has_report
 
@@ -25,7 +26,8 @@ def conclude(run: StoredRun, study: Study | None, report: bool, verbose: bool) -
             print(printable(text, but="\n"), flush=True)
 
     if not report:
-        say(ending_of(run))
+        skipped = in_brief(skipped_section(run), run) if "skipped" in run.tables else ()
+        say("\n\n".join([*as_text(skipped), ending_of(run)]))
         return
     # New tables remove the old report, so one that is there belongs to them.
     stored = run.stored_page() if has_report(run.folder) else None
