@@ -20,7 +20,15 @@ from arcbias.runtime.clusters import local
 from arcbias.runtime.clusters.settings import Local
 from tests.mirror import serving
 from tests.slurm import PROGRAMS, one_node_slurm
-from tests.support import HOSTILE, NO_SIZE_RULE, command, real_data, write_languages, write_release
+from tests.support import (
+    HOSTILE,
+    NO_SIZE_RULE,
+    UNDRAWN,
+    command,
+    real_data,
+    write_languages,
+    write_release,
+)
 
 settings.register_profile(
     "arcbias",
@@ -34,7 +42,6 @@ settings.load_profile("arcbias")
 gc.set_threshold(50_000)
 
 
-UNDRAWN = "arcbias.reports.writing.render", lambda page, view: {"report.html": b""}
 SLOW_FIXTURES = {"ud", "maltparser", "browser", "firefox", "window", "latex", "slurm", "study"}
 """A test that needs real data, another program or a whole report is in the slow tier."""
 

@@ -28,6 +28,8 @@ HOSTILE = ("=1+1", "<script>alert('50%')<!--")
 """Treebank names."""
 NO_SIZE_RULE = ("--set", "min_train_trees=1", "--set", "min_test_trees=1")
 TWO = ("--set", 'algorithms=["arc-eager", "arc-standard"]')
+UNDRAWN = "arcbias.reports.writing.render", lambda page, view: {"report.html": b""}
+"""The patch under which a report has no figures."""
 EXPERIMENTS = (
     "root-position",
     "homogeneity",
@@ -50,7 +52,7 @@ def stored_in(model):
     return from_files(model.parts[-1].files)
 
 
-def with_stored(model, **changes):
+def with_stored(model, /, **changes):
     """The model with other values in its parser's files, such as no training would give."""
     files = dict(model.parts[-1].files)
     for name, value in changes.items():

@@ -1,16 +1,15 @@
 """Input that could pass for something else, and ordinary input that must not be refused."""
 
 import bz2
-import json
 import lzma
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
 
 import arcbias
-from tests.support import CASES, command, made_up_text, sentence, table, write
+from arcbias.pipeline.earlier_formats import _vocabularies
+from tests.support import CASES, command, made_up_text, sentence, stored_in, table, write
 
 TEXT = made_up_text(0, 40)
 OVERLONG = sentence([0] + [1] * 2000, tags=["NOUN"] * 2001)
@@ -255,8 +254,7 @@ def test_java_keeps_the_users_collector(cli, maltparser, monkeypatch):
 
 def test_maltparsers_model_lists_its_labels_and_tags(cli, maltparser):
     cli("train", write(Path("train.conllu"), TEXT), "--model", "m", "--parser", "maltparser")
-    with zipfile.ZipFile("m") as archive:
-        header = json.loads(archive.read("model.json"))
-        known = maltparser.vocabularies(archive.read("payload"))
-    assert sorted(known["upos"]) == header["tags"]["upos"]
+    model = arcbias.load("m")
+    known = _vocabularies(stored_in(model))
+    assert sorted(known["upos"]) == model.tags["upos"]
     assert set(known["deprel"]) == set(arcbias.read("train.conllu")["deprel"])

@@ -11,6 +11,8 @@ from arcbias.parsers.maltparser.java import run_java
 from tests.drawing.browser import opened
 from tests.support import NO_SIZE_RULE, made_up_text, manifest, sentence, table, ud_file, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def optimize(cli, scheduler, no_figures):
@@ -31,7 +33,9 @@ def las(cli, gold, predicted):
 def test_a_real_treebank_from_search_to_maltparser(cli, scheduler, ud, maltparser, browser):
     train, test = (ud_file(ud, "Tamil-TTB", split) for split in ("train", "test"))
     places = ["--out", "o", "--cache", "cache", "--cluster", scheduler]
-    result = cli("optimize", train, "--test", test, "--validation", "held-out", *places)
+    result = cli(
+        "optimize", train, "--test", test, "--validation", "held-out", "--budget", 30, *places
+    )
     default, best = table("scores", "o").filter(scored_on="test")["las"]
     assert best > default + 2
     assert f"Test LAS went from {default:.2f} with default arc-eager to {best:.2f}" in result.out

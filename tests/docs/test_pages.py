@@ -53,7 +53,7 @@ def assert_commands_print_what_is_shown(page, cli):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
 )
-def test_a_page_shows_what_its_code_prints(page, desk, cli):
+def test_a_page_shows_what_its_code_prints(page, desk, cli, no_figures):
     if page.stem in HOW_TOS:
         assert_commands_print_what_is_shown(page, cli)
     text = "\n".join(blocks(page, "pycon"))

@@ -29,7 +29,8 @@ BLANK = dict.fromkeys(("lemma", "upos", "xpos", "feats"), pl.lit("_"))
     ],
     ids=lambda each: getattr(each, "stem", str(each)),
 )
-def test_it_learns_a_treebank_by_heart_and_gives_trees_for_new_text(name, keys, read):
+def test_it_learns_a_treebank_by_heart_and_gives_trees_for_new_text(name, keys, read, monkeypatch):
+    monkeypatch.setattr("arcbias.parsers.neural.checkpoints.Checkpoints.save", lambda *_: None)
     words = read(made_up_text(0, 8, one_root=True))
     words = words.with_columns(form=pl.format("{}{}", "form", "upos"))
     model = arcbias.train(words, name, learner="neural", epochs=80, **keys)
@@ -67,7 +68,7 @@ def test_a_sentence_does_not_depend_on_its_batch(name, read, encoder, torch):
     network = network_of(model)
 
     def states(words):
-        inputs = network.inputs_of(model.parser.with_vectors(words))
+        inputs = network.inputs_of(words)
         return network.reader(inputs, Batch.of(inputs, np.arange(len(inputs.lengths))), Noise())
 
     alone = words.partition_by("sentence")
@@ -174,6 +175,11 @@ def test_a_model_from_a_gpu_parses_here_and_training_asks_for_the_gpu(read, cli)
     assert_frame_equal(arcbias.load("m").parse(file), model.parse(file))
     assert cli("parse", "m", file, "--set", "threads=2").code == 0
     assert "only device, threads can" in cli("parse", "m", file, "--set", "epochs=2").err
+
+
+@pytest.mark.parametrize("name", ["neural", "mst"])
+def test_it_passes_the_test_that_users_parsers_get(name):
+    assert arcbias.check_parser(name, learner="neural", epochs=3) is None
 
 
 def test_stored_models_parse_as_they_did(cli):

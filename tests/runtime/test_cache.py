@@ -43,7 +43,7 @@ def test_any_flipped_bit_or_swapped_file_is_computed_again(run):
 
 
 def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
-    """The edits are to packages with no kernels, so that nothing is compiled again."""
+    """The kernels run as Python, which on so few words is quicker than compiling the copy."""
     for name in ("lib", "jobs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
 
@@ -52,7 +52,7 @@ def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
         assert old in text
         write(Path("lib/arcbias", file), text.replace(old, new))
         places = ["--treebanks", release / "UD_Alpha-One", "--cache", "cache", "--workers", "1"]
-        own = os.environ | {"PYTHONPATH": str(Path("lib").absolute())}
+        own = os.environ | {"PYTHONPATH": str(Path("lib").absolute()), "NUMBA_DISABLE_JIT": "1"}
         with in_background("run", "paper", *places, *NO_SIZE_RULE, *TWO, env=own) as process:
             assert process.wait(300) == 0, process.stderr.read()
         return manifest()["tasks"], all_tables()["scores"]["uas"]

@@ -9,6 +9,8 @@ import pytest
 from arcbias.statistics.resampling import holm, within, within_correlation, within_interval
 from arcbias.statistics.slopes import Clustered, clustered, least_p, power_of, slope_of
 
+pytestmark = pytest.mark.slow
+
 RUNS = 2000
 UNSEEN = [10, 8, 6, 4, 3, 3, 2, 2, 2, *[1] * 17]
 ORIGINAL = [5, 5, 3, 3, 2, 2, 1, 1]

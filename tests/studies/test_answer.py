@@ -13,6 +13,8 @@ from arcbias.engine.keys import PAPERS_ALGORITHMS
 from arcbias.studies.replication.verdicts import ORIGINAL_SLOPES, verdicts
 from tests.support import write_languages
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"min_train_trees": 50, "min_test_trees": 50, "workers": 1}
 GROUPS = {"projective": PAPERS_ALGORITHMS[:3], "non-projective": PAPERS_ALGORITHMS[3:]}
 
@@ -64,7 +66,7 @@ def test_replication_leaves_out_the_treebanks_that_chose_the_reading(keys):
     assert "no effect could have shown" in " ".join(
         " ".join(related.stored_page()["summary"]).split()
     )
-    original = arcbias.run("original-size", **keys, only=["English-EWT", "Dutch-A"])
+    original = arcbias.run("original-size", **keys, report=False, only=["English-EWT", "Dutch-A"])
     assert {*original.table("scores")["treebank"]} == {"English-EWT"}
     assert original.table("verdicts")["verdict"].count() == 0
 
@@ -112,7 +114,7 @@ def test_each_verdict(share, noise, paper, excludes, matched):
 
 def test_seeds_and_equal_sizes_in_the_papers_study(keys):
     keys = keys | {"algorithms": ["arc-eager", "covington"], "max_train_trees": 30}
-    run = arcbias.run("paper", **keys, seeds=3, seed=4)
+    run = arcbias.run("paper", **keys, seeds=3, seed=4, report=False)
     scores, by_seed = run.table("scores"), run.table("seed_scores")
     assert (
         dict(scores["treebank", "train_trees"].rows()).items()
@@ -123,7 +125,7 @@ def test_seeds_and_equal_sizes_in_the_papers_study(keys):
         pl.mean("uas", "delta_uas")
     )
     assert_frame_equal(means, scores[means.columns])
-    alone = arcbias.run("paper", **keys, seed=5, out="alone").table("scores")
+    alone = arcbias.run("paper", **keys, seed=5, out="alone", report=False).table("scores")
     assert by_seed.filter(seed=5)["uas"].equals(alone["uas"])
 
     points = by_seed.filter(pl.col("treebank") != "Welsh-A")["delta_uas"].to_numpy().reshape(-1, 3)
@@ -142,7 +144,7 @@ def test_seeds_and_equal_sizes_in_the_papers_study(keys):
     assert again.to_bytes() == run.model("Dutch-A", "covington").to_bytes()
 
 
-def test_learners_compares_the_same_groups_under_each(keys):
+def test_learners_compares_the_same_groups_under_each(keys, no_figures):
     beam = {"name": "narrow", "learner": "perceptron", "beam": 2, "epochs": 1}
     run = arcbias.run("learners", **keys, learners=["svm", "dynamic", beam], max_train_trees=20)
     scores = run.table("scores")

@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from arcbias.studies.experiments.pages.word_order import PAGE
 from tests.drawing.browser import opened
 from tests.support import (
     HOSTILE,
+    UNDRAWN,
     all_tables,
     assert_same_tables,
     made_up_text,
@@ -37,8 +39,8 @@ QUICK = {
 
 
 @pytest.fixture
-def experiment(cli, scheduler, no_figures, tmp_path):
-    """Run one on the folder `ud`, into `out/NAME`, with no report. Gives a reader of its tables."""
+def experiment(cli, scheduler, tmp_path):
+    """Run one on the folder `ud`, into `out/NAME`, undrawn. Gives a reader of its tables."""
     write_languages(tmp_path / "ud", {"Aa-One": 70})
 
     def call(name, *settings, out=None, code=0):
@@ -49,7 +51,8 @@ def experiment(cli, scheduler, no_figures, tmp_path):
             for part in ("--set", each)
         ]
         places = ["--treebanks", "ud", "--cache", "cache", "--cluster", scheduler, "--out", out]
-        call.result = cli("run", name, *places, *assignments)
+        with mock.patch(*UNDRAWN):
+            call.result = cli("run", name, *places, *assignments)
         assert call.result.code == code, call.result.err
         return lambda wanted: table(wanted, out)
 

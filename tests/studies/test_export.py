@@ -14,7 +14,7 @@ from arcbias.drawing.page import Page, Section, Table
 from arcbias.studies import Job
 from tests.support import all_tables, assert_same_tables, ud_file, write, write_languages
 
-pytestmark = pytest.mark.xdist_group("export")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("export")]
 
 ODD = "Odd_one&100%-Two"
 SECRET = "zqzq"
@@ -34,7 +34,7 @@ def made(tmp_path_factory):
     keys |= {"min_train_trees": 50, "min_test_trees": 50, "max_train_trees": 60, "seeds": 2}
     keys |= {"families": {"Aa": "A_&%", "Bb": {"family": "A_&%", "genus": "B"}}}
     places = {"treebanks": place / "release", "out": place / "run", "cache": place / "cache"}
-    run = arcbias.run("paper", **keys, **places, workers=1)
+    run = arcbias.run("paper", **keys, **places, workers=1, report=False)
     return run, run.export(place / "export")
 
 

@@ -36,7 +36,7 @@ def cached_tasks():
 
 
 def test_tables_agree_with_one_another(parsed):
-    result = parsed()
+    result = parsed(summary=True)
     assert result.code == 0
     for text in ("paper reading", "Mean scores over 3 treebanks", "no effect could have shown"):
         assert text in result.out

@@ -16,6 +16,8 @@ from arcbias._core.errors import TreebankError
 from arcbias.runtime.inputs import SourceFile
 from tests.support import ROOT, made_up_text, manifest, write
 
+pytestmark = pytest.mark.slow
+
 CLONE = "/home/me/arcbias"
 
 

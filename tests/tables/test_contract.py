@@ -17,10 +17,10 @@ from tests.support import write
 from tests.tables.users_tables import made_by_a_user, treebank_text
 
 SEEDS = range(3)
-OF_OTHER_TABLES = {"emd", "findings"}
-"""These take distributions and effects, and no arc table."""
+OF_OTHER_TABLES = {"emd", "findings", "bars", "forest", "ticks_by_algorithm", "skipped_section"}
+OF_OTHER_TABLES |= {"beside_gold"}
+"""These take a study's results, or what its tasks are given, and no arc table of a user's."""
 ENGINE = {"workers": 1, "cache": "cache", "report": False}
-OF_OTHER_TABLES |= {"bars", "beside_gold", "forest", "skipped_section", "ticks_by_algorithm"}
 PLACES = ("file", "line", "old_file", "old_line", "reason")
 """These say where a word was read from, which is another file on each side."""
 NUMBERS = ("sentence", "old_sentence", "parse_sentence")

@@ -29,7 +29,7 @@ _ODD = {
 }
 
 
-def check_parser(parser: AlgorithmLike, **settings: Any) -> None:
+def check_parser(parser: AlgorithmLike, /, **settings: Any) -> None:
     """Test a parser, and raise ArcbiasError with the first fault that is found.
 
     `parser` is a Parser, its file or any algorithm, and `settings` change its keys. It is trained

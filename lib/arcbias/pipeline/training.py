@@ -14,7 +14,7 @@ from arcbias.parsers.parser import NOT_PREDICTED, Parser, Size
 from arcbias.parsers.roots import Roots
 from arcbias.pipeline.model import Model
 from arcbias.pipeline.part import Data, TrainedPart
-from arcbias.pipeline.parts import PARTS
+from arcbias.pipeline.parts import PARTS, TaggerPart
 from arcbias.systems.features import COLUMNS
 
 
@@ -78,7 +78,7 @@ def _check(parser: Parser, words: pl.DataFrame, dev: pl.DataFrame | None) -> Non
             f' "{parser.tagging}" it can have only {", ".join(known)}'
         )
     check_labels(words)
-    if is_tagging and (words["upos"] == "_").all():
+    if TaggerPart.is_needed(parser) and (words["upos"] == "_").all():
         raise ArcbiasError('tagging = "predicted" learns from UPOS, and every word has _ there')
     parser.check_input(words)
     check_sentences_tagged(words, ["upos"] if is_tagging else parser.needed_tags)

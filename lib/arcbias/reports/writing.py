@@ -9,6 +9,7 @@ from arcbias._core.outputs import HTML, REPORT, Destination
 from arcbias._core.printable import printable
 from arcbias.drawing.converter import CannotDrawError
 from arcbias.drawing.html import render
+from arcbias.drawing.page import as_text
 from arcbias.engine.execution import explaining_full_disk
 from arcbias.engine.sections import skipped_section
 from arcbias.engine.stored_run import StoredRun

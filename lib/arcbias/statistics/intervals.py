@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import stats
+from scipy import special
 
 EFFECT = ("measure", "effect")
 _CORRELATIONS = ("r", "r_within")
@@ -30,7 +30,7 @@ def findings(effects: pl.DataFrame) -> pl.DataFrame:
             positive=(value > 0).sum().cast(pl.Int64),
         )
     )
-    margin = pl.col("error") * stats.t.ppf(0.975, np.maximum(table["n"].to_numpy() - 1, 1))
+    margin = pl.col("error") * special.stdtrit(np.maximum(table["n"].to_numpy() - 1, 1), 0.975)
     low, high = pl.col("mean") - margin, pl.col("mean") + margin
     return table.select(
         *EFFECT, "mean", low.alias("low"), high.alias("high"), "n", "positive"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import stats
+from scipy import special
 
 from arcbias.statistics.resampling import ROUNDING_NOISE
 
@@ -43,7 +43,10 @@ def displacement_tests(scores: pl.DataFrame, pairs: Sequence[tuple[str, str]]) -
     )
     testable = table.select(pl.col("sd_first") + pl.col("sd_second") > ROUNDING_NOISE).to_series()
     figures = [f"{figure}_{name}" for name in ("first", "second") for figure in ("mean", "sd", "n")]
-    t, p = stats.ttest_ind_from_stats(*table.filter(testable).select(figures).to_numpy().T)
+    # Importing scipy.stats takes a second, which a worker that only scores need not spend.
+    from scipy.stats import ttest_ind_from_stats
+
+    t, p = ttest_ind_from_stats(*table.filter(testable).select(figures).to_numpy().T)
     table = _with_figures(table, testable, t=t, p=p)
     return table.join(
         _paired_tests(values, compared), ["first", "second", *_KEYS], "left", maintain_order="left"
@@ -66,7 +69,7 @@ def _paired_tests(values: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     n, mean, sd = table.filter(testable).select("n_paired", "mean", "sd").to_numpy().T
     # SciPy's ttest_rel takes 0.4 ms a call, and a run of ten systems has some ten thousand tests.
     t = mean / sd * np.sqrt(n)
-    return _with_figures(table, testable, t_paired=t, p_paired=2 * stats.t.sf(abs(t), n - 1)).drop(
+    return _with_figures(table, testable, t_paired=t, p_paired=2 * special.stdtr(n - 1, -abs(t))).drop(
         "mean", "sd"
     )
 
