@@ -6,6 +6,7 @@
 #   make test    [ARGS="-k reader"]
 #   make test-all
 #   make lint
+#   make docs
 #   make bench   [ONLY=reader]
 
 PYTHON ?= python3
@@ -22,7 +23,7 @@ PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --dist loadgroup
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
 export JOB UD PARSER CLUSTER ONLY
 
-.PHONY: run-all test test-all lint bench
+.PHONY: run-all test test-all lint docs bench
 
 run-all: $(VENV)/.run
 	@exec $(BIN)/arcbias run "$$JOB" $${UD:+--treebanks "$$UD"} $${PARSER:+--parser "$$PARSER"} \
@@ -41,6 +42,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.docs
+	@PATH="$(abspath $(BIN)):$$PATH" zensical build --clean --strict
+	@echo "The manual is site/index.html"
+
 bench: $(VENV)/$(if $(findstring neural,$(ONLY)),.neural,.dev)
 	@$(BIN)/python -m tests.benchmarks $$ONLY
 
@@ -53,6 +58,10 @@ $(VENV)/.run: pyproject.toml constraints.txt
 
 $(VENV)/.dev: $(VENV)/.run
 	$(INSTALL) --editable '.[test,lint]'
+	@touch $@
+
+$(VENV)/.docs: $(VENV)/.run
+	$(INSTALL) --editable '.[docs]'
 	@touch $@
 
 $(VENV)/.neural: $(VENV)/.dev

@@ -1,6 +1,6 @@
 """A workbench for dependency parsing, and for the bias of transition-based parsers.
 
-docs/api.md describes every public name. Each loads on first use, so importing arcbias is quick.
+docs/reference/python.md lists every public name. Each loads on first use, so the import is quick.
 """
 
 import lazy_loader

@@ -33,7 +33,7 @@ def test_rules_for_another_language(cli):
 
 
 def test_the_example_in_the_docs(cli):
-    example = (ROOT / "docs/rules.md").read_text().split("```")[1].removeprefix("toml")
+    example = (ROOT / "docs/reference/rules.md").read_text().split("```")[1].removeprefix("toml")
     assert with_rules(cli, example).out == "1: Y [Ana <no> vino]\n"
 
 

@@ -70,12 +70,9 @@ def test_single_root_keeps_the_largest_tree(tmp_path):
     text = sentence(
         [0, 0, 2, 0], tags=["X", "X", "X", "PUNCT"], labels=["ROOT", "obj", "root", "root"]
     )
-    words = arcbias.read(write(tmp_path / "a.conllu", text * 2)).with_columns(
-        pred_head="head", pred_deprel="deprel"
-    )
-    repaired = with_single_roots(words, Roots.guessed(["root"], "punct")).select(
-        "pred_head", "pred_deprel"
-    )
+    words = arcbias.read(write(tmp_path / "a.conllu", text * 2))
+    roots = Roots(labels=["root"], reserved=["root", "ROOT"], are_single=True)
+    repaired = with_single_roots(words, roots)["head", "deprel"]
     assert repaired.rows() == [(2, "dep"), (0, "root"), (2, "dep"), (2, "punct")] * 2
 
 

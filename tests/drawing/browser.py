@@ -62,40 +62,40 @@ class Browser:
 
 class Chromium(Browser):
     def __init__(self, page, errors):
-        self._page, self.errors = page, errors
+        self.page, self.errors = page, errors
 
     def js(self, expression):
-        return self._page.evaluate(expression)
+        return self.page.evaluate(expression)
 
     def open(self, address, width):
-        self._page.set_viewport_size({"width": width, "height": 800})
-        self._page.goto("about:blank")
-        self._page.goto(address)
+        self.page.set_viewport_size({"width": width, "height": 800})
+        self.page.goto("about:blank")
+        self.page.goto(address)
         self.wait()
 
     def leave_and_come_back(self):
-        self._page.goto("about:blank")
-        self._page.go_back()
+        self.page.goto("about:blank")
+        self.page.go_back()
         self.wait()
 
     def reload(self):
-        self._page.reload()
+        self.page.reload()
         self.wait()
 
     def press(self, key, times=1):
         for _ in range(times):
-            self._page.keyboard.press(key)
+            self.page.keyboard.press(key)
 
     def turn(self, width, height):
-        self._page.set_viewport_size({"width": width, "height": height})
+        self.page.set_viewport_size({"width": width, "height": height})
 
     def saved(self, selector):
-        with self._page.expect_download() as download:
-            self._page.click(selector)
+        with self.page.expect_download() as download:
+            self.page.click(selector)
         return download.value.path().read_text("utf-8")
 
     def printed(self):
-        return self._page.pdf(format="A4", margin=dict.fromkeys(_SIDES, "1in"))
+        return self.page.pdf(format="A4", margin=dict.fromkeys(_SIDES, "1in"))
 
 
 class Firefox(Browser):

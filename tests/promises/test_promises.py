@@ -57,8 +57,14 @@ def test_a_model_of_covington_np_with_a_beam_parses_as_it_did(cli):
     assert_parses_are_kept(cli)
 
 
-def test_a_model_of_plain_text_splits_and_parses_as_it_did(cli):
-    shutil.unpack_archive(RELEASED / "text-format-2.zip")
+def test_models_of_format_3_parse_as_they_did(cli):
+    shutil.unpack_archive(RELEASED / "models-format-3.zip")
+    assert_parses_are_kept(cli)
+
+
+@pytest.mark.parametrize("sample", ["text-format-2.zip", "text-format-3.zip"])
+def test_a_model_of_plain_text_splits_and_parses_as_it_did(cli, sample):
+    shutil.unpack_archive(RELEASED / sample)
     assert cli("parse", "text.model", "input.txt").out == Path("parsed.conllu").read_text("utf-8")
 
 

@@ -1,6 +1,7 @@
-"""Every public function that takes an arc table keeps the contract of docs/tables.md."""
+"""Every public function that takes an arc table keeps the contract of docs/reference/tables.md."""
 
 import inspect
+import re
 import typing
 from functools import cache
 from pathlib import Path
@@ -11,11 +12,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
-from arcbias import treebank
-from tests.docs.reference import MEMBERS, MODULES, public_names
-from tests.support import write
+from arcbias import drawing, parsers, statistics, studies, systems, treebank
+from tests.support import ROOT, write
 from tests.tables.users_tables import made_by_a_user, treebank_text
 
+PUBLIC = (arcbias, parsers, systems, studies, drawing, statistics, treebank)
 SEEDS = range(3)
 OF_OTHER_TABLES = {"emd", "findings", "bars", "forest", "ticks_by_algorithm", "skipped_section"}
 OF_OTHER_TABLES |= {"beside_gold"}
@@ -35,12 +36,15 @@ def takes_a_table(annotation):
 
 
 def functions_that_take_tables():
-    for package in MODULES:
-        for module, name in public_names(package):
-            value = getattr(module, name)
+    """Among all public names, and the members of classes that the reference lists."""
+    reference = (ROOT / "docs/reference/python.md").read_text("utf-8")
+    listed = dict(re.findall(r"^::: \S+\.(\w+)\n.*members: \[(.*)\]", reference, re.M))
+    for package in PUBLIC:
+        for name in package.__all__:
+            value = getattr(package, name)
             members = {
                 f"{name}.{each}": getattr(value, each, None)
-                for each in MEMBERS.get(name, "").split()
+                for each in re.findall(r"\w+", listed.get(name, ""))
             }
             for title, function in {name: value, **members}.items():
                 if inspect.isfunction(function) or inspect.ismethod(function):

@@ -14,7 +14,7 @@ class Cost(NamedTuple):
     """
 
     seconds: float
-    """Its CPU time, on the machine that docs/results.md describes."""
+    """Its CPU time, on the machine that docs/explanation/benchmarks.md describes."""
     memory: float = 0
     """The bytes that it adds to an idle worker, those of a child process included."""
     threads: int = 1

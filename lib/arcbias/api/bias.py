@@ -44,7 +44,7 @@ def inherent(
     That is its inherent distribution, for sentences of `length` words. `settings` are the
     algorithm's, such as `root="right"`. By default the arcs between two words are counted.
     `random_arcs="built"` adds those from the root, and `covington_shift=True` lets Covington's
-    systems Shift; docs/method.md explains both. If no arc counts, the table has no rows.
+    systems Shift; docs/explanation/method.md explains both. If no arc counts, there are no rows.
 
     The column `method` says whether it is `exact`, as for four of the shipped systems up to
     200 words, or `sampled`, from `samples` random trees. By default those are 100,000, but

@@ -31,13 +31,13 @@ class Reading(Settings):
     """
 
     random_arcs: RandomArcs = "words"
-    """Of a random tree: arcs between words, those and root arcs, or unattached words as well."""
+    """Of a random tree: arcs between `"words"`, all that were `"built"`, or `"all"`."""
     observed_arcs: ObservedArcs = "words"
-    """Of a treebank: arcs between words, or root arcs as well."""
+    """Of a treebank: arcs between `"words"`, or `"all"` with root arcs too."""
     covington_shift: StrictBool = False
     """Whether the Covington systems may Shift in a random walk. The parser is not affected."""
     uas: UasOf = "treebank"
-    """Whether a bin's EMD is set against the UAS of the whole test set, or of that bin."""
+    """Whether a bin's EMD is set against the UAS of the whole `"treebank"`, or of that `"bin"`."""
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""The blocks that a study's page is made of. docs/adding-a-study.md shows how to use them."""
+"""The blocks that a study's page is made of. docs/how-to/add-a-study.md shows how to use them."""
 
 import lazy_loader
 

@@ -60,25 +60,32 @@ class Artificial(Settings):
     """Treebanks to be made up, in place of real ones."""
 
     treebanks: Annotated[StrictInt, Field(ge=1, le=1000)] = 20
+    """How many treebanks are made up from the seed, if the job names no real ones."""
     train_trees: Annotated[StrictInt, Field(ge=1, le=1_000_000)] = 1500
+    """The sentences in each one's training split."""
     test_trees: Annotated[StrictInt, Field(ge=1, le=1_000_000)] = 1000
+    """The sentences in each one's test split."""
 
 
 class Job(Settings):
-    """The keys that every study has, such as `treebanks`, `only` and `seed`.
-
-    A study adds its own as fields of a subclass. docs/jobs.md explains each key.
-    """
+    """The keys that every study has. A study adds its own as fields of a subclass."""
 
     model_config = ConfigDict(validate_default=True)
 
     study: str
+    """A shipped study, by default `"paper"`, or the path of a Python file."""
     treebanks: Place | None = None
+    """A folder or an archive, relative to the job file; or a release, as `"2.19"` or `"latest"`."""
     artificial: Artificial | None = None
+    """Treebanks that are made up from the seed. `treebanks` overrides this."""
     only: list[str] = Field(default_factory=list)
+    """The names of the treebanks to take. By default, all."""
     encoding: Annotated[str, AfterValidator(check_encoding)] = DEFAULT_ENCODING
+    """That of the treebanks' files."""
     skip_broken: StrictBool = False
+    """Whether a broken sentence is left out and counted. If not, its treebank fails."""
     seed: Count = 0
+    """The number from which all random choices follow."""
     families: dict[str, Family] = Field(default_factory=dict)
     """By language or by treebank, a `family` and a `genus` in place of those that UD lists."""
     checksums: dict[str, str] = Field(default_factory=dict, exclude=True)
@@ -159,12 +166,9 @@ class ParsingJob(Job):
     max_train_trees: Annotated[StrictInt, Field(ge=1)] | None = None
     """A larger training split is cut down to a random sample of so many trees."""
     keep_models: StrictBool = False
-    """Whether the run folder gets a copy of each model that was trained on a training split."""
+    """Whether the run folder gets each model, as `models/TREEBANK/ALGORITHM.model`."""
     seeds: Seeds = 1
-    """How many times `per_treebank` is called, with the seeds from `seed` up.
-
-    With more than one, each table that it returns gets a column `seed`.
-    """
+    """How many times each treebank's work is done, with the seeds from `seed` up. At most 100."""
 
     @property
     def all_seeds(self) -> Sequence[int] | None:

@@ -74,8 +74,8 @@ class Scores:
         """The gold words beside the parse's. A word with no partner has a row to itself.
 
         The parse's columns start with `pred_`, and `right_las` and its like say what is right under
-        each metric. docs/evaluation.md describes them all. The gold table's sentence numbers are
-        kept, and so are any columns of your own.
+        each metric. docs/reference/scores.md describes them all. The gold table's sentence numbers
+        are kept, and so are any columns of your own.
         """
         verdicts = {f"right_{name.lower()}": each.is_right for name, each in self.counts.items()}
         shown = self._aligned.select(*_SHOWN, **verdicts)

@@ -73,6 +73,7 @@ MEASURES = {
     "ucm": percent(2 * pl.col("heads") == _BOTH),
     "macro_las": percent(2 * pl.col("arcs") / _BOTH),
 }
+"""The six measures by name, each as an expression over a tally with a row for each sentence."""
 
 ROOT_MEASURES = {
     "root_precision": ratio("right_roots", "predicted_roots"),

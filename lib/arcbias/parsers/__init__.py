@@ -1,4 +1,4 @@
-"""Parsers, behind one small interface. docs/adding-a-parser.md shows how to write one."""
+"""Parsers, behind one small interface. docs/how-to/add-a-parser.md shows how to write one."""
 
 import lazy_loader
 

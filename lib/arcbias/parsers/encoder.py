@@ -107,8 +107,8 @@ def require(*modules: str) -> None:
     if missing := [name for name in modules if find_spec(name) is None]:
         raise ArcbiasError(
             f"the neural learner needs {' and '.join(missing)}: pip install 'arcbias[neural]', or"
-            " in a clone pip install '.[neural]'. docs/neural.md says how to get a small CPU build"
-            " of PyTorch"
+            " in a clone pip install '.[neural]'. docs/tutorials/install.md says how to get a small"
+            " CPU build of PyTorch"
         )
 
 

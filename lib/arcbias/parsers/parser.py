@@ -87,9 +87,9 @@ class Parser(ParseSource, ABC):
     """Whether it predicts tags together with trees, and so never needs the tagger."""
 
     tags: Literal["upos", "xpos"] = "upos"
-    """The column that it should take tags from."""
+    """The column of tags that it reads: `"upos"` or `"xpos"`."""
     tagging: Literal["gold", "predicted"] = "gold"
-    """Whether it is given its tags, or its model has a tagger and a tokeniser."""
+    """With `"gold"` it reads its input's tags. With `"predicted"`, its model tags and tokenises."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

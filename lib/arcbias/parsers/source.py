@@ -22,6 +22,11 @@ class ParseSource(Settings):
     """Its value of the key `parser`."""
 
     root: RootPosition = "left"
+    """Where the root stands: on the `"left"`, on the `"right"`, or `"none"`.
+
+    With `"right"`, a dummy word after the last word stands in for it. With `"none"`, no move
+    attaches a word to it.
+    """
 
     @classmethod
     def from_keys(cls, keys: Keys) -> Self:

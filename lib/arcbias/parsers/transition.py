@@ -31,10 +31,17 @@ class TransitionParser(Parser):
     """A parser that builds a tree move by move. Its kinds differ in how they learn to choose."""
 
     system: InstanceOf[System]
+    """The name of a transition system, or the path of a Python file that defines one."""
     options: frozenset[str] = frozenset()
     """Those of the system's that are on. Users give each as a key of its own."""
     pseudo_projective: Scheme = "none"
+    """Any value but `"none"` lifts crossing arcs for training (Nivre & Nilsson 2005).
+
+    It says what the labels record, so that the arcs can be put back: nothing (`"baseline"`), the
+    true head's label (`"head"`), the path to it (`"path"`), or both (`"head+path"`).
+    """
     covered_roots: CoveredRoots = "none"
+    """For training, attach a root that lies under an arc to its `"left"`, `"right"` or `"head"`."""
     root_label: str | None = None
     """For the words that are left with no head. By default, the commonest label of a root."""
 

@@ -25,15 +25,18 @@ class Download(Settings):
     """The public addresses, unless a job names a mirror's."""
 
     page: Annotated[str, _address()] = "https://universaldependencies.org/download.html"
+    """The page that lists the releases, worded as UD's own is."""
     release: Annotated[str, _address("version", "handle")] = (
         "https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/handle/"
         "{handle}/ud-treebanks-v{version}.tgz"
     )
+    """A whole release. arcbias fills in `{version}` and `{handle}`."""
     treebank: Annotated[str, _address("version", "name")] = (
         "https://github.com/UniversalDependencies/{name}/archive/refs/tags/r{version}.tar.gz"
     )
+    """One treebank, for `only`. arcbias fills in `{version}`, and `{name}` as in `UD_Irish-IDT`."""
     sha256: str | None = None
-    """Of the whole release's archive, in place of the sum that arcbias knows."""
+    """Of the whole release, in place of the known sum. Single treebanks are then not fetched."""
 
     @field_validator("sha256")
     @classmethod

@@ -69,9 +69,9 @@ def _paired_tests(values: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     n, mean, sd = table.filter(testable).select("n_paired", "mean", "sd").to_numpy().T
     # SciPy's ttest_rel takes 0.4 ms a call, and a run of ten systems has some ten thousand tests.
     t = mean / sd * np.sqrt(n)
-    return _with_figures(table, testable, t_paired=t, p_paired=2 * special.stdtr(n - 1, -abs(t))).drop(
-        "mean", "sd"
-    )
+    return _with_figures(
+        table, testable, t_paired=t, p_paired=2 * special.stdtr(n - 1, -abs(t))
+    ).drop("mean", "sd")
 
 
 def _with_figures(table: pl.DataFrame, rows: pl.Series, **figures: Any) -> pl.DataFrame:

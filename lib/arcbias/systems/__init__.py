@@ -1,4 +1,4 @@
-"""What the author of a transition system needs. docs/adding-a-system.md shows how to use it."""
+"""What the author of a transition system needs. docs/how-to/add-a-system.md shows how to use it."""
 
 import lazy_loader
 

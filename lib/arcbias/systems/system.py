@@ -54,7 +54,7 @@ class System:
     name: str = field(kw_only=False)
     """What results and models call it. The names of the shipped systems are taken."""
     moves: type[IntEnum]
-    """An IntEnum that numbers its moves from 0."""
+    """An IntEnum that numbers its moves from 0. There can be up to 60."""
     projective: bool
     """Whether no two of its arcs can cross. A study compares it with the systems that agree."""
     is_final: Callable[[Configuration], bool]
@@ -143,7 +143,7 @@ class System:
 
         One with other moves does not inherit the `cost`, which is true of these alone.
         """
-        if not changes.keys().isdisjoint(("moves", "start", "permitted", "arc", "apply")):
+        if not changes.keys().isdisjoint(("moves", "start", "is_final", "permits", "arc", "apply")):
             changes = {"cost": None, "workspace": None, **changes}
         return replace(self, **changes)
 

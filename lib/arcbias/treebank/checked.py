@@ -1,7 +1,7 @@
 """The one check of a user's arc table, which may have been filtered, sorted, joined or edited.
 
-docs/tables.md says what a table must be. The kernels check no bounds, so they must never see ids or
-heads that have not been through here.
+docs/reference/tables.md says what a table must be. The kernels check no bounds, so they must never
+see ids or heads that have not been through here.
 """
 
 from os import PathLike

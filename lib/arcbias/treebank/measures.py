@@ -38,8 +38,8 @@ def sentences(words: TreebankLike) -> pl.DataFrame:
     """Measure each sentence of a file, a folder or an arc table, and give a row for each.
 
     The measures are its total distance with three baselines, its height, its crossings, gap degree
-    and well-nestedness, and its flux. docs/tables.md defines them. Arcs between words count, and
-    arcs from the root do not. Punctuation counts too, unless you `drop` it first.
+    and well-nestedness, and its flux. docs/reference/tables.md defines them. Arcs between words
+    count, and arcs from the root do not. Punctuation counts too, unless you `drop` it first.
 
     A column of your own is kept if it has one value in each sentence, as a genre has.
     """

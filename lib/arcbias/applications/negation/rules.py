@@ -1,4 +1,4 @@
-"""The keys of a file of negation rules. docs/negation.md explains them."""
+"""The keys of a file of negation rules. docs/reference/rules.md explains them."""
 
 from functools import cached_property
 from typing import Literal, Self

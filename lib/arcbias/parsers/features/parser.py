@@ -22,6 +22,7 @@ class FeatureParser(TransitionParser):
     """A parser whose users choose what it looks at."""
 
     features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
+    """What it looks at when it chooses a move. `"default"` and `"rich"` stand for whole sets."""
 
     @property
     def fingerprint(self) -> Keys:
@@ -69,7 +70,7 @@ class SvmSettings(FeatureParser):
 
     learner: Literal["svm"] = "svm"
     c: Annotated[float, Field(gt=0, le=100, strict=True)] = 0.1
-    """The cost of an error."""
+    """The cost of an error on the training data."""
 
     @property
     def needed_tags(self) -> tuple[str, ...]:

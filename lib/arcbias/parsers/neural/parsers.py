@@ -27,7 +27,7 @@ class NeuralParser(NeuralLearner, TransitionParser):
     kind = BUILTIN
 
     oracle: Literal["static", "dynamic"] | None = None
-    """By default it is dynamic just if the system has a cost."""
+    """`"static"` or `"dynamic"`. By default it is dynamic just if the system has a cost."""
 
     @property
     def explores(self) -> bool:

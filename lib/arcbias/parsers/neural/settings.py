@@ -36,10 +36,15 @@ class NeuralLearner(Parser):
 
     learner: Literal["neural"] = "neural"
     epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 30
+    """Up to 500. With a dev set, it is scored after each sixth of them, and the best is kept."""
     encoder: str | None = None
+    """A pretrained encoder: a folder, or a model's name on the Hugging Face hub."""
     encoder_revision: str | None = None
+    """A branch, a tag or a commit of the encoder. By default, the latest."""
     device: str = "cpu"
+    """Or `"cuda"`, `"cuda:1"` or `"mps"`."""
     threads: Annotated[StrictInt, Field(ge=1, le=MOST_THREADS)] = 1
+    """The cores that one training or parse uses."""
 
     @property
     def explores(self) -> bool:

@@ -51,9 +51,11 @@ class PerceptronParser(BuiltinParser):
 
     learner: Literal["perceptron"] = "perceptron"
     oracle: Literal["static", "dynamic"] = "static"
+    """With `"dynamic"` it learns from its own mistakes. That needs a system with a cost."""
     beam: Annotated[StrictInt, Field(ge=1, le=WIDEST_BEAM)] = 1
+    """How many parses it keeps going at once, up to 256. A dynamic oracle needs 1."""
     epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 18
-    """With a dev set, the best of them is kept."""
+    """Up to 100. With a dev set, it is scored after each sixth of them, and the best is kept."""
 
     @property
     def beam_does_harm(self) -> bool:

@@ -62,8 +62,9 @@ class Local(Settings):
 
     kind: Literal["local"] = "local"
     workers: Annotated[Positive, Field(le=_MOST_LOCAL_WORKERS)] | None = None
+    """By default, one for each core. The limit is 16, or four for each core if that is more."""
     memory: Memory = MEMORY_LIMIT
-    """For all workers together."""
+    """For all workers together, such as `"8G"`, in powers of 1,024. By default, the machine's."""
 
     @property
     def slots(self) -> int:
@@ -81,18 +82,29 @@ class Slurm(Settings):
 
     kind: Literal["slurm"] = "slurm"
     workers: Annotated[Positive, Field(le=_MOST_JOBS)] = 16
+    """The most SLURM jobs at once, up to 1,000."""
     cores: Positive = 1
+    """For each job, which runs one task on each."""
     gpus: Annotated[StrictInt, Field(ge=0)] = 0
+    """For each job. A training takes a card and a core, so there can be no more than `cores`."""
     memory: Memory = 16 * GIB
-    """For each job."""
+    """For each job, such as `"16G"`, which is the default."""
     walltime: Annotated[str, BeforeValidator(_wall_time)] = "04:00:00"
+    """Each job's time limit."""
     partition: Line | None = None
+    """The set of nodes that the jobs queue for."""
     account: Line | None = None
+    """The account that they are charged to."""
     prologue: Annotated[list[str], BeforeValidator(_lines)] = Field(default_factory=list)
+    """Shell lines that each job runs first, such as `module load java`."""
     directives: list[Line] = Field(default_factory=list)
+    """Further options for `sbatch`, such as `"--qos=long"`."""
     python: Line | None = None
+    """The interpreter on the nodes. By default, the one that runs arcbias."""
     host: Line | None = None
+    """The address at which the nodes reach the machine on which you start the run."""
     interface: Line | None = None
+    """Or the network interface by which they do, such as `"ib0"`."""
 
     @property
     def slots(self) -> int:
@@ -113,9 +125,13 @@ class Running(Settings):
 
     kind: Literal["running"] = "running"
     address: Annotated[str, AfterValidator(_scheduler_address)]
+    """The scheduler's, such as `"tls://HOST:8786"`."""
     tls_ca_file: Path | None = None
+    """The authority's certificate. Paths start from the cluster file's folder."""
     tls_cert: Path | None = None
+    """Your certificate. Without these three keys, Dask's configuration applies."""
     tls_key: Path | None = None
+    """Your private key."""
 
 
 Cluster = Local | Slurm | Running

@@ -27,6 +27,7 @@ _COUNTS = ("arcs", "words", "predicted")
 
 class HomogeneityJob(ExperimentJob):
     parts: Annotated[StrictInt, Field(ge=3, le=100)] = 21
+    """How many parts the training split is cut into."""
     min_train_words: Count = 2000
 
 

@@ -13,8 +13,11 @@ BinName = Annotated[str, one_of("bin", BINS)]
 
 class ExperimentJob(ParsingJob):
     algorithms: Algorithms = by_default("arc-eager")
+    """Those to train, as names, paths or tables of keys."""
     preset: PresetName = "ud"
+    """How punctuation and labels are scored: `"ud"`, `"malteval"` or `"conll-x"`."""
     min_train_words: Count = 500
+    """A treebank with fewer training words is left out."""
 
     @property
     def all_seeds(self) -> Sequence[int]:

@@ -24,6 +24,7 @@ class LearningCurvesJob(ExperimentJob):
         "arc-eager", "arc-standard", "covington", "swap-lazy", *CONTROLS
     )
     steps: Annotated[StrictInt, Field(ge=2, le=100)] = 10
+    """In how many steps the training data is added."""
     min_train_words: Count = 1000
 
 

@@ -37,12 +37,13 @@ Positive = Annotated[StrictInt, Field(ge=1, le=1000)]
 
 class NVersionJob(ExperimentJob):
     words: Positive = 10
-    """How many of those with the most errors are looked at."""
+    """How many of the words with the most errors are looked at."""
     candidates: Positive = 30
+    """How many contexts get a specialist."""
     min_sentences: Positive = 20
-    """For a specialist to be trained on."""
+    """The fewest sentences that a specialist is trained on."""
     min_gain: Positive = 1
-    """In held-out words that it puts right, less those that it puts wrong."""
+    """The held-out words that a specialist must put right, less those that it puts wrong."""
     min_train_words: Count = 2000
 
     @field_validator("algorithms")

@@ -30,6 +30,7 @@ class RootPositionJob(ExperimentJob):
     )
     reading: Reading = Reading()
     bin: BinName = "10-12"
+    """The sentence lengths for which the findings on the EMD are given."""
 
     @field_validator("algorithms")
     @classmethod

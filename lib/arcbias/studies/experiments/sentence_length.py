@@ -24,6 +24,7 @@ _FEWEST_WORDS, _FEWEST_SENTENCES = 100, 5
 
 class SentenceLengthJob(ExperimentJob):
     groups: Annotated[StrictInt, Field(ge=2, le=50)] = 10
+    """How many groups the sentences are sorted into by length."""
     share: Annotated[float, Field(gt=0, le=0.5, strict=True)] = 0.3
     """Of the training words, which the longest and the shortest sentences each make up."""
     min_train_words: Count = 2000

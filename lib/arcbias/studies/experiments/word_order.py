@@ -33,8 +33,10 @@ _FEWEST_ORDERS = 3
 class WordOrderJob(ExperimentJob):
     algorithms: Algorithms = by_default(*PAPERS_ALGORITHMS)
     orders: list[Annotated[str, one_of("order", ORDERS)]] = Field(list(ORDERS), min_length=1)
+    """The word orders to train and test on."""
     reading: Reading = Reading()
     bin: BinName = "10-12"
+    """The sentence lengths for which the findings are given."""
 
     @field_validator("orders")
     @classmethod

@@ -46,17 +46,23 @@ class LearnersJob(SizedJob):
     algorithms: Algorithms = by_default(
         "arc-eager", "arc-hybrid", "stack-projective", "covington-np", "swap-eager"
     )
+    """The systems that each learner learns. Each group needs two."""
     learners: list[dict[str, Any]] = Field(
         default_factory=lambda: [{"name": name, **LEARNERS[name]} for name in LEARNERS],
         min_length=1,
         max_length=_MOST_LEARNERS,
     )
-    """Each is a name, or a `name` with the settings that it gives to every algorithm."""
+    """Each is a name, or a `name` with the settings that it gives to every algorithm.
+
+    An example is `{ name = "wide", learner = "perceptron", beam = 32 }`. By default all six run.
+    Without PyTorch, leave `"neural"` out.
+    """
     train_splits: list[Literal["train", "dev"]] = Field(["train", "dev"], min_length=1)
     min_train_trees: Count = FEWEST_TRAINING_TREES
     min_test_trees: Count = FEWEST_TEST_TREES
     max_train_trees: Annotated[StrictInt, Field(ge=1)] = FEWEST_TRAINING_TREES
     sample: Sample = "cluster"
+    """Take the largest treebank of each `"cluster"` or each `"family"`, or take `"all"`."""
     neural_sample: Sample = "family"
     """The neural learner is slow, so it runs on just these of the treebanks in `sample`."""
 

@@ -28,7 +28,9 @@ class SizedJob(ParsingJob):
     """The keys of a study that compares algorithms on treebanks that are large enough."""
 
     min_train_trees: Count = 1000
+    """The fewest trees that a treebank must have in the split that is trained on."""
     min_test_trees: Count = 1000
+    """The fewest that it must have in its test split."""
 
     @property
     def all_seeds(self) -> None:
@@ -51,10 +53,16 @@ class _Keys(SizedJob):
     """The defaults are the published study, but for the parser."""
 
     parser: Place = BUILTIN
+    """The parser of each algorithm that names none. With `"none"`, the paper's study trains none.
+    """
     algorithms: Sequence[Any]
+    """Up to 100 names, paths or tables of keys. `"mst"` adds a control."""
     analyses: list[Analysis] = Field(["displacement", "distributions"], min_length=1)
+    """Without `"displacement"`, a treebank that is too small for the correlations is not parsed."""
     estimator: Estimator = "sampled"
+    """The EMD is that of `"sampled"` random trees, or of their `"limit"`."""
     repetitions: Annotated[StrictInt, Field(ge=1, le=1000)] = 10
+    """How many times the random trees are drawn."""
     reading: PaperReading = PaperReading()
 
     @property

@@ -21,8 +21,9 @@ _UNLIKE_PARSERS: list[Any] = [
 
 class AuditJob(Job):
     algorithms: list[Algorithm] = Field(_UNLIKE_PARSERS, min_length=1)
-    """Where their votes are even, the earlier one wins."""
+    """The parsers that vote. Where their votes are even, the earlier one wins."""
     folds: Annotated[StrictInt, Field(ge=2, le=20)] = 5
+    """From 2 to 20. With more, each parser learns from more, and the audit takes longer."""
 
     @property
     def trains_parsers(self) -> bool:

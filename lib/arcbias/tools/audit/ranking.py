@@ -38,7 +38,7 @@ _EVIDENCE = (
     (0.32, pl.col("pred_by_word").log1p()),
     (0.24, pl.col("pred_by_tags").log1p()),
 )
-"""Weights and signs of an error. docs/audit.md says on which treebanks the weights were set."""
+"""Weights and signs of an error. docs/explanation/benchmarks.md says what they were fitted to."""
 
 
 def suspects(

@@ -26,6 +26,7 @@ class EvaluateJob(Job):
     systems: dict[str, Place]
     """Each one's file or folder, by its name. Users may also give just a list of the paths."""
     preset: PresetName = "ud"
+    """How punctuation and labels are scored: `"ud"`, `"malteval"` or `"conll-x"`."""
 
     @classmethod
     def with_paths(cls, values: Mapping[str, Any], path_of: PathOf) -> dict[str, Any]:

@@ -26,17 +26,27 @@ _BUDGET = re.compile(r"(\d{1,9})|(\d{1,9}(?:\.\d+)?) *(s|m|min|h)", re.ASCII)
 
 
 class OptimizeJob(Job):
-    """`treebanks` names the training data: a file, or one treebank."""
+    """`treebanks` names the training data: a file, or one treebank, of at least 10 sentences."""
 
     test: Place | None = None
+    """A file that measures the gain. It is refused if most of it is in the training data."""
     parser: Annotated[Place, parser_key()] = BUILTIN
+    """Or `"maltparser"`, which is some 20 times slower."""
     objective: Annotated[str, one_of("objective", MEASURES)] = "las"
+    """The score to raise: `"las"`, `"uas"`, `"la"`, `"lcm"`, `"ucm"` or `"macro_las"`."""
     preset: PresetName = "ud"
+    """How punctuation and labels are scored: `"ud"`, `"malteval"` or `"conll-x"`."""
     strategy: Literal["greedy", "relaxed"] = "greedy"
+    """`"greedy"` gives up a series of features at the first that fails. `"relaxed"` goes on."""
     validation: Literal["auto", "held-out", "folds"] = "auto"
+    """`"held-out"` scores every fifth sentence, and `"folds"` each fifth in turn.
+
+    `"auto"` takes folds under 25,000 words.
+    """
     budget: str | None = None
-    """A number of trials, or a time."""
+    """A number of trials, or a time such as `"10m"`. The trials under way then still finish."""
     stop_after: Phase = "features"
+    """The last phase to run: `"data"`, `"algorithm"` or `"features"`."""
     edits: dict[Phase, Algorithm] = Field(default_factory=dict)
     """Settings that take the place of the search's own at the end of a phase."""
 
