@@ -57,9 +57,8 @@ def test_one_run_can_hold_several_parsers(run, maltparser):
     algorithms = (
         '["arc-eager", {name = "theirs", system = "arc-eager", parser = "maltparser"}, "mst"]'
     )
-    assert (
-        "builtin+maltparser" in run("--only", "Alpha-One", "--set", f"algorithms={algorithms}").out
-    )
+    result = run("--only", "Alpha-One", "--set", f"algorithms={algorithms}", summary=True)
+    assert "builtin+maltparser" in result.out
     assert table("scores")["parser"].to_list() == ["builtin", "maltparser", "mst"]
 
 

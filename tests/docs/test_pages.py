@@ -18,7 +18,7 @@ import arcbias
 from arcbias.cli import app
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.studies import Job
-from tests.support import EXAMPLES, ROOT, spoilt, write
+from tests.support import EXAMPLES, ROOT, made_up_text, sentence, spoilt, write
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
@@ -47,7 +47,7 @@ def desk(tmp_path, monkeypatch, ud):
             content = file.read_bytes()
             content = gzip.decompress(content) if file.suffix == ".gz" else content
             write(Path(file.parent.name, file.name.removesuffix(".gz")), content)
-    gold = Path("UD_Hungarian-Szeged/hu_szeged-ud-test.conllu").read_text("utf-8")
+    gold = "# sent_id = test-338\n" + sentence([2, 0, 2]) + made_up_text(0, 20, one_root=True)
     for seed, name in enumerate(("gold", "stanza", "udpipe", "mine")):
         text = spoilt(gold, 0.1, seed) if seed else gold
         write(Path(f"{name}.conllu"), text)

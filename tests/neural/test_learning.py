@@ -68,7 +68,7 @@ def test_a_sentence_does_not_depend_on_its_batch(name, read, encoder, torch):
     network = network_of(model)
 
     def states(words):
-        inputs = network.inputs_of(words)
+        inputs = network.inputs_of(model.parts[0].apply(words))
         return network.reader(inputs, Batch.of(inputs, np.arange(len(inputs.lengths))), Noise())
 
     alone = words.partition_by("sentence")

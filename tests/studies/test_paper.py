@@ -178,7 +178,8 @@ def test_a_broken_treebank_does_not_stop_the_others(run, release):
 
 def test_the_parsers_are_named_and_never_pooled(parsed, maltparser):
     for parser in ("builtin", "maltparser"):
-        assert f"parser: {parser}" in parsed("--parser", parser, "--only", "Alpha-One").out
+        printed = parsed("--parser", parser, "--only", "Alpha-One", summary=True).out
+        assert f"parser: {parser}" in printed
         tables = all_tables()
         for name in (
             "predictions",

@@ -50,7 +50,7 @@ def test_the_method_follows_from_the_resolved_settings(study, keys, words, title
         {key: each for key, each in stored.items() if key != "oracle" or key in keys},
     ):
         run.job["algorithms"] = [algorithm]
-        method, references = methods_and_references(run)
+        method, references = methods_and_references(run, None)
         assert words in method
         assert [title for title in titles if title not in references] == []
         assert ("A Dynamic Oracle" in references) == ("dynamic" in method)

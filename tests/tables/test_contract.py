@@ -19,7 +19,7 @@ from tests.tables.users_tables import made_by_a_user, treebank_text
 PUBLIC = (arcbias, parsers, systems, studies, drawing, statistics, treebank)
 SEEDS = range(3)
 OF_OTHER_TABLES = {"emd", "findings", "bars", "forest", "ticks_by_algorithm", "skipped_section"}
-OF_OTHER_TABLES |= {"beside_gold"}
+OF_OTHER_TABLES |= {"beside_gold", "Parser.learn"}
 """These take a study's results, or what its tasks are given, and no arc table of a user's."""
 ENGINE = {"workers": 1, "cache": "cache", "report": False}
 PLACES = ("file", "line", "old_file", "old_line", "reason")

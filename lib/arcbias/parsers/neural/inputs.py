@@ -127,25 +127,6 @@ def table_sizes(vocabularies: Mapping[str, Sequence[str]]) -> dict[str, int]:
     return {name: FIRST_VALUE + len(values) for name, values in vocabularies.items()}
 
 
-def in_batches(
-    lengths: Numbers, cells: int, generator: np.random.Generator | None = None
-) -> list[Numbers]:
-    """Group things of like length, so that a padded batch has about so many cells.
-
-    With a generator, the groups and their order are random.
-    """
-    blur = generator.uniform(0.9, 1.1, len(lengths)) if generator else 1
-    batches, order = [], np.argsort(lengths * blur, kind="stable")
-    start = longest = 0
-    for end, length in enumerate(lengths[order].tolist()):
-        longest = max(longest, length)
-        if end > start and longest * (end + 1 - start) > cells:
-            batches.append(order[start:end])
-            start, longest = end, length
-    batches.append(order[start:])
-    return [batches[each] for each in generator.permutation(len(batches))] if generator else batches
-
-
 def _letters(forms: pl.Series) -> pl.Series:
     """The middle of a long word is left out."""
     ends = forms.str.head(_LETTERS_AT_EACH_END) + forms.str.tail(_LETTERS_AT_EACH_END)

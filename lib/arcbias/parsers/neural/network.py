@@ -18,8 +18,9 @@ from arcbias.learning.stored import Stored, prefixed, within
 from arcbias.parsers.classes import checked_classes
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.limits import MOST_LABELS
+from arcbias.parsers.neural.batching import in_batches
 from arcbias.parsers.neural.biaffine import ArcScorer
-from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, table_sizes
+from arcbias.parsers.neural.inputs import Batch, Inputs, table_sizes
 from arcbias.parsers.neural.moves import MoveScorer
 from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
 from arcbias.parsers.parser import Parser

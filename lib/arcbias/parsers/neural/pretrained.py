@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.learning import progress
-from arcbias.parsers.neural.inputs import in_batches
+from arcbias.parsers.neural.batching import in_batches
 from arcbias.treebank.arcs import sentence_offsets
 
 _LONGEST_WINDOW, _MOST_PIECES_OF_A_WORD, _PIECES_IN_A_BATCH = 512, 16, 1024

@@ -16,8 +16,9 @@ from arcbias.learning.stored import Stored
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.examples import Examples
+from arcbias.parsers.neural.batching import in_batches
 from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
-from arcbias.parsers.neural.inputs import Batch, Inputs, in_batches, learn_vocabularies
+from arcbias.parsers.neural.inputs import Batch, Inputs, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on
 from arcbias.parsers.neural.network import Design, Network
 from arcbias.parsers.neural.reader import Noise, Widths
