@@ -8,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -41,6 +42,11 @@ EXPERIMENTS = (
 
 EXAMPLES = ROOT / "docs/examples"
 ATTARDI, COUNTS = EXAMPLES / "attardi.py", EXAMPLES / "counts.py"
+
+
+def rough_walks():
+    """Expected arcs from fewer walks, for a test that is not about their precision."""
+    return mock.patch.multiple("arcbias.bias.expectation", _TOLERANCE=0.1, _FEWEST_TREES=50)
 
 
 def job_of(job, **keys):

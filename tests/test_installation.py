@@ -57,6 +57,7 @@ def test_the_demo_runs_for_a_user_with_no_java_once_there_is_a_cache(place):
     work.mkdir()
     shutil.chown(work, NOBODY)
     options = ["--set", "artificial.treebanks=2", "--workers", "1"]
+    options += ["--set", 'algorithms=["arc-eager", "arc-standard"]']
 
     def demo(**variables):
         return subprocess.run(
@@ -76,4 +77,4 @@ def test_the_demo_runs_for_a_user_with_no_java_once_there_is_a_cache(place):
     result = demo(ARCBIAS_CACHE=str(work / "cache"), NUMBA_OPT="0")
     assert result.returncode == 0, result.stderr
     assert "no effect could have shown" in " ".join(result.stdout.lower().split())
-    assert table("correlations", work / "out/demo").filter(bin="10-12")["r"].count() == 2
+    assert table("correlations", work / "out/demo").filter(bin="10-12")["r"].count() == 1

@@ -20,6 +20,7 @@ def pair(cli):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.slow
 def test_the_summary_and_the_tables_stand_where_no_figure_can_be_drawn(pair, cli):
     def limited():
         resource.setrlimit(resource.RLIMIT_AS, (12 << 30, 12 << 30))
@@ -31,6 +32,7 @@ def test_the_summary_and_the_tables_stand_where_no_figure_can_be_drawn(pair, cli
     assert cli("sql", "out/evaluate", "SELECT count(*) FROM words").code == 0
 
 
+@pytest.mark.slow
 def test_control_characters_are_shown_escaped(pair):
     odd = "x\x1a\x1b[2J\u202e"
     write(pair[1], pair[1].read_text().replace("\tdep\t", f"\t{odd}\t"))
@@ -54,6 +56,7 @@ def test_a_folder_of_documents_can_say_that_it_has_no_splits(cli):
     assert "6 sentences" in cli("arcs", "documents", "--out", "a.parquet").out
 
 
+@pytest.mark.slow
 def test_diff_reads_pipes_and_can_say_by_its_exit_code_that_there_are_changes(
     pair, cli, no_figures
 ):

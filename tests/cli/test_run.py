@@ -102,6 +102,7 @@ def test_a_job_file_from_a_windows_editor(cli, release):
     assert manifest("out/mine")["job"]["seed"] == 7
 
 
+@pytest.mark.slow
 def test_a_dry_run_keeps_nothing(run):
     result = run("--parser", "none", "--dry-run")
     assert result.code == 0
@@ -143,6 +144,7 @@ def test_the_shipped_paper_job_spells_out_the_defaults():
     assert PaperJob.checked(values) == PaperJob(study="paper", treebanks="2.1")
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_run_quietly(tmp_path):
     command = [sys.executable, "-m", "arcbias", "run", "demo", "--cache", "cache", "--workers", "1"]
     options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}

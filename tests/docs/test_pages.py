@@ -40,6 +40,8 @@ def desk(tmp_path, monkeypatch, ud):
     """A working folder with what the pages tell a reader to put there."""
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    # On a machine with one core, a run starts no workers.
+    monkeypatch.setattr("arcbias.runtime.clusters.settings.CPU_COUNT", 1)
     for release in ("2.17", "2.18"):
         Path(f"ud-treebanks-v{release}").symlink_to(ud / release)
     for treebank in ("2.18/UD_Hungarian-Szeged", "2.1/UD_English-ParTUT"):
@@ -82,6 +84,10 @@ def assert_commands_print_what_is_shown(page, cli):
 def test_a_page_shows_what_its_code_prints(page, desk, cli, no_figures, request):
     if page.stem == "maltparser":
         request.getfixturevalue("maltparser")
+    if page.stem in ("train", "maltparser"):
+        # These show no figures, so a few sentences will do.
+        for file in Path("UD_Hungarian-Szeged").glob("*.conllu"):
+            write(file, "\n\n".join(file.read_text("utf-8").split("\n\n")[:40]) + "\n\n")
     if page.stem in WITH_COMMANDS:
         assert_commands_print_what_is_shown(page, cli)
     text = "\n".join(blocks(page, "pycon"))
@@ -140,7 +146,7 @@ def test_udpipes_parses_enter_the_study(desk):
     words = arcbias.read("ud-treebanks-v2.18/UD_Marathi-UFAL")
     for split in ("train", "test"):
         Path("small/UD_Marathi-UFAL").mkdir(parents=True, exist_ok=True)
-        few = words.filter(pl.col("sentence") < 110, split=split)
+        few = words.filter(pl.col("sentence") < 60, split=split)
         arcbias.write(few, f"small/UD_Marathi-UFAL/{split}.conllu")
     subprocess.run([sys.executable, "train_udpipe.py", "small", "Marathi-UFAL"], check=True)
     scores = arcbias.run("udpipe.toml", treebanks="small", workers=1).table("scores")

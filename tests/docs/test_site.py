@@ -28,15 +28,11 @@ def build(folder):
 
 
 @pytest.mark.parametrize(
-    ("page", "old", "new", "message"),
-    [
-        ("index.md", "(gallery.md)", "(galley.md)", "page does not exist"),
-        ("reference/python.md", "::: arcbias.emd\n", "", "arcbias.emd is public"),
-    ],
+    ("text", "message"),
+    [("[a link](galley.md)", "page does not exist"), ("{{ check_names() }}", "has no entry")],
 )
-def test_a_dead_link_or_a_name_with_no_entry_fails_the_build(clone, page, old, new, message):
-    file = clone / "docs" / page
-    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+def test_a_dead_link_or_a_name_with_no_entry_fails_the_build(clone, text, message):
+    (clone / "docs/reference/python.md").write_text(text, "utf-8")
     result = build(clone)
     assert result.returncode
     assert message in result.stdout + result.stderr
@@ -54,4 +50,5 @@ def test_the_search_works_from_a_disk_on_a_phone(clone, browser):
         page.wait_for_url("**/job-keys.html*")
         assert "Each job's time limit" in page.inner_text("article")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        assert [each for each in window.errors if "Autofocus" not in str(each)] == []
+        # Chromium remarks that it does not focus the search on a page with an anchor.
+        window.errors[:] = [each for each in window.errors if "Autofocus" not in str(each)]

@@ -14,6 +14,7 @@ from tests.support import (
     EXAMPLES,
     EXPERIMENTS,
     made_up_text,
+    rough_walks,
     spoilt,
     write,
     write_languages,
@@ -72,7 +73,8 @@ def report(tmp_path_factory, study):
                 if kind == "learners"
                 else {}
             )
-            arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
+            with rough_walks():
+                arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
         elif kind == "optimize":
             arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
         else:

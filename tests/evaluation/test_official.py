@@ -60,6 +60,7 @@ def annotated(text, generator):
 
 @settings(max_examples=150)
 @given(seed=st.integers(0, 10**9), length=st.integers(1, 120), shares_tokens=st.booleans())
+@pytest.mark.slow
 def test_retokenised_and_resplit_trees(tmp_path_factory, seed, length, shares_tokens):
     generator, folder = random.Random(seed), tmp_path_factory.getbasetemp()
     text = "".join(generator.choices("abAé", k=length))

@@ -181,6 +181,7 @@ def test_a_model_can_be_pickled_after_it_has_parsed(counts):
     assert pickle.loads(pickle.dumps(model)).parse("a.conllu").equals(parsed)
 
 
+@pytest.mark.slow
 def test_it_runs_in_a_study_on_two_workers_and_an_edit_trains_it_again(counts, cli, no_figures):
     write_languages(Path("ud"), {"Aa-One": 120})
     keys = {"algorithms": ["arc-eager", "counts.py"], "steps": 2, "min_train_words": 1}

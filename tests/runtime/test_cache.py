@@ -42,6 +42,7 @@ def test_any_flipped_bit_or_swapped_file_is_computed_again(run):
         assert_same_tables(all_tables(folder), tables)
 
 
+@pytest.mark.slow
 def test_a_change_to_the_code_that_computes_is_a_new_key(cli, release):
     """The kernels run as Python, which on so few words is quicker than compiling the copy."""
     for name in ("lib", "jobs"):

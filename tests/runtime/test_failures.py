@@ -118,8 +118,11 @@ def test_compiled_kernels_cut_short(release, tmp_path):
 
 
 def test_two_runs_share_a_cache_at_the_same_time(run, release):
-    with started(release, "--out", "one") as one, started(release, "--out", "two") as two:
+    with (
+        started(release, *TWO, "--no-report", "--out", "one") as one,
+        started(release, *TWO, "--no-report", "--out", "two") as two,
+    ):
         assert (one.wait(180), two.wait(180)) == (0, 0)
-    calm = undisturbed(run)
+    calm = undisturbed(run, *TWO)
     assert_same_tables(all_tables("one"), calm)
     assert_same_tables(all_tables("two"), calm)

@@ -18,6 +18,7 @@ from tests.processes import (
 from tests.support import NO_SIZE_RULE, ROOT, TWO, all_tables, assert_same_tables, write
 
 pytestmark = pytest.mark.xdist_group("slurm")
+MALT = ("--parser", "maltparser", "--only", "Alpha-One")
 
 
 def cluster(**keys):
@@ -36,9 +37,10 @@ def on_slurm(release, *arguments):
 
 def test_slurm_gives_the_tables_of_a_local_run(run, slurm):
     keys = {"partition": "main", "account": "a b", "prologue": ["echo $SLURM_JOB_ACCOUNT > said"]}
-    result = run(*cluster(workers=2, **keys), "--out", "slurm", "--cache", "100% 'odd' $cache")
+    places = "--out", "slurm", "--cache", "100% 'odd' $cache"
+    result = run(*TWO, *cluster(workers=2, **keys), *places)
     assert result.code == 0, result.err
-    run("--workers", "1")
+    run(*TWO, "--workers", "1")
     assert_same_tables(all_tables("slurm"), all_tables())
     assert Path("said").read_text() == "a b\n"
     assert not slurm.jobs()
@@ -46,7 +48,7 @@ def test_slurm_gives_the_tables_of_a_local_run(run, slurm):
 
 
 def test_a_job_cancelled_in_mid_task_is_replaced(run, slurm, maltparser, release):
-    with on_slurm(release, "--parser", "maltparser", *cluster()) as client:
+    with on_slurm(release, *MALT, *cluster()) as client:
         (job,) = wait_for(lambda: slurm.jobs("RUNNING"))
         script = wait_for(lambda: slurm.process_of(job))
         java = frozen_training(script)
@@ -58,7 +60,7 @@ def test_a_job_cancelled_in_mid_task_is_replaced(run, slurm, maltparser, release
         slurm("scancel", job)
         assert client.wait(180) == 0, client.stderr.read()
     assert has_ended(java)
-    run(*TWO, "--parser", "maltparser", "--workers", "1")
+    run(*TWO, *MALT, "--workers", "1")
     assert_same_tables(all_tables("slurm"), all_tables())
 
 
@@ -75,7 +77,7 @@ def test_a_job_cancelled_in_the_queue_is_replaced_and_kill_leaves_none(cli, slur
 
 @pytest.mark.parametrize("fate", ["refused", "cancelled"])
 def test_a_replacement_is_followed_like_the_first_job(cli, slurm, maltparser, release, fate):
-    with on_slurm(release, "--parser", "maltparser", *cluster()) as client:
+    with on_slurm(release, *MALT, *cluster()) as client:
         (job,) = wait_for(lambda: slurm.jobs("RUNNING"))
         frozen_training(wait_for(lambda: slurm.process_of(job)))
         state = {"refused": "DRAIN", "cancelled": "DOWN"}[fate]

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import arcbias
 from arcbias.engine.keys import PAPERS_ALGORITHMS
 from arcbias.studies.replication.verdicts import ORIGINAL_SLOPES, verdicts
-from tests.support import write_languages
+from tests.support import rough_walks, write_languages
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +22,8 @@ GROUPS = {"projective": PAPERS_ALGORITHMS[:3], "non-projective": PAPERS_ALGORITH
 @pytest.fixture(autouse=True)
 def elsewhere(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    with rough_walks():
+        yield
 
 
 @pytest.fixture(scope="module")

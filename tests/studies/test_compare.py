@@ -45,7 +45,7 @@ def test_from_2_17_to_2_18(run, cli, ud):
     assert "0 added, 1 removed, 0 renamed, 3 changed, 2 unchanged" in result.out
     moved = all_tables("2.17-vs-2.18")
     assert moved["treebanks"].filter(status="changed")["treebank"].to_list() == CHANGED
-    assert result.out.index("fixed   case") < result.out.index("Mean UAS")
+    assert re.search(r"fixed +case", result.out).start() < result.out.index("Mean UAS")
     alone = arcbias.diff(ud / "2.17", ud / "2.18", cache="cache", workers=1)
     shared = ("totals", "changes", "fields", "relations", "tags", "words")
     assert_same_tables(

@@ -119,6 +119,7 @@ def test_only_what_changed_is_computed(parsed, release):
     }
 
 
+@pytest.mark.slow
 def test_one_worker_and_two_give_identical_tables(run):
     run("--out", "one")
     run("--out", "two", "--workers", "2", "--cache", "other")
@@ -205,6 +206,7 @@ def test_features_in_a_job(run):
     assert uas["blind"] < uas["arc-eager"] - 20
 
 
+@pytest.mark.slow
 def test_the_demo_says_that_it_is_artificial(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     sizes = "artificial={treebanks = 3, train_trees = 60, test_trees = 40}"

@@ -50,6 +50,7 @@ def killed_in(module, function, *arguments):
     assert subprocess.run([sys.executable, "-c", code, *arguments]).returncode == -9
 
 
+@pytest.mark.slow
 def test_no_draft_of_a_killed_export_outlives_the_next(cli):
     arcbias.evaluate("gold.conllu", "a.conllu", out="o", **ENGINE)
     killed_in("arcbias.reports.export.folder", "file_digest", "export", "o", "--out", "pub")

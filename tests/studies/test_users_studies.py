@@ -122,6 +122,7 @@ def test_one_worker_is_the_callers_own_thread(cli, release):
         arcbias.run(counting(13), treebanks=release, cache="cache", workers=1)
 
 
+@pytest.mark.slow
 def test_a_script_with_no_guard_runs_both_examples_on_two_workers(tmp_path, release):
     for name in ("attardi.py", "edv.py"):
         shutil.copy(EXAMPLES / name, tmp_path)

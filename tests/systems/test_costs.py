@@ -48,6 +48,7 @@ def searched(nodes, trees):
 @pytest.mark.parametrize(
     "algorithm", [each for each in VARIANTS if each.variant.system.cost], ids=lambda each: each.name
 )
+@pytest.mark.slow
 def test_each_cost_is_that_of_an_exhaustive_search(algorithm):
     variant = algorithm.variant
     for length in range(1, 7 if variant.system.name == "stack-projective" else 6):

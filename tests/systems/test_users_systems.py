@@ -148,6 +148,7 @@ def test_an_installed_system_goes_by_its_name(cli, words, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_an_edit_retrains_that_system_alone_and_the_report_outlives_the_file(run, cli):
     mine = edited(Path(), "SYSTEM", "SYSTEM")
     algorithms = ("--set", 'algorithms=["swap-eager", {system = "mine.py"}]')
