@@ -16,7 +16,7 @@ JOB ?= $(if $(UD),paper,demo)
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-# Many tests wait for a cluster or a browser, so it takes three processes to keep two cores busy.
+# Many slow tests wait for a cluster or a browser, so it takes three processes to keep two cores busy.
 # More threads in each would only wait for one another. Numba checks no bounds unless it is told to.
 PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 \
 	$(BIN)/pytest --dist loadgroup
@@ -24,19 +24,17 @@ PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_BOU
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
 export JOB UD PARSER CLUSTER ONLY
 
-.PHONY: run-all test test-slow test-all lint docs bench
+.PHONY: run-all test test-all lint docs bench
 
 run-all: $(VENV)/.run
 	@exec $(BIN)/arcbias run "$$JOB" $${UD:+--treebanks "$$UD"} $${PARSER:+--parser "$$PARSER"} \
 		$${CLUSTER:+--cluster "$$CLUSTER"} $(ARGS)
 
 test: $(VENV)/.dev
-	$(PYTEST) --numprocesses 3 -m "not slow" $(ARGS)
+	$(PYTEST) --numprocesses 2 -m "not slow" $(ARGS)
 
-test-slow: $(VENV)/.dev
+test-all: test
 	$(PYTEST) --numprocesses 3 -m slow $(ARGS)
-
-test-all: test test-slow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

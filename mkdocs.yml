@@ -60,6 +60,7 @@ nav:
       - how-to/evaluate.md
       - how-to/optimize.md
       - how-to/draw.md
+      - how-to/search.md
       - how-to/measure.md
       - how-to/query.md
       - how-to/diff.md
@@ -85,6 +86,7 @@ nav:
       - reference/scores.md
       - reference/tables.md
       - reference/formats.md
+      - reference/requests.md
       - reference/rules.md
       - reference/glossary.md
       - changelog.md

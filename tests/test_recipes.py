@@ -59,7 +59,7 @@ TESTED_BELOW = {
 
 
 def ask(source, name):
-    with answer(query_text(name), tables_in(Path(source), [])[0]) as result:
+    with answer(query_text(name), tables_in(source)[0]) as result:
         return result.collect()
 
 

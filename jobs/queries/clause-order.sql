@@ -5,12 +5,12 @@ WITH clauses AS (
     SELECT
         release,
         treebank,
-        head AS v,
+        MIN(head) AS v,
         MIN(CASE WHEN deprel_base = 'nsubj' THEN id END) AS s,
         MIN(CASE WHEN deprel_base = 'obj' THEN id END) AS o
     FROM arcs
     WHERE head_upos = 'VERB' AND deprel_base IN ('nsubj', 'obj')
-    GROUP BY release, treebank, split, sentence, head
+    GROUP BY release, treebank, head_key
 ),
 orders AS (
     SELECT

@@ -11,7 +11,7 @@ WITH sums AS (
         SUM(ABS(displacement_no_punct)) AS total_no_punct,
         COUNT(displacement_no_punct) AS links_no_punct
     FROM arcs
-    GROUP BY release, treebank, split, sentence
+    GROUP BY release, treebank, sentence_key
 )
 SELECT
     treebank,

@@ -10,7 +10,7 @@ WITH sums AS (
         CAST(COUNT(distance) AS DOUBLE) * (MAX(sentence_length) + 1) / 3 AS baseline
     FROM arcs
     WHERE head <> 0
-    GROUP BY release, treebank, split, sentence, sentence_length
+    GROUP BY release, treebank, sentence_key, sentence_length
 )
 SELECT
     treebank,

@@ -7,7 +7,7 @@ WITH words AS (
         CASE WHEN pred_head = head THEN 100 ELSE 0 END AS right_head,
         CASE WHEN pred_head = head AND SPLIT_PART(pred_deprel, ':', 1) = deprel_base THEN 100 ELSE 0 END
             AS right_arc
-    FROM predictions JOIN arcs USING (treebank, split, sentence, id)
+    FROM predictions JOIN arcs USING (treebank, word_key)
 ),
 factors AS (
     SELECT *, 'length' AS factor, CAST(sentence_length AS VARCHAR) AS value FROM words

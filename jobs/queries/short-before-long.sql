@@ -3,15 +3,13 @@
    All splits. Roots and punctuation are no sisters, but punctuation counts in a phrase's size. */
 WITH phrases AS (
     SELECT
-        COALESCE(release, '') AS edition, treebank, split, sentence, head, distance, subtree_size,
+        release, treebank, head_key, distance, subtree_size,
         CASE WHEN displacement > 0 THEN 'before the head' ELSE 'after the head' END AS side
     FROM arcs
     WHERE head <> 0 AND upos <> 'PUNCT'
 ),
 sisters AS (
-    SELECT
-        edition, treebank, split, sentence, head, side,
-        distance AS sister_distance, subtree_size AS sister_size
+    SELECT head_key, side, distance AS sister_distance, subtree_size AS sister_size
     FROM phrases
 )
 SELECT
@@ -19,8 +17,8 @@ SELECT
     side,
     COUNT(*) AS pairs,
     AVG(CASE WHEN distance < sister_distance THEN 100 ELSE 0 END) AS shorter_is_nearer,
-    NULLIF(edition, '') AS release
-FROM phrases JOIN sisters USING (edition, treebank, split, sentence, head, side)
+    release
+FROM phrases JOIN sisters USING (head_key, side)
 WHERE subtree_size < sister_size
-GROUP BY edition, treebank, side
+GROUP BY release, treebank, side
 ORDER BY treebank, release, side

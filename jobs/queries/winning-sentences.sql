@@ -10,8 +10,8 @@ WITH sentences AS (
         MIN(sentence_length) AS words,
         SUM(CASE WHEN algorithm = 'arc-eager' AND pred_head = head THEN 1 ELSE 0 END) AS winner,
         SUM(CASE WHEN algorithm = 'arc-standard' AND pred_head = head THEN 1 ELSE 0 END) AS loser
-    FROM predictions JOIN arcs USING (treebank, split, sentence, id)
-    GROUP BY treebank, seed, split, sentence
+    FROM predictions JOIN arcs USING (treebank, sentence_key, word_key)
+    GROUP BY treebank, seed, sentence_key
     HAVING COUNT(DISTINCT CASE WHEN algorithm IN ('arc-eager', 'arc-standard') THEN algorithm END) = 2
 )
 SELECT treebank, file, line, sent_id, words, winner, loser, winner - loser AS lead, seed

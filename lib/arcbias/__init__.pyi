@@ -10,6 +10,8 @@ from .api.results import sql as sql
 from .api.runs import preview as preview
 from .api.runs import run as run
 from .api.scoring import score as score
+from .api.searching import count as count
+from .api.searching import search as search
 from .api.tools import audit as audit
 from .api.tools import diff as diff
 from .api.tools import evaluate as evaluate

@@ -1,13 +1,16 @@
 """Rules refuse a text that they were not written for, and stay right on trees that are."""
 
 from pathlib import Path
+from random import Random
 
 import polars as pl
 import pytest
 
 import arcbias
+from arcbias.applications.fitting import Fitting
 from arcbias.applications.patterns import Pattern
-from arcbias.applications.words import Word
+from arcbias.matching.forest import Forest
+from tests.matching.brute_force import as_conllu, dominates, random_sentence
 from tests.support import command, sentence, ud_file, write
 
 
@@ -90,33 +93,52 @@ def test_a_list_inside_one_pair_of_quotes(cli, words):
     assert 'quotes of its own: ["no", "jamás"]' in said
 
 
-def flat(forms):
-    words = []
-    words += [
-        Word(index, form, "_", "X", "_", "_", "dep", words) for index, form in enumerate(forms)
-    ]
-    return words
+def fitting(pattern, text):
+    words = arcbias.read(write(Path("words.conllu"), text))
+    return Fitting(Forest(words)).of([Pattern.checked(pattern)]).tolist()
 
 
-def test_nested_patterns_look_at_each_word_once():
-    class Counted(str):
-        looks = 0
-
-        def __hash__(self):
-            Counted.looks += 1
-            return super().__hash__()
-
-    pattern = {"form": "never"}
-    for _ in range(6):
-        pattern = {"earlier": {"later": pattern}}
-    words = flat([Counted("w")] * 200)
-    assert not any(map(Pattern.checked(pattern).matches, words))
-    assert Counted.looks == len(words)
+def test_deeply_nested_patterns_end(cli):
+    pattern = {"form": "w1"}
+    for _ in range(12):
+        pattern = {"later": {"earlier": pattern}}
+    assert fitting(pattern, sentence([0] + [1] * 199)) == [True] * 199 + [False]
 
 
-def test_many_stars_do_not_backtrack():
-    pattern = Pattern.checked({"word": "*a" * 30 + "*[b?"})
-    assert list(map(pattern.matches, flat(["a" * 200, "a" * 30 + "[b?"]))) == [False, True]
+def test_many_stars_do_not_backtrack(cli):
+    text = sentence([0, 1], ["a" * 200, "a" * 30 + "[b?"])
+    assert fitting({"word": "*a" * 30 + "*[b?"}, text) == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_key_reaches_the_words_that_it_names(cli, seed):
+    random = Random(seed)
+    sentences = [random_sentence(random) for _ in range(40)]
+
+    def reached(words, word):
+        others, head = range(1, len(words)), words[word]["head"]
+        return {
+            "head": [head] if head else [],
+            "dependent": [each for each in others if words[each]["head"] == word],
+            "ancestor": [each for each in others if each != word and dominates(words, each, word)],
+            "holds": [each for each in others if dominates(words, word, each)],
+            "previous": others[: word - 1][-1:],
+            "next": others[word:][:1],
+            "after_sibling": [
+                each for each in others[: word - 1] if words[each]["head"] == head > 0
+            ],
+            "earlier": others[: word - 1],
+            "later": others[word:],
+        }
+
+    for key in reached(sentences[0], 1):
+        expected = [
+            any("Acc" in (words[each]["Case"] or "") for each in reached(words, word)[key])
+            for words in sentences
+            for word in range(1, len(words))
+        ]
+        text = "".join(map(as_conllu, sentences))
+        assert fitting({key: {"feature": "Case=Acc"}}, text) == expected, key
 
 
 @pytest.mark.parametrize("treebank", ["English-EWT", "Spanish-AnCora"])

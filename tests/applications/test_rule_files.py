@@ -4,7 +4,7 @@ import pytest
 
 import arcbias
 from arcbias.applications.patterns import Pattern
-from arcbias.applications.words import sentences_of
+from arcbias.applications.words import fits, sentences_of
 from tests.applications.support import parsed
 from tests.support import ROOT, write
 
@@ -102,5 +102,6 @@ def test_patterns(cli, pattern, expected):
         " ayer/X/4/obl"
     )
     (sentence,) = sentences_of(arcbias.read(file))
-    matching = filter(Pattern.checked(pattern).matches, sentence)
+    patterns = [Pattern.checked(pattern)]
+    matching = (word for word in sentence if fits(word, patterns))
     assert " ".join(word.form for word in matching) == expected

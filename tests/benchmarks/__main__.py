@@ -6,6 +6,7 @@ from pathlib import Path
 BENCHMARKS = (
     "reader",
     "sentences",
+    "search",
     "scoring",
     "walks",
     "exact",

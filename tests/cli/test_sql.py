@@ -54,7 +54,7 @@ def test_a_query_as_people_save_or_paste_it(cli, study):
         assert rows(cli("sql", study, given, "--format", "csv")) == [["n"], ["35"]]
     assert "not UTF-8" in cli("sql", study, write(Path("q.sql"), query.encode("utf-16"))).err
     assert "did you mean 'mean-distance'" in cli("sql", study, "mean-distanse").err
-    assert "neither a run folder nor a Parquet file" in cli("sql", "q.sql", query).err
+    assert "q.sql:1" in cli("sql", "q.sql", query).err
     listing = cli("sql", study).out
     assert "scores: treebank, algorithm" in listing
     assert "mean-distance" in listing

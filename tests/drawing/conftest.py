@@ -59,6 +59,12 @@ def report(tmp_path_factory, study):
             file = write(place / "audit.conllu", with_hostile_forms(made_up_text("audit", 60)))
             own = {"algorithms": ["arc-eager", "swap-lazy"], "folds": 2, "cache": keys["cache"]}
             arcbias.audit(file, out=out, workers=1, **own)
+        elif kind == "search":
+            for name in ("Aa-One", "Bb-One"):
+                text = with_hostile_forms(made_up_text(name, 30))
+                write(place / f"searched/UD_{name}/test.conllu", text)
+            request = {"request": "pattern { H -> D; D [form=/.[^0-9].*/] }", "by": "D.form"}
+            arcbias.run(kind, **keys | {"treebanks": place / "searched"}, **request, out=out)
         elif kind == "compare":
             rule = {"min_train_trees": 100, "min_test_trees": 100}
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}

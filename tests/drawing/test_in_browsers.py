@@ -222,6 +222,18 @@ def test_a_diff_with_little_room_still_has_a_tree_for_each_count(
         assert window.js("document.querySelectorAll('#gallery-trees figure').length")
 
 
+@pytest.mark.parametrize("window", ["chromium"], indirect=True, scope="module")
+def test_each_count_of_a_search_opens_its_matches_and_their_query(window, report):
+    run = arcbias.open_run(report("search").parent)
+    window.open(report("search").as_uri(), 1040)
+    for place in (0, 3, 4, 6, 9):
+        count = int(click(window, "main", place).split()[0])
+        assert count == int(window.text("#gallery-count").split()[0])
+        assert count == len(rows := answer(window, run, "gallery"))
+        first = window.text("#gallery-trees")
+        assert all(each in first for each in ("= D", "= H", rows["D_form"][0]))
+
+
 def test_a_page_that_holds_a_sample_says_so(window, report, monkeypatch, tmp_path):
     monkeypatch.setattr(packing, "SENTENCE_BYTES", 15_000)
     run = arcbias.open_run(report("evaluate").parent)

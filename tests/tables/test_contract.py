@@ -18,6 +18,7 @@ from tests.tables.users_tables import made_by_a_user, treebank_text
 
 PUBLIC = (arcbias, parsers, systems, studies, drawing, statistics, treebank)
 SEEDS = range(3)
+REQUEST = "pattern { H -[^punct]-> D; H ->> D }"
 OF_OTHER_TABLES = {"emd", "findings", "bars", "forest", "ticks_by_algorithm", "skipped_section"}
 OF_OTHER_TABLES |= {"beside_gold", "Parser.learn"}
 """These take a study's results, or what its tasks are given, and no arc table of a user's."""
@@ -96,6 +97,9 @@ CALLS = {
         *("suspects", "agreement", "predictions"),
     ),
     "check_lengths": lambda words: treebank.check_lengths(words, 8),
+    "count": lambda words: arcbias.count(words, REQUEST, "(D.upos, meta.text)").drop("treebank"),
+    "search": lambda words: arcbias.search(words, REQUEST, "D.form"),
+    "sql": lambda words: arcbias.sql(words, "SELECT sent_id, id, distance FROM arcs"),
     "derive": lambda words: arcbias.derive("arc-eager", one_sentence(words)),
     "diff": lambda words: tables_of(
         arcbias.diff(words, relabelled(words), **ENGINE), "changes", "words", "relations"

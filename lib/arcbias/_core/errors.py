@@ -53,9 +53,9 @@ def without_secrets(text: str) -> str:
     return re.sub(r"(/[^\s?#]*)[?#][^\s'\"]*", r"\1", re.sub(r"//[^?]*@", "//", text))
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str, plural: str | None = None) -> str:
     """A number with its noun: `1 word`, `1,200 words`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def skipped_note(sentences: int) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.errors import unknown
+from arcbias.api.sources import Source, is_parquet, opened, scanned
 from arcbias.reports.run import Run
-from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.query import answer, of_treebanks, query_text
 
 
@@ -27,32 +28,24 @@ def scan(run: str | PathLike[str], table: str = "arcs") -> pl.LazyFrame:
         return Run(path).scan(table)
     if table != "arcs":
         raise unknown("table", table, ["arcs"])
-    try:
-        (arcs := scan_file(path)).collect_schema()
-    except pl.exceptions.PolarsError:
-        raise ArcbiasError(
-            f"{path} is neither a run folder nor a Parquet file; `arcbias arcs` makes one from a"
-            " treebank"
-        ) from None
-    return arcs
+    return scanned(path)
 
 
-def sql(source: str | PathLike[str], query: str, *, only: Sequence[str] = ()) -> pl.DataFrame:
-    """Query a run folder or a file from `arcbias arcs`, as `arcbias sql` does.
+def sql(source: Source, query: str, **keys: Any) -> pl.DataFrame:
+    """Query a run's tables, or the table `arcs` of any other source, as `arcbias sql` does.
 
-    `query` is in Polars' SQL, or is a file of it or the name of a shipped recipe. `only` keeps just
-    some treebanks.
+    `query` is in Polars' SQL, or is a file of it or the name of a shipped recipe. `source` and
+    `keys` are as for `search`, so `only` keeps just some treebanks.
     """
-    with answer(query_text(query), tables_in(Path(source).expanduser(), only)[0]) as result:
+    text = query_text(query)
+    with answer(text, tables_in(source, **keys)[0]) as result:
         return result.collect()
 
 
-def tables_in(source: Path, only: Sequence[str]) -> tuple[Mapping[str, pl.LazyFrame], list[Path]]:
-    """The tables of a run or of one file, and the files that hold them."""
-    if source.is_file():
-        return of_treebanks({"arcs": (arcs := scan(source))}, arcs, only), [source]
-    run = Run(source)
-    tables = {name: run.scan(name) for name in run.tables}
-    names = list(run.manifest.get("inputs", ()))
-    listing = pl.LazyFrame({"treebank": names}) if names else tables["treebanks"]
-    return of_treebanks(tables, listing, only), run.files
+def tables_in(source: Source, **keys: Any) -> tuple[Mapping[str, pl.LazyFrame], Sequence[Path]]:
+    """A source's tables, and the files that hold them. Any Parquet file is taken as it is."""
+    if isinstance(source, str | PathLike) and is_parquet(path := Path(source).expanduser()):
+        arcs = scanned(path)
+        return of_treebanks({"arcs": arcs}, arcs, keys.get("only", ())), [path]
+    trees = opened(source, **keys)
+    return trees.tables(), trees.files

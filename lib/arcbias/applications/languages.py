@@ -5,8 +5,8 @@ from functools import cache
 import polars as pl
 
 from arcbias._core.settings import read_toml
+from arcbias.applications.fitting import key_of
 from arcbias.applications.rule_files import shipped_rules
-from arcbias.applications.words import key_of
 
 _FUNCTION_TAGS = {
     "upos": ("ADP", "DET", "CCONJ", "CONJ", "SCONJ", "PRON"),

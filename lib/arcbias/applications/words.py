@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from unicodedata import normalize
 
 import polars as pl
 
-from arcbias.treebank.arcs import sentence_offsets
+from arcbias.applications.fitting import Fitting, key_of
+from arcbias.applications.patterns import Pattern
+from arcbias.matching.forest import Forest
 from arcbias.treebank.parsable import check_lengths
+from arcbias.treebank.pieces import whole_sentences
 
-_COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "deprel")
+_COLUMNS = ("form", "upos", "xpos", "deprel")
 _BRACKET_TAGS = ("-LRB-", "-RRB-")
 
 
@@ -18,19 +20,18 @@ _BRACKET_TAGS = ("-LRB-", "-RRB-")
 class Word:
     index: int
     """From 0."""
+    row: int
+    """Among the words that `fitting` knows."""
     form: str
-    lemma: str
     upos: str
     xpos: str
-    feats: str
     relation: str
     sentence: Sequence["Word"] = field(repr=False)
+    fitting: Fitting = field(repr=False)
     key: str = field(init=False)
     """The form as rules see it."""
     head: "Word | None" = field(default=None, repr=False)
     dependents: list["Word"] = field(default_factory=list, repr=False)
-    answers: dict[int, bool] = field(default_factory=dict, repr=False)
-    """What the patterns that have been tried on it came to. Each is tried only once."""
 
     def __post_init__(self) -> None:
         self.key = key_of(self.form)
@@ -56,9 +57,8 @@ class Word:
             waiting += word.dependents
 
 
-def key_of(text: str) -> str:
-    """Without regard to case, to how accents are stored, or to the shape of an apostrophe."""
-    return normalize("NFC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+def fits(word: Word, patterns: Sequence[Pattern]) -> bool:
+    return bool(patterns and word.fitting.of(patterns)[word.row])
 
 
 def is_punctuation(upos: str, xpos: str) -> bool:
@@ -71,14 +71,18 @@ def is_punctuation(upos: str, xpos: str) -> bool:
 def sentences_of(words: pl.DataFrame) -> Iterator[list[Word]]:
     """`words` has the columns of CoNLL-U, and sound trees."""
     check_lengths(words)
-    table = words.select(pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))
-    for start, end in pairwise(sentence_offsets(words).tolist()):
-        sentence: list[Word] = []
-        rows = table[start:end].rows()
-        for index, (form, lemma, upos, xpos, feats, relation, _) in enumerate(rows):
-            sentence.append(Word(index, form, lemma, upos, xpos, feats, relation, sentence))
-        for word, (*_, head) in zip(sentence, rows, strict=True):
-            if head:
-                word.head = sentence[head - 1]
-                word.head.dependents.append(word)
-        yield sentence
+    for piece in whole_sentences([words]):
+        forest = Forest(piece)
+        fitting = Fitting(forest)
+        table = piece.select(pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))
+        for start, end in pairwise(forest.offsets.tolist()):
+            sentence: list[Word] = []
+            rows = table[start:end].rows()
+            for index, (form, upos, xpos, relation, _) in enumerate(rows):
+                word = Word(index, start + index, form, upos, xpos, relation, sentence, fitting)
+                sentence.append(word)
+            for word, (*_, head) in zip(sentence, rows, strict=True):
+                if head:
+                    word.head = sentence[head - 1]
+                    word.head.dependents.append(word)
+            yield sentence

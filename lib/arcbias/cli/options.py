@@ -40,6 +40,13 @@ def format_option(meaning: str, *names: str) -> Any:
 Paths = Annotated[
     list[Path], input_argument("Files, treebank folders, releases or archives.", "PATH...")
 ]
+SourceName = Annotated[
+    str,
+    Argument(
+        help="A file, a treebank's folder, a release, a Parquet file or a run folder.",
+        metavar="SOURCE",
+    ),
+]
 Out = Annotated[Path | None, output_option("The file to write. Default: standard output.")]
 Force = Annotated[
     bool, Option("--force", help="Replace the output file even if arcbias did not write it.")

@@ -9,22 +9,29 @@ from typer import Argument, BadParameter, Option
 
 import arcbias
 from arcbias._core.storage import write_parquet
-from arcbias.cli.options import Force, Only, format_option, output_option, treebank_names
+from arcbias.cli.options import (
+    Encoding,
+    Force,
+    Only,
+    SkipBroken,
+    SourceName,
+    format_option,
+    output_option,
+    treebank_names,
+)
 
 if TYPE_CHECKING:
     import polars as pl
 
     from arcbias._core.outputs import Destination
 
-_MOST_ROWS_SHOWN = 1000
+MOST_ROWS_SHOWN = 1000
 
 log = logging.getLogger(__name__)
 
 
 def sql(
-    run: Annotated[
-        Path, Argument(help="A run folder, or a file from `arcbias arcs`.", metavar="RUN")
-    ],
+    source: SourceName,
     query: Annotated[
         str | None,
         Argument(help="Polars SQL, a file of it, or the name of a recipe.", metavar="[QUERY]"),
@@ -36,8 +43,10 @@ def sql(
         format_option("Default: by the name of --out, or else a table.", "table", "csv", "parquet"),
     ] = None,
     force: Force = False,
+    encoding: Encoding = "utf-8",
+    skip_broken: SkipBroken = False,
 ) -> None:
-    """Query a run's tables. With no query, list them and the recipes."""
+    """Query a run's tables, or any trees. With no query, list the tables and the recipes."""
     if out and not kind:
         kind = {".csv": "csv", ".parquet": "parquet"}.get(out.suffix.lower())
         if kind is None:
@@ -51,14 +60,15 @@ def sql(
     from arcbias.engine.job_files import files_named
     from arcbias.runtime.query import answer, describe, query_text, recipes
 
-    tables, files = tables_in(run, treebank_names(only))
+    keys = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}
+    tables, files = tables_in(source, **keys)
     if query is None:
         print(describe(tables), paragraph(f"Recipes: {', '.join(recipes())}"), sep="\n\n")
         return
     with answer(query_text(query), tables) as result:
         target = Destination(out, [*files, *files_named(query)], force)
         target.holding({"csv": CSV, "parquet": PARQUET}.get(kind or "", TEXT))
-        _write(result, kind or "table", target)
+        write_table(result, kind or "table", target)
 
 
 def report(
@@ -103,12 +113,12 @@ def export(
         )
 
 
-def _write(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
+def write_table(result: "pl.LazyFrame", kind: str, out: "Destination") -> None:
     from arcbias._core.terminal import text_table
     from arcbias.drawing.spreadsheet import as_csv, without_lists
 
     if kind == "table":
-        shown = _MOST_ROWS_SHOWN if out.path is None and sys.stdout.isatty() else None
+        shown = MOST_ROWS_SHOWN if out.path is None and sys.stdout.isatty() else None
         rows = without_lists(result.head(shown + 1) if shown else result).collect(
             engine="streaming"
         )

@@ -114,7 +114,7 @@ def steps_for(rows: int, usual: int) -> alt.Step:
     return alt.Step(max(_LOWEST_ROW, min(usual, _TALLEST // max(rows, 1))))
 
 
-def bars(rows: pl.DataFrame, title: str) -> alt.LayerChart:
+def bars(rows: pl.DataFrame, title: str, style: str = ",d") -> alt.LayerChart:
     """A bar with its `count` for each `label`, in the order of the rows."""
     axis = alt.Axis(tickMinStep=1, tickCount=5, format=",d")
     base = alt.Chart().encode(
@@ -122,7 +122,7 @@ def bars(rows: pl.DataFrame, title: str) -> alt.LayerChart:
     )
     return layered(
         base.mark_bar(color=COLOURS[0]),
-        base.mark_text(align="left", dx=4).encode(text=alt.Text("count:Q", format=",d")),
+        base.mark_text(align="left", dx=4).encode(text=alt.Text("count:Q", format=style)),
         data=rows.select("label", "count"),
         width=480,
         height=steps_for(len(rows), 22),

@@ -49,9 +49,10 @@ class Gathering:
         pieces: dict[str, list[pl.LazyFrame]] = {}
         for treebank, part in self._parts(name):
             pieces.setdefault(treebank, []).append(part)
-        return LargeTable(
-            self._schema(name), {key: pl.concat(each) for key, each in pieces.items()}
-        )
+        joined = {key: pl.concat(each) for key, each in pieces.items()}
+        is_declared = name in self.study.tables
+        schema = self._schema(name) if is_declared else next(iter(joined.values())).collect_schema()
+        return LargeTable(schema, joined)
 
     def _parts(self, name: str) -> list[tuple[str, pl.LazyFrame]]:
         parts = []

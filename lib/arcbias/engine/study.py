@@ -41,7 +41,7 @@ class Study:
     tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The columns and types of tables that should have them even if no treebank takes part."""
     large_tables: Sequence[str] = ()
-    """Those among `tables` that are returned as LazyFrames, and get a file for each treebank."""
+    """The tables that are returned as LazyFrames, and get a file for each treebank."""
     summary: Callable[["StoredRun"], str] | None = None
     """`summary(run)` is what `arcbias run` prints. By default, the page says what that is."""
     methods: Callable[["StoredRun"], Iterable[str]] | None = None

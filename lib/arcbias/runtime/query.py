@@ -10,6 +10,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.source import jobs_folder
+from arcbias.runtime.join_keys import KEYS, with_keys
 from arcbias.treebank.names import select_names
 
 Tables = Mapping[str, pl.LazyFrame]
@@ -64,7 +65,8 @@ def answer(query: str, tables: Tables) -> Iterator[pl.LazyFrame]:
     """A query's result. A fault in it, now or as the block computes it, gets a hint."""
     query = _BARE_GROUP.sub(lambda match: '"group"' if match["column"] else match[0], query)
     try:
-        yield pl.SQLContext(tables).execute(query)
+        named = {each for each in KEYS if each in query.lower()}
+        yield pl.SQLContext(with_keys(tables, named)).execute(query)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = _LIST_OF_COLUMNS.sub("", str(error).partition("\n\n")[0])
         raise ArcbiasError(f"the query failed: {cause}\n{_hint(query, tables)}") from None
@@ -79,5 +81,6 @@ def _hint(query: str, tables: Tables) -> str:
 
 
 def describe(tables: Tables) -> str:
+    tables = with_keys(tables, KEYS, is_checked=False)
     lines = (f"  {name}: {', '.join(table.collect_schema())}" for name, table in tables.items())
     return "\n".join(["Tables and their columns:", *lines])

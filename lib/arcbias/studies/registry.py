@@ -15,6 +15,7 @@ SHIPPED = {
     "learners": "arcbias.studies.learners.study",
     "arcs": "arcbias.studies.arcs.study",
     "evaluate": "arcbias.tools.evaluate.study",
+    "search": "arcbias.tools.search.study",
     "diff": "arcbias.tools.diff.study",
     "audit": "arcbias.tools.audit.study",
     "optimize": "arcbias.tools.optimize.study",

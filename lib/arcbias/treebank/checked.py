@@ -17,7 +17,7 @@ from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.origins import are_as_read, outdated_tokens
 from arcbias.treebank.reader import NAMING_COLUMNS, read
 from arcbias.treebank.surface import LAST_ID, SENTENCE, word_named
-from arcbias.treebank.trees import cycle_starts
+from arcbias.treebank.trees import are_trees, cycle_starts
 
 Table = pl.DataFrame | pl.LazyFrame
 TreebankLike = Table | str | PathLike[str]
@@ -36,6 +36,7 @@ _LINES = {
 }
 """What each line of such a column must match, and what is said of one that does not."""
 _GIVEN_ROW = "row as given"
+_NAMES_OF_A_SENTENCE = ("release", "treebank", "split", "file", "sentence")
 
 _id, _head = pl.col("id"), pl.col("head")
 
@@ -66,6 +67,29 @@ def checked(table: Table) -> pl.DataFrame:
         cycles = cycle_starts(words["head"].to_numpy(writable=True), sentence_offsets(words))
         _refuse(words, pl.lit(pl.Series(cycles)), "lies on a cycle of heads")
     return with_tree_columns(_respelt(_numbered(words)))
+
+
+def with_sound_trees(table: Table) -> pl.DataFrame:
+    """For what reads only ids, heads and words' fields. A table that is in order is not rebuilt."""
+    words = as_polars(table)
+    numbers = ("sentence", "id", "head")
+    if len(words) and all(words.schema.get(name) == pl.Int32 for name in numbers):
+        texts = [name for name in (*NAMING_COLUMNS, "file", *_TEXTS) if name in words]
+        is_plain = all(words.schema[name] == pl.String for name in texts)
+        if is_plain and not words[numbers].null_count().sum_horizontal().item():
+            names = [name for name in _NAMES_OF_A_SENTENCE if name in words]
+            goes_on = (pl.col(name).eq_missing(pl.col(name).shift()) for name in names)
+            ids, heads = (words[name].to_numpy(writable=True) for name in ("id", "head"))
+            is_whole = words.select(((_id == 1) | pl.all_horizontal(goes_on)).all()).item()
+            if is_whole and are_trees(ids, heads) and not _has_repeated_sentence(words):
+                return words
+    return with_trees(checked(words))
+
+
+def _has_repeated_sentence(words: pl.DataFrame) -> bool:
+    """A join can repeat a sentence of one word, and leave the ids in order."""
+    is_repeated = (_id == _id.shift()) & (pl.col("sentence") == pl.col("sentence").shift())
+    return bool(words.select(is_repeated.any()).item())
 
 
 def checked_with_rows(table: Table) -> tuple[pl.DataFrame, pl.Series]:
@@ -134,7 +158,7 @@ def _with_all_columns(words: pl.DataFrame) -> pl.DataFrame:
 
 def _in_order(words: pl.DataFrame) -> pl.DataFrame:
     """Sentences keep their order, unless their rows are mixed. Then they go by their numbers."""
-    names = [name for name in ("release", "treebank", "split", "file", "sentence") if name in words]
+    names = [name for name in _NAMES_OF_A_SENTENCE if name in words]
     key = pl.struct(*names, pl.when(pl.col("sentence").is_null()).then("sent_id"))
     goes_on = key.eq_missing(key.shift())
     is_misplaced = ~((_id == 1) | ((_id == _id.shift() + 1) & goes_on)).fill_null(False)

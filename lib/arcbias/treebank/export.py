@@ -29,7 +29,7 @@ def export_arcs(
     schema = pl.DataFrame(schema=NAMED_ARC_SCHEMA).to_arrow().schema
     sentences = words = skipped = 0
     with (
-        out.writing(has_mark=_is_export) as draft,
+        out.writing(has_mark=is_export) as draft,
         pq.ParquetWriter(draft, schema, compression="zstd", store_schema=False) as writer,
     ):
         for arcs, broken in read_treebanks(treebanks, encoding, skip_broken):
@@ -52,7 +52,7 @@ def export_arcs(
     return Exported(sentences, words, skipped)
 
 
-def _is_export(file: Path) -> bool:
+def is_export(file: Path) -> bool:
     try:
         return bool(
             json.loads(pq.read_metadata(file).metadata[PROVENANCE_KEY.encode()])["command"]

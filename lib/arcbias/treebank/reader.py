@@ -92,8 +92,24 @@ def read_files(
     for file, part in zip(files, parts, strict=True):
         remember(file, part.arcs)
     if len(parts) > 1:
-        _refuse_copies(files, [part.arcs for part in parts])
+        _refuse_copies(files, [_texts_of(part.arcs) for part in parts])
     return _joined(parts)
+
+
+def read_in_pieces(files: Sequence[Path], encoding: str, skip_broken: bool) -> Iterator[Loaded]:
+    """What `read_files` gives, a few thousand sentences at a time."""
+    texts: list[list[pl.DataFrame]] = []
+
+    def pieces() -> Iterator[Loaded]:
+        for file in files:
+            texts.append([])
+            for piece in _pieces_of(read_text(file, encoding), file, skip_broken, True):
+                texts[-1] += [_texts_of(piece.arcs)] if len(files) > 1 else []
+                yield piece
+
+    yield from _numbered_through(pieces())
+    if len(files) > 1:
+        _refuse_copies(files, [pl.concat(each) for each in texts])
 
 
 def read_stored(files: Sequence[Path]) -> Loaded | None:
@@ -108,11 +124,19 @@ def read_lines(
     pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: bool | None = True
 ) -> Loaded:
     """Check the numbered lines of one file, and give their arcs."""
+    return _joined(_pieces_of(pieces, path, skip_broken, trees))
+
+
+def _pieces_of(
+    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: bool | None
+) -> Iterator[Loaded]:
+    """Each has some words, and numbers its sentences from 0."""
     tables: Iterable[LineTable] = line_tables(pieces, path, ("id", "head") if trees else ("id",))
     if trees is None:
         tables = list(tables)
         trees = has_trees(pl.concat(table.words for table in tables))
-    parts, waiting = [], None
+    # The last piece that has words is held back, since the file's closing comments go there.
+    held, skipped, waiting = None, [], None
     for table in tables:
         sound, broken = _sound_part(table, find_faults(table, trees), path, skip_broken)
         extras, left_over = extra_columns(sound)
@@ -123,14 +147,17 @@ def read_lines(
         if waiting and len(arcs):
             arcs, waiting = _with_comments(arcs, "comments", 0, waiting), None
         waiting = "\n".join(filter(None, (waiting, left_over)))
-        parts.append(Loaded(arcs, broken))
-    arcs, broken = _joined(parts)
-    if arcs.is_empty():
-        _, line, cause = broken.row(0)
+        if len(arcs) and held is not None:
+            yield Loaded(held, pl.concat(skipped))
+            skipped = []
+        held = arcs if len(arcs) else held
+        skipped.append(broken)
+    if held is None:
+        _, line, cause = pl.concat(skipped).row(0)
         raise TreebankError(path, line, f"{cause}; every sentence is broken")
     if waiting:
-        arcs = _with_comments(arcs, "closing_comments", len(arcs) - 1, waiting)
-    return Loaded(arcs, broken)
+        held = _with_comments(held, "closing_comments", len(held) - 1, waiting)
+    yield Loaded(held, pl.concat(skipped))
 
 
 def _with_comments(arcs: pl.DataFrame, column: str, row: int, comments: str) -> pl.DataFrame:
@@ -166,14 +193,17 @@ def _lost_comments(whole: LineTable, sound: LineTable) -> pl.DataFrame:
     return lost.select(row=sound.words["line"].search_sorted(lost["line"]), comments="text")
 
 
+def _texts_of(words: pl.DataFrame) -> pl.DataFrame:
+    """A hash of each sentence's `text`, and its number of `words`."""
+    word = pl.when(form="_").then("upos").otherwise("form")
+    text = pl.struct("id", word).hash().bitwise_xor()
+    return words.group_by("sentence").agg(text=text, words=pl.len())
+
+
 def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None:
     """Two versions of one text, joined as if they were its parts, would count it twice."""
-    word = pl.when(form="_").then("upos").otherwise("form")
     sentences = pl.concat(
-        part.group_by("sentence")
-        .agg(text=pl.struct("id", word).hash().bitwise_xor(), words=pl.len())
-        .unique("text")
-        .select("text", "words", part=number, total=pl.sum("words"))
+        part.unique("text").select("text", "words", part=number, total=pl.sum("words"))
         for number, part in enumerate(parts)
     )
     earlier = sentences.unique("text", keep="first", maintain_order=True)
@@ -191,10 +221,12 @@ def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None
 
 
 def _joined(parts: Iterable[Loaded]) -> Loaded:
-    tables, broken = [], []
-    sentences = 0
-    for part in parts:
-        tables.append(part.arcs.with_columns(pl.col("sentence") + sentences))
-        broken.append(part.broken)
-        sentences += part.arcs["sentence"].n_unique()
+    tables, broken = zip(*_numbered_through(parts), strict=True)
     return Loaded(pl.concat(tables), pl.concat(broken))
+
+
+def _numbered_through(parts: Iterable[Loaded]) -> Iterator[Loaded]:
+    sentences = 0
+    for arcs, broken in parts:
+        yield Loaded(arcs.with_columns(pl.col("sentence") + sentences), broken)
+        sentences += arcs["sentence"].n_unique()

@@ -23,6 +23,15 @@ def longest_sentence(offsets: Offsets) -> int:
     return int(np.diff(offsets).max(initial=0))
 
 
+def are_trees(ids: Integers, heads: Integers) -> bool:
+    """Whether each sentence's ids count from 1, and its heads lie in it and make no cycle."""
+    offsets = np.append(np.flatnonzero(ids == 1), len(ids))
+    if ids[0] != 1 or not ((ids[1:] == ids[:-1] + 1) | (ids[1:] == 1)).all() or heads.min() < 0:
+        return False
+    is_inside = np.maximum.reduceat(heads, offsets[:-1]) <= np.diff(offsets)
+    return bool(is_inside.all()) and not cycle_starts(heads, offsets).any()
+
+
 @kernel
 def cycle_starts(heads: Integers, offsets: Offsets) -> Flags:
     """Mark one word of each cycle."""

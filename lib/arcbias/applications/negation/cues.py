@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from arcbias.applications.fitting import key_of
 from arcbias.applications.negation.annotation import Parts
 from arcbias.applications.negation.rules import GAP, AffixRule, CueRule, NegationRules
-from arcbias.applications.patterns import fits
-from arcbias.applications.words import Word, key_of
+from arcbias.applications.words import Word, fits
 
 _SHORTEST_STEM = 3
 

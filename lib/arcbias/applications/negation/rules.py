@@ -7,9 +7,9 @@ from pydantic import Field, StrictBool, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import Settings
+from arcbias.applications.fitting import key_of
 from arcbias.applications.patterns import ANY_WORD, Patterns, Words
 from arcbias.applications.rule_files import RuleFile
-from arcbias.applications.words import key_of
 
 SHIPPED = ("starsem", "bioscope")
 GAP = "..."

@@ -8,8 +8,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
 from arcbias.applications.negation.cues import Cue, find_cues
 from arcbias.applications.negation.rules import Conventions, EventRule, NegationRules, ScopeRule
-from arcbias.applications.patterns import fits
-from arcbias.applications.words import Word, sentences_of
+from arcbias.applications.words import Word, fits, sentences_of
 
 _MOST_CUES = 100
 """Each walks the whole sentence."""

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from arcbias.applications.patterns import fits
 from arcbias.applications.simplification.rules import SimplificationRules
-from arcbias.applications.words import Word
+from arcbias.applications.words import Word, fits
 
 
 def pruned(sentence: Sequence[Word], rules: SimplificationRules) -> set[Word]:

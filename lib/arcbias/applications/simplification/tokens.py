@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from arcbias.applications.patterns import fits
+from arcbias.applications.fitting import key_of
 from arcbias.applications.simplification.rules import SimplificationRules
-from arcbias.applications.words import Word, key_of
+from arcbias.applications.words import Word, fits
 
 
 @dataclass
