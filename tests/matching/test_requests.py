@@ -185,5 +185,5 @@ def test_too_many_matches_can_be_counted_and_not_listed(monkeypatch):
     monkeypatch.setattr("arcbias.matching.search.MOST_LISTED", 700)
     file, text = write(Path("a.conllu"), sentence([0] + [1] * 9)), "pattern { A []; B []; C [] }"
     assert counts(file, text) == {None: 11 * 10 * 9}
-    with pytest.raises(arcbias.ArcbiasError, match="counted but not listed"):
+    with pytest.raises(arcbias.ArcbiasError, match="too many to list"):
         arcbias.search(file, text)

@@ -95,7 +95,7 @@ class Search:
             forest, batches = Forest(words), [pl.DataFrame(schema=schema)]
             for matches, key in self._batches(forest):
                 if (listed := listed + len(matches)) > MOST_LISTED:
-                    cause = f"over {MOST_LISTED:,} matches, which can be counted but not listed"
+                    cause = f"over {MOST_LISTED:,} matches, which is too many to list"
                     raise too_many(nodes or ["X"], cause)
                 batches.append(matches.select(r.SENTENCE, *nodes, key.alias("the key")))
             yield self._hits(forest, pl.concat(batches).sort(r.SENTENCE, *nodes))

@@ -23,7 +23,7 @@ _WORDS_PER_SECOND, _BYTES_PER_WORD = 3_000_000, 300
 
 class SearchJob(Job):
     request: Annotated[str, BeforeValidator(lambda given: text_of(given).content)]
-    """In Grew's language. It can also be the path of a file."""
+    """The request, in Grew's language."""
     by: Annotated[
         list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
     ] = Field(default_factory=list)
