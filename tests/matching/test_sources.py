@@ -64,6 +64,12 @@ def test_a_broken_treebank_is_never_left_out_of_a_count(cli, release):
     assert (result.code, "skipped 1 broken sentence" in result.err) == (0, True)
 
 
+def test_a_run_with_no_trees_is_refused(cli):
+    file = write(Path("a.conllu"), sentence([3, 0]))
+    run = arcbias.run("arcs", treebanks=file, report=False, **QUICK)
+    assert cli("search", run.folder, OBJECT).err == "error: this run holds no trees"
+
+
 def test_two_copies_of_a_part_are_not_counted_twice():
     for name in "ab":
         write(Path(f"bank/train-{name}.conllu"), made_up_text(0, 20))

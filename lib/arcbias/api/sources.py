@@ -89,6 +89,8 @@ class _Stored(Trees):
     files: Sequence[Path]
 
     def pieces(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        if "arcs" not in self.stored or self.arcs().head(1).collect().is_empty():
+            raise ArcbiasError("this run holds no trees")
         arcs = self.arcs()
         arcs = arcs.select(pl.selectors.by_name(columns, require_all=False)) if columns else arcs
         # Another program may have edited the file, and kept its mark.

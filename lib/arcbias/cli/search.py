@@ -130,7 +130,7 @@ def _write(found: Iterable["Hits"], nodes: list[str], kind: str, out: "Destinati
 
 
 def _concordance(found: Iterable["Hits"], nodes: list[str], is_terminal: bool) -> Iterator[bytes]:
-    from arcbias.matching.concordance import lines_of
+    from arcbias.cli.concordance import lines_of
 
     left, is_styled = MOST_ROWS_SHOWN, is_terminal and not os.environ.get("NO_COLOR")
     for hits in found:
