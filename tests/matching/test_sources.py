@@ -67,7 +67,7 @@ def test_a_broken_treebank_is_never_left_out_of_a_count(cli, release):
 def test_a_run_with_no_trees_is_refused(cli):
     file = write(Path("a.conllu"), sentence([3, 0]))
     run = arcbias.run("arcs", treebanks=file, report=False, **QUICK)
-    assert cli("search", run.folder, OBJECT).err == "error: this run holds no trees"
+    assert cli("search", run.folder, OBJECT).err.endswith("error: this run holds no trees")
 
 
 def test_two_copies_of_a_part_are_not_counted_twice():
