@@ -3,6 +3,7 @@ from ._core.errors import TreebankError as TreebankError
 from .api.bias import derive as derive
 from .api.bias import inherent as inherent
 from .api.bias import random_trees as random_trees
+from .api.parsing import describe as describe
 from .api.parsing import train as train
 from .api.results import open_run as open_run
 from .api.results import scan as scan
@@ -29,6 +30,7 @@ from .drawing.trees.drawing import Drawing as Drawing
 from .engine.study import Study as Study
 from .evaluation.scores import Scores as Scores
 from .parsers.parser import Parser as Parser
+from .pipeline.card import Card as Card
 from .pipeline.contract import check_parser as check_parser
 from .pipeline.loading import load as load
 from .pipeline.model import Model as Model

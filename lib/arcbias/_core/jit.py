@@ -72,9 +72,12 @@ class FirstClass:
         numba_type = numba.types.BaseTuple.from_types(members, holder)
         typeof_impl.register(holder)(lambda value, context: numba_type)
 
-    def compiled(self, key: str, **functions: Callable[..., Any]) -> Any:
-        """Compile the functions, or load them from disk. `key` must change whenever they do."""
-        members = {}
+    def compiled(self, key: str, others: Any = None, /, **functions: Callable[..., Any]) -> Any:
+        """Compile the functions, or load them from disk. `key` must change whenever they do.
+
+        `others` is a compiled tuple that has the functions which are left out.
+        """
+        members = others._asdict() if others else {}
         for name, function in functions.items():
             # Numba names its files after a function, and two that share one can race.
             function.__qualname__ = f"{name}_{key}"

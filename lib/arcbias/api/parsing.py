@@ -1,4 +1,4 @@
-"""Train a parser."""
+"""Train a parser, and say what a model is."""
 
 import logging
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ from arcbias.parsers.algorithm import (
     AlgorithmLike,
     algorithm_for_training,
 )
-from arcbias.pipeline.model import Material, Model
+from arcbias.pipeline.card import Card, Material
+from arcbias.pipeline.loading import card_in
+from arcbias.pipeline.model import Model
 from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars
@@ -52,23 +54,30 @@ def train(
 
     With `dev`, the model's `dev_scores` say how well it parses those trees, and a perceptron keeps
     the epoch that parses them best. It takes the treebank's own dev split if you give no other.
+    Those trees also calibrate the confidence. Without any, a second, smaller parser is trained for
+    that.
 
     `encoding` and `skip_broken` are as for `read`. The same words, settings and seed give the same
-    model, here and in a study.
+    parses, here and in a study.
     """
+    from arcbias.releases.store import unpacked
+
     chosen = algorithm_for_training(algorithm, settings)
     given = list(words) if isinstance(words, list | tuple) else [words]
     if not given:
         raise ArcbiasError("the list of what to train on is empty")
-    wants_dev = dev is None and chosen.parser.uses_dev
+    wants_dev = dev is None and (chosen.parser.uses_dev or chosen.parser.gives_confidence)
     read = partial(read_fit, encoding=encoding, skip_broken=skip_broken)
-    sources, training, held_out = [], [], []
+    sources, training, held_out, folders = [], [], [], []
+    read_from: list[Path] = []
     # Files that come together are read together, so that two copies of one are refused.
     for is_path, items in groupby(given, lambda each: isinstance(each, str | PathLike)):
         if is_path:
             paths = [Path(str(each)).expanduser() for each in items]
-            files, dev_files = _files_to_train_on(paths)
+            folders += (places := list(map(unpacked, paths)))
+            files, dev_files = _files_to_train_on(places)
             sources += files_behind(*paths)
+            read_from += [*files, *dev_files]
             training.append(read(files))
             held_out += [read(dev_files)] if wants_dev and dev_files else []
             continue
@@ -85,13 +94,22 @@ def train(
         table = arc_table_of(dev) if isinstance(dev, str | PathLike) else as_polars(dev)
         sources += files_behind(table)
         held_out.append(_parsable(_rows_for("dev", table)))
-    read_in = {"train": training} | ({"dev": held_out} if held_out else {})
-    tables = {name: _joined(own) for name, own in read_in.items()}
-    model = trained(chosen, tables["train"].arcs, tables["dev"].arcs if held_out else None, seed)
+    dev_words = _joined(held_out) if held_out else None
+    model = trained(chosen, _joined(training), dev_words, seed, holds_out=True)
     if model.unbuilt_trees and chosen.variant and not is_shipped(chosen.variant.system):
         log.warning("%s", unbuilt_in_words(model))
-    material = {name: Material.of(each) for name, each in tables.items()}
+    known = [*read_from, *sources], folders
+    material = [each for part in training for each in Material.of("train", part, *known)]
+    material += [each for part in held_out for each in Material.of("dev", part, *known)]
     return replace(model, sources=sources, material=material)
+
+
+def describe(model: Model | str | PathLike[str]) -> Card:
+    """What a model is: its treebank, split and licence, its parts, its settings and its dev scores.
+
+    Of a file it reads just that, so the model's code, PyTorch and its encoder need not be at hand.
+    """
+    return model.card if isinstance(model, Model) else card_in(Path(model).expanduser())
 
 
 def unbuilt_in_words(model: Model) -> str:
@@ -102,11 +120,8 @@ def unbuilt_in_words(model: Model) -> str:
     return f"{keys['system']} cannot build {count}, so the training {fate}"
 
 
-def _files_to_train_on(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """Each file itself and the training split of each folder or archive; and their dev splits."""
-    from arcbias.releases.store import unpacked
-
-    places = list(map(unpacked, paths))
+def _files_to_train_on(places: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Each file itself and the training split of each folder; and their dev splits."""
     files = training_files(places)
     taken = {file.resolve() for file in files}
     return files, [file for file in dev_files(places) if file.resolve() not in taken]
@@ -138,6 +153,5 @@ def _rows_for(split: str, words: pl.DataFrame) -> pl.DataFrame:
     return words.filter(is_wanted)
 
 
-def _joined(parts: Sequence[Loaded]) -> Loaded:
-    arcs = pl.concat(each.arcs.select(ARC_SCHEMA.names()) for each in parts)
-    return Loaded(arcs, pl.concat((each.broken for each in parts), how="diagonal"))
+def _joined(parts: Sequence[Loaded]) -> pl.DataFrame:
+    return pl.concat(each.arcs.select(ARC_SCHEMA.names()) for each in parts)

@@ -47,6 +47,7 @@ for command in (
     studies.diff,
     studies.audit,
     parsers.train,
+    parsers.describe,
     parsers.parse,
     parsers.score,
     studies.evaluate,

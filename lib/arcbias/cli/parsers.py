@@ -1,7 +1,8 @@
-"""`arcbias train`, `arcbias parse` and `arcbias score`."""
+"""`arcbias train`, `describe`, `parse` and `score`."""
 
 import json
 import logging
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from typer import Argument, BadParameter, Option
 
 import arcbias
 from arcbias._core.errors import ArcbiasError, counted, skipped_note
+from arcbias._core.printable import printable
 from arcbias.cli.options import (
     ByLine,
     Encoding,
@@ -26,6 +28,11 @@ from arcbias.cli.options import (
 )
 
 log = logging.getLogger(__name__)
+
+ModelName = Annotated[
+    Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def train(
@@ -47,7 +54,7 @@ def train(
     ] = None,
     dev: Annotated[
         Path | None,
-        Option(help="Trees to choose the epoch and score the model on.", metavar="FILE"),
+        Option(help="Trees to choose the epoch, score and calibrate on.", metavar="FILE"),
     ] = None,
     features: Annotated[
         list[str] | None,
@@ -75,6 +82,7 @@ def train(
 
     from arcbias._core.outputs import Destination
     from arcbias.api.parsing import unbuilt_in_words
+    from arcbias.pipeline.card import scores_in_words, size_in_words
     from arcbias.pipeline.files import is_model
     from arcbias.treebank.origins import files_behind
 
@@ -84,28 +92,59 @@ def train(
     result = arcbias.train(treebanks, algorithm, **keys, **settings)  # type: ignore[arg-type]
     with target.writing(has_mark=is_model) as draft:
         draft.write_bytes(result.to_bytes())
-    _, sentences, words, skipped = result.material["train"]
-    size = f"{counted(sentences, 'sentence')}, {counted(words, 'word')}{skipped_note(skipped)}"
-    target.report(f"{model}: {result.description}, {size}")
+    taught, held_out = (
+        [each for each in result.material if each.role == role] for role in ("train", "dev")
+    )
+    target.report(f"{model}: {result.description}, {size_in_words(taught)}")
     if result.unbuilt_trees:
         target.report(unbuilt_in_words(result))
-    if held_out := result.material.get("dev"):
-        scores = ", ".join(f"{name.upper()} {each:.2f}" for name, each in result.dev_scores.items())
-        names = dev or ", ".join(held_out.files)
+    if held_out:
+        scores, skipped = scores_in_words(result.dev_scores), sum(each.skipped for each in held_out)
+        names = dev or ", ".join(file for each in held_out for file in each.files)
         role = (
             ", which chose the epoch"
             if "epochs" in result.settings and result.parser.uses_dev
             else ""
         )
-        target.report(f"{names}{role}: {scores}{skipped_note(held_out.skipped)}")
+        target.report(f"{names}{role}: {scores}{skipped_note(skipped)}")
+
+
+def describe(model: ModelName, as_json: AsJson = False) -> None:
+    """Say what a model learnt from and under which licence, and its parts, settings and scores."""
+    card = arcbias.describe(model)
+    lines = map(printable, str(card).split("\n"))
+    print(json.dumps(asdict(card), indent=2) if as_json else "\n".join(lines))
 
 
 def parse(
-    model: Annotated[
-        Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
+    model: ModelName,
+    inputs: Annotated[
+        list[Path], input_argument("Plain text, or CoNLL-U. Its heads may be _.", "INPUT...")
     ],
-    text: Annotated[Path, input_argument("Plain text, or CoNLL-U. Its heads may be _.", "INPUT")],
     out: Out = None,
+    keep: Annotated[
+        bool, Option("--keep", help="Keep the input's annotation, and fill the rest to fit it.")
+    ] = False,
+    replace: Annotated[bool, Option("--replace", help="Replace the input's annotation.")] = False,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Put each arc's chance of being right in MISC.")
+    ] = False,
+    by_line: ByLine = False,
+    tokenised: Annotated[
+        bool,
+        Option(
+            "--tokenised", help="The text has a sentence on each line, and spaces between tokens."
+        ),
+    ] = False,
+    abbreviations: Annotated[
+        Path | None,
+        Option(
+            help="A list with one on each line. None is cut, or ends a sentence.", metavar="FILE"
+        ),
+    ] = None,
+    tokens_only: Annotated[
+        bool, Option("--tokens-only", help="Split the text, and neither tag nor parse it.")
+    ] = False,
     system: SystemFile = None,
     parser: ParserFile = None,
     assignments: Annotated[
@@ -119,24 +158,46 @@ def parse(
             help="Give each sentence one root. Default: yes, if the training trees had one.",
         ),
     ] = None,
-    by_line: ByLine = False,
     force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Parse a file. Its old trees and enhanced graphs go. A model that tags gives its own tags."""
+    """Parse files. A model that tags also splits plain text, and gives tags and lemmas."""
     settings = {**settings_in(assignments), "system": system, "parser": parser}
+    if keep and replace:
+        raise BadParameter("give just one of --keep and --replace")
+    if tokens_only and (keep or replace or confidence):
+        raise BadParameter(
+            "it fills no column, so leave out the options for that", param_hint="--tokens-only"
+        )
+
+    import polars as pl
 
     from arcbias._core.outputs import CONLL, Destination
+    from arcbias.pipeline.given import treatment_of
+    from arcbias.pipeline.reading import Splitting, abbreviations_in
+    from arcbias.treebank.arcs import ARC_SCHEMA
     from arcbias.treebank.writer import as_text
 
-    target = Destination(out, [model, text, *filter(None, [system, parser])], force).holding(CONLL)
+    others = filter(None, [system, parser, abbreviations])
+    target = Destination(out, [model, *inputs, *others], force).holding(CONLL)
     opened = arcbias.load(model, **settings)
-    words, broken = opened.read(text, encoding, skip_broken, by_line)
-    parsed = opened.parse_checked(words, single_root)
-    target.write_text(as_text(parsed))
-    size = f"{counted(parsed['sentence'].n_unique(), 'sentence')}{skipped_note(len(broken))}"
-    log.info("%s: %s", opened.description, size)
+    listed = abbreviations_in(abbreviations, encoding) if abbreviations else ()
+    splitting = Splitting(opened.tokeniser, by_line, tokenised, listed)
+    parses, sentences, skipped = [], 0, 0
+    for file in inputs:
+        first_id = sentences + 1 if len(inputs) > 1 else None
+        words, broken = splitting.read(
+            file, encoding, skip_broken, first_id, must_be_text=tokens_only
+        )
+        if not tokens_only:
+            words = opened.parse_checked(
+                words, single_root, treatment_of(keep, replace), confidence
+            )
+        parses.append(words[ARC_SCHEMA.names()])
+        sentences, skipped = sentences + words["sentence"].n_unique(), skipped + len(broken)
+    target.write_text(as_text(pl.concat(parses)))
+    log.info("%s: %s%s", opened.description, counted(sentences, "sentence"), skipped_note(skipped))
 
 
 def score(
@@ -155,7 +216,7 @@ def score(
             metavar="NAME,NAME",
         ),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:

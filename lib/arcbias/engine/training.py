@@ -18,7 +18,11 @@ from arcbias.runtime.tasks import Cache
 
 
 def trained(
-    algorithm: Algorithm, words: pl.DataFrame, dev: pl.DataFrame | None, seed: int
+    algorithm: Algorithm,
+    words: pl.DataFrame,
+    dev: pl.DataFrame | None,
+    seed: int,
+    holds_out: bool = False,
 ) -> Model:
     """From tables that have been checked."""
     parser = algorithm.parser
@@ -31,7 +35,7 @@ def trained(
                 parser.check_input(table)
             words = _with_vectors(words, encoder)
             dev = None if dev is None else _with_vectors(dev, encoder)
-        return replace(fit(parser, words, dev, seed), name=algorithm.name)
+        return replace(fit(parser, words, dev, seed, holds_out), name=algorithm.name)
 
 
 def _with_vectors(words: pl.DataFrame, encoder: Encoder) -> pl.DataFrame:

@@ -21,3 +21,11 @@ def watched(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _WATCHER.reset(token)
+
+
+@contextmanager
+def renamed(description: str) -> Iterator[None]:
+    """Within the block, all progress goes by these words."""
+    watcher = _WATCHER.get()
+    with watched(lambda share, _: watcher(share, description) if watcher else None):
+        yield

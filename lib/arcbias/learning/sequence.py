@@ -1,17 +1,15 @@
 """A perceptron that goes through a sequence from left to right, and gives each item a class.
 
-The tagger's items are words, and the tokeniser's are characters and tokens. Models store the
-features' keys, so a change to how those are made outdates them.
+The tagger's items are words, and the tokeniser's are characters and tokens.
 """
 
-import hashlib
-from collections.abc import Mapping, Sequence
-from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, Offsets, kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
+from arcbias.learning.keys import FACTORS
 from arcbias.learning.table import (
     Table,
     averaged,
@@ -22,74 +20,89 @@ from arcbias.learning.table import (
     table_of,
     update,
 )
-from arcbias.learning.weights import FeatureKeys, Floats, SparseWeights
-
-Feature = Sequence[tuple[str, int]]
-"""Up to three attributes of items, each with its item's distance from the one to be classified."""
+from arcbias.learning.weights import FeatureKeys, Floats, Rows, SparseWeights
 
 _DROPOUT, _MARGIN, _LEAST_WEIGHT = 0.15, 8.0, 0.25
 _OF_HISTORY = 6
 """More features, which the kernel makes of the two classes before."""
 _WORD, _SUFFIX = 1, 4
 """The places of the two features that it also combines with those classes."""
-_FACTORS = np.frombuffer(hashlib.shake_128(b"tagger").digest(8 * 4 * 64), np.uint64).reshape(
-    -1, 4
-) | np.uint64(1)
+_NO_ANSWERS, _IDLE_GENERATOR = np.empty(0, np.int32), np.random.default_rng(0)
 
 
-def keys_of(
-    features: Sequence[Feature], values: Mapping[str, FeatureKeys], offsets: Offsets
-) -> FeatureKeys:
-    """For each item, a key for each feature. A place outside its sequence has the value 0."""
-    rows, lengths = np.arange(offsets[-1]), np.diff(offsets)
-    starts, ends = np.repeat(offsets[:-1], lengths), np.repeat(offsets[1:], lengths)
+class Classes(NamedTuple):
+    """A class scores the sum of its *parts*. Classes that start alike share the start of that sum."""
 
-    @cache
-    def value(name: str, place: int) -> FeatureKeys:
-        is_inside = (starts <= rows + place) & (rows + place < ends)
-        return values[name].take(rows + place, mode="clip") * is_inside
+    parts: Integers
+    """A row for each class. Parts count from 1, and 0 pads a row."""
+    sums: Rows
+    """Rows of an earlier sum and the part that is added to it. Sum 0 is empty."""
+    totals: Rows
+    """Which sum is each class's score."""
 
-    keys = np.empty((len(rows), len(features)), np.uint64)
-    for number, feature in enumerate(features):
-        terms = (value(*each) * _FACTORS[number, term] for term, each in enumerate(feature, 1))
-        keys[:, number] = sum(terms, _FACTORS[number, 0])
-    return keys
-
-
-def learnt(
-    keys: FeatureKeys,
-    offsets: Offsets,
-    answers: Integers,
-    parts: Integers,
-    epochs: int,
-    generator: np.random.Generator,
-) -> SparseWeights:
-    """`parts` has a row for each class, whose score is the sum of its parts' scores."""
-    table, moment = new_table(int(parts.max())), 0
-    for _ in range(epochs):
-        order = generator.permutation(len(offsets) - 1)
-        while len(order):
-            done, _ = _tag(table, parts, keys, offsets, order, answers, moment, generator)
-            order, moment = order[done:], moment + done
-            table = grown(table) if len(order) else table
-    return averaged(table, moment, _LEAST_WEIGHT)
+    @classmethod
+    def of(cls, parts: Integers) -> Self:
+        sums, totals = {(0, 0): 0}, np.zeros(len(parts), np.uint32)
+        for column in parts.T:
+            for own in np.flatnonzero(column):
+                totals[own] = sums.setdefault((totals[own], column[own]), len(sums))
+        return cls(parts, np.array(list(sums), np.uint32), totals)
 
 
-def classified(
-    weights: SparseWeights, keys: FeatureKeys, offsets: Offsets, parts: Integers
-) -> Integers:
-    table, order = table_of(weights, int(parts.max())), np.arange(len(offsets) - 1)
-    no_learning = np.empty(0, np.int32), 0, np.random.default_rng(0)
-    return _tag(table, parts, keys, offsets, order, *no_learning)[1]
+class Allowed(NamedTuple):
+    """The classes that each item may get. If `kinds` is empty, any item may get any."""
+
+    classes: Flags
+    """For each kind of item and each class."""
+    kinds: Integers
+
+
+ANY = Allowed(np.empty((0, 0), np.bool_), np.empty(0, np.int32))
+
+
+class Classifier(NamedTuple):
+    weights: SparseWeights
+    classes: Classes
+    table: Table
+
+    @classmethod
+    def of(cls, weights: SparseWeights, classes: Classes) -> Self:
+        return cls(weights, classes, table_of(weights, int(classes.parts.max())))
+
+    @classmethod
+    def trained(
+        cls,
+        keys: FeatureKeys,
+        offsets: Offsets,
+        answers: Integers,
+        classes: Classes,
+        epochs: int,
+        generator: np.random.Generator,
+    ) -> Self:
+        table, moment = new_table(int(classes.parts.max())), 0
+        for _ in range(epochs):
+            order = generator.permutation(len(offsets) - 1)
+            while len(order):
+                done, _ = _tag(
+                    table, classes, keys, offsets, order, ANY, answers, moment, generator
+                )
+                order, moment = order[done:], moment + done
+                table = grown(table) if len(order) else table
+        return cls.of(averaged(table, moment, _LEAST_WEIGHT), classes)
+
+    def choose(self, keys: FeatureKeys, offsets: Offsets, allowed: Allowed = ANY) -> Integers:
+        order, no_learning = np.arange(len(offsets) - 1), (_NO_ANSWERS, 0, _IDLE_GENERATOR)
+        return _tag(self.table, self.classes, keys, offsets, order, allowed, *no_learning)[1]
 
 
 @kernel
 def _tag(
     table: Table,
-    parts: Integers,
+    classes: Classes,
     keys: FeatureKeys,
     offsets: Offsets,
     order: NDArray[np.int64],
+    allowed: Allowed,
     answers: Integers,
     moment: int,
     generator: np.random.Generator,
@@ -99,8 +112,9 @@ def _tag(
     With `answers`, it learns as it goes, and stops early if the table is crowded.
     """
     chosen, is_learning = np.zeros(len(keys), np.int32), len(answers) > 0
-    own = np.empty(keys.shape[1] + _OF_HISTORY, np.uint64)
+    own, parts = np.empty(keys.shape[1] + _OF_HISTORY, np.uint64), classes.parts
     found, scores = np.empty(len(own), np.uint32), np.empty(table.dense.shape[1], np.float32)
+    sums = np.zeros(len(classes.sums), np.float64)
     for done, sentence in enumerate(order):
         if is_learning and is_crowded(table):
             return done, chosen
@@ -112,11 +126,20 @@ def _tag(
                 own[count] = key
                 count += not is_learning or generator.random() >= _DROPOUT
             score(table, own[:count], found, scores)
-            right = answers[word] if is_learning else -1
-            best, rival = _best_and_rival(parts, scores, right)
-            if is_learning and rival != right:
-                _shift_weight(table, own[:count], parts[right], parts[rival], 1.0, moment + done)
-                _shift_weight(table, own[:count], parts[rival], parts[right], -1.0, moment + done)
+            _add_up(classes, scores, sums)
+            if len(allowed.kinds):
+                for candidate, total in enumerate(classes.totals):
+                    if not allowed.classes[allowed.kinds[word], candidate]:
+                        sums[total] = -np.inf
+            best = _best(classes, sums)
+            if is_learning:
+                right = answers[word]
+                sums[classes.totals[right]] -= _MARGIN
+                rival = _best(classes, sums) if best == right else best
+                if rival != right:
+                    time = moment + done
+                    _shift_weight(table, own[:count], parts[right], parts[rival], 1.0, time)
+                    _shift_weight(table, own[:count], parts[rival], parts[right], -1.0, time)
             chosen[word] = best
             tag_before, last_tag = last_tag, np.uint64(parts[best, 0])
             last_analysis = np.uint64(best + 1)
@@ -143,25 +166,23 @@ def _put_keys(
         (last_analysis, of_word[_SUFFIX]),
     )
     for number, (first, second) in enumerate(history, len(of_word)):
-        factors = _FACTORS[number]
+        factors = FACTORS[number]
         own[number] = factors[0] + first * factors[1] + second * factors[2]
 
 
 @step
-def _best_and_rival(parts: Integers, scores: Floats, right: int) -> tuple[int, int]:
-    """The best analysis, and the best once the right one has been set back by a margin."""
-    best, rival, top, rivals_top = 0, 0, -np.inf, -np.inf
-    scores[0] = 0
-    for candidate in range(len(parts)):
-        total = 0.0
-        for place in range(parts.shape[1]):
-            total += scores[np.uint32(parts[candidate, place])]
-        if total > top:
-            best, top = candidate, total
-        total -= _MARGIN * (candidate == right)
-        if total > rivals_top:
-            rival, rivals_top = candidate, total
-    return best, rival
+def _add_up(classes: Classes, scores: Floats, sums: NDArray[np.float64]) -> None:
+    for own in range(1, len(sums)):
+        sums[np.uint32(own)] = sums[classes.sums[own, 0]] + scores[classes.sums[own, 1]]
+
+
+@step
+def _best(classes: Classes, sums: NDArray[np.float64]) -> int:
+    best, top = 0, -np.inf
+    for candidate in range(len(classes.totals)):
+        if sums[classes.totals[candidate]] > top:
+            best, top = candidate, sums[classes.totals[candidate]]
+    return best
 
 
 @step

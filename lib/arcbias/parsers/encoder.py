@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding
 import polars as pl
 
 from arcbias._core.cache.home import cache_home
@@ -42,7 +43,13 @@ class Encoder(Settings):
 
     @property
     def fingerprint(self) -> list[Any]:
-        return [self.revision, self.device, self.threads, *map(installed_version, LIBRARIES)]
+        versions = map(installed_version, LIBRARIES)
+        return [self.revision, self.device, self.threads, self.precision, *versions]
+
+    @property
+    def precision(self) -> str:
+        """That of its linear layers on this machine."""
+        return "bfloat16" if self.device == "cpu" and _cpu_has_bfloat16() else "float32"
 
     def cost(self, words: int) -> Cost:
         seconds = 10 + words * _SECONDS_PER_WORD / self.threads
@@ -52,14 +59,17 @@ class Encoder(Settings):
         require("torch", "transformers")
         from arcbias.parsers.neural.pretrained import Pretrained
 
-        Pretrained.of(self._folder(), self.name, self.revision)
+        Pretrained.of(self._folder(), self.name, self.revision, self.precision)
 
-    def vectors(self, words: pl.DataFrame, is_spaced: bool = True) -> pl.Series:
-        """From the forms of whole sentences. `is_spaced` is as in a model's `has_spaced_pieces`."""
+    def vectors(
+        self, words: pl.DataFrame, is_spaced: bool = True, may_round: bool = True
+    ) -> pl.Series:
+        """From the forms of whole sentences. A model stores the two ways that it was trained with."""
         from arcbias.parsers.neural.machine import running_on
         from arcbias.parsers.neural.pretrained import Pretrained
 
-        model = Pretrained.of(self._folder(), self.name, self.revision)
+        precision = self.precision if may_round else "float32"
+        model = Pretrained.of(self._folder(), self.name, self.revision, precision)
         with running_on(self.device, self.threads) as device:
             return pl.Series(VECTORS, model.vectors(words, device, is_spaced))
 
@@ -110,6 +120,12 @@ def require(*modules: str) -> None:
             " in a clone pip install '.[neural]'. docs/tutorials/install.md says how to get a small"
             " CPU build of PyTorch"
         )
+
+
+def _cpu_has_bfloat16() -> bool:
+    """Without the instructions for it, bfloat16 is slower than float32."""
+    features = llvmlite.binding.get_host_cpu_features()
+    return any(features.get(name) for name in ("avx512bf16", "amx-bf16"))
 
 
 @cache

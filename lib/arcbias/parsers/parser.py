@@ -30,8 +30,8 @@ One that tags as it parses also gives `upos` and `feats`.
 """
 
 BUILTIN, MST = "builtin", "mst"
-NOT_PREDICTED = ("lemma", "xpos")
-"""The columns of annotation that no tagger fills."""
+AFTER_PARSING = ("xpos", "lemma")
+"""The columns that a model which tags fills last, so that its parser cannot read them."""
 _SECONDS_PER_WORD, _BYTES_PER_WORD = 5e-5, 2000
 """A guess, for a parser that does not say what it takes."""
 
@@ -81,6 +81,11 @@ class Parser(ParseSource, ABC):
     """Set it to True if `learn` should get the treebank's dev split."""
     is_seeded: ClassVar[bool] = True
     """Whether its training draws random numbers."""
+    gives_confidence: ClassVar[bool] = False
+    """Set it to True if its parse has a column `confidence`, in which a surer arc has more.
+
+    Any scale will do, since training turns the numbers into chances.
+    """
     program: ClassVar[str | None] = None
     """The name of the other program that does its work, if one does."""
     can_tag: ClassVar[bool] = False
@@ -115,13 +120,16 @@ class Parser(ParseSource, ABC):
 
         That takes whole sentences, with the columns of `train` but for the trees. It gives a
         DataFrame with the `head` and the `deprel` of each word, in the same order.
+
+        If a user keeps some arcs, the words have them as `given_head` and `given_deprel`, which are
+        null elsewhere. The function may build on those. Any that it loses, arcbias puts back.
         """
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Which of `form`, `lemma`, `upos`, `xpos` and `feats` it reads. By default it gets all."""
         return tuple(
-            each for each in COLUMNS if self.tagging == "gold" or each not in NOT_PREDICTED
+            each for each in COLUMNS if self.tagging == "gold" or each not in AFTER_PARSING
         )
 
     @property
@@ -200,5 +208,5 @@ class Parser(ParseSource, ABC):
     @model_validator(mode="after")
     def _tags_can_be_had(self) -> Self:
         if self.tagging == "predicted" and self.tags != "upos":
-            raise ArcbiasError('the tagger gives UPOS and FEATS, so tags cannot be "xpos" with it')
+            raise ArcbiasError('with tagging = "predicted", the parser reads UPOS, and not "xpos"')
         return self

@@ -5,6 +5,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, kernel
+from arcbias.learning.weights import Floats
+
+_MORE_THAN_ANY_TREE = 1e9
 
 
 def best_tree(scores: ArrayLike, *, single_root: bool = False) -> Integers:
@@ -25,6 +28,24 @@ def best_tree(scores: ArrayLike, *, single_root: bool = False) -> Integers:
     own -= is_forbidden * more_than_any_tree
     own[:, 0] -= single_root * more_than_any_tree * (len(own) + 1)
     return spanning_tree(np.vstack((np.zeros(len(own) + 1), own)))[1:]
+
+
+@kernel
+def fitting_tree(scores: NDArray[np.float64], given: Integers, margins: Floats) -> Integers:
+    """The words' heads in the best tree that has the `given` ones, where those are not negative.
+
+    Each word's margin is the lead of its head over the best other. Either array may be empty.
+    """
+    for word in range(len(given)):
+        if given[word] >= 0:
+            scores[word + 1, given[word]] += _MORE_THAN_ANY_TREE
+    heads = spanning_tree(scores)[1:]
+    for word in range(len(margins)):
+        for other in range(len(scores)):
+            if other != heads[word] and other != word + 1:
+                lead = scores[word + 1, heads[word]] - scores[word + 1, other]
+                margins[word] = min(margins[word], lead)
+    return heads
 
 
 @kernel

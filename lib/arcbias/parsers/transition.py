@@ -11,8 +11,10 @@ from pydantic import InstanceOf, field_validator, model_validator
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.jit import Integers, Offsets
 from arcbias.learning.stored import Stored
+from arcbias.learning.weights import Floats
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
+from arcbias.parsers.margins import as_confidence
 from arcbias.parsers.parser import Parser, Predictor
 from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
 from arcbias.parsers.source import Keys
@@ -21,6 +23,7 @@ from arcbias.systems.derivation import cannot_build
 from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
 from arcbias.systems.system import System, Variant
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import texts
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.trees import cycle_starts
 
@@ -94,20 +97,25 @@ class TransitionParser(Parser):
         """From a predictor of `open_moves`, one that takes sentences without a dummy root."""
 
         def past_the_dummy(words: pl.DataFrame) -> pl.DataFrame:
-            words = with_dummy_root(words)
-            return without_dummy_root(predict(words), words["id"])
+            return without_dummy_root(predict(with_dummy_root(words)), sentence_offsets(words))
 
         return past_the_dummy if self.variant.has_dummy else predict
 
     def as_prediction(
-        self, heads: Integers, labels: Integers, offsets: Offsets, names: pl.Series
+        self,
+        heads: Integers,
+        labels: Integers,
+        margins: Floats,
+        offsets: Offsets,
+        names: Sequence[str],
     ) -> pl.DataFrame:
         """From the arcs that the moves built. `names` has the root label, and then each label."""
         heads = np.maximum(heads, ROOT)
         if cycle_starts(heads, offsets).any():
             raise ArcbiasError(f"the system {self.system.name} has built a cycle")
         self.lifting.lower(heads, labels, offsets)
-        return pl.DataFrame({"head": heads, "deprel": names.gather(labels + 1)})
+        arcs = pl.Series("head", heads), texts("deprel", names, labels + 1)
+        return pl.DataFrame([*arcs, *as_confidence(margins)])
 
     def check_scanned_lengths(self, words: pl.DataFrame) -> None:
         """A lower limit, for a slow learner over a system that compares all pairs of words."""

@@ -21,6 +21,8 @@ from arcbias.parsers.registry import (
 )
 from arcbias.parsers.roots import Roots
 from arcbias.parsers.source import Keys
+from arcbias.pipeline.card import Card, Material
+from arcbias.pipeline.confidence import Calibration
 from arcbias.pipeline.files import ModelFile
 from arcbias.pipeline.model import Model
 from arcbias.pipeline.part import Part
@@ -69,6 +71,16 @@ def load(
     return replace(model, sources=files_behind(file))
 
 
+def card_in(file: Path) -> Card:
+    try:
+        header, parts = ModelFile.of(file.read_bytes())
+        with reporting_damage():
+            unsaid = [{"name": name, "reads": [], "writes": []} for name in parts]
+            return Card.of({"parts": unsaid} | header)
+    except ArcbiasError as error:
+        raise ArcbiasError(f"{file}: {error}") from None
+
+
 def model_in(
     file: ModelFile,
     system: SystemLike | None = None,
@@ -102,12 +114,11 @@ def model_with(file: ModelFile, parser: Parser) -> Model:
     """For a parser that is known to be the file's own."""
     header = file.header
     with reporting_damage():
-        # The first models that tagged had no tokeniser.
-        for kind in (
-            each for each in PARTS[1:] if each.is_needed(parser) != (each.name in file.parts)
-        ):
-            raise ValueError(f"its settings and its parts disagree on a {kind.name}")
-        tags = header["tags"]
+        for kind in PARTS:
+            has_it, is_needed = kind.name in file.parts, kind.is_needed(parser)
+            if has_it != is_needed and (has_it or not kind.is_optional):
+                raise ValueError(f"its settings and its parts disagree on a {kind.name}")
+        tags, calibration = header["tags"], header.get("calibration")
         return Model(
             name=str(header["algorithm"]["name"]),
             parts=[_KINDS[name](parser, files) for name, files in file.parts.items()],
@@ -117,6 +128,8 @@ def model_with(file: ModelFile, parser: Parser) -> Model:
             tags={name: list(map(str, tags[name])) for name in parser.columns if name in tags},
             dev_scores=dict(header.get("dev_scores", {})),
             unbuilt_trees=header.get("unbuilt_trees"),
+            calibration=calibration and Calibration.model_validate(calibration),
+            material=[Material(**each) for each in header.get("material", [])],
         )
 
 

@@ -1,49 +1,48 @@
 """A model: trained parts in order, which together take words to trees."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError
+from arcbias._core.errors import ArcbiasError, listed
 from arcbias._core.outputs import Destination
-from arcbias._core.text import DEFAULT_ENCODING, rereadable
 from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.encoder import VECTORS
+from arcbias.parsers.guided import GIVEN_LABEL
 from arcbias.parsers.limits import check_sentences_tagged, check_tags
-from arcbias.parsers.parser import NOT_PREDICTED, Parser
+from arcbias.parsers.margins import CONFIDENCE
+from arcbias.parsers.parser import Parser
 from arcbias.parsers.roots import Roots, with_single_roots
+from arcbias.pipeline.card import Card, Material
+from arcbias.pipeline.confidence import FEWEST_WORDS, Calibration, with_confidence
 from arcbias.pipeline.files import ModelFile, is_model
+from arcbias.pipeline.given import (
+    ANNOTATION,
+    Treatment,
+    cells_that_stay,
+    holding_given_arcs,
+    treatment_of,
+    with_given,
+)
 from arcbias.pipeline.part import Part
 from arcbias.pipeline.parts import ParserPart, TokeniserPart
+from arcbias.pipeline.punctuation import around_punctuation
+from arcbias.pipeline.reading import Splitting, words_in_folder, words_in_lists, words_in_table
+from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
-from arcbias.treebank.arcs import with_new_trees
-from arcbias.treebank.checked import TreebankLike, arc_table_of
-from arcbias.treebank.origins import remember
-from arcbias.treebank.parsable import read_fit
-from arcbias.treebank.plain import plain_text_in
-from arcbias.treebank.reader import Loaded
+from arcbias.treebank.arcs import GIVEN_HEAD, with_new_trees, with_tree_columns
+from arcbias.treebank.checked import TreebankLike
+from arcbias.treebank.documents import Texts
 
-
-class Material(NamedTuple):
-    """The trees that a model learnt from, or was scored on."""
-
-    files: Sequence[str]
-    sentences: int
-    words: int
-    skipped: int
-
-    @classmethod
-    def of(cls, loaded: Loaded) -> Self:
-        words, broken = loaded
-        files = words["file"].drop_nulls().unique(maintain_order=True).to_list()
-        return cls(files, int((words["id"] == 1).sum()), len(words), len(broken))
+_ARCS = ("head", "deprel")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -60,71 +59,86 @@ class Model:
     tags: Mapping[str, Collection[str]]
     """The tags that it has seen, in each column that it needs."""
     dev_scores: Mapping[str, float] = field(default_factory=dict)
-    """The `uas` and the `las` on the dev set, if it was trained with one."""
+    """The `uas` and the `las` on the dev set, if it had one, and the accuracy of its other columns."""
     unbuilt_trees: int | None = None
     """How many training trees its system cannot build as they are. None if that was not counted."""
     sources: Sequence[Path] = field(default=(), compare=False)
-    material: Mapping[str, Material] = field(default_factory=dict, compare=False)
-    """By split, if it was trained in this process."""
+    material: Sequence[Material] = field(default=(), compare=False)
+    calibration: Calibration | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.description})"
 
-    def parse(self, words: TreebankLike, *, single_root: bool | None = None) -> pl.DataFrame:
+    def parse(
+        self,
+        words: TreebankLike,
+        *,
+        keep: bool = False,
+        replace: bool = False,
+        confidence: bool = False,
+        single_root: bool | None = None,
+    ) -> pl.DataFrame:
         """Parse a file or an arc table. The result is an arc table with the model's own trees.
 
-        Any trees that the input has are not looked at. A model with `tagging="predicted"` reads
-        only the forms. It gives its own UPOS and FEATS too, and blanks LEMMA and XPOS, which it
-        does not predict. By default each sentence gets one root if the training trees had one;
-        `single_root` overrides that. A file of plain text is split into sentences and words first,
-        as by `parse_text`.
+        A model with `tagging="predicted"` also gives UPOS, FEATS, and the LEMMA and XPOS if its
+        treebank had them. A file of plain text is split first, as by `parse_text`.
+
+        A column that the input has filled is replaced. With `keep`, given cells stay, and the rest
+        is filled to fit them. UPOS, HEAD or DEPREL for some words only need `keep` or `replace`.
+
+        `confidence` adds each arc's chance of being right, as a column and in MISC. By default each
+        sentence gets one root if the training trees had one; `single_root` overrides that.
         """
-        return self.parse_checked(self.words_in(words), single_root)
+        treatment = treatment_of(keep, replace)
+        return self.parse_checked(self.words_in(words), single_root, treatment, confidence)
 
     def words_in(self, source: TreebankLike) -> pl.DataFrame:
         if not isinstance(source, str | PathLike):
-            return arc_table_of(source, trees=False)
+            return words_in_table(source)
         path = Path(source).expanduser()
         # Path.exists raises on a text that is too long for a file's name.
         if " " in path.name and not os.path.exists(path):  # noqa: PTH110
             raise ArcbiasError(f"{str(path)[:200]}: no such file. For a string, use parse_text")
-        return arc_table_of(path, trees=False) if path.is_dir() else self.read(path).arcs
+        return words_in_folder(path) if path.is_dir() else Splitting(self.tokeniser).read(path).arcs
 
     def parse_text(
-        self, text: str, *, by_line: bool = False, single_root: bool | None = None
+        self,
+        text: Texts,
+        *,
+        by_line: bool = False,
+        tokenised: bool = False,
+        abbreviations: Sequence[str] = (),
+        confidence: bool = False,
+        single_root: bool | None = None,
     ) -> pl.DataFrame:
         """Split a text into sentences and words, tag it and parse it. The result is an arc table.
 
-        The model must have `tagging="predicted"`. A blank line always ends a sentence. With
-        `by_line`, each line is exactly one sentence. Each token's `misc` has its place in the text,
-        and any spaces around it but a single one.
+        The model must have `tagging="predicted"`. Each token's `misc` has its place in the text,
+        and any spaces around it but a single one. For a list of texts, or a dictionary of them by
+        name, the column `document` has each one's place or name.
+
+        A blank line always ends a sentence. With `by_line`, each line is exactly one sentence. With
+        `tokenised`, so it is, and its words are those between the spaces. Each of the
+        `abbreviations`, such as `"Mr."`, is one token and ends no sentence.
         """
-        return self.parse_checked(self.tokenise(text, by_line=by_line), single_root)
+        words = Splitting(self.tokeniser, by_line, tokenised, abbreviations).words(text)
+        return self.parse_checked(words, single_root, "replace", confidence)
 
-    def tokenise(self, text: str, *, by_line: bool = False) -> pl.DataFrame:
-        """The words that `parse_text` finds, as an arc table with no tags or trees."""
-        if not isinstance(tokeniser := self.parts[0], TokeniserPart):
-            raise ArcbiasError(
-                "this is plain text, and the model can parse only words that are split and tagged,"
-                " as in CoNLL-U. For plain text, train one with --set tagging=predicted"
-            )
-        return tokeniser.split(text, by_line)
-
-    def read(
+    def parse_tokens(
         self,
-        path: str | PathLike[str],
-        encoding: str = DEFAULT_ENCODING,
-        skip_broken: bool = False,
-        by_line: bool = False,
-    ) -> Loaded:
-        """The words of a file of CoNLL-U or of plain text, and the sentences that were skipped."""
-        path = Path(path).expanduser()
-        with rereadable(path) as file:
-            if (text := plain_text_in(file, encoding)) is None:
-                return read_fit([file], encoding, skip_broken, trees=False)
-        words = self.tokenise(text, by_line=by_line).with_columns(file=pl.lit(path.name))
-        remember(path, words)
-        return Loaded(words, pl.DataFrame())
+        sentences: Iterable[Sequence[str]],
+        *,
+        confidence: bool = False,
+        single_root: bool | None = None,
+    ) -> pl.DataFrame:
+        """Tag and parse sentences that are lists of tokens. Each token is one row of the result."""
+        return self.parse_checked(words_in_lists(sentences), single_root, "replace", confidence)
+
+    def tokenise(
+        self, text: Texts, *, by_line: bool = False, abbreviations: Sequence[str] = ()
+    ) -> pl.DataFrame:
+        """The words that `parse_text` finds, as an arc table with no tags or trees."""
+        return Splitting(self.tokeniser, by_line, False, abbreviations).words(text)
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write it to a file. One that holds anything but a model is replaced only with `force`."""
@@ -133,8 +147,21 @@ class Model:
             draft.write_bytes(self.to_bytes())
 
     @property
+    def card(self) -> Card:
+        """What it learnt from and under which licence, its parts, its settings and its dev scores."""
+        return Card.of(self._header())
+
+    @property
     def parser(self) -> Parser:
         return self.parts[-1].parser
+
+    @property
+    def parser_part(self) -> ParserPart:
+        return next(part for part in self.parts if isinstance(part, ParserPart))
+
+    @property
+    def tokeniser(self) -> Tokeniser | None:
+        return self.parts[0].opened if isinstance(self.parts[0], TokeniserPart) else None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -142,16 +169,20 @@ class Model:
         keys = {"name": self.name, "parser": self.parser.kind, **self.parser.public_keys()}
         return keys | ({"system": self.parser.default_name} if self.parser.variant else {})
 
+    @cached_property
+    def writes(self) -> frozenset[str]:
+        return frozenset(name for part in self.parts for name in part.writes)
+
     @property
     def is_tagging(self) -> bool:
         """Whether it gives its own tags, and so needs nothing but forms."""
-        return any("upos" in part.writes for part in self.parts)
+        return "upos" in self.writes
 
     @property
     def description(self) -> str:
         learner = f", learner {self.settings['learner']}" if "learner" in self.settings else ""
-        others = sorted(part.description for part in self.parts if not isinstance(part, ParserPart))
-        parts = f", with {' and '.join(others)}" if others else ""
+        others = [part.description for part in self.parts if not isinstance(part, ParserPart)]
+        parts = f", with {listed(others)}" if others else ""
         return f"{self.name}, parser {self.parser.kind}{learner}{parts}"
 
     def check(self) -> None:
@@ -161,30 +192,91 @@ class Model:
             for part in self.parts:
                 _ = part.opened
 
-    def parse_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
-        predicted = self.predict_checked(words, single_root)
-        if self.is_tagging:
-            # What the input had must not pass for a prediction.
-            blank = dict.fromkeys(NOT_PREDICTED, pl.lit("_"))
-            words = words.with_columns(predicted["upos"], predicted["feats"], **blank)
-        return with_new_trees(words, predicted["head"], predicted["deprel"])
+    def check_confidence(self) -> None:
+        if not self.parser.gives_confidence:
+            raise ArcbiasError(f"the parser {self.parser.kind} does not say how sure it is")
+        if not self.calibration:
+            raise ArcbiasError(
+                "the model's confidence has not been calibrated. Train it again with arcbias train,"
+                f" on enough trees to hold out {FEWEST_WORDS} words"
+            )
 
-    def predict_checked(self, words: pl.DataFrame, single_root: bool | None) -> pl.DataFrame:
+    def parse_checked(
+        self,
+        words: pl.DataFrame,
+        single_root: bool | None,
+        treatment: Treatment = "replace",
+        confidence: bool = False,
+    ) -> pl.DataFrame:
+        if confidence:
+            self.check_confidence()
+        is_single = self.roots.are_single if single_root is None else single_root
+        names = ANNOTATION if self.is_tagging else _ARCS
+        given = cells_that_stay(words, names, treatment, self.roots, is_single)
+        words = words.drop(GIVEN_HEAD) if GIVEN_HEAD in words else words
+        parsed = self.predict_checked(words, is_single, given, confidence)
+        # What the input had must not pass for a prediction.
+        blanks = {name: pl.lit("_") for name in names if name not in self.writes}
+        parsed = with_given(parsed.with_columns(**blanks), list(blanks)) if blanks else parsed
+        words = words.with_columns(parsed[name] for name in names)
+        words = with_confidence(words, parsed[CONFIDENCE] if confidence else None)
+        if (
+            GIVEN_HEAD in parsed
+            and not parsed[GIVEN_HEAD, GIVEN_LABEL].null_count().sum_horizontal().item()
+        ):
+            return with_tree_columns(words)
+        return with_new_trees(words, words["head"], words["deprel"])
+
+    def predict_checked(
+        self,
+        words: pl.DataFrame,
+        single_root: bool | None,
+        given: Sequence[pl.Series] = (),
+        asks_sureness: bool = False,
+    ) -> pl.DataFrame:
         """For a table that has been checked: the columns that the parts read and write."""
         self.parser.check_input(words)
         if not self.is_tagging:
             check_sentences_tagged(words, self.parser.needed_tags)
             check_tags(words, self.tags)
-        given = *(["form"] if self.is_tagging else COLUMNS), VECTORS
-        words = words.select("id", *(name for name in given if name in words))
-        for part in self.parts:
-            words = part.apply(words)
+        read = "id", *(["form"] if self.is_tagging else COLUMNS), VECTORS
+        asked = [pl.Series(CONFIDENCE, [None]).new_from_index(0, len(words))] * asks_sureness
+        words = pl.DataFrame([*(words[name] for name in read if name in words), *given, *asked])
         is_single = self.roots.are_single if single_root is None else single_root
-        return with_single_roots(words, self.roots) if is_single else words
+        predict = partial(self._predict, is_single=is_single)
+        if self.tokeniser and not self.tokeniser.knows_punctuation and GIVEN_HEAD not in words:
+            return with_given(
+                around_punctuation(words, predict),
+                [name for name in ANNOTATION if name in self.writes],
+            )
+        return predict(words)
+
+    def _predict(self, words: pl.DataFrame, is_single: bool) -> pl.DataFrame:
+        for part in self.parts:
+            words = with_given(
+                part.apply(words), [name for name in part.writes if name not in _ARCS]
+            )
+        if GIVEN_HEAD in words:
+            words = holding_given_arcs(words, self.roots, is_single)
+        words = with_given(with_single_roots(words, self.roots) if is_single else words, ["deprel"])
+        if CONFIDENCE not in words or not self.calibration:
+            return words
+        chances = self.calibration.chances(words)
+        if GIVEN_HEAD in words:
+            chances = chances.set(
+                words[GIVEN_HEAD].is_not_null() & words[GIVEN_LABEL].is_not_null(), 1
+            )
+        return words.with_columns(chances)
 
     def to_bytes(self) -> bytes:
         """The content of its file. The same training gives the same bytes."""
-        header = {
+        header = self._header()
+        if (variant := self.parser.variant) and not is_shipped(variant.system):
+            header["system_digest"] = behaviour_digest(variant)
+        return ModelFile(header, {part.name: part.files for part in self.parts}).to_bytes()
+
+    def _header(self) -> dict[str, Any]:
+        return {
             "algorithm": self.settings,
             "parser_version": self.parser_version,
             "parts": [
@@ -196,7 +288,6 @@ class Model:
             "tags": {name: list(tags) for name, tags in self.tags.items()},
             "dev_scores": dict(self.dev_scores),
             "unbuilt_trees": self.unbuilt_trees,
+            "calibration": self.calibration and dict(self.calibration),
+            "material": [each._asdict() for each in self.material],
         }
-        if (variant := self.parser.variant) and not is_shipped(variant.system):
-            header["system_digest"] = behaviour_digest(variant)
-        return ModelFile(header, {part.name: part.files for part in self.parts}).to_bytes()

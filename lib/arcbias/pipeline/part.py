@@ -18,6 +18,8 @@ class Data(NamedTuple):
     train: pl.DataFrame
     dev: pl.DataFrame | None
     seed: int
+    gold: pl.DataFrame
+    """The training trees as they were given."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +27,7 @@ class Part(ABC):
     """One step of a model, such as its tagger."""
 
     name: ClassVar[str]
-    """`tokeniser`, `tagger`, `encoder`, `parser` or `specialists`."""
+    """`tokeniser`, `tagger`, `encoder`, `parser`, `xpos`, `lemmatiser` or `specialists`."""
 
     parser: Parser
     """The model's settings."""
@@ -68,9 +70,16 @@ class Part(ABC):
 class TrainedPart(Part):
     """A part that training makes whenever the settings call for it."""
 
+    is_optional: ClassVar[bool] = False
+    """Whether a model can lack it all the same."""
+
     @classmethod
     @abstractmethod
     def is_needed(cls, parser: Parser) -> bool: ...
+
+    @classmethod
+    def can_learn_from(cls, words: pl.DataFrame) -> bool:
+        return True
 
     @classmethod
     @abstractmethod

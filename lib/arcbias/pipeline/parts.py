@@ -9,24 +9,32 @@ import polars as pl
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.seeds import generator_for
-from arcbias.learning.analyses import PREDICTED
+from arcbias.learning.analyses import GIVEN_TAGS, PREDICTED
 from arcbias.learning.stored import Stored, as_files
 from arcbias.parsers.encoder import VECTORS
+from arcbias.parsers.guided import GIVEN_LABEL
+from arcbias.parsers.margins import CONFIDENCE
 from arcbias.parsers.parser import Parser, Predictor, Size
+from arcbias.pipeline.lemmatiser import Lemmatiser, has_lemma
 from arcbias.pipeline.part import Data, TrainedPart
 from arcbias.pipeline.tagger import EPOCHS, FOLDS, Tagger, jackknifed
+from arcbias.pipeline.tokeniser.characters import SOFT_HYPHEN
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.pipeline.trees import checked_parse
-from arcbias.treebank.plain import checked_text, words_of
-from arcbias.treebank.surface import SENTENCE
+from arcbias.pipeline.xpos import XposTagger
+from arcbias.treebank.arcs import GIVEN_HEAD, sentence_numbers
+from arcbias.treebank.columns import coded, texts
 
 _TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
 _TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
+_FEWEST_ANNOTATED = 0.1
+"""The share of its words that a treebank must have lemmas or XPOS for, for a model to learn them."""
 
 
 class TokeniserPart(TrainedPart):
     name = "tokeniser"
     reads, writes = ("text",), ("form",)
+    is_optional = True
 
     @classmethod
     def is_needed(cls, parser: Parser) -> bool:
@@ -47,12 +55,14 @@ class TokeniserPart(TrainedPart):
     def open(self, stored: Stored) -> Tokeniser:
         return Tokeniser.of(stored)
 
-    def split(self, text: str, by_line: bool) -> pl.DataFrame:
-        return words_of(text, self.opened.split(checked_text(text), by_line))
-
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
         """The words are split already. Later parts get them with the treebank's quotation marks."""
-        return words.with_columns(pl.col("form").str.replace_many(self.opened.usual))
+        forms = coded(words["form"])
+        whole = "\t".join(forms.values)
+        if (learnt := self.opened.as_learnt(whole).replace(SOFT_HYPHEN, "")) == whole:
+            return words
+        own = [each or "_" for each in learnt.split("\t")]
+        return words.with_columns(texts("form", own, forms.codes))
 
 
 class TaggerPart(TrainedPart):
@@ -68,7 +78,7 @@ class TaggerPart(TrainedPart):
         generator = generator_for(data.seed, "tagger")
         train, tagger = jackknifed(data.train, generator), Tagger.trained(data.train, generator)
         dev = None if data.dev is None else tagger.tagged(data.dev)
-        return cls(parser, as_files(tagger.stored())), Data(train, dev, data.seed)
+        return cls(parser, as_files(tagger.stored())), data._replace(train=train, dev=dev)
 
     @classmethod
     def training_cost(cls, parser: Parser, training: Size) -> Cost:
@@ -101,14 +111,18 @@ class EncoderPart(TrainedPart):
 
     @classmethod
     def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
-        part = cls(parser, as_files({"has_spaced_pieces": True}))
+        part = cls(parser, as_files({"has_spaced_pieces": True, "may_round": True}))
         dev = None if data.dev is None else part.apply(data.dev)
-        return part, Data(part.apply(data.train), dev, data.seed)
+        return part, data._replace(train=part.apply(data.train), dev=dev)
 
     def open(self, stored: Stored) -> Callable[[pl.DataFrame], pl.Series]:
         """With spaced pieces, a word is cut as it would be after a space, and not as if alone."""
         assert self.parser.frozen_encoder
-        return partial(self.parser.frozen_encoder.vectors, is_spaced=stored["has_spaced_pieces"])
+        ways = {
+            "is_spaced": stored["has_spaced_pieces"],
+            "may_round": stored.get("may_round", False),
+        }
+        return partial(self.parser.frozen_encoder.vectors, **ways)
 
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
         """Words that bring their vectors from the cache keep them."""
@@ -155,14 +169,70 @@ class ParserPart(TrainedPart):
         return predictor
 
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
-        shown = self._shown(words)
-        parse = checked_parse(self.opened(shown), shown, self.writes, self.parser.kind)
+        asked = (CONFIDENCE,) if CONFIDENCE in words else ()
+        shown = self._shown(words, *GIVEN_TAGS, GIVEN_HEAD, GIVEN_LABEL, *asked)
+        parse = checked_parse(self.opened(shown), shown, (*self.writes, *asked), self.parser.kind)
         return words.with_columns(parse.get_columns())
 
     def _shown(self, words: pl.DataFrame, *more: str) -> pl.DataFrame:
         """A parser sees the same columns in training and in parsing, in a study and outside one."""
         names = dict.fromkeys(("id", "form", "upos", *self.reads, *more))
-        return words.select(SENTENCE.alias("sentence"), *(name for name in names if name in words))
+        columns = (words[name] for name in names if name in words)
+        return pl.DataFrame([pl.Series("sentence", sentence_numbers(words), pl.UInt32), *columns])
 
 
-PARTS: tuple[type[TrainedPart], ...] = (TokeniserPart, TaggerPart, EncoderPart, ParserPart)
+class XposPart(TrainedPart):
+    name, description = "xpos", "an XPOS tagger"
+    reads, writes = ("form", *PREDICTED, "deprel"), ("xpos",)
+    is_optional = True
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return parser.tagging == "predicted"
+
+    @classmethod
+    def can_learn_from(cls, words: pl.DataFrame) -> bool:
+        return (words["xpos"] != "_").sum() > _FEWEST_ANNOTATED * len(words)
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        tagger = XposTagger.trained(data.gold, generator_for(data.seed, "xpos"))
+        return cls(parser, as_files(tagger.stored())), data
+
+    def open(self, stored: Stored) -> XposTagger:
+        return XposTagger.of(stored)
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        return words.with_columns(self.opened.column(words))
+
+
+class LemmatiserPart(TrainedPart):
+    name = "lemmatiser"
+    reads, writes = ("form", *PREDICTED), ("lemma",)
+    is_optional = True
+
+    @classmethod
+    def is_needed(cls, parser: Parser) -> bool:
+        return parser.tagging == "predicted"
+
+    @classmethod
+    def can_learn_from(cls, words: pl.DataFrame) -> bool:
+        return has_lemma(words).sum() > _FEWEST_ANNOTATED * len(words)
+
+    @classmethod
+    def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
+        lemmatiser = Lemmatiser.trained(data.gold, data.train, generator_for(data.seed, "lemmas"))
+        return cls(parser, as_files(lemmatiser.stored())), data
+
+    def open(self, stored: Stored) -> Lemmatiser:
+        return Lemmatiser.of(stored)
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        return words.with_columns(self.opened.column(words))
+
+
+PARTS: tuple[type[TrainedPart], ...] = (
+    *(TokeniserPart, TaggerPart, EncoderPart, ParserPart),
+    *(XposPart, LemmatiserPart),
+)
+"""A network gives its tags with its trees, so the parts that only read tags come last."""

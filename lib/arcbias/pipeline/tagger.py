@@ -9,14 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Offsets
 from arcbias.learning import progress
 from arcbias.learning.analyses import Analyses
-from arcbias.learning.sequence import classified, keys_of, learnt
+from arcbias.learning.keys import Features
+from arcbias.learning.sequence import Classes, Classifier
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import positions_in, values_of
+from arcbias.learning.vocabularies import Vocabulary, composed, values_of
 from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded
 from arcbias.treebank.surface import SENTENCE
 
 EPOCHS, FOLDS = 8, 5
@@ -24,9 +25,8 @@ _AFFIXES = (
     *(f"suffix[{size}]" for size in range(1, 6)),
     *(f"prefix[{size}]" for size in range(1, 5)),
 )
-_SHAPES = {r"\p{Lu}+": "A", r"[\p{Ll}\p{Lo}\p{Lm}\p{M}]+": "a", r"\p{N}+": "0"}
 _ATTRIBUTES = ("lower", "shape", *_AFFIXES)
-_FEATURES = (
+_FEATURES = Features.of(
     (),
     *(((name, 0),) for name in _ATTRIBUTES),
     *((("lower", place),) for place in (-2, -1, 1, 2)),
@@ -49,37 +49,35 @@ _FEATURES = (
 class Tagger(NamedTuple):
     """What it has learnt."""
 
-    vocabularies: dict[str, pl.Series]
+    vocabularies: dict[str, Vocabulary]
     analyses: Analyses
-    weights: SparseWeights
+    classifier: Classifier
 
     @classmethod
     def trained(cls, words: pl.DataFrame, generator: np.random.Generator) -> Self:
-        attributes = _attributes(words)
-        vocabularies = {
-            name: values.unique(maintain_order=True) for name, values in attributes.items()
-        }
-        analyses, offsets = Analyses.of(words), sentence_offsets(words)
-        keys, answers = _keys(attributes, vocabularies, offsets), analyses.numbers_of(words)
-        weights = learnt(keys, offsets, answers, analyses.parts, EPOCHS, generator)
-        return cls(vocabularies, analyses, weights)
+        forms = composed(coded(words["form"]).values)
+        vocabularies = {name: Vocabulary.of(values_of(name, forms)) for name in _ATTRIBUTES}
+        analyses = Analyses.of(words)
+        examples = _keys(words, vocabularies), sentence_offsets(words), analyses.numbers_of(words)
+        classifier = Classifier.trained(*examples, Classes.of(analyses.parts), EPOCHS, generator)
+        return cls(vocabularies, analyses, classifier)
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
-        vocabularies = {name: pl.Series(stored[name], dtype=pl.String) for name in _ATTRIBUTES}
+        vocabularies = {name: Vocabulary.of(stored[name]) for name in _ATTRIBUTES}
         analyses = Analyses.from_json(stored)
-        return cls(vocabularies, analyses, SparseWeights.checked(stored, analyses.part_count))
+        weights = SparseWeights.checked(stored, analyses.part_count)
+        return cls(vocabularies, analyses, Classifier.of(weights, Classes.of(analyses.parts)))
 
     def stored(self) -> Stored:
-        texts = {name: values.to_list() for name, values in self.vocabularies.items()}
-        return texts | self.analyses.to_json() | self.weights._asdict()
+        texts = {name: list(values) for name, values in self.vocabularies.items()}
+        return texts | self.analyses.to_json() | self.classifier.weights._asdict()
 
     def tagged(self, words: pl.DataFrame) -> pl.DataFrame:
-        """The words with its own `upos` and `feats`. It reads nothing but their forms."""
-        offsets, analyses = sentence_offsets(words), self.analyses
-        keys = _keys(_attributes(words), self.vocabularies, offsets)
-        chosen = classified(self.weights, keys, offsets, analyses.parts)
-        return words.with_columns(analyses.table[chosen].get_columns())
+        """The words with its own `upos` and `feats`. It reads their forms, and any given tags."""
+        keys, allowed = _keys(words, self.vocabularies), self.analyses.allowed(words)
+        chosen = self.classifier.choose(keys, sentence_offsets(words), allowed)
+        return words.with_columns(self.analyses.columns(chosen))
 
 
 def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFrame:
@@ -98,24 +96,8 @@ def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFr
     return pl.concat(parts)
 
 
-def shapes_of(forms: pl.Series) -> pl.Series:
-    """`Aa` for *Paris*, and `0.0` for *3.14*."""
-    for letters, sign in _SHAPES.items():
-        forms = forms.str.replace_all(letters, sign)
-    return forms.str.head(6)
-
-
-def _attributes(words: pl.DataFrame) -> dict[str, pl.Series]:
-    forms = words["form"].str.normalize("NFC")
-    affixes = {name: values_of(words, name) for name in _AFFIXES}
-    return {"lower": forms.str.to_lowercase(), "shape": shapes_of(forms), **affixes}
-
-
-def _keys(
-    attributes: dict[str, pl.Series], vocabularies: dict[str, pl.Series], offsets: Offsets
-) -> FeatureKeys:
-    values = {
-        name: 1 + positions_in(vocabularies[name], attributes[name]).astype(np.uint64)
-        for name in _ATTRIBUTES
-    }
-    return keys_of(_FEATURES, values, offsets)
+def _keys(words: pl.DataFrame, vocabularies: dict[str, Vocabulary]) -> FeatureKeys:
+    cells = composed((forms := coded(words["form"])).values)
+    places = [own.places(values_of(name, cells)) for name, own in vocabularies.items()]
+    values = (np.array(places, np.uint64) + np.uint64(1)).take(forms.codes, 1)
+    return _FEATURES.keys(dict(zip(vocabularies, values, strict=True)), sentence_offsets(words))

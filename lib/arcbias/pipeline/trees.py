@@ -1,15 +1,20 @@
 """The check that what a parser gives is a tree over the words that it was given."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.jit import Flags
+from arcbias.parsers.margins import CONFIDENCE
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded
 from arcbias.treebank.trees import cycle_starts
 
 _WORDS_QUOTED = 6
+_BREAKS = re.compile(r"[\t\r\n]")
 
 
 def checked_parse(
@@ -17,8 +22,8 @@ def checked_parse(
 ) -> pl.DataFrame:
     """These columns of the parse, with the types of an arc table."""
 
-    def refuse(is_wrong: pl.Series, fault: str) -> None:
-        for row in is_wrong.arg_true().head(1):
+    def refuse(is_wrong: Flags, fault: str) -> None:
+        for row in np.flatnonzero(is_wrong)[:1].tolist():
             forms = words.filter(sentence=words["sentence"][row])["form"]
             start = " ".join(forms[:_WORDS_QUOTED]) + " …" * (len(forms) > _WORDS_QUOTED)
             raise ArcbiasError(
@@ -47,11 +52,15 @@ def checked_parse(
             f" gave {heads.dtype} and {labels.dtype}"
         )
     lengths, labels = np.diff(offsets), labels.cast(pl.String)
-    is_inside = (heads >= 0) & (heads <= pl.Series(np.repeat(lengths, lengths)))
-    refuse(~is_inside.fill_null(False), "gave a head that is not in the sentence")
-    heads = heads.cast(pl.Int32)
-    refuse(pl.Series(cycle_starts(heads.to_numpy(writable=True), offsets)), "built a cycle")
-    if labels.has_nulls() or labels.unique().str.contains(r"^$|[\t\r\n]").any():
-        is_unfit = labels.str.contains(r"^$|[\t\r\n]").fill_null(True)
-        refuse(is_unfit, "gave a relation that CoNLL-U cannot hold")
-    return parse.select(columns).with_columns(heads, labels)
+    numbers = heads.cast(pl.Float64).to_numpy()
+    is_inside = (numbers >= 0) & (numbers <= np.repeat(lengths, lengths))
+    refuse(~is_inside, "gave a head that is not in the sentence")
+    heads, names = heads.cast(pl.Int32), coded(labels)
+    refuse(cycle_starts(heads.to_numpy(writable=True), offsets), "built a cycle")
+    is_unfit = [not each or bool(_BREAKS.search(each)) for each in names.values]
+    refuse(names.spread(is_unfit, bool), "gave a relation that CoNLL-U cannot hold")
+    if CONFIDENCE in columns:
+        sureness = parse[CONFIDENCE].cast(pl.Float64, strict=False).to_numpy()
+        refuse(np.isnan(sureness), "gave a confidence that is no number")
+    own = {"head": heads, "deprel": labels}
+    return pl.DataFrame([own.get(name, parse[name]) for name in columns])

@@ -1,7 +1,7 @@
 """Join a system's steps into those that kernels call, and compile them for that system."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +38,8 @@ class Steps(NamedTuple):
     """A number with a bit set for each move that is permitted. It is 0 once the parse has ended."""
     make: Callable[[Configuration, int, int], None]
     """Make a move. The last argument labels its arc, if it builds one."""
+    arc: Callable[[Configuration, int], tuple[int, int]]
+    """The head and the dependent that a move would join."""
     locate: Callable[[Configuration, Integers, Integers], None]
     """For each row of a cell, an origin's number and a position, put that item in that cell."""
     prepare: Callable[[Tree], None]
@@ -50,6 +52,7 @@ _STEPS = FirstClass(
     start=types.void(ROW),
     permitted=NUMBER(ROW),
     make=types.void(ROW, NUMBER, NUMBER),
+    arc=types.UniTuple(NUMBER, 2)(ROW, NUMBER),
     locate=types.void(ROW, types.int32[:, ::1], ROW),
     prepare=types.void(ROW),
     advise=types.UniTuple(NUMBER, 2)(ROW, ROW),
@@ -98,11 +101,18 @@ def compile_steps(system: System) -> Steps:
     return steps
 
 
+def recompiled(system: System, steps: Steps, purpose: str, **others: Callable[..., Any]) -> Steps:
+    """A system's compiled steps, with others in the place of some."""
+    with explaining_compilation(system):
+        own: Steps = _STEPS.compiled(f"{purpose}_{system.digest}", steps, **others)
+    return own
+
+
 def joined_steps(system: System) -> Steps:
     """As new Python functions, which can be run as they are or compiled."""
     own_start, own_prepare, oracle = system.start, system.prepare, system.oracle
     is_final, permits, arc, apply = system.is_final, system.permits, system.arc, system.apply
-    moves, item_at = len(system.moves), _one_of(list(system.origins.values()))
+    moves, item_at = len(system.moves), one_of(system.origins)
 
     def start(configuration: Configuration) -> None:
         own_start(configuration)
@@ -136,6 +146,11 @@ def joined_steps(system: System) -> Steps:
         apply(configuration, move)
         count_move(configuration)
 
+    def ends(configuration: Configuration, move: int) -> tuple[int, int]:
+        head, dependent = arc(configuration, move)
+        is_word = ROOT < dependent <= sentence_length(configuration)
+        return (head + 0, dependent + 0) if is_word else (NONE, NONE)
+
     def locate(configuration: Configuration, wanted: Integers, items: Integers) -> None:
         for row in range(len(wanted)):
             item = item_at(configuration, wanted[row, 1] + 0, wanted[row, 2] + 0)
@@ -151,7 +166,7 @@ def joined_steps(system: System) -> Steps:
             return NONE, NONE
         return move, label_of(gold, arc(configuration, move)[1])
 
-    return Steps(start, permitted, make, locate, prepare, advise)
+    return Steps(start, permitted, make, ends, locate, prepare, advise)
 
 
 @contextmanager
@@ -181,12 +196,12 @@ def _innermost_cause(text: str) -> str:
     )
 
 
-def _one_of(origins: Sequence[Callable[[Configuration, int], int]]) -> Callable[..., Any]:
+def one_of(origins: Mapping[str, Callable[[Configuration, int], int]]) -> Callable[..., Any]:
     """A step that takes an origin's number, and calls that origin."""
-    first = origins[0]
-    if len(origins) == 1:
+    (_, first), *rest = origins.items()
+    if not rest:
         return step(lambda configuration, number, position: first(configuration, position))
-    others = _one_of(origins[1:])
+    others = one_of(dict(rest))
     return step(
         lambda configuration, number, position: (
             others(configuration, number - 1, position)

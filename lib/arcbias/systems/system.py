@@ -232,9 +232,9 @@ class Variant:
         """Whether each sentence gets one more word, which stands for the root."""
         return self.root == "right"
 
-    def new_configuration(self, longest: int) -> Configuration:
+    def new_configuration(self, longest: int, notes: int = 0, workspace: int = 0) -> Configuration:
         """Room for any sentence of up to `longest` words, the dummy included."""
-        return new_row(longest, self.root, self._bits, self.system.scratch, 0)
+        return new_row(longest, self.root, self._bits, self.system.scratch, notes, workspace)
 
     def new_gold(self, longest: int, for_costs: bool = False) -> Tree:
         """Room for the gold tree of any such sentence."""

@@ -1,11 +1,13 @@
 """The arc table: a row for each word, with its arc and its place in the tree."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Offsets
+from arcbias._core.jit import Integers, Offsets
+from arcbias.treebank.columns import coded, known_where, texts
 from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, kind
 from arcbias.treebank.trees import Shape, measure_shape
@@ -34,6 +36,10 @@ ARC_SCHEMA = pl.Schema(
 NO_GRAPHS = {"deps": pl.lit("_"), "empty_nodes": pl.lit(None, pl.String)}
 """The columns of a table that has no enhanced graphs."""
 SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"
+GIVEN_HEAD = "given_head"
+"""In words that are to be parsed, the cells of HEAD as text, until a model has looked at them."""
+Trees = bool | Literal["given"]
+"""Whether a file's trees are read. With "given" they are not, but the table gets GIVEN_HEAD."""
 _NEED_HEADS = (
     "head",
     "head_upos",
@@ -55,6 +61,11 @@ def sentence_offsets(words: pl.DataFrame) -> Offsets:
     return np.append(starts, len(words)).astype(np.int64)
 
 
+def sentence_numbers(words: pl.DataFrame) -> Integers:
+    """For each word, a number for its sentence, whatever the column `sentence` holds."""
+    return np.cumsum(words["id"].to_numpy() == 1, dtype=np.int32) - 1
+
+
 def head_rows(words: pl.DataFrame) -> Offsets:
     """The row of each word's head. A root has its own."""
     ids, heads = words["id"].to_numpy(), words["head"].to_numpy()
@@ -66,10 +77,10 @@ IS_DELEXICALISED = (pl.col("form") == "_").mean() > 0.5
 
 
 def arc_table(
-    table: LineTable, extras: Mapping[str, pl.Series | pl.Expr], file: str | None, has_trees: bool
+    table: LineTable, extras: Mapping[str, pl.Series | pl.Expr], file: str | None, trees: Trees
 ) -> pl.DataFrame:
     """The arc table of a line table that has no faults. Without trees, its heads are null."""
-    head = (pl.col("head") if has_trees else pl.lit(None)).cast(pl.Int32)
+    head = (pl.col("head") if trees is True else pl.lit(None)).cast(pl.Int32)
     words = table.words.with_columns(
         pl.col("line").cast(pl.Int32), id="position", head=head, **extras
     )
@@ -77,7 +88,8 @@ def arc_table(
     names = sentence_ids(table.lines, starts)
     arcs = with_tree_columns(words.drop("sentence"))
     arcs = arcs.with_columns(sent_id=names.gather(arcs["sentence"]), file=pl.lit(file, pl.String))
-    return arcs.select(ARC_SCHEMA.names())
+    given = [table.words["head"].alias(GIVEN_HEAD)] if trees == "given" else []
+    return arcs.select(ARC_SCHEMA.names()).hstack(given)
 
 
 def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
@@ -85,34 +97,42 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     if words["head"].has_nulls():
         blank = (pl.lit(None, ARC_SCHEMA[name]).alias(name) for name in _NEED_HEADS)
         return with_tree_columns(words.with_columns(head=pl.lit(0, pl.Int32))).with_columns(blank)
+    return words.with_columns(_tree_columns(words))
+
+
+def _tree_columns(words: pl.DataFrame) -> list[pl.Series]:
     offsets = sentence_offsets(words)
     heads = words["head"].to_numpy(writable=True)
     lengths = np.diff(offsets).astype(np.int32)
-    sentence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    head_row = head_rows(words)
-
+    sentence = sentence_numbers(words)
+    head_row, has_head, labels = head_rows(words), heads != 0, coded(words["deprel"])
     counts = (words["upos"] != "PUNCT").to_numpy()
     renumbered = np.cumsum(counts, dtype=np.int32)
-    has_head = pl.col("head") != 0
-    return words.with_columns(
-        sentence="sentence" if "sentence" in words else sentence,
-        deprel_base=pl.col("deprel").str.slice(0, pl.col("deprel").str.find(":", literal=True)),
-        head_upos=pl.when(has_head).then(words["upos"].gather(head_row)),
-        displacement=displacement(),
-        distance=displacement().abs(),
-        sentence_length=lengths[sentence],
-        displacement_no_punct=pl.when(has_head & pl.Series(counts & counts[head_row])).then(
-            pl.Series(renumbered[head_row] - renumbered)
+    displaced = known_where(has_head, (words["head"] - words["id"]).alias("displacement"))
+    return [
+        words["sentence"] if "sentence" in words else pl.Series("sentence", sentence),
+        texts(
+            "deprel_base", [each and each.partition(":")[0] for each in labels.values], labels.codes
         ),
-        length_no_punct=np.add.reduceat(counts, offsets[:-1], dtype=np.int32)[sentence],
-        **measure_shape(heads, offsets)._asdict(),
-    )
+        known_where(has_head, words["upos"][head_row.astype(np.uint32)].alias("head_upos")),
+        displaced,
+        displaced.abs().alias("distance"),
+        pl.Series("sentence_length", lengths[sentence]),
+        known_where(
+            has_head & counts & counts[head_row],
+            pl.Series("displacement_no_punct", renumbered[head_row] - renumbered),
+        ),
+        pl.Series(
+            "length_no_punct", np.add.reduceat(counts, offsets[:-1], dtype=np.int32)[sentence]
+        ),
+        *map(pl.Series, Shape._fields, measure_shape(heads, offsets)),
+    ]
 
 
 def with_new_trees(words: pl.DataFrame, heads: pl.Series, labels: pl.Series) -> pl.DataFrame:
     """The arc table of a parse. DEPS and empty nodes describe the old trees, and go with them."""
-    parsed = words.with_columns(head=heads.cast(pl.Int32), deprel=labels, **NO_GRAPHS)
-    return with_tree_columns(parsed)
+    trees = heads.cast(pl.Int32).alias("head"), labels.alias("deprel")
+    return with_tree_columns(words.with_columns(*trees, **NO_GRAPHS))
 
 
 def sentence_ids(lines: pl.DataFrame, sentences: pl.Series) -> pl.Series:

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.arcs import Trees, sentence_offsets
 from arcbias.treebank.comments import without_sentences
 from arcbias.treebank.reader import Loaded, read_files
 from arcbias.treebank.surface import SENTENCE, sentence_named
@@ -46,7 +46,7 @@ def renumbered(loaded: Loaded) -> Loaded:
 
 
 def read_fit(
-    files: Sequence[Path], encoding: str, skip_broken: bool, trees: bool | None = True
+    files: Sequence[Path], encoding: str, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
     """Read files for a parser, and refuse or skip the sentences that none can take.
 
@@ -54,8 +54,8 @@ def read_fit(
     """
     loaded = read_files(files, encoding, skip_broken, trees)
     if skip_broken:
-        return renumbered(without_unfit(loaded, for_training=bool(trees)))
-    for _, name, line, cause in unfit_sentences(loaded.arcs, bool(trees)).iter_rows():
+        return renumbered(without_unfit(loaded, for_training=trees is True))
+    for _, name, line, cause in unfit_sentences(loaded.arcs, trees is True).iter_rows():
         raise TreebankError(next(file for file in files if file.name == name), line, cause)
     return loaded
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.text import DEFAULT_ENCODING, read_text
-from arcbias.treebank.arcs import ARC_SCHEMA, arc_table
+from arcbias.treebank.arcs import ARC_SCHEMA, Trees, arc_table
 from arcbias.treebank.comments import with_breaks_of
 from arcbias.treebank.extras import extra_columns
 from arcbias.treebank.faults import find_faults, has_trees
@@ -50,9 +50,9 @@ def read(
     """
     path = Path(path).expanduser()
     if path.is_dir():
-        parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken, trees))
+        parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken, bool(trees)))
     else:
-        parts = [read_files([path], encoding, skip_broken, trees)]
+        parts = [read_files([path], encoding, skip_broken, bool(trees))]
     warn_of_skipped(path, sum(len(part.broken) for part in parts))
     return pl.concat(part.arcs for part in parts)
 
@@ -63,7 +63,7 @@ def warn_of_skipped(source: object, sentences: int) -> None:
 
 
 def read_treebanks(
-    treebanks: Sequence[TreebankFiles], encoding: str, skip_broken: bool, trees: bool = True
+    treebanks: Sequence[TreebankFiles], encoding: str, skip_broken: bool, trees: Trees = True
 ) -> Iterator[Loaded]:
     """Each split of each treebank in turn, with the columns that name it."""
     for treebank in treebanks:
@@ -82,7 +82,7 @@ def naming_columns(treebank: TreebankFiles, split: str) -> list[pl.Expr]:
 
 
 def read_files(
-    files: Sequence[Path], encoding: str, skip_broken: bool, trees: bool | None = True
+    files: Sequence[Path], encoding: str, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
     """Read the parts of one split. Sentences are numbered through all of them.
 
@@ -121,24 +121,26 @@ def read_stored(files: Sequence[Path]) -> Loaded | None:
 
 
 def read_lines(
-    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: bool | None = True
+    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
     """Check the numbered lines of one file, and give their arcs."""
     return _joined(_pieces_of(pieces, path, skip_broken, trees))
 
 
 def _pieces_of(
-    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: bool | None
+    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None
 ) -> Iterator[Loaded]:
     """Each has some words, and numbers its sentences from 0."""
-    tables: Iterable[LineTable] = line_tables(pieces, path, ("id", "head") if trees else ("id",))
+    tables: Iterable[LineTable] = line_tables(
+        pieces, path, ("id", "head") if trees is True else ("id",)
+    )
     if trees is None:
         tables = list(tables)
         trees = has_trees(pl.concat(table.words for table in tables))
     # The last piece that has words is held back, since the file's closing comments go there.
     held, skipped, waiting = None, [], None
     for table in tables:
-        sound, broken = _sound_part(table, find_faults(table, trees), path, skip_broken)
+        sound, broken = _sound_part(table, find_faults(table, trees is True), path, skip_broken)
         extras, left_over = extra_columns(sound)
         arcs = arc_table(sound, extras, path.name if path else None, trees)
         if len(broken):

@@ -5,7 +5,6 @@ has its value on the token's first word.
 """
 
 import re
-from collections.abc import Callable
 
 import polars as pl
 
@@ -13,7 +12,9 @@ NO_SPACE = "SpaceAfter=No"
 SENTENCE = (pl.col("id") == 1).cum_sum() - 1
 """A number for each sentence of a table, whatever its column `sentence` holds."""
 _NAMING = ("id", "sent_id", "sentence", "file", "line")
-_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
+EXACT = "Exact"
+"""Before the name of an attribute, this marks one that holds what UD's format cannot."""
+ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": r"\\"}
 
 
 def last_id(line: pl.Expr) -> pl.Expr:
@@ -50,20 +51,28 @@ def attribute(name: str) -> pl.Expr:
     return _misc.str.extract(rf"(?:^|\|){name}=([^|]*)")
 
 
-def escaped(texts: pl.Series) -> pl.Series:
-    """As the attributes `SpacesBefore`, `SpacesAfter` and `SpacesInToken` have them."""
-    return _respelt(texts, r"[\s\ufeff|\\]", lambda sign: _ESCAPES.get(sign, f"\\u{ord(sign):04X}"))
+def escaped(text: str) -> str:
+    """In ASCII, for an attribute whose name starts with EXACT."""
+
+    def spelt(match: re.Match[str]) -> str:
+        code = ord(match[0])
+        return ESCAPES.get(match[0]) or (f"\\u{code:04X}" if code < 1 << 16 else f"\\U{code:08X}")
+
+    return re.sub(r"[^!-~]|[|\\]", spelt, text)
 
 
 def unescaped(texts: pl.Series) -> pl.Series:
-    signs = {code: sign for sign, code in _ESCAPES.items()}
-    pattern = r"\\(?:u(?![dD][89a-fA-F])[0-9A-Fa-f]{4}|[strnp\\])"
-    return _respelt(texts, pattern, lambda code: signs.get(code) or chr(int(code[2:], 16)))
-
-
-def _respelt(texts: pl.Series, pattern: str, spelling: Callable[[str], str]) -> pl.Series:
+    signs = {code: sign for sign, code in ESCAPES.items()}
+    number = r"u(?![dD][89a-fA-F])[0-9A-Fa-f]{4}|U00(?:0[1-9A-F]|10)[0-9A-F]{4}"
     distinct = texts.drop_nulls().unique()
-    new = [re.sub(pattern, lambda match: spelling(match[0]), each) for each in distinct]
+    new = [
+        re.sub(
+            rf"\\(?:{number}|[strnp\\])",
+            lambda code: signs.get(code[0]) or chr(int(code[0][2:], 16)),
+            each,
+        )
+        for each in distinct
+    ]
     return texts.replace(distinct, pl.Series(new, dtype=pl.String))
 
 
@@ -83,8 +92,8 @@ def as_written(words: pl.DataFrame) -> pl.DataFrame:
         form=FORM,
         has_space=HAS_SPACE,
         start=attribute("TokenRange").str.extract("^([0-9]{1,18}):").cast(pl.Int64),
-        inner=attribute("SpacesInToken"),
-        after=attribute("SpacesAfter"),
+        inner=pl.coalesce(map(attribute, (f"{EXACT}(?:Form|SpacesInToken)", "SpacesInToken"))),
+        after=pl.coalesce(map(attribute, (f"{EXACT}SpacesAfter", "SpacesAfter"))),
     )
     cells = cells.with_columns(unescaped(cells["inner"]), unescaped(cells["after"]))
     is_first, usual = pl.col("is_first"), pl.when("has_space").then(pl.lit(" "))

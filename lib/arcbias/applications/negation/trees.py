@@ -83,7 +83,7 @@ def _given_tags(words: pl.DataFrame) -> Sequence[str]:
 def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model) -> pl.DataFrame:
     place = pl.selectors.by_name("sent_id", "file", "line", require_all=False)
     columns = as_the_model_reads.select("id", "form", *_FIELDS, place)
-    parsed = model.parse(columns, single_root=True)
+    parsed = model.parse(columns, replace=True, single_root=True)
     # Rules read the text's own tags, and a tagger's where it has none.
     is_untagged = (pl.col("upos") == "_") & (pl.col("xpos") == "_")
     if _has_tagger(model):

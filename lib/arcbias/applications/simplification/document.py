@@ -21,6 +21,7 @@ from arcbias.applications.simplification.tokens import (
 )
 from arcbias.applications.words import Word, sentences_of
 from arcbias.pipeline.model import Model
+from arcbias.pipeline.reading import Splitting
 from arcbias.treebank import plain_text_in, read_fit
 from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
 from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, STARTS_TOKEN
@@ -94,7 +95,7 @@ class Simplified:
 
 
 def _spaced(misc: str, has_space: bool) -> str:
-    outdated = ("_", "SpaceAfter", "SpacesAfter")
+    outdated = ("_", "SpaceAfter", "SpacesAfter", "ExactSpacesAfter")
     others = [each for each in misc.split("|") if each.partition("=")[0] not in outdated]
     return "|".join(others if has_space else [*others, NO_SPACE]) or "_"
 
@@ -104,7 +105,7 @@ def read_parsed(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The arc table, with any model's trees, and the sentences that were skipped as broken."""
     if model:
-        words, broken = model.read(path, encoding, skip_broken, by_line)
+        words, broken = Splitting(model.tokeniser, by_line).read(path, encoding, skip_broken)
         return with_trees_of(model, words), broken
     with rereadable(path) as file:
         is_plain = plain_text_in(file, encoding) is not None
@@ -116,8 +117,9 @@ def read_parsed(
 
 
 def with_trees_of(model: Model, words: pl.DataFrame) -> pl.DataFrame:
-    """Rules read the text's own lemmas, which a model that tags would blank."""
-    return model.parse_checked(words, True).with_columns(words["lemma"], words["xpos"])
+    """Rules read the text's own lemmas and XPOS, and the model's only where it has none."""
+    own = [words[name] for name in ("lemma", "xpos") if (words[name] != "_").any()]
+    return model.parse_checked(words, True).with_columns(own)
 
 
 def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:

@@ -1,19 +1,20 @@
 """Words and labels as numbers."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Integers, Offsets
-from arcbias.learning.vocabularies import composed, positions_in, values_of
+from arcbias.learning.vocabularies import Vocabulary, composed, values_of
 from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
 from arcbias.parsers.features.parser import FeatureParser
 from arcbias.systems.features import SPLIT
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded
 
-Vocabularies = Mapping[str, pl.Series]
+Vocabularies = Mapping[str, Vocabulary]
 """The values that training saw in each input column, in the parts of FEATS, and in `deprel`."""
 _MOST_PARTS = 32
 
@@ -28,54 +29,67 @@ class EncodedWords(NamedTuple):
     offsets: Offsets
 
 
-def vocabulary_names(parser: FeatureParser) -> list[str]:
-    is_split = any(feature[0].attribute == SPLIT for feature in parser.feature_model())
-    return [*_attributes(parser), *([SPLIT] if is_split else []), "deprel"]
+class Coding(NamedTuple):
+    """How a parser sees words."""
+
+    attributes: Mapping[str, str]
+    """Each with the column that it comes from."""
+    vocabularies: Vocabularies
+    extractor: Extractor
+
+    @classmethod
+    def of(cls, parser: FeatureParser, known: Vocabularies) -> Self:
+        attributes = attributes_of(parser)
+        vocabularies = {name: known[name] for name in (*attributes, *_split(parser), "deprel")}
+        # Besides its vocabulary, each attribute has a null value, and one for all that is unseen.
+        sizes = {name: len(vocabulary) + 2 for name, vocabulary in vocabularies.items()}
+        model, origins = parser.feature_model(), list(parser.system.origins)
+        width = len(attributes) + _MOST_PARTS
+        extractor = compile_features(model, origins, sizes, list(attributes), width)
+        return cls(attributes, vocabularies, extractor)
+
+    @classmethod
+    def learnt(cls, parser: FeatureParser, words: pl.DataFrame) -> Self:
+        cells = {name: composed(coded(words[name]).values) for name in parser.columns}
+        seen = {name: values_of(name, cells[own]) for name, own in attributes_of(parser).items()}
+        for name in _split(parser):
+            seen[name] = [part for feats in cells["feats"] for part in parts_of(feats)]
+        vocabularies = {name: Vocabulary.of(values) for name, values in seen.items()}
+        return cls.of(parser, vocabularies | {"deprel": Vocabulary.of_column(words["deprel"])})
+
+    def encode(self, words: pl.DataFrame) -> tuple[Extractor, EncodedWords]:
+        """The extractor has room of its own, so that threads can share a model."""
+        columns = {name: coded(words[name]) for name in dict.fromkeys(self.attributes.values())}
+        cells = {name: composed(column.values) for name, column in columns.items()}
+        values = [
+            columns[own].spread(self.vocabularies[name].places(values_of(name, cells[own])))
+            for name, own in self.attributes.items()
+        ]
+        if SPLIT in self.vocabularies:
+            parts = [self.vocabularies[SPLIT].places(parts_of(each)) for each in cells["feats"]]
+            values += list(padded(parts, -1).T[:, columns["feats"].codes])
+        rows = np.array(values, np.int32).reshape(-1, len(words)).T + np.int32(NULL + 1)
+        room = {name: getattr(self.extractor, name).copy() for name in ("items", "values", "keys")}
+        sentences = EncodedWords(np.ascontiguousarray(rows), sentence_offsets(words))
+        return self.extractor._replace(**room), sentences
 
 
-def _attributes(parser: FeatureParser) -> list[str]:
+def attributes_of(parser: FeatureParser) -> dict[str, str]:
     atoms = (atom for feature in parser.feature_model() for atom in feature)
-    return [*parser.columns, *dict.fromkeys(atom.attribute for atom in atoms if atom.is_derived)]
+    derived = {atom.attribute: str(atom.column) for atom in atoms if atom.is_derived}
+    return {name: name for name in parser.columns} | derived
 
 
-def learn_vocabularies(words: pl.DataFrame, parser: FeatureParser) -> Vocabularies:
-    def seen(name: str) -> pl.Series:
-        if name == SPLIT:
-            return parts_of(seen("feats")).explode().unique(maintain_order=True)
-        return composed(values_of(words, name).unique(maintain_order=True)).unique(
-            maintain_order=True
-        )
-
-    return {name: seen(name) for name in vocabulary_names(parser)}
+def parts_of(feats: str) -> list[str]:
+    return list(dict.fromkeys(feats.split("|")))[:_MOST_PARTS]
 
 
-def encode(
-    words: pl.DataFrame, parser: FeatureParser, vocabularies: Vocabularies
-) -> tuple[Extractor, EncodedWords]:
-    columns = _attributes(parser)
-    values = np.empty((len(words), len(columns)), np.int32)
-    for index, name in enumerate(columns):
-        values[:, index] = NULL + 1 + positions_in(vocabularies[name], values_of(words, name))
-    if SPLIT in vocabularies:
-        values = np.hstack((values, _encode_parts(words["feats"], vocabularies[SPLIT])))
-    # Besides its vocabulary, each attribute has a null value, and one for all that is unseen.
-    sizes = {name: len(vocabulary) + 2 for name, vocabulary in vocabularies.items()}
-    extractor = compile_features(
-        parser.feature_model(), list(parser.system.origins), sizes, columns, values.shape[1]
-    )
-    return extractor, EncodedWords(values, sentence_offsets(words))
+def padded(rows: Sequence[Sequence[int]], filling: int) -> Integers:
+    counts = np.fromiter(map(len, rows), np.int32)
+    matrix = np.full((len(rows), counts.max()), filling, np.int32)
+    matrix[np.arange(matrix.shape[1]) < counts[:, None]] = [each for row in rows for each in row]
+    return matrix
 
 
-def _encode_parts(feats: pl.Series, vocabulary: pl.Series) -> Integers:
-    distinct = composed(feats.unique()).unique()
-    parts = parts_of(distinct)
-    counts = parts.list.len().to_numpy()
-    rows = np.full((len(distinct), counts.max()), NULL, np.int32)
-    rows[np.arange(counts.max()) < counts[:, None]] = (
-        NULL + 1 + positions_in(vocabulary, parts.explode())
-    )
-    return rows[positions_in(distinct, feats)]
-
-
-def parts_of(feats: pl.Series) -> pl.Series:
-    return feats.str.split("|").list.unique(maintain_order=True).list.head(_MOST_PARTS)
+def _split(parser: FeatureParser) -> list[str]:
+    return [SPLIT] if any(each[0].attribute == SPLIT for each in parser.feature_model()) else []

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.parsers.limits import TAGS
-from arcbias.parsers.parser import NOT_PREDICTED
+from arcbias.parsers.parser import AFTER_PARSING
 from arcbias.parsers.source import Keys
 from arcbias.parsers.transition import TransitionParser
 from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
@@ -47,9 +47,9 @@ class FeatureParser(TransitionParser):
         return parse_feature(text, tuple(self.system.origins))
 
     def _can_know(self, text: str) -> bool:
-        """Under predicted tags there are no lemmas and no XPOS."""
+        """Under predicted tags, lemmas and XPOS come after the parse."""
         columns = {atom.column for atom in self.parsed_feature(text)}
-        return self.tagging == "gold" or columns.isdisjoint(NOT_PREDICTED)
+        return self.tagging == "gold" or columns.isdisjoint(AFTER_PARSING)
 
     def feature_model(self) -> list[Feature]:
         """Its features, each once."""
@@ -59,8 +59,8 @@ class FeatureParser(TransitionParser):
     def _features_can_be_had(self) -> Self:
         for text in (text for text in self.feature_texts() if not self._can_know(text)):
             raise ArcbiasError(
-                f'the feature {text} cannot be had with tagging = "predicted": the tagger gives'
-                " UPOS and FEATS, and no lemmas or XPOS"
+                f'the feature {text} cannot be had with tagging = "predicted": the parser gets'
+                " UPOS and FEATS, and lemmas and XPOS are found after it"
             )
         return self
 

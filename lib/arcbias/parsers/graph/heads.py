@@ -7,7 +7,7 @@ from arcbias._core.jit import Integers, Offsets, kernel, step
 from arcbias.learning.weights import Floats
 from arcbias.parsers.graph.features import BOTH_TAGS, HashedWords
 from arcbias.parsers.graph.perceptron import Perceptron, change, place_of
-from arcbias.parsers.spanning import spanning_tree
+from arcbias.parsers.spanning import fitting_tree, spanning_tree
 
 Places = NDArray[np.int64]
 
@@ -18,13 +18,16 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def find_heads(sentences: HashedWords, weights: Floats) -> Integers:
+def find_heads(
+    sentences: HashedWords, weights: Floats, given: Integers, margins: Floats
+) -> Integers:
     offsets = sentences.offsets
     heads = np.empty(offsets[-1], np.int32)
     for sentence in range(len(offsets) - 1):
-        tree = spanning_tree(_arc_scores(sentences, sentence, weights))
-        for word in range(1, len(tree)):
-            heads[offsets[sentence] + word - 1] = tree[word]
+        first, end = offsets[sentence], offsets[sentence + 1]
+        scores = _arc_scores(sentences, sentence, weights)
+        for word, head in enumerate(fitting_tree(scores, given[first:end], margins[first:end])):
+            heads[first + word] = head
     return heads
 
 

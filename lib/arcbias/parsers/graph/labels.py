@@ -11,11 +11,15 @@ _MARGIN = 12.0
 
 
 @kernel
-def find_labels(features: Hashes, labels: int, weights: Floats) -> Integers:
+def find_labels(features: Hashes, labels: int, weights: Floats, margins: Floats) -> Integers:
+    """A word's margin, if there are any, falls to its label's lead over the next."""
     found, scores = np.empty(len(features), np.int32), np.empty(labels, np.float32)
     for word in range(len(features)):
         _score(features[word], weights, scores)
         found[word] = np.argmax(scores)
+        for other in range(labels if len(margins) else 0):
+            if other != found[word]:
+                margins[word] = min(margins[word], scores[found[word]] - scores[other])
     return found
 
 

@@ -8,14 +8,17 @@ import polars as pl
 from arcbias._core.costs import MIB, Cost
 from arcbias._core.jit import Offsets
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import positions_in
+from arcbias.learning.vocabularies import Vocabulary
 from arcbias.learning.weights import Floats
 from arcbias.parsers.graph.features import arc_features, label_features
 from arcbias.parsers.graph.heads import find_heads, learn_heads
 from arcbias.parsers.graph.labels import find_labels, learn_labels
 from arcbias.parsers.graph.perceptron import BITS, bits_of, new_perceptron, new_table
+from arcbias.parsers.guided import GivenArcs
 from arcbias.parsers.limits import MOST_LABELS
+from arcbias.parsers.margins import as_confidence, new_margins
 from arcbias.parsers.parser import MST, Parser, Predictor, Size
+from arcbias.treebank.columns import texts
 
 _PASSES = 8
 _SECONDS_PER_WORD = 1e-5
@@ -31,6 +34,7 @@ class GraphParser(Parser):
     """
 
     kind = MST
+    gives_confidence = True
 
     learner: Literal["perceptron"] = "perceptron"
 
@@ -52,27 +56,29 @@ class GraphParser(Parser):
             return np.concatenate([generator.permutation(items) for _ in range(_PASSES)])
 
         heads, sentences = words["head"].to_numpy(writable=True), arc_features(words, self)
-        names = words["deprel"].str.normalize("NFC").unique(maintain_order=True)
+        names = Vocabulary.of_column(words["deprel"])
         of_heads, of_labels = new_perceptron(len(words)), new_perceptron(len(words))
         learn_heads(sentences, heads, passes(len(sentences.offsets) - 1), of_heads)
         features = label_features(words, self, heads)
-        learn_labels(features, positions_in(names, words["deprel"]), passes(len(words)), of_labels)
+        learn_labels(features, names.positions(words["deprel"]), passes(len(words)), of_labels)
         tables = of_heads.averaged(), of_labels.averaged()
-        stored: dict[str, Any] = {"relations": names.to_list(), "bits": bits_of(tables[0])}
+        stored: dict[str, Any] = {"relations": list(names), "bits": bits_of(tables[0])}
         for stage, table in zip(_STAGES, tables, strict=True):
             stored |= {f"{stage}_used": np.packbits(table != 0), stage: table[table != 0]}
         return stored
 
     def open(self, stored: Stored) -> Predictor:
-        names = pl.Series(stored["relations"], dtype=pl.String)
+        names = Vocabulary.of(stored["relations"])
         if stored["bits"] not in BITS or not 0 < len(names) <= MOST_LABELS:
             raise ValueError("a size is out of range")
         of_heads, of_labels = (_weights(stored, stage) for stage in _STAGES)
 
         def predict(words: pl.DataFrame) -> pl.DataFrame:
-            heads = find_heads(arc_features(words, self), of_heads)
-            labels = find_labels(label_features(words, self, heads), len(names), of_labels)
-            return pl.DataFrame({"head": heads, "deprel": names.gather(labels)})
+            given, margins = GivenArcs.of(words, names).heads, new_margins(words)
+            heads = find_heads(arc_features(words, self), of_heads, given, margins)
+            labels = find_labels(label_features(words, self, heads), len(names), of_labels, margins)
+            arcs = pl.Series("head", heads), texts("deprel", list(names), labels)
+            return pl.DataFrame([*arcs, *as_confidence(margins)])
 
         return predict
 

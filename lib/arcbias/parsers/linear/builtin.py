@@ -8,47 +8,42 @@ import polars as pl
 
 from arcbias._core.jit import Integers
 from arcbias.learning.stored import Stored
-from arcbias.parsers.features.encoding import (
-    EncodedWords,
-    Vocabularies,
-    encode,
-    learn_vocabularies,
-    vocabulary_names,
-)
+from arcbias.learning.weights import Floats
+from arcbias.parsers.features.encoding import Coding, EncodedWords
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.parsers.features.parser import FeatureParser
+from arcbias.parsers.guided import GivenArcs, Walk, walk_for
 from arcbias.parsers.linear.learnt import Learnt
+from arcbias.parsers.margins import new_margins
 from arcbias.parsers.parser import Predictor
+from arcbias.treebank.trees import longest_sentence
 
-Decoder = Callable[[Extractor, EncodedWords], tuple[Integers, Integers]]
-"""Gives each word's head and label: NONE where it was given none."""
+Decoder = Callable[[Walk, Extractor, EncodedWords, Floats], tuple[Integers, Integers]]
+"""Gives each word's head and label, or NONE. It fills in the margins, unless those are empty."""
 
 
 class BuiltinParser(FeatureParser):
     """A linear model over a feature model, for any transition system."""
 
+    gives_confidence = True
     has_idle_move: ClassVar[bool] = False
 
     @abstractmethod
-    def decoder(self, learnt: Learnt) -> Decoder: ...
-
-    def encoded_for_training(
-        self, words: pl.DataFrame
-    ) -> tuple[Vocabularies, Extractor, EncodedWords]:
-        vocabularies = learn_vocabularies(words, self)
-        return vocabularies, *encode(words, self, vocabularies)
+    def decoder(self, learnt: Learnt, extractor: Extractor) -> Decoder: ...
 
     def open_moves(self, stored: Stored) -> Predictor:
         return self.predictor_of(Learnt.of(stored, self.system.move_names, self.has_idle_move))
 
     def predictor_of(self, learnt: Learnt) -> Predictor:
         parser = self.checked({**dict(self), "features": learnt.features})
-        vocabularies = {name: learnt.vocabularies[name] for name in vocabulary_names(parser)}
-        decode = self.decoder(learnt)
-        names = pl.concat([pl.Series([learnt.root_label]), vocabularies["deprel"]])
+        coding, labels = Coding.of(parser, learnt.vocabularies), learnt.vocabularies["deprel"]
+        decode, names = parser.decoder(learnt, coding.extractor), [learnt.root_label, *labels]
 
         def predict(words: pl.DataFrame) -> pl.DataFrame:
-            extractor, sentences = encode(words, parser, vocabularies)
-            return self.as_prediction(*decode(extractor, sentences), sentences.offsets, names)
+            (extractor, sentences), margins = coding.encode(words), new_margins(words)
+            longest = longest_sentence(sentences.offsets)
+            walk = walk_for(self.variant, longest, GivenArcs.of(words, labels))
+            arcs = decode(walk, extractor, sentences, margins)
+            return self.as_prediction(*arcs, margins, sentences.offsets, names)
 
         return predict

@@ -7,6 +7,7 @@ from arcbias.learning.weights import Floats
 from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
 from arcbias.parsers.linear.weights import Weights, score_keys
+from arcbias.parsers.margins import note_margins
 from arcbias.systems.configuration import NONE, Configuration, head_of, label_of, reset
 from arcbias.systems.steps import Steps
 
@@ -28,6 +29,7 @@ def decode(
     classes: Integers,
     resorts: Integers,
     weights: Weights,
+    margins: Floats,
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     rows = np.empty(len(extractor.keys), np.uint32)
@@ -43,7 +45,12 @@ def decode(
         while permitted:
             keys = extractor.keys[: extract(extractor, steps, configuration, words)]
             score_keys(weights, keys, rows, scores)
-            move, label = _choose(permitted, classes, resorts, scores)
+            best = _best(permitted, classes, scores)
+            if best == NONE:
+                move, label = _last_resort(permitted, resorts), np.int32(NONE)
+            else:
+                move, label = classes[best, 0], classes[best, 1]
+                note_margins(steps, configuration, classes, scores, best, margins[first:])
             steps.make(configuration, move, label)
             permitted = steps.permitted(configuration)
         for word in range(len(words)):
@@ -53,18 +60,19 @@ def decode(
 
 
 @step
-def _choose(
-    permitted: int, classes: Integers, resorts: Integers, scores: Floats
-) -> tuple[int, int]:
+def _best(permitted: int, classes: Integers, scores: Floats) -> int:
     best = NONE
     for candidate in range(len(classes)):
         if permitted >> classes[candidate, 0] & 1 and (
             best == NONE or scores[candidate] > scores[best]
         ):
             best = candidate
-    if best != NONE:
-        return classes[best, 0], classes[best, 1]
+    return best
+
+
+@step
+def _last_resort(permitted: int, resorts: Integers) -> int:
     place = 0
     while not permitted >> resorts[place] & 1:
         place += 1
-    return resorts[place], NONE
+    return resorts[place]  # type: ignore[no-any-return]

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple, Self
 
-import polars as pl
-
 from arcbias._core.jit import Integers
 from arcbias.learning.stored import Stored
+from arcbias.learning.vocabularies import Vocabulary
 from arcbias.learning.weights import SparseWeights
 from arcbias.parsers.classes import checked_classes
 from arcbias.parsers.features.encoding import Vocabularies
@@ -24,10 +23,7 @@ class Learnt(NamedTuple):
 
     @classmethod
     def of(cls, stored: Stored, move_names: list[str], has_idle_move: bool) -> Self:
-        vocabularies = {
-            name: pl.Series(values, dtype=pl.String)
-            for name, values in stored["vocabularies"].items()
-        }
+        vocabularies = {name: Vocabulary.of(each) for name, each in stored["vocabularies"].items()}
         labels = len(vocabularies["deprel"])
         classes = checked_classes(stored["classes"], stored["moves"], move_names, labels)
         weights = SparseWeights.checked(stored, len(classes) + has_idle_move)
@@ -37,7 +33,7 @@ class Learnt(NamedTuple):
         return {
             "features": self.features,
             "moves": move_names,
-            "vocabularies": {name: values.to_list() for name, values in self.vocabularies.items()},
+            "vocabularies": {name: list(values) for name, values in self.vocabularies.items()},
             "root_label": self.root_label,
             "classes": self.classes,
             **self.weights._asdict(),

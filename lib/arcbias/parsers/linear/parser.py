@@ -6,13 +6,13 @@ import polars as pl
 from arcbias._core.costs import Cost
 from arcbias._core.jit import Integers
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import positions_in
-from arcbias.learning.weights import SparseWeights
+from arcbias.learning.weights import Floats, SparseWeights
 from arcbias.parsers.classes import find_classes
 from arcbias.parsers.dev import DevSet
-from arcbias.parsers.features.encoding import EncodedWords
+from arcbias.parsers.features.encoding import Coding, EncodedWords
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.parsers.features.parser import SvmSettings
+from arcbias.parsers.guided import Walk
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.decoding import decode, last_resorts
 from arcbias.parsers.linear.learnt import Learnt
@@ -20,8 +20,6 @@ from arcbias.parsers.linear.training import Instances, learn
 from arcbias.parsers.linear.weights import new_weights, rows_in_use
 from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.systems.derivation import derivations
-from arcbias.systems.registry import steps_of
-from arcbias.treebank.trees import longest_sentence
 
 _SECONDS_PER_LOOK = 4e-7
 """To learn from one feature at one move. Parsing takes a fifth of that."""
@@ -51,9 +49,10 @@ class LinearParser(BuiltinParser, SvmSettings):
         dev: DevSet | None,
         generator: np.random.Generator,
     ) -> Stored:
-        vocabularies, extractor, sentences = self.encoded_for_training(words)
+        coding = Coding.learnt(self, words)
+        vocabularies, (extractor, sentences) = coding.vocabularies, coding.encode(words)
         heads = words["head"].to_numpy().copy()
-        labels = positions_in(vocabularies["deprel"], words["deprel"])
+        labels = vocabularies["deprel"].positions(words["deprel"])
         self.lifting.lift(heads, labels, sentences.offsets)
         derived = derivations(self.variant, heads, labels, sentences.offsets)
         classes, right_class = find_classes(derived, len(self.system.moves))
@@ -63,18 +62,14 @@ class LinearParser(BuiltinParser, SvmSettings):
         learnt = Learnt(self.feature_texts(), vocabularies, root_label, classes, sparse)
         return learnt.stored(self.system.move_names)
 
-    def decoder(self, learnt: Learnt) -> Decoder:
-        matrix, resorts = (
-            learnt.weights.matrix(len(learnt.classes)),
-            last_resorts(self.system.move_names),
-        )
+    def decoder(self, learnt: Learnt, extractor: Extractor) -> Decoder:
+        matrix = learnt.weights.matrix(len(learnt.classes))
+        weights = new_weights(learnt.weights.keys, matrix, extractor.small_keys)
+        classes, resorts = learnt.classes, last_resorts(self.system.move_names)
 
-        def parse(extractor: Extractor, sentences: EncodedWords) -> tuple[Integers, Integers]:
-            weights = new_weights(learnt.weights.keys, matrix, extractor.small_keys)
-            configuration = self.variant.new_configuration(longest_sentence(sentences.offsets))
-            steps = steps_of(self.system)
-            return decode(
-                steps, configuration, extractor, sentences, learnt.classes, resorts, weights
-            )
+        def parse(
+            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats
+        ) -> tuple[Integers, Integers]:
+            return decode(*walk, extractor, sentences, classes, resorts, weights, margins)
 
         return parse

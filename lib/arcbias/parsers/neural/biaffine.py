@@ -6,10 +6,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Flags, Integers
+from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
+from arcbias.parsers.guided import GivenArcs
 from arcbias.parsers.neural.inputs import Batch, Numbers
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
-from arcbias.parsers.spanning import spanning_tree
+from arcbias.parsers.spanning import fitting_tree
 from arcbias.systems.system import RootPosition
 
 _DROPOUT = 0.25
@@ -40,17 +42,23 @@ class ArcScorer(nn.Module):
             arcs.new_zeros(()),
         )
 
-    def parse(self, states: Tensor, batch: Batch) -> tuple[Integers, Integers]:
+    def parse(
+        self, states: Tensor, batch: Batch, given: GivenArcs, margins: Floats
+    ) -> tuple[Integers, Integers]:
         roles = self._roles(states, batch, Noise())
         scores = self._arc_scores(roles, batch).nan_to_num(0, 0, 0).cpu().numpy()
-        heads = np.concatenate(
-            [
-                spanning_tree(own[: length + 1, : length + 1].astype(np.float64))[1:]
-                for own, length in zip(scores, batch.lengths, strict=True)
-            ]
-        )
-        labels = self._label_scores(roles, batch, heads.astype(np.int64)).argmax(1)
-        return heads, labels.cpu().numpy().astype(np.int32)
+        trees = []
+        for own, length, end in zip(scores, batch.lengths, batch.lengths.cumsum(), strict=True):
+            arcs, rows = (
+                own[: length + 1, : length + 1].astype(np.float64),
+                slice(end - length, end),
+            )
+            trees.append(fitting_tree(arcs, given.heads[rows], margins[rows]))
+        heads = np.concatenate(trees)
+        labels = self._label_scores(roles, batch, heads.astype(np.int64)).cpu().numpy()
+        if len(margins) and labels.shape[1] > 1:
+            np.minimum(margins, np.ptp(np.sort(labels)[:, -2:], axis=1), out=margins)
+        return heads, labels.argmax(1).astype(np.int32)
 
     def _roles(self, states: Tensor, batch: Batch, noise: Noise) -> tuple[Tensor, ...]:
         """The root's are those of the sentence's start or end. With no root, they are zeros."""

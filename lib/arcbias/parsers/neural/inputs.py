@@ -4,7 +4,8 @@ The network sees a sentence of n words as n + 2 *places*: a start, which stands 
 words, and an end. All arrays here have a row for each place, one sentence after the other.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,11 +13,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Offsets
-from arcbias.learning.vocabularies import positions_in
+from arcbias.learning.vocabularies import Vocabulary, composed, values_of
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.features.encoding import Vocabularies, parts_of
+from arcbias.parsers.features.encoding import Vocabularies, padded, parts_of
 from arcbias.parsers.roots import DUMMY
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded
 
 Numbers = NDArray[np.int64]
 
@@ -36,28 +38,30 @@ class Inputs(NamedTuple):
     letters: Numbers
     """A padded row for each distinct form."""
     tags: Numbers
-    """Rows of a tag and the parts of FEATS. A network that reads no tags has no columns here."""
+    """Rows of a tag and the parts of FEATS. A network that tags has just the UPOS that is given."""
     vectors: NDArray[np.float16]
     """An encoder's, by word and not by place. Without one, it has no columns."""
 
     @classmethod
     def of(cls, words: pl.DataFrame, vocabularies: Vocabularies, tags: str) -> Self:
-        offsets, forms = sentence_offsets(words), words["form"].str.normalize("NFC")
-        distinct = forms.unique(maintain_order=True)
-        letters = _padded(vocabularies["letters"], _letters(distinct), START, END)
-        markers = np.zeros((FIRST_VALUE, letters.shape[1]), np.int64)
-        markers[:, 0] = START
-        tag_rows = np.empty((len(words), 0), np.int64)
-        if "tags" in vocabularies:
-            feats = words["feats"].str.normalize("NFC")
-            kinds = feats.unique()
-            parts = _padded(vocabularies["feats"], parts_of(kinds))[positions_in(kinds, feats)]
-            tag_rows = np.column_stack((_numbers(vocabularies["tags"], words[tags]), parts))
+        offsets, forms = sentence_offsets(words), coded(words["form"])
+        distinct = composed(forms.values)
+        known = _numbers(vocabularies["words"], values_of("lower", distinct))
+        tag_rows = np.full((len(words), int("tags" in vocabularies)), NOTHING)
+        if "tags" in vocabularies and tags in words:
+            own = coded(words[tags].fill_null(""))
+            tag_rows[:, 0] = own.spread(_numbers(vocabularies["tags"], composed(own.values)))
+        if "feats" in vocabularies:
+            own = coded(words["feats"])
+            parts = [
+                _numbers(vocabularies["feats"], parts_of(each)) for each in composed(own.values)
+            ]
+            tag_rows = np.column_stack((tag_rows, padded(parts, NOTHING)[own.codes]))
         return cls(
             offsets,
-            _in_places(_numbers(vocabularies["words"], forms.str.to_lowercase()), offsets),
-            _in_places(_numbers(distinct, forms), offsets),
-            np.concatenate((markers, letters)),
+            _in_places(forms.spread(known, np.int64), offsets),
+            _in_places(FIRST_VALUE + forms.codes.astype(np.int64), offsets),
+            _letter_rows(vocabularies["letters"], distinct),
             _in_places(tag_rows, offsets),
             _vectors(words),
         )
@@ -102,51 +106,38 @@ class Batch(NamedTuple):
         return cls(sentences, lengths, starts, places, words, rows, to_grid, from_grid)
 
 
-def learn_vocabularies(words: pl.DataFrame, tags: str | None) -> dict[str, pl.Series]:
-    """`tags` is the column that the network reads them from, if it reads any."""
-    forms = words["form"].str.normalize("NFC")
-    lower = forms.str.to_lowercase()
+def learn_vocabularies(words: pl.DataFrame, tags: str, reads_feats: bool) -> dict[str, list[str]]:
+    """`tags` is the column that the network reads them from."""
+    forms = composed(words["form"])
+    counts = Counter(values_of("lower", forms))
     values = {
-        "words": lower.filter(
-            lower.to_frame().select(pl.len().over("form")).to_series() >= _FEWEST_USES
-        ),
-        "letters": _letters(forms.unique(maintain_order=True)).explode(),
-        "deprel": words["deprel"],
+        "words": [form for form, count in counts.items() if count >= _FEWEST_USES],
+        "letters": list("".join(map(_letters, dict.fromkeys(forms)))),
+        "deprel": coded(words["deprel"]).values,
+        "tags": coded(words[tags]).values,
     }
-    if tags:
-        values |= {
-            "tags": words[tags],
-            "feats": parts_of(words["feats"].unique(maintain_order=True)).explode(),
-        }
-    return {
-        name: each.str.normalize("NFC").unique(maintain_order=True) for name, each in values.items()
-    }
+    if reads_feats:
+        values["feats"] = [part for each in coded(words["feats"]).values for part in parts_of(each)]
+    return {name: list(dict.fromkeys(composed(each))) for name, each in values.items()}
 
 
-def table_sizes(vocabularies: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    return {name: FIRST_VALUE + len(values) for name, values in vocabularies.items()}
-
-
-def _letters(forms: pl.Series) -> pl.Series:
+def _letters(form: str) -> str:
     """The middle of a long word is left out."""
-    ends = forms.str.head(_LETTERS_AT_EACH_END) + forms.str.tail(_LETTERS_AT_EACH_END)
-    is_short = forms.str.len_chars() <= 2 * _LETTERS_AT_EACH_END
-    return forms.zip_with(is_short, ends).str.extract_all("(?s).")
+    is_short = len(form) <= 2 * _LETTERS_AT_EACH_END
+    return form if is_short else form[:_LETTERS_AT_EACH_END] + form[-_LETTERS_AT_EACH_END:]
 
 
-def _numbers(vocabulary: pl.Series, values: pl.Series) -> Numbers:
-    positions = positions_in(vocabulary, values).astype(np.int64)
-    return np.where(positions < len(vocabulary), FIRST_VALUE + positions, NOTHING)
+def _numbers(vocabulary: Vocabulary, values: Iterable[str]) -> list[int]:
+    return [FIRST_VALUE + vocabulary.get(each, NOTHING - FIRST_VALUE) for each in values]
 
 
-def _padded(vocabulary: pl.Series, lists: pl.Series, *ends: int) -> Numbers:
-    """A row for each list. With `ends`, it lies between those two numbers."""
-    counts, margin = lists.list.len().to_numpy().astype(np.int64), len(ends) // 2
-    rows = np.full((len(lists), counts.max() + len(ends)), NOTHING, np.int64)
-    values = _numbers(vocabulary, lists.filter(counts > 0).explode())
-    rows[:, margin : margin + counts.max()][np.arange(counts.max()) < counts[:, None]] = values
-    if ends:
-        rows[:, 0], rows[np.arange(len(rows)), counts + 1] = ends
+def _letter_rows(vocabulary: Vocabulary, forms: Sequence[str]) -> Numbers:
+    """Each form's letters between START and END, after a row for each marker."""
+    spelt = list(map(_letters, forms))
+    counts = np.array([0] * FIRST_VALUE + list(map(len, spelt)))
+    rows = np.full((len(counts), counts.max() + 2), NOTHING, np.int64)
+    rows[:, 1:-1][np.arange(counts.max()) < counts[:, None]] = _numbers(vocabulary, "".join(spelt))
+    rows[:, 0], rows[np.arange(FIRST_VALUE, len(rows)), counts[FIRST_VALUE:] + 1] = START, END
     return rows
 
 

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.jit import Integers
+from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.features.extraction import compile_features
+from arcbias.parsers.guided import NO_GIVEN_ARCS, GivenArcs, walk_for
 from arcbias.parsers.lifting import LABEL
 from arcbias.parsers.neural.inputs import Batch
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
@@ -24,7 +26,7 @@ from arcbias.parsers.neural.stepping import (
     teach_batch,
 )
 from arcbias.systems.features import DISTANCES, parse_feature
-from arcbias.systems.registry import costs_of, steps_of
+from arcbias.systems.registry import costs_of
 from arcbias.systems.rich import window
 from arcbias.systems.system import System, Variant
 
@@ -99,9 +101,11 @@ class MoveScorer(nn.Module):
         usual = (scores * is_permitted).sum(1) / is_permitted.sum(1)
         return (every - (1 - _SMOOTHING) * right - _SMOOTHING * usual).sum()
 
-    def parse(self, states: Tensor, batch: Batch) -> tuple[Integers, Integers]:
+    def parse(
+        self, states: Tensor, batch: Batch, given: GivenArcs, margins: Floats
+    ) -> tuple[Integers, Integers]:
         scorer = self._scorer(*self._numbers(states))
-        return parse_batch(self._walker(batch), scorer, batch.starts, batch.lengths)
+        return parse_batch(self._walker(batch, given), scorer, batch.starts, batch.lengths, margins)
 
     def scores(
         self, looks: Tensor, rows: Tensor, weights: Tensor, biases: Tensor, noise: Noise
@@ -123,7 +127,7 @@ class MoveScorer(nn.Module):
         arrays = [each.detach().contiguous().cpu().numpy() for each in (rows, weights.T, biases)]
         return Scorer(arrays[0], len(self.facts), *arrays[1:])
 
-    def _walker(self, batch: Batch) -> Walker:
-        configuration = self.variant.new_configuration(int(batch.lengths.max()))
+    def _walker(self, batch: Batch, given: GivenArcs = NO_GIVEN_ARCS) -> Walker:
+        steps, configuration = walk_for(self.variant, int(batch.lengths.max()), given)
         seen = self.extractor, self.addresses, self.first_facts, self.classes
-        return Walker(steps_of(self.variant.system), *seen, configuration)
+        return Walker(steps, *seen, configuration)

@@ -13,14 +13,18 @@ from torch.nn import functional
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers
 from arcbias._core.settings import Settings
-from arcbias.learning.analyses import Analyses
+from arcbias.learning.analyses import GIVEN_TAGS, Analyses
 from arcbias.learning.stored import Stored, prefixed, within
+from arcbias.learning.vocabularies import Vocabulary
+from arcbias.learning.weights import Floats
 from arcbias.parsers.classes import checked_classes
 from arcbias.parsers.examples import Examples
+from arcbias.parsers.guided import GivenArcs
 from arcbias.parsers.limits import MOST_LABELS
+from arcbias.parsers.margins import new_margins
 from arcbias.parsers.neural.batching import in_batches
 from arcbias.parsers.neural.biaffine import ArcScorer
-from arcbias.parsers.neural.inputs import Batch, Inputs, table_sizes
+from arcbias.parsers.neural.inputs import Batch, Inputs
 from arcbias.parsers.neural.moves import MoveScorer
 from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
 from arcbias.parsers.parser import Parser
@@ -46,13 +50,14 @@ class Design(Settings):
 class Network(nn.Module):
     def __init__(self, parser: Parser, design: Design) -> None:
         super().__init__()
-        self.design, self.tags, widths = design, parser.tags, design.widths
+        self.design, widths = design, design.widths
+        self.tags = GIVEN_TAGS[0] if design.analyses else parser.tags
         self.vocabularies = {
-            name: pl.Series(values, dtype=pl.String) for name, values in design.vocabularies.items()
+            name: Vocabulary.of(each) for name, each in design.vocabularies.items()
         }
         if not 0 < (labels := len(self.vocabularies["deprel"])) <= MOST_LABELS:
             raise ValueError("a size is out of range")
-        self.reader = Reader(table_sizes(design.vocabularies), widths)
+        self.reader = Reader(self.vocabularies, widths)
         self.scorer: MoveScorer | ArcScorer
         if variant := parser.variant:
             system = variant.system
@@ -112,16 +117,23 @@ class Network(nn.Module):
         )
 
     @torch.no_grad()
-    def predict(self, inputs: Inputs) -> tuple[Integers, Integers, list[pl.Series]]:
-        """Each word's head and label; and its `upos` and `feats`, if the network tags."""
-        heads, labels, analyses = np.zeros((3, inputs.offsets[-1]), np.int32)
+    def predict(self, words: pl.DataFrame) -> tuple[Integers, Integers, Floats, list[pl.Series]]:
+        """Each word's head, label and margin; and its `upos` and `feats`, if the network tags."""
+        inputs, given = self.inputs_of(words), GivenArcs.of(words, self.vocabularies["deprel"])
+        (heads, labels, analyses), margins = np.zeros((3, len(words)), np.int32), new_margins(words)
+        allowed = self.analyses.allowed(words) if self.analyses else None
         for sentences in in_batches(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
             batch = Batch.of(inputs, sentences)
-            states = self.reader(inputs, batch, Noise())
-            heads[batch.rows], labels[batch.rows] = self.scorer.parse(states, batch)
-            if self.analyses:
-                analyses[batch.rows] = self._tag_scores(states, batch).argmax(1).cpu().numpy()
-        return heads, labels, self.analyses.table[analyses].get_columns() if self.analyses else []
+            states, rows = self.reader(inputs, batch, Noise()), batch.rows
+            own = margins[rows] if len(margins) else margins
+            heads[rows], labels[rows] = self.scorer.parse(states, batch, given.of_rows(rows), own)
+            margins[rows[: len(own)]] = own
+            if allowed is not None:
+                scores = self._tag_scores(states, batch).cpu().numpy()
+                if len(allowed.kinds):
+                    scores[~allowed.classes[allowed.kinds[rows]]] = -np.inf
+                analyses[rows] = scores.argmax(1)
+        return heads, labels, margins, self.analyses.columns(analyses) if self.analyses else []
 
     def _tag_scores(self, states: Tensor, batch: Batch) -> Tensor:
         assert self.analyses

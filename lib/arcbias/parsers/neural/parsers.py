@@ -8,14 +8,16 @@ import polars as pl
 from pydantic import model_validator
 
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import positions_in
+from arcbias.learning.vocabularies import Vocabulary
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.examples import Examples, examples_of
+from arcbias.parsers.margins import as_confidence
 from arcbias.parsers.neural.settings import NeuralLearner
 from arcbias.parsers.parser import BUILTIN, MST, Predictor
 from arcbias.parsers.source import Keys
 from arcbias.parsers.transition import TransitionParser
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import texts
 
 if TYPE_CHECKING:
     from arcbias.parsers.neural.network import Network
@@ -52,7 +54,7 @@ class NeuralParser(NeuralLearner, TransitionParser):
 
         design, offsets = design_for(self, words), sentence_offsets(words)
         heads = words["head"].to_numpy().copy()
-        labels = positions_in(pl.Series(design.vocabularies["deprel"]), words["deprel"])
+        labels = Vocabulary.of(design.vocabularies["deprel"]).positions(words["deprel"])
         self.lifting.lift(heads, labels, offsets)
         classes, examples = examples_of(self.variant, heads, labels, offsets)
         own = {
@@ -72,9 +74,11 @@ class NeuralParser(NeuralLearner, TransitionParser):
         return self._opened(stored)
 
     def _predict(self, network: "Network", words: pl.DataFrame) -> pl.DataFrame:
-        heads, labels, tags = network.predict(inputs := network.inputs_of(words))
-        names = pl.Series([network.design.root_label, *network.design.vocabularies["deprel"]])
-        return self.as_prediction(heads, labels, inputs.offsets, names).with_columns(tags)
+        heads, labels, margins, tags = network.predict(words)
+        names = [network.design.root_label, *network.vocabularies["deprel"]]
+        return self.as_prediction(heads, labels, margins, sentence_offsets(words), names).hstack(
+            tags
+        )
 
     @model_validator(mode="after")
     def _can_explore(self) -> Self:
@@ -97,7 +101,7 @@ class BiaffineParser(NeuralLearner):
             return partial(self._predict, network)
 
         design, seed = design_for(self, words), int(generator.integers(1 << 62))
-        labels = positions_in(pl.Series(design.vocabularies["deprel"]), words["deprel"])
+        labels = Vocabulary.of(design.vocabularies["deprel"]).positions(words["deprel"])
         no_moves = np.empty(0, np.int32), np.empty(0, np.int64)
         examples = Examples(words["head"].to_numpy(), labels, *no_moves)
         return train(self, design, words, examples, DevSet.of(dev, words), as_predictor, seed)
@@ -106,6 +110,6 @@ class BiaffineParser(NeuralLearner):
         return self._opened(stored)
 
     def _predict(self, network: "Network", words: pl.DataFrame) -> pl.DataFrame:
-        heads, labels, tags = network.predict(network.inputs_of(words))
-        names = network.vocabularies["deprel"].gather(labels)
-        return pl.DataFrame({"head": heads, "deprel": names}).with_columns(tags)
+        heads, labels, margins, tags = network.predict(words)
+        names = texts("deprel", list(network.vocabularies["deprel"]), labels)
+        return pl.DataFrame([pl.Series("head", heads), names, *as_confidence(margins), *tags])

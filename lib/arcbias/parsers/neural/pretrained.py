@@ -48,11 +48,11 @@ class Pretrained(NamedTuple):
 
     @staticmethod
     @lru_cache(1)
-    def of(folder: Path, name: str, revision: str) -> "Pretrained":
+    def of(folder: Path, name: str, revision: str, precision: str) -> "Pretrained":
         """`revision` tells an edited folder from the one that is loaded."""
         try:
             with _quietly():
-                return _loaded(folder)
+                return _loaded(folder, getattr(torch, precision))
         except Exception as error:
             cause = str(error).strip().partition("\n")[0]
             raise ArcbiasError(f"the encoder {name} cannot be used: {cause}") from None
@@ -122,7 +122,16 @@ def windows_of(pieces: range, size: int) -> Iterator[Window]:
         yield Window(pieces[first : first + size], pieces[start : start + stride])
 
 
-def _loaded(folder: Path) -> Pretrained:
+def _round_linear_layers(model: torch.nn.Module, precision: torch.dtype) -> None:
+    """Everything between them stays in float32, where the rounding would add up."""
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear and precision != torch.float32:
+            layer.to(precision)
+            layer.register_forward_pre_hook(lambda _, given: given[0].to(precision))
+            layer.register_forward_hook(lambda _, given, result: result.float())
+
+
+def _loaded(folder: Path, precision: torch.dtype) -> Pretrained:
     if not (folder / "config.json").is_file() or not any(folder.glob("model*.safetensors")):
         raise ValueError("it needs config.json, and weights as model.safetensors")
     config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL_AND_NO_CODE)
@@ -146,6 +155,7 @@ def _loaded(folder: Path) -> Pretrained:
     )
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise ValueError(f"its file lacks {counted(len(missing), 'weight')}, such as {missing[0]}")
+    _round_linear_layers(model, precision)
     _check_can_read_vocabulary(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(
         folder, add_prefix_space=True, **_LOCAL_AND_NO_CODE

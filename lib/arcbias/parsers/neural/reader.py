@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcbias._core.settings import Settings
-from arcbias.parsers.neural.inputs import END, NOTHING, Batch, Inputs
+from arcbias.parsers.features.encoding import Vocabularies
+from arcbias.parsers.neural.inputs import END, FIRST_VALUE, NOTHING, Batch, Inputs
 
 Width = Annotated[int, Field(ge=0, le=8192)]
 IMPOSSIBLE = -1e4
@@ -18,6 +19,8 @@ IMPOSSIBLE = -1e4
 _LETTERS_AT_ONCE = 4
 _WORD_DROPOUT, _TAG_DROPOUT, _FEATS_DROPOUT = 0.35, 0.1, 0.05
 """The last is for a whole sentence, so that a text without FEATS can be parsed too."""
+_SENTENCES_WITH_GIVEN_TAGS, _GIVEN_TAG_DROPOUT = 0.15, 0.3
+"""A network that tags is shown some right tags, and so learns to use those that a user gives."""
 _INPUT_DROPOUT, _VECTOR_DROPOUT, _STATE_DROPOUT = 0.2, 0.4, 0.33
 _VECTOR_SCALE = 0.3
 _CARRIED = 0.7
@@ -55,7 +58,13 @@ class Noise(NamedTuple):
         draws = np.frombuffer(self.generator.bytes(values.numel()), np.uint8).reshape(values.shape)
         return values * like(values, (draws >= least) * np.float32(256 / (256 - least)))
 
-    def unknown(self, numbers: NDArray[np.int64], chance: float) -> NDArray[np.int64]:
+    def by_sentence(self, chance: float, batch: Batch) -> NDArray[np.bool_] | bool:
+        """For each place, whether its sentence was drawn. Without noise, none is."""
+        if self.generator is None:
+            return False
+        return np.repeat(self.generator.random(len(batch.lengths)) < chance, batch.lengths + 2)
+
+    def unknown(self, numbers: NDArray[np.int64], chance: Any) -> NDArray[np.int64]:
         """With some rows made unknown."""
         if self.generator is None:
             return numbers
@@ -70,16 +79,18 @@ class Reader(nn.Module):
     spread: Tensor
     """Of the encoder's vectors in the training data."""
 
-    def __init__(self, sizes: dict[str, int], widths: Widths) -> None:
+    def __init__(self, vocabularies: Vocabularies, widths: Widths) -> None:
         super().__init__()
+        sizes = {name: FIRST_VALUE + len(values) for name, values in vocabularies.items()}
         self.words = nn.Embedding(sizes["words"], widths.word)
         self.letters = nn.Embedding(sizes["letters"], widths.letter)
         self.spelling = nn.Linear(_LETTERS_AT_ONCE * widths.letter, widths.spelling)
         width = widths.word + widths.spelling
         if "tags" in sizes:
             self.tags = nn.Embedding(sizes["tags"], widths.tag)
-            self.feats = nn.Embedding(sizes["feats"], widths.tag)
             width += widths.tag
+        if "feats" in sizes:
+            self.feats = nn.Embedding(sizes["feats"], widths.tag)
         self.join = nn.Linear(width, widths.state)
         if widths.encoder:
             self.narrow = nn.Linear(widths.encoder, widths.state)
@@ -132,15 +143,17 @@ class Reader(nn.Module):
         return best.index_select(0, like(table, back))
 
     def _tagged(self, inputs: Inputs, batch: Batch, noise: Noise) -> Tensor:
-        numbers, table = inputs.tags[batch.places], self.feats.weight
+        numbers, table = inputs.tags[batch.places], self.tags.weight
+        if numbers.shape[1] == 1:
+            is_shown = noise.by_sentence(_SENTENCES_WITH_GIVEN_TAGS, batch)
+            tags = noise.unknown(numbers[:, 0], np.where(is_shown, _GIVEN_TAG_DROPOUT, 1))
+            return functional.embedding(like(table, tags), table)
         tags, parts = (
             noise.unknown(each, _TAG_DROPOUT) for each in (numbers[:, 0], numbers[:, 1:])
         )
-        if noise.generator:
-            has_feats = noise.generator.random(len(batch.lengths)) >= _FEATS_DROPOUT
-            parts = parts * np.repeat(has_feats, batch.lengths + 2)[:, None]
-        feats = functional.embedding_bag(like(table, parts), table, mode="sum", padding_idx=NOTHING)
-        return feats + functional.embedding(like(table, tags), self.tags.weight)
+        parts = like(table, np.where(noise.by_sentence(_FEATS_DROPOUT, batch), NOTHING, parts.T).T)
+        feats = functional.embedding_bag(parts, self.feats.weight, mode="sum", padding_idx=NOTHING)
+        return feats + functional.embedding(like(table, tags), table)
 
 
 def like(neighbour: Tensor, array: NDArray[Any]) -> Tensor:

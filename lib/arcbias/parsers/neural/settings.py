@@ -33,6 +33,7 @@ _BYTES_PER_WORD, _BYTES_PER_VECTOR = 1000, 6000
 class NeuralLearner(Parser):
     uses_dev = True
     can_tag = True
+    gives_confidence = True
 
     learner: Literal["neural"] = "neural"
     epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 30

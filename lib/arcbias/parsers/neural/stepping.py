@@ -14,6 +14,7 @@ from arcbias._core.jit import Integers, kernel, routine, step
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
+from arcbias.parsers.margins import note_margins
 from arcbias.parsers.neural.inputs import Numbers
 from arcbias.systems.configuration import (
     NONE,
@@ -72,7 +73,7 @@ class Teacher(NamedTuple):
 
 @kernel
 def parse_batch(
-    walker: Walker, scorer: Scorer, starts: Numbers, lengths: Numbers
+    walker: Walker, scorer: Scorer, starts: Numbers, lengths: Numbers, margins: Floats
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     steps, configuration, classes = walker.steps, walker.configuration, walker.classes
@@ -89,6 +90,7 @@ def parse_batch(
             _look(walker, scorer.first_place, starts[sentence], looks)
             _score(scorer, looks, hidden, scores)
             chosen = _best(scores, marks, WRONG)
+            note_margins(steps, configuration, classes, scores, chosen, margins[row:])
             steps.make(configuration, classes[chosen, 0], classes[chosen, 1])
             permitted = steps.permitted(configuration)
         for word in range(1, lengths[sentence] + 1):

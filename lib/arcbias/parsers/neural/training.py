@@ -36,10 +36,9 @@ _MOST_VECTORS_SAMPLED = 20_000
 
 def design_for(parser: NeuralLearner, words: pl.DataFrame) -> Design:
     predicts = parser.tagging == "predicted"
-    vocabularies = learn_vocabularies(words, None if predicts else parser.tags)
     return Design(
         widths=Widths.beside(len(words[VECTORS][0]) if parser.encoder else 0),
-        vocabularies={name: values.to_list() for name, values in vocabularies.items()},
+        vocabularies=learn_vocabularies(words, parser.tags, reads_feats=not predicts),
         analyses=Analyses.of(words.filter(pl.col("upos") != DUMMY)).to_json() if predicts else None,
     )
 
@@ -66,7 +65,7 @@ def train(
     """The network of the epoch that parses `dev` best, or else of the last."""
     with running_on(parser.device, parser.threads) as device, own_card(device):
         network = Network(parser, design)
-        inputs = network.inputs_of(words)
+        inputs = network.inputs_of(words.with_columns(words[parser.tags].alias(network.tags)))
         _initialise(network, inputs, generator_for(seed, "weights"))
         optimizer = torch.optim.AdamW(
             network.to(device).parameters(),

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Integers, kernel, step
 from arcbias.learning.table import is_crowded
+from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.features.encoding import EncodedWords
+from arcbias.parsers.margins import note_margins
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -56,19 +58,29 @@ def new_beam(configuration: Configuration, width: int) -> Beam:
 
 
 @kernel
-def decode(scorer: Scorer, beam: Beam, sentences: EncodedWords) -> tuple[Integers, Integers]:
+def decode(
+    scorer: Scorer, beam: Beam, sentences: EncodedWords, margins: Floats
+) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     heads, labels = np.empty((2, len(sentences.words)), np.int32)
     for sentence in range(len(sentences.offsets) - 1):
         first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
         forget(scorer)
-        _search(scorer, beam, sentences.words[first:end], heads[:0])
+        path = _search(scorer, beam, sentences.words[first:end], heads[:0], len(margins) > 0)
         best = beam.rows[beam.row_of[0, 0]]
         for word in range(end - first):
             heads[first + word], labels[first + word] = (
                 head_of(best, word + 1),
                 label_of(best, word + 1),
             )
+        # The search has left the last row at the sentence's start.
+        configuration, classes = beam.rows[-1], scorer.classes[1:-1]
+        for chosen in path:
+            if chosen <= len(classes):
+                score_classes(scorer, configuration, sentences.words[first:end])
+                rivals = classes, scorer.scores[1:], chosen - 1
+                note_margins(scorer.steps, configuration, *rivals, margins[first:])
+                scorer.steps.make(configuration, classes[chosen - 1, 0], classes[chosen - 1, 1])
     return heads, labels
 
 
@@ -93,7 +105,7 @@ def learn_globally(
         if not len(gold):
             continue
         thin(scorer, dropout, generator)
-        wrong = _search(scorer, beam, words, gold)
+        wrong = _search(scorer, beam, words, gold, len(gold) > 0)
         shared = 0
         while shared < min(len(wrong), len(gold)) and wrong[shared] == gold[shared]:
             shared += 1
@@ -115,8 +127,9 @@ def _search(
     beam: Beam,
     words: Integers,
     gold: Integers,
+    is_traced: bool,
 ) -> Integers:
-    """Leave the best derivation as the beam's first item.
+    """Leave the best derivation as the beam's first item. If it `is_traced`, give its classes.
 
     Given the `gold` classes, this returns those of the wrong derivation that was furthest ahead of
     them at any step, or none if the gold one wins.
@@ -127,7 +140,7 @@ def _search(
         steps.start(beam.rows[row])
         beam.permitted[row] = steps.permitted(beam.rows[row])
     beam.row_of[0, 0], beam.totals[0, 0] = 0, 0.0
-    history = np.empty((2 * len(gold), width, 2), np.int32)
+    history = np.empty((4 * len(words) * is_traced, width, 2), np.int32)
     items, time, is_going = 1, 0, beam.permitted[0] != 0
     gold_item, gold_total = (0 if len(gold) else NONE), 0.0
     worst, worst_time = 0.0, 0
@@ -149,7 +162,7 @@ def _search(
             score_classes(scorer, beam.rows[width], words)
             gold_total += scorer.scores[right]
 
-        if len(gold):
+        if is_traced:
             if time == len(history):
                 history = np.concatenate((history, history))
             earlier, gold_item = gold_item, NONE
@@ -158,7 +171,7 @@ def _search(
                 history[time, candidate, 0], history[time, candidate, 1] = parent, chosen
                 if parent == earlier and chosen == right:
                     gold_item = candidate
-            if gold_item != 0 and beam.totals[1, 0] - gold_total >= worst:
+            if not len(gold) or (gold_item != 0 and beam.totals[1, 0] - gold_total >= worst):
                 worst, worst_time = beam.totals[1, 0] - gold_total, time + 1
             if right != idle:
                 steps.make(beam.rows[width], scorer.classes[right, 0], scorer.classes[right, 1])

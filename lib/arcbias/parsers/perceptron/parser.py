@@ -13,22 +13,24 @@ from arcbias._core.jit import Integers
 from arcbias.learning import progress
 from arcbias.learning.stored import Stored
 from arcbias.learning.table import averaged, grown, new_table, table_of
-from arcbias.learning.vocabularies import positions_in, values_of
-from arcbias.learning.weights import SparseWeights
+from arcbias.learning.vocabularies import values_of
+from arcbias.learning.weights import Floats, SparseWeights
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.examples import Examples, examples_of
-from arcbias.parsers.features.encoding import EncodedWords
+from arcbias.parsers.features.encoding import Coding, EncodedWords, attributes_of
 from arcbias.parsers.features.extraction import Extractor
+from arcbias.parsers.guided import Walk
 from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.parser import BUILTIN, Size
-from arcbias.parsers.perceptron.beam import Beam, decode, learn_globally, new_beam
+from arcbias.parsers.perceptron.beam import decode, learn_globally, new_beam
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
 from arcbias.parsers.perceptron.greedy import learn_greedily
 from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
 from arcbias.parsers.roots import DUMMY
 from arcbias.systems.registry import costs_of, steps_of
+from arcbias.treebank.columns import coded
 from arcbias.treebank.trees import longest_sentence
 
 WIDEST_BEAM, MOST_EPOCHS = 256, 100
@@ -93,9 +95,10 @@ class PerceptronParser(BuiltinParser):
         if self.oracle == "dynamic":
             self.check_scanned_lengths(words)
         parser = self._without_idle_features(words)
-        vocabularies, extractor, sentences = parser.encoded_for_training(words)
+        coding = Coding.learnt(parser, words)
+        vocabularies, (extractor, sentences) = coding.vocabularies, coding.encode(words)
         heads = words["head"].to_numpy().copy()
-        labels = positions_in(vocabularies["deprel"], words["deprel"])
+        labels = vocabularies["deprel"].positions(words["deprel"])
         self.lifting.lift(heads, labels, sentences.offsets)
         labels = without_rare_marks(labels)
         classes, examples = examples_of(self.variant, heads, labels, sentences.offsets)
@@ -111,16 +114,17 @@ class PerceptronParser(BuiltinParser):
         assert kept
         return kept.stored(self.system.move_names)
 
-    def decoder(self, learnt: Learnt) -> Decoder:
+    def decoder(self, learnt: Learnt, extractor: Extractor) -> Decoder:
         if {*learnt.classes[:, 0]} != {*self.system.moves}:
             raise ValueError("a move has no class")
         table = table_of(learnt.weights, len(learnt.classes) + 1)
-        model = list(dict.fromkeys(map(self.parsed_feature, learnt.features)))
+        bundles = bundles_of(self.feature_model(), extractor)
 
-        def parse(extractor: Extractor, sentences: EncodedWords) -> tuple[Integers, Integers]:
-            bundles = bundles_of(model, extractor)
-            scorer = new_scorer(steps_of(self.system), extractor, bundles, table, learnt.classes)
-            return decode(scorer, self._new_beam(sentences), sentences)
+        def parse(
+            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats
+        ) -> tuple[Integers, Integers]:
+            scorer = new_scorer(walk.steps, extractor, bundles, table, learnt.classes)
+            return decode(scorer, new_beam(walk.configuration, self.beam), sentences, margins)
 
         return parse
 
@@ -140,12 +144,12 @@ class PerceptronParser(BuiltinParser):
         """After each epoch: its number, and a function that gives the averaged weights so far."""
         bundles, steps = bundles_of(self.feature_model(), extractor), steps_of(self.system)
         scorer = new_scorer(steps, extractor, bundles, new_table(len(classes) + 1), classes)
-        beam, dropout, is_dynamic = (
-            self._new_beam(sentences),
+        longest, is_dynamic = longest_sentence(sentences.offsets), self.oracle == "dynamic"
+        beam, dropout = (
+            new_beam(self.variant.new_configuration(longest), self.beam),
             self._dropout(),
-            self.oracle == "dynamic",
         )
-        gold = self.variant.new_gold(longest_sentence(sentences.offsets), is_dynamic)
+        gold = self.variant.new_gold(longest, is_dynamic)
         size, moment = len(sentences.offsets) - 1, 0
 
         def weights() -> SparseWeights:
@@ -168,10 +172,6 @@ class PerceptronParser(BuiltinParser):
                 order, moment = order[done:], moment + done
             yield epoch, weights
 
-    def _new_beam(self, sentences: EncodedWords) -> Beam:
-        longest = longest_sentence(sentences.offsets)
-        return new_beam(self.variant.new_configuration(longest), self.beam)
-
     def _dropout(self) -> Dropout:
         optional = [name for name in ("lemma", "feats", "upos", "xpos") if name != self.tags]
         read = (
@@ -185,8 +185,11 @@ class PerceptronParser(BuiltinParser):
         features = {text: self.parsed_feature(text) for text in self.feature_texts()}
         atoms = {atom for feature in features.values() for atom in feature if atom.column}
         names = {atom: atom.attribute if atom.is_derived else str(atom.column) for atom in atoms}
+        cells = {name: coded(words[name]).values for name in self.columns}
         blank = {
-            name for name in {*names.values()} if values_of(words, name).is_in(["_", DUMMY]).all()
+            name
+            for name, column in attributes_of(self).items()
+            if {*values_of(name, cells[column])} <= {"_", DUMMY}
         }
         useful = [
             text for text, feature in features.items() if blank.isdisjoint(map(names.get, feature))

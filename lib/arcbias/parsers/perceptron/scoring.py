@@ -15,6 +15,7 @@ from arcbias.systems.steps import Steps
 
 _REMEMBERED = 64
 """Rows of scores for each bundle."""
+_NO_CLASS = np.zeros((1, 2), np.int32)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -60,7 +61,7 @@ def new_scorer(
         extractor,
         bundles,
         table,
-        np.pad(classes, ((1, 1), (0, 0))),
+        np.concatenate((_NO_CLASS, classes, _NO_CLASS)),
         np.ones(len(bundles.features), np.bool_),
         np.zeros(count * _REMEMBERED, np.uint64),
         np.zeros((count * _REMEMBERED, width), np.float32),

@@ -1,51 +1,76 @@
 """What the tokeniser's three questions share. Each is answered yes or no by the perceptron."""
 
-from zlib import crc32
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Flags
-from arcbias.learning.sequence import classified, learnt
+from arcbias._core.jit import Flags, Offsets
+from arcbias.learning.keys import hashed
+from arcbias.learning.sequence import Classes, Classifier
+from arcbias.learning.stored import Stored
+from arcbias.learning.vocabularies import composed, values_of
 from arcbias.learning.weights import FeatureKeys, SparseWeights
-from arcbias.pipeline.tagger import shapes_of
+from arcbias.treebank.columns import Coded, coded
 
-CLASSES = 2
-_NO_AND_YES = np.array([[1], [2]], np.int32)
+_NO_AND_YES = Classes.of(np.array([[1], [2]], np.int32))
 _STRETCH = 40
 """Training takes the text in stretches of so many items, in a random order."""
+_AFFIXES = {"prefix": "prefix[3]", **{f"suffix{size}": f"suffix[{size}]" for size in (1, 2, 3)}}
+_LONGEST_LENGTH = 5
 
 
-def learn(
-    keys: FeatureKeys, answers: Flags, epochs: int, generator: np.random.Generator
-) -> SparseWeights:
-    offsets = np.append(np.arange(0, len(keys) or 1, _STRETCH), len(keys))
-    return learnt(keys, offsets, answers.astype(np.int32), _NO_AND_YES, epochs, generator)
+class Question(NamedTuple):
+    classifier: Classifier
+
+    @classmethod
+    def trained(
+        cls, keys: FeatureKeys, answers: Flags, epochs: int, generator: np.random.Generator
+    ) -> Self:
+        offsets, classes = (
+            np.append(np.arange(0, len(keys) or 1, _STRETCH), len(keys)),
+            answers.astype(np.int32),
+        )
+        return cls(Classifier.trained(keys, offsets, classes, _NO_AND_YES, epochs, generator))
+
+    @classmethod
+    def of(cls, stored: Stored) -> Self:
+        return cls(Classifier.of(SparseWeights.checked(stored, 2), _NO_AND_YES))
+
+    def stored(self) -> Stored:
+        return self.classifier.weights._asdict()
+
+    def answers(self, keys: FeatureKeys, offsets: Offsets) -> Flags:
+        return (
+            self.classifier.choose(keys, offsets).astype(bool) if len(keys) else np.empty(0, bool)
+        )
 
 
-def decide(weights: SparseWeights, keys: FeatureKeys) -> Flags:
-    return classified(weights, keys, np.array([0, len(keys)]), _NO_AND_YES).astype(bool)
+class SeenTokens(NamedTuple):
+    """Tokens as the questions about them see them."""
 
+    forms: Coded
+    has_space: Flags
+    offsets: Offsets
+    """Where each passage starts. No feature looks beyond its own."""
+    values: dict[str, FeatureKeys]
 
-def hashed(texts: pl.Series) -> FeatureKeys:
-    """The same number for the same text on every machine, and never 0."""
-    distinct = texts.unique()
-    numbers = pl.Series([1 + crc32(each.encode()) for each in distinct], dtype=pl.UInt64)
-    return texts.replace_strict(distinct, numbers).to_numpy()
+    @classmethod
+    def of(cls, column: pl.Series, has_space: Flags, offsets: Offsets) -> Self:
+        forms, space = coded(column), has_space.astype(np.uint64)
+        cells = composed(forms.values)
+        shapes = values_of("shape", cells)
+        of_forms = {
+            "form": hashed(cells),
+            "shape": hashed(shapes),
+            "first": hashed(each[:1] for each in shapes),
+            "length": np.minimum(list(map(len, cells)), _LONGEST_LENGTH).astype(np.uint64),
+            "lower": hashed(values_of("lower", cells)),
+            **{name: hashed(values_of(own, cells)) for name, own in _AFFIXES.items()},
+        }
+        values = {name: each[forms.codes] for name, each in of_forms.items()}
+        values |= {"shape": values["shape"] + space, "space": 1 + space}
+        return cls(forms, has_space, offsets, values)
 
-
-def token_values(tokens: pl.DataFrame) -> dict[str, FeatureKeys]:
-    """The attributes of tokens, from their `form` and whether a space comes after (`has_space`)."""
-    forms = tokens["form"].str.normalize("NFC")
-    lower, shapes = forms.str.to_lowercase(), shapes_of(forms)
-    has_space = tokens["has_space"].to_numpy().astype(np.uint64)
-    return {
-        "form": hashed(forms),
-        "lower": hashed(lower),
-        "shape": hashed(shapes) + has_space,
-        "first": hashed(shapes.str.head(1)),
-        "space": 1 + has_space,
-        "length": forms.str.len_chars().clip(upper_bound=5).to_numpy().astype(np.uint64),
-        "prefix": hashed(lower.str.head(3)),
-        **{f"suffix{size}": hashed(lower.str.tail(size)) for size in (1, 2, 3)},
-    }
+    def form(self, row: int) -> str:
+        return self.forms.values[self.forms.codes[row]]

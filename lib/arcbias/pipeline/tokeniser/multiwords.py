@@ -4,27 +4,29 @@ A token that was seen as such is offered the words that it had most often. Any o
 those of a *rule*, which respells its ends, as for Spanish *-lo*. The perceptron then decides.
 """
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Flags
-from arcbias.learning.sequence import keys_of
-from arcbias.learning.weights import FeatureKeys, SparseWeights
-from arcbias.pipeline.tokeniser.decisions import decide, hashed, learn, token_values
+from arcbias._core.jit import Offsets
+from arcbias.learning.keys import Features, hashed
+from arcbias.learning.stored import Stored, prefixed, within
+from arcbias.learning.weights import FeatureKeys
+from arcbias.pipeline.tokeniser.decisions import Question, SeenTokens
 
 Ends = tuple[str, str]
 
 _EPOCHS, _SHORTEST_STEM, _LONGEST_AFFIX, _FEWEST_STEMS = 10, 2, 6, 3
 _BETWEEN = "\t"
-_FEATURES = (
+_FEATURES = Features.of(
     (),
     (("lower", 0),),
     (("reason", 0),),
@@ -47,12 +49,13 @@ _FEATURES = (
 class Offer(NamedTuple):
     """Words for a token, and what the perceptron is told of them."""
 
-    words: Sequence[str]
+    words: list[str]
     rule: str
     reason: str
 
 
-class Lexicon(NamedTuple):
+@dataclass(frozen=True)
+class Lexicon:
     """All in small letters."""
 
     listed: Mapping[str, Sequence[str]]
@@ -80,82 +83,95 @@ class Lexicon(NamedTuple):
         if token in self.listed and not forgetting:
             return Offer(_cased(self.listed[token], form), token, "listed")
         offers = []
-        for start, end in _stems_in(token) if self.rules else ():
+        for start, end in self._stems_in(token):
             ends, stem = token[:start] + _BETWEEN + token[end:], token[start:end]
-            if ends in self.rules:
-                before, after = self.rules[ends]
-                words = (before + stem + after).split(_BETWEEN)
-                own = words[before.count(_BETWEEN)]
-                is_known = self.stems.get(own, 0) > (own in forgetting)
-                offers.append(
-                    (is_known, -len(stem), Offer(_cased(words, form), ends, str(is_known)))
+            before, after = self.rules[ends]
+            words = (before + stem + after).split(_BETWEEN)
+            own = words[before.count(_BETWEEN)]
+            is_known = self.stems.get(own, 0) > (own in forgetting)
+            offers.append((is_known, -len(stem), Offer(_cased(words, form), ends, str(is_known))))
+        return max(offers)[-1] if offers and " " not in token else None
+
+    def _stems_in(self, token: str) -> Iterator[tuple[int, int]]:
+        for prefix, suffixes in self._suffixes.items():
+            if token.startswith(prefix) and token.endswith(suffixes):
+                ends = (len(token) - len(each) for each in suffixes if token.endswith(each))
+                yield from (
+                    (len(prefix), end) for end in ends if end - len(prefix) >= _SHORTEST_STEM
                 )
-        return max(offers)[-1] if offers else None
+
+    @cached_property
+    def _suffixes(self) -> dict[str, tuple[str, ...]]:
+        """Those of the rules, by their prefix."""
+        found: dict[str, tuple[str, ...]] = {}
+        for prefix, _, suffix in (ends.partition(_BETWEEN) for ends in self.rules):
+            if max(len(prefix), len(suffix)) <= _LONGEST_AFFIX:
+                found[prefix] = *found.get(prefix, ()), suffix
+        return found
 
 
 class Expander(NamedTuple):
     lexicon: Lexicon
-    weights: SparseWeights
+    question: Question
 
     @classmethod
-    def trained(cls, tokens: pl.DataFrame, generator: np.random.Generator) -> Self:
+    def trained(cls, seen: SeenTokens, words: pl.Series, generator: np.random.Generator) -> Self:
         """A token that occurs once stands for the unseen ones, so the lexicon forgets it."""
-        lexicon, offers = Lexicon.of(tokens), {}
-        forms = tokens.group_by("form").agg(pl.first("words"), pl.len())
+        tokens = pl.DataFrame(
+            {"form": pl.Series(seen.forms.values)[seen.forms.codes], "words": words}
+        )
+        lexicon = Lexicon.of(tokens)
+        forms = tokens.group_by("form", maintain_order=True).agg(pl.first("words"), pl.len())
         is_once = pl.sum("len").over(pl.col("form").str.to_lowercase()) == 1
-        for form, words, once in forms.select("form", "words", is_once).iter_rows():
-            offers[form] = lexicon.offer(form, list(map(_key, words)) if once else ())
-        asked, keys = _questions(tokens, offers)
-        answers = [
-            [*map(_key, offer.words)] == [*map(_key, words)]
-            for form, words in tokens.filter(asked)["form", "words"].iter_rows()
-            if (offer := offers[form])
+        offers = [
+            lexicon.offer(form, list(map(_key, own)) if once else ())
+            for form, own, once in forms.select("form", "words", is_once).iter_rows()
         ]
-        return cls(lexicon, learn(keys, np.array(answers, bool), _EPOCHS, generator))
+        asked, keys = _questions(seen, offers)
+        answers = [
+            [*map(_key, offer.words)] == [*map(_key, own)]
+            for code, own in zip(seen.forms.codes[asked], words[asked].to_list(), strict=True)
+            if (offer := offers[code])
+        ]
+        return cls(lexicon, Question.trained(keys, np.array(answers, bool), _EPOCHS, generator))
 
     @classmethod
-    def from_json(cls, content: Mapping[str, Any], weights: SparseWeights) -> Self:
-        listed = {token: [*map(str, words)] for token, words in content["listed"].items()}
+    def of(cls, stored: Stored) -> Self:
+        listed = {token: [*map(str, words)] for token, words in stored["listed"].items()}
         rules = {
-            ends: (str(before), str(after)) for ends, (before, after) in content["rules"].items()
+            ends: (str(before), str(after)) for ends, (before, after) in stored["rules"].items()
         }
-        stems = {stem: int(count) for stem, count in content["stems"].items()}
-        return cls(Lexicon(listed, rules, stems), weights)
+        stems = {stem: int(count) for stem, count in stored["stems"].items()}
+        return cls(Lexicon(listed, rules, stems), Question.of(within("multiwords_", stored)))
 
-    def to_json(self) -> dict[str, Any]:
-        return dict(json.loads(json.dumps(self.lexicon._asdict())))
+    def stored(self) -> Stored:
+        lists = {
+            name: {key: list(each) for key, each in getattr(self.lexicon, name).items()}
+            for name in ("listed", "rules")
+        }
+        return (
+            lists | {"stems": self.lexicon.stems} | prefixed("multiwords_", self.question.stored())
+        )
 
-    def words(self, tokens: pl.DataFrame) -> pl.Series:
-        """A list for each token that has several, and null for the rest."""
-        offers = {form: self.lexicon.offer(form) for form in tokens["form"].unique()}
+    def words(self, tokens: SeenTokens) -> dict[int, list[str]]:
+        """Those of each token that has several."""
+        offers = list(map(self.lexicon.offer, tokens.forms.values)) if self.lexicon.listed else []
         asked, keys = _questions(tokens, offers)
-        asked[asked] = decide(self.weights, keys)
-        rows = [(form, offer.words) for form, offer in offers.items() if offer]
-        words = pl.DataFrame(rows, {"form": pl.String, "words": pl.List(pl.String)}, orient="row")
-        offered = tokens.select("form").join(words, "form", "left", maintain_order="left")
-        return offered.select(pl.when(pl.Series(asked)).then("words")).to_series()
+        rows = asked[self.question.answers(keys, asked.searchsorted(tokens.offsets))]
+        own = zip(rows.tolist(), tokens.forms.codes[rows].tolist(), strict=True)
+        return {row: offer.words for row, code in own if (offer := offers[code])}
 
 
-def _questions(
-    tokens: pl.DataFrame, offers: Mapping[str, Offer | None]
-) -> tuple[Flags, FeatureKeys]:
-    """Which tokens have an offer, and the keys of those."""
-    rows = [(form, offer.rule, offer.reason) for form, offer in offers.items() if offer]
-    facts = pl.DataFrame(rows, dict.fromkeys(("form", "rule", "reason"), pl.String), orient="row")
-    facts = tokens.select("form").join(facts, "form", "left", maintain_order="left")
-    asked = facts["rule"].is_not_null().to_numpy(writable=True)
-    if not asked.any():
-        return asked, np.empty((0, len(_FEATURES)), np.uint64)
-    values = token_values(tokens) | {
-        name: hashed(facts[name].fill_null("")) for name in ("rule", "reason")
+def _questions(tokens: SeenTokens, offers: Sequence[Offer | None]) -> tuple[Offsets, FeatureKeys]:
+    """Which tokens have an offer, and the keys of those. `offers` has each distinct form's."""
+    if not any(offers):
+        return np.empty(0, np.int64), np.empty((0, _FEATURES.size), np.uint64)
+    asked = np.flatnonzero(tokens.forms.spread(list(map(bool, offers)), bool))
+    values = tokens.values | {
+        name: hashed(getattr(each, name, "") for each in offers)[tokens.forms.codes]
+        for name in ("rule", "reason")
     }
-    return asked, keys_of(_FEATURES, values, np.array([0, len(tokens)]))[asked]
-
-
-def _stems_in(token: str) -> Iterator[tuple[int, int]]:
-    for start in range(_LONGEST_AFFIX + 1):
-        first_end = max(start + _SHORTEST_STEM, len(token) - _LONGEST_AFFIX)
-        yield from ((start, end) for end in range(first_end, len(token) + 1))
+    return asked, _FEATURES.keys(values, tokens.offsets, asked)
 
 
 def _rule_of(token: str, words: Sequence[str]) -> Iterator[tuple[str, Ends]]:

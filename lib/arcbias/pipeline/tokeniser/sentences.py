@@ -1,17 +1,20 @@
 """Where sentences end. The question is put at every token."""
 
 import numpy as np
-import polars as pl
+import regex
 
 from arcbias._core.jit import Flags
-from arcbias.learning.sequence import keys_of
-from arcbias.learning.weights import FeatureKeys, SparseWeights
-from arcbias.pipeline.tokeniser.decisions import decide, learn, token_values
+from arcbias.learning.keys import Features
+from arcbias.pipeline.tokeniser.decisions import Question, SeenTokens
 
 MOST_TOKENS = 500
 """A stretch in which no end is found is cut, so that any parser can take its parts."""
 _EPOCHS = 10
-_FEATURES = (
+_FINAL = regex.compile(r"\p{Sentence_Terminal}+")
+_CLOSING = regex.compile(r"""(?P<bracket>\p{Pe}+)|(?P<final>\p{Pf})|[\p{Pi}"']|''""")
+_NUMBER_OF_AN_ITEM = regex.compile(r"\d{1,3}(?:\.\d{1,3})*\.?")
+_LONGEST_QUOTATION = 300
+_FEATURES = Features.of(
     (),
     (("lower", 0),),
     (("shape", 0),),
@@ -43,17 +46,74 @@ _FEATURES = (
 )
 
 
-def learn_ends(tokens: pl.DataFrame, ends: Flags, generator: np.random.Generator) -> SparseWeights:
-    return learn(_keys(tokens), ends, _EPOCHS, generator)
+def learn_ends(tokens: SeenTokens, ends: Flags, generator: np.random.Generator) -> Question:
+    return Question.trained(_FEATURES.keys(tokens.values), ends, _EPOCHS, generator)
 
 
-def sentence_ends(weights: SparseWeights, tokens: pl.DataFrame, known: Flags) -> Flags:
-    """Whether each token is the last of its sentence. That is `known` of a paragraph's last."""
-    ends = known | decide(weights, _keys(tokens))
-    rows = np.arange(len(ends))
-    first = np.maximum.accumulate(np.where(np.append(True, ends[:-1]), rows, 0))
-    return np.asarray(ends | ((rows - first + 1) % MOST_TOKENS == 0))
+def sentence_ends(
+    question: Question, tokens: SeenTokens, known: Flags, goes_on: Flags, signs: str | None
+) -> Flags:
+    """Whether each token is the last of its sentence.
+
+    That is `known` of a paragraph's last, and not so where it `goes_on`. `signs` are those that
+    the treebank has.
+    """
+    ends = question.answers(_FEATURES.keys(tokens.values, tokens.offsets), tokens.offsets)
+    if signs is not None:
+        ends = _with_new_stops(ends, tokens, known, signs)
+    ends, first = known | (ends & ~goes_on), 0
+    for last in np.flatnonzero(ends).tolist():
+        if last < first:
+            continue
+        if not known[last] and last - first <= 1 and _is_number_of_item(tokens, first, last):
+            ends[last] = False
+            continue
+        while not known[last] and _closes(tokens, last + 1, known):
+            ends[last], ends[last + 1], last = False, True, last + 1
+        ends[first + MOST_TOKENS - 1 : last : MOST_TOKENS], first = True, last + 1
+    return ends
 
 
-def _keys(tokens: pl.DataFrame) -> FeatureKeys:
-    return keys_of(_FEATURES, token_values(tokens), np.array([0, len(tokens)]))
+def _with_new_stops(ends: Flags, tokens: SeenTokens, known: Flags, signs: str) -> Flags:
+    """A final mark that the treebank lacks ends a sentence, unless a small letter follows.
+
+    If the treebank has none at all, nothing else does in a paragraph that has some.
+    """
+    forms = tokens.forms
+    is_new = [
+        each[0] not in signs and not each.isalnum() and bool(_FINAL.fullmatch(each))
+        for each in forms.values
+    ]
+    if not any(is_new):
+        return ends
+    stops, is_small = (
+        forms.spread(is_new, bool),
+        forms.spread([each[0].islower() for each in forms.values], bool),
+    )
+    ends = ends | (stops & ~np.append((is_small | stops)[1:], False))
+    if _FINAL.search(signs):
+        return ends
+    paragraph = known.cumsum() - known
+    return np.asarray(ends & (stops | ~np.isin(paragraph, paragraph[stops])))
+
+
+def _is_number_of_item(tokens: SeenTokens, first: int, last: int) -> bool:
+    is_marked = first == last or tokens.form(last) in (".", ")")
+    return is_marked and bool(_NUMBER_OF_AN_ITEM.fullmatch(tokens.form(first)))
+
+
+def _closes(tokens: SeenTokens, row: int, known: Flags) -> bool:
+    """Whether a token is a bracket or a quotation mark that belongs to the words before it."""
+    if not (match := _CLOSING.fullmatch(form := tokens.form(row))):
+        return False
+    if match["bracket"] or known[row]:
+        return True
+    if tokens.has_space[row - 1] != tokens.has_space[row]:
+        return bool(tokens.has_space[row]) or (
+            not tokens.form(row + 1)[0].isalnum() and bool(match["final"])
+        )
+    if match["final"]:
+        return True
+    start = max(0, row - _LONGEST_QUOTATION)
+    start += 1 + max(np.flatnonzero(known[start:row]), default=-1)
+    return form == '"' and (tokens.forms.codes[start:row] == tokens.forms.codes[row]).sum() % 2 == 1

@@ -1,25 +1,20 @@
-"""Where tokens start. The question is put at every character but the spaces."""
+"""Where tokens start. The question is put at each character that leaves some doubt."""
 
-import hashlib
-import re
-import unicodedata
-from functools import cache
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from arcbias._core.jit import Flags, Offsets
-from arcbias.learning.sequence import keys_of
-from arcbias.learning.weights import FeatureKeys, SparseWeights
-from arcbias.pipeline.tokeniser.decisions import decide, learn
+from arcbias.learning.keys import Features
+from arcbias.learning.stored import Stored, prefixed, within
+from arcbias.learning.weights import FeatureKeys
+from arcbias.pipeline.tokeniser import wholes
+from arcbias.pipeline.tokeniser.characters import Characters
+from arcbias.pipeline.tokeniser.decisions import Question
 
-_EPOCHS = 5
-_BASE = np.uint64(0x9E3779B97F4A7C15)
-_INVERSE = np.uint64(pow(int(_BASE), -1, 1 << 64))
-_ADDRESS = re.compile(r"://|www\.|\w@\w")
-_LINK = re.compile(r"""\b(?:https?://|www\.)[!#-;=?-~]{0,2000}[\w/=#]""", re.ASCII)
-"""It is one token, though a small treebank may have none to learn that from."""
-_FEATURES = (
+_EPOCHS, _OFTEN = 5, 0.02
+_FEATURES = Features.of(
     (),
     (("letter", -1), ("letter", 0)),
     (("letter", 0),),
@@ -55,122 +50,90 @@ _FEATURES = (
     (("run before", -1), ("run so far", -1)),
     (("rest of run", 0), ("run after", 0)),
 )
-"""A *chunk* lies between spaces, and a *run* is of letters, of digits, or of one sign."""
-
-
-class Characters(NamedTuple):
-    """Those of a text, without its spaces. A letter with its accents is one."""
-
-    starts: Offsets
-    ends: Offsets
-    is_spaced: Flags
-    """Whether a space comes before it, or the start of the text."""
-    keys: FeatureKeys
-
-    @classmethod
-    def of(cls, text: str) -> Self:
-        codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-        distinct, places = np.unique(codes, return_inverse=True)
-        facts = np.array([_facts(chr(code)) for code in distinct], np.uint64)
-        letters, kinds, groups = (facts[places, column] for column in range(3))
-        is_space, is_mark = groups == ord(" "), groups == ord("M")
-        after_space = np.append(True, is_space[:-1])
-        starts = np.flatnonzero(~is_space & (after_space | ~is_mark))
-        ends = starts + np.add.reduceat(~is_space, starts, dtype=np.int64)
-        is_address = np.zeros(len(text), bool)
-        is_address[[match.start() for match in _ADDRESS.finditer(text)]] = True
-        values = _values(
-            np.add.reduceat(letters, starts),
-            *(each[starts] for each in (kinds, groups, after_space, is_address)),
-        )
-        keys = keys_of(_FEATURES, values, np.array([0, len(starts)]))
-        # At a space the question is another one: whether to join, and not whether to split.
-        keys += after_space[starts, np.newaxis]
-        return cls(starts, ends, after_space[starts], keys)
 
 
 class TokenFinder(NamedTuple):
-    weights: SparseWeights
+    question: Question
     joins: bool
     """Whether a token can hold a space, as in Vietnamese."""
+    cuts: FeatureKeys | None
+    """The only places where it may cut between letters, as sorted `triples`. None allows all."""
 
     @classmethod
     def trained(cls, text: str, starts: Offsets, generator: np.random.Generator) -> Self:
         characters = Characters.of(text)
-        answers = np.isin(characters.starts, starts)
+        answers, is_inside = np.isin(characters.starts, starts), characters.is_inside_word
         joins = bool((characters.is_spaced & ~answers).any())
-        asked = ~characters.is_spaced | joins
-        return cls(learn(characters.keys[asked], answers[asked], _EPOCHS, generator), joins)
+        is_seldom = (answers & is_inside).sum() < _OFTEN * is_inside.sum()
+        cuts = np.unique(characters.triples[answers & is_inside]) if is_seldom else None
+        asked = _doubtful(characters, joins, cuts)
+        keys = _keys(text, characters, np.array([0, len(answers)]), asked)
+        return cls(Question.trained(keys, answers[asked], _EPOCHS, generator), joins, cuts)
 
-    def spans(self, text: str, breaks: Offsets) -> tuple[Offsets, Offsets]:
-        """Where each token starts and ends. None goes across one of the `breaks`."""
+    @classmethod
+    def of(cls, stored: Stored) -> Self:
+        cuts = np.sort(stored["cuts"].astype(np.uint64).ravel()) if "cuts" in stored else None
+        return cls(Question.of(within("tokens_", stored)), bool(stored["joins"]), cuts)
+
+    def stored(self) -> Stored:
+        cuts = {} if self.cuts is None else {"cuts": self.cuts}
+        return {"joins": self.joins, **cuts, **prefixed("tokens_", self.question.stored())}
+
+    def spans(
+        self,
+        text: str,
+        passages: Offsets,
+        breaks: Offsets,
+        signs: Iterable[wholes.Span],
+        others: Iterable[wholes.Span],
+    ) -> tuple[Offsets, Offsets]:
+        """Where each token starts and ends. None goes across one of the `breaks`.
+
+        The `signs` and the `others` are tokens. A number or an address goes before a sign.
+        """
         characters = Characters.of(text)
-        asked, is_first = ~characters.is_spaced | self.joins, characters.is_spaced.copy()
-        is_first[asked] = decide(self.weights, characters.keys[asked])
-        for link in _LINK.finditer(text):
-            first, end = np.searchsorted(characters.starts, link.span())
-            is_first[first : end + 1] = True
-            is_first[first + 1 : end] = False
-        is_first |= np.diff(np.searchsorted(breaks, characters.starts, "right"), prepend=-1) > 0
-        return characters.starts[is_first], characters.ends[np.append(is_first[1:], True)]
+        starts, is_first = characters.starts, np.append(characters.is_spaced, True)
+        asked, offsets = _doubtful(characters, self.joins, self.cuts), starts.searchsorted(passages)
+        keys = _keys(text, characters, offsets, asked)
+        is_first[asked] = self.question.answers(keys, asked.searchsorted(offsets))
+        numbers = (match.span() for match in wholes.NUMBER.finditer(text))
+        rulings = signs, numbers, wholes.emoji(text), others, wholes.addresses(text)
+        for spans in rulings:
+            for first, end in starts.searchsorted(list(spans)).tolist():
+                is_first[first + 1 : end] = False
+                if spans is not numbers:
+                    is_first[first] = is_first[end] = True
+        _mend_clusters(text, characters, is_first[:-1])
+        is_first[starts.searchsorted(breaks)] = True
+        return starts[is_first[:-1]], characters.ends[is_first[1:]]
 
 
-@cache
-def _facts(character: str) -> tuple[int, int, int]:
-    """Numbers for the letter without its case, for its kind, and for the runs that it can be in.
-
-    A letter's number is the sum of its parts', so it does not matter how its accents are stored.
-    """
-    if character.isspace():
-        return 0, 0, ord(" ")
-    kind = unicodedata.category(character)
-    plain = "0" if kind == "Nd" else unicodedata.normalize("NFD", character.lower())
-    letter = sum(map(_number, plain)) % (1 << 64)
-    is_mark = kind[0] == "M" or kind == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff"
-    group = ord("M") if is_mark else ord(kind[0]) if kind[0] in "LN" else letter
-    # Signs that a treebank lacks are thus treated as the others of their class are.
-    return letter, _number(kind if kind[0] in "LN" else "sign"), group
+def _doubtful(characters: Characters, joins: bool, cuts: FeatureKeys | None) -> Offsets:
+    is_open = ~characters.is_spaced | joins
+    if cuts is not None:
+        # The low bits rule out nearly all places, which spares a search for each.
+        triples, has_bits = characters.triples, np.zeros(1 << 16, bool)
+        has_bits[cuts.astype(np.uint16)] = True
+        may_cut = has_bits[triples.astype(np.uint16)]
+        own = triples[may_cut]
+        may_cut[may_cut] = cuts.take(cuts.searchsorted(own), mode="clip") == own
+        is_open &= may_cut | ~characters.is_inside_word
+    return np.flatnonzero(is_open)
 
 
-def _number(text: str) -> int:
-    return int.from_bytes(hashlib.shake_128(text.encode()).digest(8))
+def _keys(text: str, characters: Characters, offsets: Offsets, asked: Offsets) -> FeatureKeys:
+    keys = _FEATURES.keys(characters.values(text, offsets), offsets, asked)
+    # At a space the question is another one: whether to join, and not whether to split.
+    keys += characters.is_spaced[asked, np.newaxis]
+    return keys
 
 
-def _values(
-    letters: FeatureKeys,
-    kinds: FeatureKeys,
-    groups: FeatureKeys,
-    is_spaced: Flags,
-    is_address: Flags,
-) -> dict[str, FeatureKeys]:
-    rows = np.arange(len(letters))
-    sums = np.append(np.uint64(0), np.cumsum(letters * np.cumprod(np.full(len(rows), _BASE))))
-    inverses = np.cumprod(np.full(len(rows), _INVERSE))
-
-    def spelling(starts: Offsets, ends: Offsets) -> FeatureKeys:
-        """A rolling hash of each stretch of letters."""
-        return np.asarray((sums[ends] - sums[starts]) * inverses[starts])
-
-    def stretches(is_first: Flags) -> tuple[Offsets, Offsets]:
-        edges, numbers = np.append(np.flatnonzero(is_first), len(rows)), np.cumsum(is_first)
-        return edges[numbers - 1], edges[numbers]
-
-    run_start, run_end = stretches(is_spaced | np.append(True, groups[1:] != groups[:-1]))
-    chunk_start, chunk_end = stretches(is_spaced)
-    run, addresses = spelling(run_start, run_end), np.append(0, np.cumsum(is_address))
-    letter, kind = letters + is_spaced, kinds + is_spaced
-    return {
-        "letter": letter,
-        "pair": letter * _BASE + np.roll(letter, -1),
-        "kind": kind,
-        "kinds": kind * _BASE + np.roll(kind, -1),
-        "run so far": spelling(run_start, rows + 1),
-        "rest of run": spelling(rows, run_end),
-        "run's form": kind[run_start] * _BASE
-        + np.minimum(run_end - run_start, 5).astype(np.uint64),
-        "run before": run.take(run_start - 1, mode="clip"),
-        "run after": run.take(run_end, mode="clip"),
-        "chunk so far": spelling(chunk_start, rows + 1),
-        "rest of chunk": spelling(rows, chunk_end),
-        "is address": (addresses[chunk_end] > addresses[chunk_start]).astype(np.uint64),
-    }
+def _mend_clusters(text: str, characters: Characters, is_first: Flags) -> None:
+    """Take back each cut that lies inside a grapheme cluster."""
+    suspects = np.flatnonzero(is_first & characters.may_join & ~characters.is_spaced)
+    chunks, end = np.flatnonzero(characters.is_spaced) if len(suspects) else suspects, 0
+    for row, chunk in zip(suspects, chunks[chunks.searchsorted(suspects) - 1], strict=True):
+        end, place = max(end, characters.starts[chunk]), characters.starts[row]
+        while end < place and (cluster := wholes.CLUSTER.match(text, end)):
+            end = cluster.end()
+        is_first[row] = end == place

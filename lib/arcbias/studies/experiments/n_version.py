@@ -129,7 +129,7 @@ def join_and_predict(
 ) -> TaskResult:
     """Make one model of several that share a parser, and parse with it."""
     model = replace(model_of(general), name=name)
-    if parsers := [(context, model_of(task).parts[-1]) for context, task in specialists]:
+    if parsers := [(context, model_of(task).parser_part) for context, task in specialists]:
         model = replace(model, parts=[*model.parts, Specialists.of(model.parser, parsers)])
     return {MODEL: model.to_bytes(), "table": as_parse(words, model.predict_checked(words, False))}
 

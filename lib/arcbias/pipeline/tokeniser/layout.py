@@ -1,0 +1,81 @@
+"""What the lines of a text say of its sentences, before any model has read it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from arcbias._core.jit import Offsets
+from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK
+
+PASSAGE = 300_000
+"""A text is split in passages of up to so many characters, which bounds the memory."""
+_MARKED_LINE = re.compile(r"(?m)^[ \t]*+(?:([-*•◦‣])|([0-9]{1,3})[.)]|(#{1,6}))[ \t].*\n?")
+_LAST_SIGNS = ".:;!?"
+_SURE_ENDS = r"\w{4}[.!?]\s|[。]", r"\s", r"(?s).(?=[^\W_])", "(?s)."
+
+
+def breaks_in(text: str, start: int, end: int, by_line: bool) -> Iterator[int]:
+    """The places in a passage that no sentence goes across."""
+    yield start
+    pattern = re.compile(LINE_BREAK) if by_line else PARAGRAPH_BREAK
+    yield from (match.end() for match in pattern.finditer(text, start, end))
+    if not by_line:
+        yield from _items_and_headings(text, start, end)
+
+
+def _items_and_headings(text: str, start: int, end: int) -> Iterator[int]:
+    """A wrapped line can start with a dash or a number too, so an item needs a second sign.
+
+    That is a line before it that ends a sentence, or another item that it goes with.
+    """
+    lines, last_item = list(_MARKED_LINE.finditer(text, start, end)), None
+    for line, following in pairwise([*lines, None]):
+        assert line
+        if line[3]:
+            yield from line.span()
+            continue
+        above = text[
+            max(start, text.rfind("\n", start, max(start, line.start() - 1))) : line.start()
+        ].strip()
+        if last_item and PARAGRAPH_BREAK.search(text, last_item.start(), line.start()):
+            last_item = None
+        if (
+            not above
+            or above[-1] in _LAST_SIGNS
+            or above[0] == "#"
+            or (last_item and (last_item.end() == line.start() or _go_together(last_item, line)))
+            or (
+                following
+                and (line[2] or following.start() == line.end())
+                and _go_together(line, following)
+            )
+        ):
+            yield (last_item := line).start()
+
+
+def _go_together(first: re.Match[str], second: re.Match[str]) -> bool:
+    if first[2] and second[2]:
+        return int(second[2]) == int(first[2]) + 1
+    return bool(first[1]) and first[1] == second[1]
+
+
+def passages_in(text: str, documents: Offsets, by_line: bool) -> Iterator[list[int]]:
+    """Where the passages start and end, in groups that are split at once.
+
+    A document is one passage. A long one is cut at the surest end of a sentence that can be found.
+    """
+    ends = (LINE_BREAK if by_line else PARAGRAPH_BREAK.pattern, *_SURE_ENDS)
+    group = [0]
+    for end in documents[1:].clip(max=len(text)).tolist():
+        if end - group[0] > PASSAGE and len(group) > 1:
+            yield group
+            group = group[-1:]
+        while end - (start := group[0]) > PASSAGE:
+            matches = (
+                re.compile(each).search(text, start + PASSAGE // 2, start + PASSAGE)
+                for each in ends
+            )
+            group = [next(filter(None, matches)).end()]
+            yield [start, *group]
+        group.append(end)
+    yield group

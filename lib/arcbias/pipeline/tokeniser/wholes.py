@@ -1,0 +1,98 @@
+"""What is one token in every language, though a treebank may have none to learn that from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from unicodedata import normalize
+
+import regex
+
+from arcbias._core.errors import ArcbiasError
+
+Span = tuple[int, int]
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""The scripts that put no spaces between words."""
+NUMBER = re.compile(r"\d(?:[.,:\u066b\u066c]?\d)+")
+"""A number or a time. Nothing cuts it, but it can be part of a longer token."""
+CLUSTER = regex.compile(r"\X")
+_DOMAINS = "com|org|net|edu|gov"
+_SIGN_OF_ADDRESS = re.compile(rf"[:.@](?:(?<=:)//|(?<=[wW]{{3}}\.)|(?<=@)|(?:{_DOMAINS})\b)")
+_NEAR, _LONGEST_ADDRESS = 100, 2000
+_WORD = rf"[[\w\-]--[{UNSPACED}]]"
+_OF_A_PATH = r"""[[!#-;=?-~\w]--[{UNSPACED}]]|(?<=[/=_\#(])[\w&&[{UNSPACED}]]++""".replace(
+    "{UNSPACED}", UNSPACED
+)
+_ADDRESS = regex.compile(
+    rf"(?V1)(?<![[\w]--[{UNSPACED}]])(?:(?i:(?:https?|s?ftp|file)://|www\.)(?:{_OF_A_PATH})++"
+    rf"|(?:mailto:)?(?=\w)(?:{_WORD}|[.+%'])++@{_WORD}++(?:\.{_WORD}++)+"
+    rf"|(?=\w)(?:{_WORD}++\.)+(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?![\w@])(?:/(?:{_OF_A_PATH})*+)?)"
+)
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
+_EMOJI = regex.compile(r"(?=\p{ExtPict}|\p{RI}|[#*0-9]\ufe0f?\u20e3)\X")
+_SIGN_OF_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\U0001f000-\U0001ffff]")
+_ALWAYS_APART = regex.compile(r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\u2014\u2026]")
+
+
+def addresses(text: str) -> Iterator[Span]:
+    """Web and e-mail addresses, without the punctuation that follows them."""
+    done = 0
+    for sign in _SIGN_OF_ADDRESS.finditer(text):
+        if sign.start() < done:
+            continue
+        start = max(done, sign.start() - _NEAR, text.rfind(" ", done, sign.start()))
+        limit = sign.end() + _LONGEST_ADDRESS
+        limit = space if (space := text.find(" ", sign.end(), limit)) > 0 else limit
+        done = max(done, limit - _NEAR) if space < 0 else space
+        for match in _ADDRESS.finditer(text, start, limit):
+            own = match[0]
+            while own[-1] in ".,;:!?'*" or own.count(_BRACKETS.get(own[-1], own[-1])) < own.count(
+                own[-1]
+            ):
+                own = own[:-1]
+            done = max(done, match.end())
+            yield match.start(), match.start() + len(own)
+
+
+def emoji(text: str) -> Iterator[Span]:
+    done = 0
+    for sign in () if text.isascii() else _SIGN_OF_EMOJI.finditer(text):
+        start = max(done, sign.start() - 2 * (sign[0] == "\u20e3"))
+        if sign.start() >= done and (match := _EMOJI.match(text, start)):
+            yield start, (done := match.end())
+
+
+def new_signs(text: str, known: str) -> Iterator[Span]:
+    """Runs of a sign that the treebank lacks. One inside a word is left to the model."""
+    for match in _signs_but(known).finditer(text):
+        start, end = match.span()
+        is_inside = text[start - 1 : start].isalnum() and text[end : end + 1].isalnum()
+        if not is_inside or _ALWAYS_APART.match(match[0]):
+            yield start, end
+
+
+@lru_cache(8)
+def _signs_but(known: str) -> regex.Pattern[str]:
+    others = "".join(f"\\U{ord(each):08X}" for each in f"{known}#@_")
+    return regex.compile(rf"(?V1)([[\p{{P}}\p{{S}}]--[{others}]])\1*")
+
+
+def abbreviation_pattern(entries: Iterable[str]) -> regex.Pattern[str] | None:
+    """Each as it is written, or with a capital first. One with no full stop gets one at its end."""
+    if isinstance(entries, str) or not all(isinstance(each, str) for each in entries):
+        raise ArcbiasError('abbreviations should be a list of texts, such as ["Mr.", "e.g."]')
+    own = [" ".join(each.split()) + "." * ("." not in each) for each in entries if each.strip()]
+    return _pattern_of(frozenset(own)) if own else None
+
+
+@lru_cache(8)
+def _pattern_of(entries: frozenset[str]) -> regex.Pattern[str]:
+    spellings = {
+        normalize(form, own)
+        for each in entries
+        for own in (each, each[0].upper() + each[1:])
+        for form in ("NFC", "NFD")
+    }
+    choices = (regex.escape(each, literal_spaces=True) for each in sorted(spellings, key=len)[::-1])
+    either = "|".join(choices).replace(" ", r"\s+")
+    return regex.compile(rf"(?<![\w.])(?:{either})(?:(?<!\w)|(?!\w))")
