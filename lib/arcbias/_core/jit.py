@@ -28,6 +28,8 @@ from arcbias._core.storage import locked
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+Holder = TypeVar("Holder", bound=type)
+
 Integers = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 """Where each sentence starts in a flat array of words, and lastly where the array ends."""
@@ -63,6 +65,21 @@ def routine(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False)(function))
 
 
+def same_types(holder: Holder) -> Holder:
+    """Mark a named tuple that holds first-class functions, and whose members never change type.
+
+    Numba would work the type out in Python at each call, which takes longer than a short sentence.
+    """
+    of_any_tuple, found = typeof_impl.dispatch(tuple), []
+
+    def type_of(value: Any, context: Any) -> Any:
+        found[:] = found or [of_any_tuple(value, context)]
+        return found[0]
+
+    typeof_impl.register(holder)(type_of)
+    return holder
+
+
 class FirstClass:
     """The signatures of a named tuple of functions, which a kernel then takes as one argument."""
 
@@ -84,7 +101,15 @@ class FirstClass:
             members[name] = _cached(function, _nrt=False, no_cpython_wrapper=True)
             if not numba.config.DISABLE_JIT:
                 members[name].compile(self._signatures[name])
+                _remember_address(members[name], self._signatures[name])
         return self._holder(**members)
+
+
+def _remember_address(dispatcher: Any, signature: Any) -> None:
+    """Numba looks a first-class function up twice at each call of a kernel that takes it."""
+    result = dispatcher.get_compile_result(signature)
+    result.library.get_pointer_to_function = cache(result.library.get_pointer_to_function)
+    dispatcher.get_compile_result = lambda _: result
 
 
 def _cached(function: Callable[..., Any], **options: bool) -> Any:

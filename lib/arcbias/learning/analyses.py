@@ -62,7 +62,8 @@ class Analyses(NamedTuple):
         return int(self.parts.max())
 
     def columns(self, numbers: Integers) -> list[pl.Series]:
-        return [self.table[name][numbers.astype(np.uint32)] for name in PREDICTED]
+        rows = pl.Series(numbers.astype(np.uint32))
+        return [self.table[name][rows] for name in PREDICTED]
 
     def allowed(self, words: pl.DataFrame) -> Allowed:
         """Those that fit each word's given tags. A tag that none would fit is passed over."""

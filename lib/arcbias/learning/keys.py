@@ -29,8 +29,8 @@ class Features(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, *features: Feature) -> Self:
-        names = list(dict.fromkeys(name for feature in features for name, _ in feature))
+    def of(cls, *features: Feature, attributes: Sequence[str] = ()) -> Self:
+        names = list(dict.fromkeys([*attributes, *(name for each in features for name, _ in each)]))
         terms = [
             (number, term, names.index(name), distance)
             for number, feature in enumerate(features)
@@ -40,12 +40,16 @@ class Features(NamedTuple):
 
     def keys(
         self,
-        values: Mapping[str, FeatureKeys],
+        values: Mapping[str, FeatureKeys] | FeatureKeys,
         offsets: Offsets | None = None,
         items: Offsets | None = None,
     ) -> FeatureKeys:
-        """A row for each of the `items`, or for all. A place outside its sequence has the value 0."""
-        columns = np.array([values[name] for name in self.attributes], np.uint64)
+        """A row for each of the `items`, or for all. A place outside its sequence has the value 0.
+
+        The `values` go by an attribute's name, or are an array with a row for each attribute.
+        """
+        is_array = isinstance(values, np.ndarray)
+        columns = np.asarray(values if is_array else [values[name] for name in self.attributes])  # type: ignore[call-overload]
         items = np.arange(columns.shape[1]) if items is None else items
         keys = np.empty((len(items), self.size), np.uint64)
         _fill(
@@ -60,7 +64,7 @@ class Features(NamedTuple):
 
 def hashed(values: Iterable[str]) -> FeatureKeys:
     """The same number for the same text on every machine, and never 0."""
-    return np.fromiter(map(crc32, map(str.encode, values)), np.uint64) + np.uint64(1)
+    return np.fromiter(map(crc32, map(str.encode, values)), np.uint64) + 1
 
 
 @kernel

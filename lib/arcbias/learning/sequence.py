@@ -27,7 +27,7 @@ _OF_HISTORY = 6
 """More features, which the kernel makes of the two classes before."""
 _WORD, _SUFFIX = 1, 4
 """The places of the two features that it also combines with those classes."""
-_NO_ANSWERS, _IDLE_GENERATOR = np.empty(0, np.int32), np.random.default_rng(0)
+_NO_LEARNING = np.empty(0, np.int32), np.empty((0, 0), np.bool_), 0
 
 
 class Classes(NamedTuple):
@@ -82,17 +82,17 @@ class Classifier(NamedTuple):
         table, moment = new_table(int(classes.parts.max())), 0
         for _ in range(epochs):
             order = generator.permutation(len(offsets) - 1)
+            draws = generator.integers(0, 256, (len(keys), keys.shape[1] + _OF_HISTORY), np.uint8)
+            lesson = answers, draws >= 256 * _DROPOUT
             while len(order):
-                done, _ = _tag(
-                    table, classes, keys, offsets, order, ANY, answers, moment, generator
-                )
+                done, _ = _tag(table, classes, keys, offsets, order, ANY, *lesson, moment)
                 order, moment = order[done:], moment + done
                 table = grown(table) if len(order) else table
         return cls.of(averaged(table, moment, _LEAST_WEIGHT), classes)
 
     def choose(self, keys: FeatureKeys, offsets: Offsets, allowed: Allowed = ANY) -> Integers:
-        order, no_learning = np.arange(len(offsets) - 1), (_NO_ANSWERS, 0, _IDLE_GENERATOR)
-        return _tag(self.table, self.classes, keys, offsets, order, allowed, *no_learning)[1]
+        order = np.arange(len(offsets) - 1)
+        return _tag(self.table, self.classes, keys, offsets, order, allowed, *_NO_LEARNING)[1]
 
 
 @kernel
@@ -104,12 +104,13 @@ def _tag(
     order: NDArray[np.int64],
     allowed: Allowed,
     answers: Integers,
+    is_shown: Flags,
     moment: int,
-    generator: np.random.Generator,
 ) -> tuple[int, Integers]:
     """The number of sentences visited, and their words' analyses.
 
-    With `answers`, it learns as it goes, and stops early if the table is crowded.
+    With `answers`, it learns as it goes from each feature that `is_shown`, and stops early if the
+    table is crowded.
     """
     chosen, is_learning = np.zeros(len(keys), np.int32), len(answers) > 0
     own, parts = np.empty(keys.shape[1] + _OF_HISTORY, np.uint64), classes.parts
@@ -121,10 +122,10 @@ def _tag(
         last_tag = tag_before = last_analysis = np.uint64(0)
         for word in range(offsets[sentence], offsets[sentence + 1]):
             _put_keys(own, keys[word], last_tag, tag_before, last_analysis)
-            count = 0
-            for key in own:
-                own[count] = key
-                count += not is_learning or generator.random() >= _DROPOUT
+            count = 0 if is_learning else len(own)
+            for feature in range(count, len(own)):
+                own[count] = own[feature]
+                count += is_shown[word, feature]
             score(table, own[:count], found, scores)
             _add_up(classes, scores, sums)
             if len(allowed.kinds):

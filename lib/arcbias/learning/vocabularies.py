@@ -4,8 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Integers
@@ -25,34 +28,40 @@ class Vocabulary(dict[str, int]):
     def of_column(cls, column: pl.Series) -> Self:
         return cls.of(composed(coded(column).values))
 
-    def places(self, values: Iterable[str]) -> list[int]:
-        place_of, unseen = self.get, len(self)
-        return [place_of(each, unseen) for each in values]
+    def places(self, values: Iterable[str]) -> Integers:
+        return np.fromiter(map(self.get, values, repeat(len(self))), np.int32)
 
     def positions(self, column: pl.Series) -> Integers:
         own = coded(column)
-        return own.spread(self.places(composed(own.values)))
+        return self.places(composed(own.values))[own.codes]
 
 
 def composed(values: Iterable[str]) -> list[str]:
     """An accent may be part of its letter or follow it, and the word is the same."""
-    return [unicodedata.normalize("NFC", each) for each in values]
+    return list(map(unicodedata.normalize, repeat("NFC"), values))
 
 
-def values_of(attribute: str, cells: Sequence[str]) -> Sequence[str]:
-    """From the composed cells of its column: those, or a part of each, such as `suffix[3]`."""
-    name, _, argument = attribute.removesuffix("]").partition("[")
-    if name == "lower":
-        return list(map(str.lower, cells))
-    if name == "shape":
-        return list(map(shape_of, cells))
-    if not argument:
-        return cells
-    if name == "feats":
-        search = re.compile(rf"(?i)(?:^|\|){argument}=([^|]*)").search
-        return [found[1] if found else "_" for found in map(search, cells)]
-    part = slice(int(argument)) if name == "prefix" else slice(-int(argument), None)
-    return [each.lower()[part] for each in cells]
+class Attributes(dict[str, Sequence[str]]):
+    """What each of a column's `cells` has for an attribute, such as `suffix[3]`, once it is asked.
+
+    The column's own name gives the cells, composed.
+    """
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        self.cells = composed(cells)
+
+    def __missing__(self, attribute: str) -> Sequence[str]:
+        name, _, argument = attribute.removesuffix("]").partition("[")
+        values: Iterable[str] = self.cells
+        if name in ("lower", "shape"):
+            values = map(str.lower if name == "lower" else _shape_of, values)
+        elif name in ("prefix", "suffix"):
+            part = slice(int(argument)) if name == "prefix" else slice(-int(argument), None)
+            values = map(itemgetter(part), self["lower"])
+        elif argument:
+            search = re.compile(rf"(?i)(?:^|\|){argument}=([^|]*)").search
+            values = (found[1] if found else "_" for found in map(search, values))
+        return self.setdefault(attribute, list(values))
 
 
 class _Kinds(dict[int, str]):
@@ -66,8 +75,10 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
-def shape_of(form: str) -> str:
+def _shape_of(form: str) -> str:
     """`Aa` for *Paris*, and `0.0` for *3.14*."""
+    if form.isalpha() and (form.islower() or (form[0].isupper() and form[1:].islower())):
+        return "a" if form.islower() else "Aa"
     return _without_repeats(form.translate(_KINDS))
 
 

@@ -31,7 +31,7 @@ ACCURATE = "accurate"
 _TUNED_SYSTEM = {"system": "arc-eager", "root": "right", "pseudo_projective": "head"}
 TUNED: dict[str, Keys] = {
     ACCURATE: {**_TUNED_SYSTEM, "learner": "perceptron", "beam": 8, "features": ["rich"]},
-    "fast": {**_TUNED_SYSTEM, "learner": "perceptron", "oracle": "dynamic", "features": ["rich"]},
+    "fast": {**_TUNED_SYSTEM, "learner": "perceptron", "oracle": "dynamic", "features": ["lean"]},
     "neural": {**_TUNED_SYSTEM, "learner": "neural"},
 }
 """The presets: by name, the best settings that were found on dev sets for a learner."""

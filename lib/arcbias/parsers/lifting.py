@@ -48,6 +48,8 @@ class Lifting(NamedTuple):
 
     def lower(self, heads: Integers, labels: Integers, offsets: Offsets) -> None:
         """Give marked words their true heads and take the marks off, in place."""
+        if labels.max(initial=NONE) <= LABEL:
+            return
         labelled = labels != NONE
         heads[labelled & (labels & COVERED != 0)] = ROOT
         if marks := _MARKS[self.scheme]:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
-from arcbias.treebank.arcs import IS_DELEXICALISED
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
@@ -51,7 +50,7 @@ def check_sentences_tagged(words: pl.DataFrame, columns: Sequence[str]) -> None:
 
 
 def check_forms(words: pl.DataFrame) -> None:
-    if words.select(IS_DELEXICALISED).item():
+    if 2 * (words["form"] == "_").sum() > len(words):
         raise ArcbiasError(
             'tagging = "predicted" reads only the word forms, and most of them are withheld here'
             " and stand as _"

@@ -8,9 +8,11 @@ from pydantic import Field
 
 from arcbias._core.jit import Flags, Integers, Offsets
 from arcbias._core.settings import Settings
+from arcbias.learning.analyses import GIVEN_TAGS
+from arcbias.parsers.guided import GIVEN_LABEL
 from arcbias.systems.features import COLUMNS
 from arcbias.treebank.arcs import GIVEN_HEAD, sentence_offsets
-from arcbias.treebank.columns import coded, texts
+from arcbias.treebank.columns import coded, texts, with_series
 from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.trees import measure_shape
 
@@ -18,6 +20,11 @@ ROOT_ONLY_LABELS = ("root", "ROOT")
 _SLIPS = 0.01
 """A share of the trees that may be annotation errors, and so says nothing of the scheme."""
 DUMMY = "<root>"
+_OF_THE_DUMMY = dict.fromkeys(COLUMNS, pl.Series([DUMMY])) | {
+    "head": pl.Series([0], dtype=pl.Int32),
+    GIVEN_HEAD: pl.Series([None], dtype=pl.Int32),
+    **dict.fromkeys((GIVEN_LABEL, *GIVEN_TAGS), pl.Series([None], dtype=pl.String)),
+}
 
 
 class Roots(Settings):
@@ -50,34 +57,36 @@ def with_dummy_root(words: pl.DataFrame, label: str | None = None) -> pl.DataFra
 
     With a `label` for that word, the sentences have trees, and it heads their roots.
     """
-    ends, size = sentence_offsets(words)[1:], len(words)
-    ids = words["id"].to_numpy()
-    dummies = ids[ends - 1] + 1
-    rows = pl.Series(np.insert(np.arange(size, dtype=np.uint32), ends, size))
-    last_cells = dict.fromkeys(COLUMNS, DUMMY) | {"head": 0, "deprel": label, GIVEN_HEAD: None}
+    lengths = np.diff(offsets := sentence_offsets(words)).astype(np.int32)
+    counts = np.ones(len(words), np.int64)
+    counts[offsets[1:] - 1] = 2
+    rows, dummies = (
+        np.arange(len(words), dtype=np.uint32).repeat(counts),
+        offsets[1:] + np.arange(len(lengths)),
+    )
+    is_real = np.ones(len(rows), bool)
+    is_real[dummies] = False
+    cells = _OF_THE_DUMMY | ({} if label is None else {"deprel": pl.Series([label])})
+    index, real = pl.Series(rows), pl.Series(is_real)
 
     def extended(column: pl.Series) -> pl.Series:
-        if column.name in ("id", "sentence"):
-            own = column.to_numpy()
-            return pl.Series(
-                column.name, np.insert(own, ends, own[ends - 1] + (column.name == "id"))
-            )
+        if column.name == "id":
+            return pl.Series("id", column.to_numpy()[rows] + ~is_real)
         if column.name in ("head", GIVEN_HEAD):
-            roots = pl.Series(column.name, np.repeat(dummies, dummies - 1))
+            roots = pl.Series(column.name, np.repeat(lengths + 1, lengths))
             column = roots.zip_with(column.eq_missing(0), column)
-        is_own = column.name in last_cells
-        last = pl.Series([last_cells[column.name]], dtype=column.dtype) if is_own else column[-1:]
-        return column.clone().append(last)[rows]
+        own = column[index]
+        return own.zip_with(real, cells[column.name]) if column.name in cells else own
 
     return pl.DataFrame(list(map(extended, words.get_columns())))
 
 
 def without_dummy_root(predictions: pl.DataFrame, offsets: Offsets) -> pl.DataFrame:
     """The rows of the real words, whose own `offsets` are given."""
-    lengths = np.diff(offsets)
-    rows = np.arange(offsets[-1]) + np.repeat(np.arange(len(lengths)), lengths)
+    lengths = offsets[1:] - offsets[:-1]
+    rows = np.arange(offsets[-1]) + np.arange(len(lengths)).repeat(lengths)
     heads = predictions["head"].to_numpy()[rows]
-    heads[heads > np.repeat(lengths, lengths)] = 0
+    heads[heads > lengths.repeat(lengths)] = 0
     index = pl.Series(rows.astype(np.uint32))
     others = (column[index] for column in predictions.get_columns() if column.name != "head")
     return pl.DataFrame([pl.Series("head", heads), *others])
@@ -88,19 +97,22 @@ def with_single_roots(parsed: pl.DataFrame, roots: Roots) -> pl.DataFrame:
 
     The main root stays, labelled as a root. The others become its dependents, as `punct` or `dep`.
     """
-    heads, root, own = parsed["head"].to_numpy(), _main_roots(parsed), coded(parsed["deprel"])
-    stays, size = parsed["id"].to_numpy() == root, len(own.values)
-    is_moved = (heads == 0) & ~stays
-    is_unfit = is_moved | own.spread([each in roots.reserved for each in own.values], bool)
+    heads, ids, own = parsed["head"].to_numpy(), parsed["id"].to_numpy(), coded(parsed["deprel"])
+    is_reserved = own.spread([each in roots.reserved for each in own.values], bool)
     is_main = own.spread([each in roots.labels for each in own.values], bool)
-    labels = np.where(is_unfit, size + 1 + _is_punctuation(parsed), own.codes)
+    on_root = heads == 0
+    is_single = np.count_nonzero(on_root) == np.count_nonzero(ids == 1)
+    if is_single and not np.count_nonzero(np.where(on_root, ~is_main, is_reserved)):
+        return parsed
+    root, size = _main_roots(parsed), len(own.values)
+    stays = ids == root
+    is_moved = on_root & ~stays
+    labels = np.where(is_moved | is_reserved, size + 1 + _is_punctuation(parsed), own.codes)
     labels = np.where(
         stays & is_main, own.codes, np.where(stays | (roots.labels == ["_"]), size, labels)
     )
-    return parsed.with_columns(
-        pl.Series("head", np.where(is_moved, root, heads)),
-        texts("deprel", [*own.values, roots.labels[0], "dep", "punct"], labels),
-    )
+    names = texts("deprel", [*own.values, roots.labels[0], "dep", "punct"], labels)
+    return with_series(parsed, [pl.Series("head", np.where(is_moved, root, heads)), names])
 
 
 def _main_roots(words: pl.DataFrame) -> Integers:

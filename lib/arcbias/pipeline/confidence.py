@@ -67,15 +67,17 @@ class Calibration(Settings):
         return pl.Series(CONFIDENCE, _logistic(sums).round(3))
 
 
-def with_confidence(words: pl.DataFrame, chances: pl.Series | None) -> pl.DataFrame:
-    """As a column and in MISC. That of an earlier parse goes in any case."""
-    misc = pl.col("misc")
-    if words["misc"].str.contains(f"{ATTRIBUTE}=", literal=True).any():
-        bare = misc.str.replace_all(_OLD_ATTRIBUTE, "").str.strip_prefix("|").replace("", "_")
-        words = words.with_columns(bare).drop(CONFIDENCE, strict=False)
-    if chances is None:
+def without_confidence(words: pl.DataFrame) -> pl.DataFrame:
+    """That of an earlier parse says nothing of the next."""
+    if not words["misc"].str.contains(f"{ATTRIBUTE}=", literal=True).any():
         return words
-    entries = misc.replace("_", None), f"{ATTRIBUTE}=" + pl.lit(chances.cast(pl.String))
+    bare = pl.col("misc").str.replace_all(_OLD_ATTRIBUTE, "").str.strip_prefix("|").replace("", "_")
+    return words.with_columns(bare).drop(CONFIDENCE, strict=False)
+
+
+def with_confidence(words: pl.DataFrame, chances: pl.Series) -> pl.DataFrame:
+    """As a column and in MISC."""
+    entries = pl.col("misc").replace("_", None), f"{ATTRIBUTE}=" + pl.lit(chances.cast(pl.String))
     own = pl.concat_str(entries, separator="|", ignore_nulls=True).replace("", "_")
     return words.with_columns(chances, misc=own)
 

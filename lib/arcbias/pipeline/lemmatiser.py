@@ -10,7 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple, Self
+from unicodedata import is_normalized
 
 import numpy as np
 import polars as pl
@@ -19,7 +21,7 @@ from arcbias._core.jit import Offsets
 from arcbias.learning.keys import Features, hashed
 from arcbias.learning.ranking import Ranker
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import composed, values_of
+from arcbias.learning.vocabularies import Attributes, composed
 from arcbias.learning.weights import FeatureKeys
 from arcbias.treebank.columns import coded_rows, texts
 from arcbias.treebank.surface import SENTENCE
@@ -174,7 +176,7 @@ class Lemmatiser(NamedTuple):
         lemmas, offsets, keys = lexicon.candidates(examples.select(_WORD).rows(), forgets=True)
         is_right = (
             texts("", lemmas)
-            == examples["lemma"][np.repeat(np.arange(len(examples)), np.diff(offsets))]
+            == examples["lemma"][np.arange(len(examples)).repeat(np.diff(offsets))]
         )
         return cls(
             lexicon, Ranker.trained(keys, offsets, is_right.to_numpy(writable=True), generator)
@@ -195,7 +197,9 @@ class Lemmatiser(NamedTuple):
         return tables | self.ranker.weights._asdict()
 
     def column(self, words: pl.DataFrame) -> pl.Series:
-        distinct, codes = coded_rows(words.with_columns(words["form"].str.normalize()), *_WORD)
+        distinct, codes = coded_rows(words, *_WORD)
+        if not is_normalized("NFC", "\t".join(map(itemgetter(0), distinct))):
+            distinct = [tuple(composed(word)) for word in distinct]
         return texts("lemma", self.lemmas(distinct), codes)
 
     def lemmas(self, words: Sequence[Word]) -> list[str | None]:
@@ -237,10 +241,10 @@ def _known(uses: dict[str, set[str]], upos: str, form: str, forgets: bool) -> in
 def _keys(
     words: Sequence[Word], lemmas: list[str], facts: list[int], sizes: Offsets
 ) -> FeatureKeys:
-    forms = [form for form, *_ in words]
-    of_words: dict[str, Iterable[str]] = {name: values_of(name, forms) for name in _OF_A_FORM}
+    forms = Attributes(map(itemgetter(0), words))
+    of_words: dict[str, Iterable[str]] = {name: forms[name] for name in _OF_A_FORM}
     of_words |= {"upos": (word[1] for word in words), "tags": (word[1] + word[2] for word in words)}
-    values = {name: np.repeat(hashed(each), sizes) for name, each in of_words.items()}
+    values = {name: hashed(each).repeat(sizes) for name, each in of_words.items()}
     values |= zip(
         ("edit", "case", "cut", "known"), np.array(facts, np.uint64).reshape(-1, 4).T, strict=True
     )

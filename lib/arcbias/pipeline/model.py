@@ -20,7 +20,12 @@ from arcbias.parsers.margins import CONFIDENCE
 from arcbias.parsers.parser import Parser
 from arcbias.parsers.roots import Roots, with_single_roots
 from arcbias.pipeline.card import Card, Material
-from arcbias.pipeline.confidence import FEWEST_WORDS, Calibration, with_confidence
+from arcbias.pipeline.confidence import (
+    FEWEST_WORDS,
+    Calibration,
+    with_confidence,
+    without_confidence,
+)
 from arcbias.pipeline.files import ModelFile, is_model
 from arcbias.pipeline.given import (
     ANNOTATION,
@@ -38,8 +43,9 @@ from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
-from arcbias.treebank.arcs import GIVEN_HEAD, with_new_trees, with_tree_columns
+from arcbias.treebank.arcs import GIVEN_HEAD, NO_GRAPHS, with_tree_columns
 from arcbias.treebank.checked import TreebankLike
+from arcbias.treebank.columns import with_series
 from arcbias.treebank.documents import Texts
 
 _ARCS = ("head", "deprel")
@@ -122,7 +128,7 @@ class Model:
         `abbreviations`, such as `"Mr."`, is one token and ends no sentence.
         """
         words = Splitting(self.tokeniser, by_line, tokenised, abbreviations).words(text)
-        return self.parse_checked(words, single_root, "replace", confidence)
+        return self._filled(words, single_root, (), confidence)
 
     def parse_tokens(
         self,
@@ -132,7 +138,7 @@ class Model:
         single_root: bool | None = None,
     ) -> pl.DataFrame:
         """Tag and parse sentences that are lists of tokens. Each token is one row of the result."""
-        return self.parse_checked(words_in_lists(sentences), single_root, "replace", confidence)
+        return self._filled(words_in_lists(sentences), single_root, (), confidence)
 
     def tokenise(
         self, text: Texts, *, by_line: bool = False, abbreviations: Sequence[str] = ()
@@ -208,24 +214,37 @@ class Model:
         treatment: Treatment = "replace",
         confidence: bool = False,
     ) -> pl.DataFrame:
+        names = ANNOTATION if self.is_tagging else _ARCS
+        given = cells_that_stay(words, names, treatment, self.roots, self._is_single(single_root))
+        # What the input had must not pass for a prediction, and its graphs go with its trees.
+        blanks = {name: pl.lit("_") for name in names if name not in self.writes}
+        whole = {column.name for column in given if not column.has_nulls()}
+        blanks |= {} if {GIVEN_HEAD, GIVEN_LABEL} <= whole else NO_GRAPHS
+        bare = without_confidence(words).drop(GIVEN_HEAD, strict=False).with_columns(**blanks)
+        return self._filled(
+            with_given(bare.hstack(given), list(blanks))[bare.columns],
+            single_root,
+            given,
+            confidence,
+        )
+
+    def _filled(
+        self,
+        words: pl.DataFrame,
+        single_root: bool | None,
+        given: Sequence[pl.Series],
+        confidence: bool,
+    ) -> pl.DataFrame:
         if confidence:
             self.check_confidence()
-        is_single = self.roots.are_single if single_root is None else single_root
-        names = ANNOTATION if self.is_tagging else _ARCS
-        given = cells_that_stay(words, names, treatment, self.roots, is_single)
-        words = words.drop(GIVEN_HEAD) if GIVEN_HEAD in words else words
-        parsed = self.predict_checked(words, is_single, given, confidence)
-        # What the input had must not pass for a prediction.
-        blanks = {name: pl.lit("_") for name in names if name not in self.writes}
-        parsed = with_given(parsed.with_columns(**blanks), list(blanks)) if blanks else parsed
-        words = words.with_columns(parsed[name] for name in names)
-        words = with_confidence(words, parsed[CONFIDENCE] if confidence else None)
-        if (
-            GIVEN_HEAD in parsed
-            and not parsed[GIVEN_HEAD, GIVEN_LABEL].null_count().sum_horizontal().item()
-        ):
-            return with_tree_columns(words)
-        return with_new_trees(words, words["head"], words["deprel"])
+        parsed = self.predict_checked(words, single_root, given, confidence)
+        words = with_series(words, (parsed[name] for name in ANNOTATION if name in self.writes))
+        return with_tree_columns(
+            with_confidence(words, parsed[CONFIDENCE]) if confidence else words
+        )
+
+    def _is_single(self, single_root: bool | None) -> bool:
+        return self.roots.are_single if single_root is None else single_root
 
     def predict_checked(
         self,
@@ -240,10 +259,9 @@ class Model:
             check_sentences_tagged(words, self.parser.needed_tags)
             check_tags(words, self.tags)
         read = "id", *(["form"] if self.is_tagging else COLUMNS), VECTORS
-        asked = [pl.Series(CONFIDENCE, [None]).new_from_index(0, len(words))] * asks_sureness
+        asked = [pl.Series(CONFIDENCE).extend_constant(None, len(words))] if asks_sureness else []
         words = pl.DataFrame([*(words[name] for name in read if name in words), *given, *asked])
-        is_single = self.roots.are_single if single_root is None else single_root
-        predict = partial(self._predict, is_single=is_single)
+        predict = partial(self._predict, is_single=self._is_single(single_root))
         if self.tokeniser and not self.tokeniser.knows_punctuation and GIVEN_HEAD not in words:
             return with_given(
                 around_punctuation(words, predict),

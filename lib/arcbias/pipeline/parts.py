@@ -23,7 +23,7 @@ from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.pipeline.trees import checked_parse
 from arcbias.pipeline.xpos import XposTagger
 from arcbias.treebank.arcs import GIVEN_HEAD, sentence_numbers
-from arcbias.treebank.columns import coded, texts
+from arcbias.treebank.columns import coded, texts, with_series
 
 _TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
 _TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
@@ -171,14 +171,16 @@ class ParserPart(TrainedPart):
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
         asked = (CONFIDENCE,) if CONFIDENCE in words else ()
         shown = self._shown(words, *GIVEN_TAGS, GIVEN_HEAD, GIVEN_LABEL, *asked)
-        parse = checked_parse(self.opened(shown), shown, (*self.writes, *asked), self.parser.kind)
-        return words.with_columns(parse.get_columns())
+        parse = self.opened(shown)
+        if not self.parser.is_shipped():
+            parse = checked_parse(parse, shown, (*self.writes, *asked), self.parser.kind)
+        return with_series(words, parse.get_columns())
 
     def _shown(self, words: pl.DataFrame, *more: str) -> pl.DataFrame:
         """A parser sees the same columns in training and in parsing, in a study and outside one."""
         names = dict.fromkeys(("id", "form", "upos", *self.reads, *more))
         columns = (words[name] for name in names if name in words)
-        return pl.DataFrame([pl.Series("sentence", sentence_numbers(words), pl.UInt32), *columns])
+        return pl.DataFrame([pl.Series("sentence", sentence_numbers(words).view("u4")), *columns])
 
 
 class XposPart(TrainedPart):
@@ -203,7 +205,7 @@ class XposPart(TrainedPart):
         return XposTagger.of(stored)
 
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
-        return words.with_columns(self.opened.column(words))
+        return with_series(words, [self.opened.column(words)])
 
 
 class LemmatiserPart(TrainedPart):
@@ -228,7 +230,7 @@ class LemmatiserPart(TrainedPart):
         return Lemmatiser.of(stored)
 
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
-        return words.with_columns(self.opened.column(words))
+        return with_series(words, [self.opened.column(words)])
 
 
 PARTS: tuple[type[TrainedPart], ...] = (

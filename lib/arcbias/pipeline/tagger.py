@@ -14,10 +14,10 @@ from arcbias.learning.analyses import Analyses
 from arcbias.learning.keys import Features
 from arcbias.learning.sequence import Classes, Classifier
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import Vocabulary, composed, values_of
+from arcbias.learning.vocabularies import Attributes, Vocabulary
 from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.treebank.arcs import sentence_offsets
-from arcbias.treebank.columns import coded
+from arcbias.treebank.columns import coded, with_series
 from arcbias.treebank.surface import SENTENCE
 
 EPOCHS, FOLDS = 8, 5
@@ -43,6 +43,7 @@ _FEATURES = Features.of(
     (("lower", -1), ("suffix[2]", 0)),
     (("suffix[2]", 0), ("lower", 1)),
     (("suffix[2]", 0), ("suffix[2]", 1)),
+    attributes=_ATTRIBUTES,
 )
 
 
@@ -55,8 +56,8 @@ class Tagger(NamedTuple):
 
     @classmethod
     def trained(cls, words: pl.DataFrame, generator: np.random.Generator) -> Self:
-        forms = composed(coded(words["form"]).values)
-        vocabularies = {name: Vocabulary.of(values_of(name, forms)) for name in _ATTRIBUTES}
+        forms = Attributes(coded(words["form"]).values)
+        vocabularies = {name: Vocabulary.of(forms[name]) for name in _ATTRIBUTES}
         analyses = Analyses.of(words)
         examples = _keys(words, vocabularies), sentence_offsets(words), analyses.numbers_of(words)
         classifier = Classifier.trained(*examples, Classes.of(analyses.parts), EPOCHS, generator)
@@ -77,7 +78,7 @@ class Tagger(NamedTuple):
         """The words with its own `upos` and `feats`. It reads their forms, and any given tags."""
         keys, allowed = _keys(words, self.vocabularies), self.analyses.allowed(words)
         chosen = self.classifier.choose(keys, sentence_offsets(words), allowed)
-        return words.with_columns(self.analyses.columns(chosen))
+        return with_series(words, self.analyses.columns(chosen))
 
 
 def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFrame:
@@ -97,7 +98,7 @@ def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFr
 
 
 def _keys(words: pl.DataFrame, vocabularies: dict[str, Vocabulary]) -> FeatureKeys:
-    cells = composed((forms := coded(words["form"])).values)
-    places = [own.places(values_of(name, cells)) for name, own in vocabularies.items()]
-    values = (np.array(places, np.uint64) + np.uint64(1)).take(forms.codes, 1)
-    return _FEATURES.keys(dict(zip(vocabularies, values, strict=True)), sentence_offsets(words))
+    cells = Attributes((forms := coded(words["form"])).values)
+    places = [own.places(cells[name]) for name, own in vocabularies.items()]
+    values = (np.array(places, np.uint64) + 1).take(forms.codes, 1)
+    return _FEATURES.keys(values, sentence_offsets(words))

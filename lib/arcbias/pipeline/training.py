@@ -22,8 +22,8 @@ from arcbias.systems.features import COLUMNS
 from arcbias.treebank.arcs import sentence_numbers
 from arcbias.treebank.surface import SENTENCE
 
-_TRAINED_ON, _MOST_HELD_OUT = float(__import__("os").environ.get("SHARE", 1 / 3)), 20_000
-"""For a stand-in: its share of the training sentences, and the most words that it then parses."""
+_TRAINED_ON, _MOST_HELD_OUT = 3, 20_000
+"""A stand-in learns from one stretch of sentences in so many, and then parses so many words."""
 _STRETCHES = 30
 _METRICS = {"upos": "upos", "xpos": "xpos", "feats": "ufeats", "lemma": "lemmas"}
 
@@ -81,7 +81,7 @@ def _calibrated_by_a_stand_in(model: Model, data: Data) -> Calibration | None:
     """The model itself loses no training tree: a second parser learns from some, and parses the rest."""
     sentence = sentence_numbers(data.train).astype(np.int64)
     stretch = sentence * min(_STRETCHES, sentence[-1] + 1) // (sentence[-1] + 1)
-    is_taught = stretch * _TRAINED_ON % 1 < _TRAINED_ON - 1e-9
+    is_taught = stretch % _TRAINED_ON == 0
     held_out = data.train.filter(~is_taught)
     if len(held_out) < FEWEST_WORDS:
         return None

@@ -9,7 +9,7 @@ from arcbias._core.jit import Integers, Offsets
 from arcbias.learning.keys import Features, hashed
 from arcbias.learning.ranking import Ranker
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import composed, values_of
+from arcbias.learning.vocabularies import Attributes
 from arcbias.learning.weights import FeatureKeys
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded, coded_rows, texts
@@ -91,8 +91,8 @@ def _choices(
 def _keys(words: pl.DataFrame, asked: Offsets, offsets: Offsets, offered: Integers) -> FeatureKeys:
     columns = {name: coded(words[name]) for name in ("form", "upos", "feats", "deprel")}
     forms = columns.pop("form")
-    cells = composed(forms.values)
-    values = {name: hashed(values_of(name, cells))[forms.codes] for name in _OF_A_FORM}
+    cells = Attributes(forms.values)
+    values = {name: hashed(cells[name])[forms.codes] for name in _OF_A_FORM}
     values |= {name: hashed(own.values)[own.codes] for name, own in columns.items()}
     values["tags"] = values["upos"] << np.uint64(32) ^ values["feats"]
     keys = np.repeat(_FEATURES.keys(values, sentence_offsets(words), asked), np.diff(offsets), 0)

@@ -1,4 +1,4 @@
-"""The rich features, after Zhang & Nivre (2011), written for any system.
+"""The sets of features `rich` and `lean`, after Zhang & Nivre (2011), written for any system.
 
 `A` and `B` are the system's two targets, `Z` and `Y` the items to the left of those, and `C`, `D`
 and `E` the words that come next. `tag` is the main column of tags, and `other` the second.
@@ -46,18 +46,37 @@ _OF_THE_TARGETS = """
 """
 
 
-def rich_features(system: System, tag: str) -> list[str]:
-    """Those that `features = ["rich"]` adds to a system's default ones."""
-    templates = [
-        *(_OF_A_WORD.replace("X", word) for word in "ZABC"),
-        *(_OF_A_TARGET.replace("X", word) for word in "AB"),
-        *(_OF_NEIGHBOURS.replace("X", a).replace("W", b) for a, b in ("ZA", "AB", "BC")),
-        _OF_THE_TARGETS,
-    ]
+_LEAN = """
+    form(A)  tag(A)  feats(A)  suffix[3](A)  form(B)  tag(B)  feats(B)  suffix[3](B)
+    form(C)  tag(C)  feats(C)  tag(Z)  tag(C)+tag(D)  tag(B)+tag(C)  tag(B)+form(C)
+    tag(A)+tag(B)  form(A)+tag(B)  tag(A)+form(B)  feats(A)+tag(B)  tag(A)+feats(B)
+    feats[case](A)+tag(A)+feats[case](B)+tag(B)  distance(A,B)+tag(A)+tag(B)
+    tag(Z)+tag(A)+tag(B)  tag(A)+tag(B)+tag(C)  tag(B)+tag(C)+tag(D)  tag(C)+tag(D)+tag(E)
+    tag(A)+deprel(A)  tag(A)+llabels(A)  tag(A)+rlabels(A)  tag(B)+llabels(B)  tag(B)+rlabels(B)
+    form(ldep(A))  form(ldep(B))  tag(A)+tag(B)+llabels(B)  tag(A)+tag(B)+deprel(ldep(A))
+    tag(A)+tag(B)+deprel(rdep(A))  tag(A)+tag(B)+form(ldep(B))  form(A)+form(ldep(B))
+    tag(pred(A))+tag(A)+tag(B)  tag(A)+tag(succ(A))+tag(pred(B))+tag(B)
+"""
+FEATURE_SETS = {
+    "rich": " ".join(
+        [
+            *(_OF_A_WORD.replace("X", word) for word in "ZABC"),
+            *(_OF_A_TARGET.replace("X", word) for word in "AB"),
+            *(_OF_NEIGHBOURS.replace("X", a).replace("W", b) for a, b in ("ZA", "AB", "BC")),
+            _OF_THE_TARGETS,
+        ]
+    ),
+    "lean": _LEAN,
+}
+
+
+def features_of_set(name: str, system: System, tag: str) -> list[str]:
+    """The rich ones start with the system's default ones."""
+    defaults = system.features.replace("upos", tag).split() if name == "rich" else []
     names = dict(zip("YZABCDE", window(system), strict=True))
     names |= {"tag": tag, "other": "xpos" if tag == "upos" else "upos"}
-    filled = re.sub(r"\b(?:[A-Z]|tag|other)\b", lambda name: names[name[0]], " ".join(templates))
-    return filled.split()
+    filled = re.sub(r"\b(?:[A-Z]|tag|other)\b", lambda name: names[name[0]], FEATURE_SETS[name])
+    return list(dict.fromkeys([*defaults, *filled.split()]))
 
 
 def window(system: System) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Integers, Offsets
-from arcbias.treebank.columns import coded, known_where, texts
+from arcbias.treebank.columns import coded, known_where, texts, with_series
 from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, kind
 from arcbias.treebank.trees import Shape, measure_shape
@@ -57,8 +57,7 @@ def displacement(head: str = "head") -> pl.Expr:
 
 def sentence_offsets(words: pl.DataFrame) -> Offsets:
     """Where each sentence starts in a table of words."""
-    starts = np.flatnonzero(words["id"].to_numpy() == 1)
-    return np.append(starts, len(words)).astype(np.int64)
+    return np.concatenate((words["id"].to_numpy() == 1, [True])).nonzero()[0]
 
 
 def sentence_numbers(words: pl.DataFrame) -> Integers:
@@ -97,7 +96,7 @@ def with_tree_columns(words: pl.DataFrame) -> pl.DataFrame:
     if words["head"].has_nulls():
         blank = (pl.lit(None, ARC_SCHEMA[name]).alias(name) for name in _NEED_HEADS)
         return with_tree_columns(words.with_columns(head=pl.lit(0, pl.Int32))).with_columns(blank)
-    return words.with_columns(_tree_columns(words))
+    return with_series(words, _tree_columns(words))
 
 
 def _tree_columns(words: pl.DataFrame) -> list[pl.Series]:
@@ -116,7 +115,7 @@ def _tree_columns(words: pl.DataFrame) -> list[pl.Series]:
         ),
         known_where(has_head, words["upos"][head_row.astype(np.uint32)].alias("head_upos")),
         displaced,
-        displaced.abs().alias("distance"),
+        known_where(has_head, pl.Series("distance", np.abs(heads - words["id"].to_numpy()))),
         pl.Series("sentence_length", lengths[sentence]),
         known_where(
             has_head & counts & counts[head_row],

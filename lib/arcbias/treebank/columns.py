@@ -1,6 +1,7 @@
 """Work on single columns, where a query's plan would cost more than one sentence does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers
+
+_FEW_ROWS = 300
+"""For fewer, Python is done before Arrow has started."""
 
 
 class Coded(NamedTuple):
@@ -25,6 +29,10 @@ class Coded(NamedTuple):
 
 def coded(column: pl.Series) -> Coded:
     """A null counts as a value, which is None."""
+    if len(column) < _FEW_ROWS:
+        places: dict[str, int] = {}
+        own = [places.setdefault(each, len(places)) for each in column.to_list()]
+        return Coded(list(places), np.array(own, np.int32))
     encoded = column.to_arrow().dictionary_encode("encode")
     codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(column))
     return Coded(encoded.dictionary.to_pylist(), codes.copy())
@@ -44,10 +52,28 @@ def coded_rows(words: pl.DataFrame, *names: str) -> tuple[list[tuple[str, ...]],
 
 def texts(name: str, values: Sequence[str | None], places: NDArray[Any] | None = None) -> pl.Series:
     """A column of these values or, with `places`, of the value at each of those."""
+    if places is not None and len(places) < _FEW_ROWS:
+        values, places = [values[each] for each in places.tolist()], None
     column = pl.Series(name, values, pl.String)
     return column if places is None else column[places.astype(np.uint32)]
 
 
+def with_series(words: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """As `with_columns`."""
+    own, places = words.clone(), {name: place for place, name in enumerate(words.columns)}
+    for column in columns:
+        if column.name in places:
+            own.replace_column(places[column.name], column)
+        else:
+            own.hstack([column], in_place=True)
+    return own
+
+
 def known_where(is_known: Flags, column: pl.Series) -> pl.Series:
     """Null in the other rows."""
-    return column.set(pl.Series(~is_known), None)  # type: ignore[arg-type]
+    return column.zip_with(pl.Series(is_known), _nothing(column.dtype))
+
+
+@cache
+def _nothing(dtype: pl.DataType) -> pl.Series:
+    return pl.Series([None], dtype=dtype)

@@ -12,13 +12,15 @@ from arcbias._core.jit import Flags, Offsets
 
 LONGEST_TEXT = 20_000_000
 """In characters."""
-LINE_BREAK = r"(?>\r\n|[\n\r])"
-PARAGRAPH_BREAK = re.compile(rf"{LINE_BREAK}[^\S\r\n]*{LINE_BREAK}|\u2029")
+# A pattern that starts with a class of characters is searched for several times as fast.
+LINE_BREAK = r"[\n\r](?:(?<=\r)\n)?+"
+PARAGRAPH_BREAK = re.compile(rf"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*{LINE_BREAK})")
 Texts = str | Iterable[str] | Mapping[Any, str]
 
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _ALWAYS_SPACES = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{DI}]")
 _NEEDED = regex.compile(
     # Within a word, after a letter that it shapes, or as a part of an emoji.
     r"(?<=[\p{L}\p{M}])(?:\p{DI}++(?=[\p{L}\p{M}])|[\u200c\u200d])"
@@ -58,7 +60,7 @@ class Documents(NamedTuple):
                 f"the text has over {LONGEST_TEXT:,} characters, which is the limit; cut it into parts"
             )
         text = "\n".join(named.values())
-        if not regex.search(r"[^\s\p{Cc}\p{DI}]", text):
+        if not _VISIBLE.search(text):
             raise ArcbiasError("no sentences: the text is empty")
         return cls(text, offsets, None if isinstance(given, str) else list(named))
 

@@ -31,7 +31,7 @@ _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2000\u2001\u2028\u2029]|(?<=\s)\s")
 def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.DataFrame:
     """The table has no tags or trees. Its sentences' `sent_id` count from `first_id`."""
     text, (starts, ends, is_last, several) = documents.text, tokens
-    document = np.searchsorted(documents.offsets, starts, "right") - 1
+    document = documents.offsets.searchsorted(starts, "right") - 1
     base, limits = documents.offsets[document], documents.offsets[document + 1] - 1
     gaps = _slices(text, ends, np.minimum(np.append(starts[1:], len(text)), limits))
     firsts = np.flatnonzero(np.diff(document, prepend=-1))
@@ -42,7 +42,7 @@ def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.Data
             # UD allows no such attribute before a new document.
             misc[row - 1] = misc[row - 1].replace(NO_SPACE, "SpacesAfter=")
 
-    sentences = np.append(0, np.flatnonzero(is_last) + 1)
+    sentences = np.append(0, is_last.nonzero()[0] + 1)
     openings = dict.fromkeys(firsts.tolist(), "# newpar\n")
     for row in firsts.tolist() if documents.names else ():
         name = normalize("NFC", " ".join(str(documents.names[document[row]]).split()))  # type: ignore[index]
@@ -51,10 +51,10 @@ def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.Data
 
     sizes = np.ones(len(starts), np.int32)
     sizes[list(several)] = list(map(len, several.values()))
-    token, rows = np.repeat(np.arange(len(sizes)), sizes), np.append(0, sizes.cumsum())
+    token, rows = np.arange(len(sizes)).repeat(sizes), np.append(0, sizes.cumsum())
     offsets = rows[sentences]
     lengths = np.diff(offsets).astype(np.int32)
-    sentence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    sentence = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
     ids = (np.arange(1, len(token) + 1) - offsets[sentence]).astype(np.int32)
     ranges, places = [], token.copy()
     for own, words in several.items():
@@ -78,8 +78,11 @@ def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.Data
         _in_rows("comments", comments, offsets[:-1], len(token)),
         _in_rows("multiword_token", ranges, rows[list(several)], len(token)),
     )
-    columns = {name: blank.new_from_index(0, len(token)) for name, blank in _BLANKS.items()}
-    columns |= {column.name: column for column in own_columns}
+    own = {column.name: column for column in own_columns}
+    columns = {
+        name: own[name] if name in own else blank.new_from_index(0, len(token))
+        for name, blank in _BLANKS.items()
+    }
     if documents.names:
         columns[DOCUMENT] = pl.Series(DOCUMENT, documents.names, strict=False)[document[token]]
     return pl.DataFrame(list(columns.values()))

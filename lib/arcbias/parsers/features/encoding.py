@@ -1,13 +1,13 @@
 """Words and labels as numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Integers, Offsets
-from arcbias.learning.vocabularies import Vocabulary, composed, values_of
+from arcbias.learning.vocabularies import Attributes, Vocabulary
 from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
 from arcbias.parsers.features.parser import FeatureParser
 from arcbias.systems.features import SPLIT
@@ -50,23 +50,25 @@ class Coding(NamedTuple):
 
     @classmethod
     def learnt(cls, parser: FeatureParser, words: pl.DataFrame) -> Self:
-        cells = {name: composed(coded(words[name]).values) for name in parser.columns}
-        seen = {name: values_of(name, cells[own]) for name, own in attributes_of(parser).items()}
+        cells = {name: Attributes(coded(words[name]).values) for name in parser.columns}
+        seen = {name: cells[own][name] for name, own in attributes_of(parser).items()}
         for name in _split(parser):
-            seen[name] = [part for feats in cells["feats"] for part in parts_of(feats)]
+            seen[name] = [part for feats in cells["feats"].cells for part in parts_of(feats)]
         vocabularies = {name: Vocabulary.of(values) for name, values in seen.items()}
         return cls.of(parser, vocabularies | {"deprel": Vocabulary.of_column(words["deprel"])})
 
     def encode(self, words: pl.DataFrame) -> tuple[Extractor, EncodedWords]:
         """The extractor has room of its own, so that threads can share a model."""
         columns = {name: coded(words[name]) for name in dict.fromkeys(self.attributes.values())}
-        cells = {name: composed(column.values) for name, column in columns.items()}
+        cells = {name: Attributes(column.values) for name, column in columns.items()}
         values = [
-            columns[own].spread(self.vocabularies[name].places(values_of(name, cells[own])))
+            self.vocabularies[name].places(cells[own][name])[columns[own].codes]
             for name, own in self.attributes.items()
         ]
         if SPLIT in self.vocabularies:
-            parts = [self.vocabularies[SPLIT].places(parts_of(each)) for each in cells["feats"]]
+            parts = [
+                self.vocabularies[SPLIT].places(parts_of(each)) for each in cells["feats"].cells
+            ]
             values += list(padded(parts, -1).T[:, columns["feats"].codes])
         rows = np.array(values, np.int32).reshape(-1, len(words)).T + np.int32(NULL + 1)
         room = {name: getattr(self.extractor, name).copy() for name in ("items", "values", "keys")}
@@ -84,7 +86,7 @@ def parts_of(feats: str) -> list[str]:
     return list(dict.fromkeys(feats.split("|")))[:_MOST_PARTS]
 
 
-def padded(rows: Sequence[Sequence[int]], filling: int) -> Integers:
+def padded(rows: Sequence[Collection[int]], filling: int) -> Integers:
     counts = np.fromiter(map(len, rows), np.int32)
     matrix = np.full((len(rows), counts.max()), filling, np.int32)
     matrix[np.arange(matrix.shape[1]) < counts[:, None]] = [each for row in rows for each in row]

@@ -10,19 +10,19 @@ from arcbias.parsers.parser import AFTER_PARSING
 from arcbias.parsers.source import Keys
 from arcbias.parsers.transition import TransitionParser
 from arcbias.systems.features import ATTRIBUTES, Feature, parse_feature, tidy
-from arcbias.systems.rich import rich_features
+from arcbias.systems.rich import FEATURE_SETS, features_of_set
 
 DEFAULT_FEATURES = "default"
 """Among an algorithm's features, this stands for all of its system's."""
-RICH_FEATURES = "rich"
-"""This stands for those and many more."""
+_COLUMNS: dict[tuple[str, ...], tuple[str, ...]] = {}
+"""By all that decides the features. Working them out takes longer than parsing a sentence."""
 
 
 class FeatureParser(TransitionParser):
     """A parser whose users choose what it looks at."""
 
     features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
-    """What it looks at when it chooses a move. `"default"` and `"rich"` stand for whole sets."""
+    """What it looks at when it chooses a move. `"default"`, `"lean"` and `"rich"` are whole sets."""
 
     @property
     def fingerprint(self) -> Keys:
@@ -30,17 +30,20 @@ class FeatureParser(TransitionParser):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        read = {atom.column for feature in self.feature_model() for atom in feature}
-        return tuple(name for name in ATTRIBUTES if name in read)
+        own = self.system.digest, self.tags, self.tagging, *self.features
+        if own not in _COLUMNS:
+            read = {atom.column for feature in self.feature_model() for atom in feature}
+            _COLUMNS[own] = tuple(name for name in ATTRIBUTES if name in read)
+        return _COLUMNS[own]
 
     def feature_texts(self) -> list[str]:
         """Its features, with the defaults written out."""
         defaults = self.system.features.replace("upos", self.tags).split()
         texts = list(map(tidy, self.features))
         named = {DEFAULT_FEATURES: defaults}
-        if RICH_FEATURES in texts:
-            rich = dict.fromkeys([*defaults, *rich_features(self.system, self.tags)])
-            named[RICH_FEATURES] = [text for text in rich if self._can_know(text)]
+        for name in FEATURE_SETS.keys() & texts:
+            own = features_of_set(name, self.system, self.tags)
+            named[name] = list(filter(self._can_know, own))
         return [each for text in texts for each in named.get(text, [text])]
 
     def parsed_feature(self, text: str) -> Feature:

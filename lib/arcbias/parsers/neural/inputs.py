@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from arcbias._core.jit import Offsets
-from arcbias.learning.vocabularies import Vocabulary, composed, values_of
+from arcbias.learning.vocabularies import Vocabulary, composed
 from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.features.encoding import Vocabularies, padded, parts_of
 from arcbias.parsers.roots import DUMMY
@@ -46,7 +46,7 @@ class Inputs(NamedTuple):
     def of(cls, words: pl.DataFrame, vocabularies: Vocabularies, tags: str) -> Self:
         offsets, forms = sentence_offsets(words), coded(words["form"])
         distinct = composed(forms.values)
-        known = _numbers(vocabularies["words"], values_of("lower", distinct))
+        known = _numbers(vocabularies["words"], map(str.lower, distinct))
         tag_rows = np.full((len(words), int("tags" in vocabularies)), NOTHING)
         if "tags" in vocabularies and tags in words:
             own = coded(words[tags].fill_null(""))
@@ -109,7 +109,7 @@ class Batch(NamedTuple):
 def learn_vocabularies(words: pl.DataFrame, tags: str, reads_feats: bool) -> dict[str, list[str]]:
     """`tags` is the column that the network reads them from."""
     forms = composed(words["form"])
-    counts = Counter(values_of("lower", forms))
+    counts = Counter(map(str.lower, forms))
     values = {
         "words": [form for form, count in counts.items() if count >= _FEWEST_USES],
         "letters": list("".join(map(_letters, dict.fromkeys(forms)))),
@@ -127,8 +127,9 @@ def _letters(form: str) -> str:
     return form if is_short else form[:_LETTERS_AT_EACH_END] + form[-_LETTERS_AT_EACH_END:]
 
 
-def _numbers(vocabulary: Vocabulary, values: Iterable[str]) -> list[int]:
-    return [FIRST_VALUE + vocabulary.get(each, NOTHING - FIRST_VALUE) for each in values]
+def _numbers(vocabulary: Vocabulary, values: Iterable[str]) -> Numbers:
+    places = vocabulary.places(values).astype(np.int64)
+    return np.where(places < len(vocabulary), FIRST_VALUE + places, NOTHING)
 
 
 def _letter_rows(vocabulary: Vocabulary, forms: Sequence[str]) -> Numbers:

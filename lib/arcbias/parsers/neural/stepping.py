@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, routine, step
+from arcbias._core.jit import Integers, kernel, routine, same_types, step
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
@@ -34,6 +34,7 @@ PAIR = 2
 """The first looks are at the two targets. Their rows are multiplied, and all others are added."""
 
 
+@same_types
 class Walker(NamedTuple):
     """A system, with what the network looks at in its configurations and chooses from."""
 

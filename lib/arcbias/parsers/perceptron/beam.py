@@ -73,6 +73,8 @@ def decode(
                 head_of(best, word + 1),
                 label_of(best, word + 1),
             )
+        for item in range(1, len(beam.children) * (len(margins) > 0)):
+            _note_rival(beam, item, margins[first:end])
         # The search has left the last row at the sentence's start.
         configuration, classes = beam.rows[-1], scorer.classes[1:-1]
         for chosen in path:
@@ -139,7 +141,8 @@ def _search(
         reset(beam.rows[row], len(words))
         steps.start(beam.rows[row])
         beam.permitted[row] = steps.permitted(beam.rows[row])
-    beam.row_of[0, 0], beam.totals[0, 0] = 0, 0.0
+    for item in range(width):
+        beam.row_of[0, item], beam.totals[0, item] = 0, 0.0
     history = np.empty((4 * len(words) * is_traced, width, 2), np.int32)
     items, time, is_going = 1, 0, beam.permitted[0] != 0
     gold_item, gold_total = (0 if len(gold) else NONE), 0.0
@@ -183,6 +186,17 @@ def _search(
     for back in range(len(wrong) - 1, -1, -1):
         item, wrong[back] = history[back, item, 0], history[back, item, 1]
     return wrong
+
+
+@step
+def _note_rival(beam: Beam, item: int, margins: Floats) -> None:
+    """Another parse in the final beam casts doubt on the arcs that it lacks."""
+    best, rival = beam.rows[beam.row_of[0, 0]], beam.rows[beam.row_of[0, item]]
+    for word in range(1, len(margins) + 1):
+        if head_of(best, word) != head_of(rival, word) or label_of(best, word) != label_of(
+            rival, word
+        ):
+            margins[word - 1] = min(margins[word - 1], beam.totals[0, 0] - beam.totals[0, item])
 
 
 @step

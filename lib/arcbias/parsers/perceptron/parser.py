@@ -13,7 +13,7 @@ from arcbias._core.jit import Integers
 from arcbias.learning import progress
 from arcbias.learning.stored import Stored
 from arcbias.learning.table import averaged, grown, new_table, table_of
-from arcbias.learning.vocabularies import values_of
+from arcbias.learning.vocabularies import Attributes
 from arcbias.learning.weights import Floats, SparseWeights
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.examples import Examples, examples_of
@@ -185,11 +185,11 @@ class PerceptronParser(BuiltinParser):
         features = {text: self.parsed_feature(text) for text in self.feature_texts()}
         atoms = {atom for feature in features.values() for atom in feature if atom.column}
         names = {atom: atom.attribute if atom.is_derived else str(atom.column) for atom in atoms}
-        cells = {name: coded(words[name]).values for name in self.columns}
+        cells = {name: Attributes(coded(words[name]).values) for name in self.columns}
         blank = {
             name
             for name, column in attributes_of(self).items()
-            if {*values_of(name, cells[column])} <= {"_", DUMMY}
+            if {*cells[column][name]} <= {"_", DUMMY}
         }
         useful = [
             text for text, feature in features.items() if blank.isdisjoint(map(names.get, feature))

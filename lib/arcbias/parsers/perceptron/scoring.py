@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Integers, routine, step
+from arcbias._core.jit import Flags, Integers, routine, same_types, step
 from arcbias.learning.table import Table, score, update
 from arcbias.learning.weights import FeatureKeys, Floats, Rows, add_rows
 from arcbias.parsers.features.extraction import Extractor, find_values, put_key, put_parts
@@ -19,6 +19,7 @@ _NO_CLASS = np.zeros((1, 2), np.int32)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+@same_types
 class Scorer(NamedTuple):
     """A model, with room for one configuration's results."""
 
@@ -64,7 +65,7 @@ def new_scorer(
         np.concatenate((_NO_CLASS, classes, _NO_CLASS)),
         np.ones(len(bundles.features), np.bool_),
         np.zeros(count * _REMEMBERED, np.uint64),
-        np.zeros((count * _REMEMBERED, width), np.float32),
+        np.empty((count * _REMEMBERED, width), np.float32),
         np.zeros(count, np.uint32),
         np.ones(1, np.uint64),
         np.empty(len(extractor.keys), np.uint32),

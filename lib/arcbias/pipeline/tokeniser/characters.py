@@ -9,11 +9,18 @@ from typing import NamedTuple, Self
 import numpy as np
 import regex
 
-from arcbias._core.jit import Flags, Offsets
+from arcbias._core.jit import Flags, Offsets, kernel
 from arcbias.learning.weights import FeatureKeys
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_INVERSE = np.uint64(pow(int(_BASE), -1, 1 << 64))
+_ONE, _LONGEST_RUN = np.uint64(1), 5
+ATTRIBUTES = (
+    *("letter", "kind", "pair", "kinds", "run's form", "run before", "run after"),
+    *("run so far", "rest of run", "chunk so far", "rest of chunk", "is address"),
+)
+"""A *chunk* lies between spaces, and a *run* is of letters, of digits, or of one sign."""
+_OWN_LETTER, _OWN_KIND, _PAIR, _KINDS, _RUN_FORM, _RUN_BEFORE, _RUN_AFTER = range(7)
+_RUN_SO_FAR, _REST_OF_RUN, _CHUNK_SO_FAR, _REST_OF_CHUNK, _IS_ADDRESS = range(7, 12)
 _ADDRESS = re.compile(r"://|www\.|@(?<=\w@)(?=\w)")
 _MAY_JOIN = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}\p{GCB=LV}\p{GCB=LVT}\s]")
 _LETTER, _KIND, _GROUP, _CAN_JOIN, _COLUMNS = range(5)
@@ -47,14 +54,14 @@ class Characters(NamedTuple):
         after_space = np.append(True, is_space[:-1])
         is_first = ~is_space & (after_space | ~is_mark)
         starts, is_last = (
-            np.flatnonzero(is_first),
+            is_first.nonzero()[0],
             ~is_space & np.append((is_space | is_first)[1:], True),
         )
         own, sums = (
             facts.take(starts, 0).T.copy(),
             np.append(np.uint64(0), facts[:, _LETTER].cumsum()),
         )
-        ends = np.flatnonzero(is_last) + 1
+        ends = is_last.nonzero()[0] + 1
         may_join = (own[_CAN_JOIN] | facts[starts - 1, _CAN_JOIN]).astype(bool)
         letters = sums[ends] - sums[starts]
         return cls(starts, ends, after_space[starts], may_join, letters, own[_KIND], own[_GROUP])
@@ -69,53 +76,70 @@ class Characters(NamedTuple):
     @property
     def triples(self) -> FeatureKeys:
         """A hash of each with the character before it and, if no space parts them, the next."""
-        following = np.append(self.letters[1:] * ~self.is_spaced[1:], np.uint64(0))
-        return np.asarray((np.roll(self.letters, 1) * _BASE + self.letters) * _BASE + following)
+        triples = self.letters.copy()
+        triples[1:] += self.letters[:-1] * _BASE
+        triples *= _BASE
+        triples[:-1] += self.letters[1:] * ~self.is_spaced[1:]
+        return triples
 
-    def values(self, text: str, offsets: Offsets) -> dict[str, FeatureKeys]:
-        """A *chunk* lies between spaces, and a *run* is of letters, of digits, or of one sign.
-
-        `offsets` say where each passage starts, and no value depends on another passage.
-        """
-        rows, (*_, is_spaced, _, letters, kinds, groups) = np.arange(len(self.starts)), self
-        sums = np.append(np.uint64(0), np.cumsum(letters * np.cumprod(np.full(len(rows), _BASE))))
-        inverses = np.cumprod(np.full(len(rows), _INVERSE))
-
-        def spelling(starts: Offsets, ends: Offsets) -> FeatureKeys:
-            """A rolling hash of each stretch of letters."""
-            return np.asarray((sums[ends] - sums[starts]) * inverses[starts])
-
-        def stretches(edges: Offsets) -> tuple[Offsets, Offsets]:
-            sizes = np.diff(edges)
-            return np.repeat(edges[:-1], sizes), np.repeat(edges[1:], sizes)
-
-        def edges_of(is_first: Flags) -> Offsets:
-            return np.append(np.flatnonzero(is_first), len(rows))
-
-        run_start, run_end = stretches(
-            edges_of(is_spaced | np.append(True, groups[1:] != groups[:-1]))
-        )
-        (chunk_start, chunk_end), (first, end) = stretches(edges_of(is_spaced)), stretches(offsets)
+    def values(self, text: str, offsets: Offsets) -> FeatureKeys:
+        """A row for each of ATTRIBUTES. None depends on another passage, which `offsets` part."""
         signs = self.starts.searchsorted([match.start() for match in _ADDRESS.finditer(text)])
-        run, following = spelling(run_start, run_end), np.where(rows + 1 < end, rows + 1, first)
-        letter, kind = letters + is_spaced, kinds + is_spaced
-        return {
-            "letter": letter,
-            "pair": letter * _BASE + letter[following],
-            "kind": kind,
-            "kinds": kind * _BASE + kind[following],
-            "run so far": spelling(run_start, rows + 1),
-            "rest of run": spelling(rows, run_end),
-            "run's form": kind[run_start] * _BASE
-            + np.minimum(run_end - run_start, 5).astype(np.uint64),
-            "run before": run[np.maximum(run_start - 1, first)],
-            "run after": run[np.minimum(run_end, end - 1)],
-            "chunk so far": spelling(chunk_start, rows + 1),
-            "rest of chunk": spelling(rows, chunk_end),
-            "is address": (np.bincount(chunk_start[signs], minlength=len(rows)) > 0)[
-                chunk_start
-            ].astype(np.uint64),
-        }
+        values = np.zeros((len(ATTRIBUTES), len(self.starts)), np.uint64)
+        values[_IS_ADDRESS, signs] = 1
+        _fill(values, self.letters, self.kinds, self.groups, self.is_spaced, offsets)
+        return values
+
+
+@kernel
+def _fill(
+    values: FeatureKeys,
+    letters: FeatureKeys,
+    kinds: FeatureKeys,
+    groups: FeatureKeys,
+    is_spaced: Flags,
+    offsets: Offsets,
+) -> None:
+    """A stretch of letters has a rolling hash."""
+    for passage in range(len(offsets) - 1):
+        first, last = offsets[passage], offsets[passage + 1] - 1
+        run = chunk = first
+        run_power = chunk_power = _ONE
+        for row in range(first, last + 1):
+            values[_OWN_LETTER, row] = letters[row] + np.uint64(is_spaced[row])
+            values[_OWN_KIND, row] = kinds[row] + np.uint64(is_spaced[row])
+            if is_spaced[row] or row == first:
+                chunk, chunk_power = row, _ONE
+            if row == chunk or groups[row] != groups[row - 1]:
+                run, run_power = row, _ONE
+            values[_RUN_SO_FAR, row] = letters[row] * run_power
+            values[_CHUNK_SO_FAR, row] = letters[row] * chunk_power
+            if row > run:
+                values[_RUN_SO_FAR, row] += values[_RUN_SO_FAR, row - 1]
+            if row > chunk:
+                values[_CHUNK_SO_FAR, row] += values[_CHUNK_SO_FAR, row - 1]
+                values[_IS_ADDRESS, row] |= values[_IS_ADDRESS, row - 1]
+            # Until the way back, this row holds where the run starts.
+            values[_RUN_FORM, row] = run
+            run_power, chunk_power = run_power * _BASE, chunk_power * _BASE
+        run_end = last
+        for row in range(last, first - 1, -1):
+            run, after = np.int64(values[_RUN_FORM, row]), row + 1 if row < last else first
+            values[_PAIR, row] = values[_OWN_LETTER, row] * _BASE + values[_OWN_LETTER, after]
+            values[_KINDS, row] = values[_OWN_KIND, row] * _BASE + values[_OWN_KIND, after]
+            values[_REST_OF_RUN, row] = values[_REST_OF_CHUNK, row] = letters[row]
+            if row < last and not is_spaced[after]:
+                values[_REST_OF_CHUNK, row] += values[_REST_OF_CHUNK, after] * _BASE
+                values[_IS_ADDRESS, row] = values[_IS_ADDRESS, after]
+            if row < last and not is_spaced[after] and groups[after] == groups[row]:
+                values[_REST_OF_RUN, row] += values[_REST_OF_RUN, after] * _BASE
+            else:
+                run_end = row
+            # At a passage's edge, a run stands for its missing neighbour.
+            whole, size = values[_RUN_SO_FAR, run_end], min(run_end + 1 - run, _LONGEST_RUN)
+            values[_RUN_BEFORE, row] = values[_RUN_SO_FAR, run - 1] if run > first else whole
+            values[_RUN_AFTER, row] = values[_REST_OF_RUN, run_end + 1] if run_end < last else whole
+            values[_RUN_FORM, row] = values[_OWN_KIND, run] * _BASE + np.uint64(size)
 
 
 def _facts(character: str) -> tuple[int, int, int, bool]:

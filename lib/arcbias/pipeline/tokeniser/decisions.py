@@ -1,5 +1,6 @@
 """What the tokeniser's three questions share. Each is answered yes or no by the perceptron."""
 
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,14 +10,18 @@ from arcbias._core.jit import Flags, Offsets
 from arcbias.learning.keys import hashed
 from arcbias.learning.sequence import Classes, Classifier
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import composed, values_of
+from arcbias.learning.vocabularies import Attributes
 from arcbias.learning.weights import FeatureKeys, SparseWeights
 from arcbias.treebank.columns import Coded, coded
 
 _NO_AND_YES = Classes.of(np.array([[1], [2]], np.int32))
 _STRETCH = 40
 """Training takes the text in stretches of so many items, in a random order."""
-_AFFIXES = {"prefix": "prefix[3]", **{f"suffix{size}": f"suffix[{size}]" for size in (1, 2, 3)}}
+_ATTRIBUTES = {
+    **{name: name for name in ("form", "lower", "shape")},
+    **{f"suffix{size}": f"suffix[{size}]" for size in (1, 2, 3)},
+    "prefix": "prefix[3]",
+}
 _LONGEST_LENGTH = 5
 
 
@@ -58,15 +63,10 @@ class SeenTokens(NamedTuple):
     @classmethod
     def of(cls, column: pl.Series, has_space: Flags, offsets: Offsets) -> Self:
         forms, space = coded(column), has_space.astype(np.uint64)
-        cells = composed(forms.values)
-        shapes = values_of("shape", cells)
-        of_forms = {
-            "form": hashed(cells),
-            "shape": hashed(shapes),
-            "first": hashed(each[:1] for each in shapes),
-            "length": np.minimum(list(map(len, cells)), _LONGEST_LENGTH).astype(np.uint64),
-            "lower": hashed(values_of("lower", cells)),
-            **{name: hashed(values_of(own, cells)) for name, own in _AFFIXES.items()},
+        cells = Attributes(forms.values)
+        of_forms = {name: hashed(cells[own]) for name, own in _ATTRIBUTES.items()} | {
+            "first": hashed(map(itemgetter(0), cells["shape"])),
+            "length": np.fromiter(map(len, cells.cells), np.uint64).clip(max=_LONGEST_LENGTH),
         }
         values = {name: each[forms.codes] for name, each in of_forms.items()}
         values |= {"shape": values["shape"] + space, "space": 1 + space}

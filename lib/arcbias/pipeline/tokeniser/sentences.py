@@ -62,7 +62,7 @@ def sentence_ends(
     if signs is not None:
         ends = _with_new_stops(ends, tokens, known, signs)
     ends, first = known | (ends & ~goes_on), 0
-    for last in np.flatnonzero(ends).tolist():
+    for last in ends.nonzero()[0].tolist():
         if last < first:
             continue
         if not known[last] and last - first <= 1 and _is_number_of_item(tokens, first, last):

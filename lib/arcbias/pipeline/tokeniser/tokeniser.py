@@ -118,8 +118,8 @@ class Tokeniser(NamedTuple):
         starts, ends = self.finder.spans(text, passages, breaks, signs, parts)
         forms = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         if self.finder.joins or SOFT_HYPHEN in text:
-            forms = [" ".join(each.replace(SOFT_HYPHEN, "").split()) for each in forms]
-        offsets = np.unique(starts.searchsorted(passages))
+            forms = [" ".join(each.replace(SOFT_HYPHEN, "").split()) or each for each in forms]
+        offsets = starts.searchsorted(passages)
         has_space = np.append(starts[1:], -1) != ends
         tokens, words = SeenTokens.of(texts("form", forms), has_space, offsets), {}
         for row, own in self.expander.words(tokens).items():

@@ -10,7 +10,7 @@ from arcbias.learning.keys import Features
 from arcbias.learning.stored import Stored, prefixed, within
 from arcbias.learning.weights import FeatureKeys
 from arcbias.pipeline.tokeniser import wholes
-from arcbias.pipeline.tokeniser.characters import Characters
+from arcbias.pipeline.tokeniser.characters import ATTRIBUTES, Characters
 from arcbias.pipeline.tokeniser.decisions import Question
 
 _EPOCHS, _OFTEN = 5, 0.02
@@ -49,6 +49,7 @@ _FEATURES = Features.of(
     (("is address", 0), ("letter", 0), ("kind", 1)),
     (("run before", -1), ("run so far", -1)),
     (("rest of run", 0), ("run after", 0)),
+    attributes=ATTRIBUTES,
 )
 
 
@@ -99,7 +100,7 @@ class TokenFinder(NamedTuple):
         numbers = (match.span() for match in wholes.NUMBER.finditer(text))
         rulings = signs, numbers, wholes.emoji(text), others, wholes.addresses(text)
         for spans in rulings:
-            for first, end in starts.searchsorted(list(spans)).tolist():
+            for first, end in map(starts.searchsorted, spans):
                 is_first[first + 1 : end] = False
                 if spans is not numbers:
                     is_first[first] = is_first[end] = True
@@ -111,14 +112,12 @@ class TokenFinder(NamedTuple):
 def _doubtful(characters: Characters, joins: bool, cuts: FeatureKeys | None) -> Offsets:
     is_open = ~characters.is_spaced | joins
     if cuts is not None:
-        # The low bits rule out nearly all places, which spares a search for each.
-        triples, has_bits = characters.triples, np.zeros(1 << 16, bool)
-        has_bits[cuts.astype(np.uint16)] = True
-        may_cut = has_bits[triples.astype(np.uint16)]
-        own = triples[may_cut]
-        may_cut[may_cut] = cuts.take(cuts.searchsorted(own), mode="clip") == own
+        triples = characters.triples
+        may_cut = (
+            cuts.take(cuts.searchsorted(triples), mode="clip") == triples if len(cuts) else False
+        )
         is_open &= may_cut | ~characters.is_inside_word
-    return np.flatnonzero(is_open)
+    return is_open.nonzero()[0]
 
 
 def _keys(text: str, characters: Characters, offsets: Offsets, asked: Offsets) -> FeatureKeys:
@@ -130,8 +129,9 @@ def _keys(text: str, characters: Characters, offsets: Offsets, asked: Offsets) -
 
 def _mend_clusters(text: str, characters: Characters, is_first: Flags) -> None:
     """Take back each cut that lies inside a grapheme cluster."""
-    suspects = np.flatnonzero(is_first & characters.may_join & ~characters.is_spaced)
-    chunks, end = np.flatnonzero(characters.is_spaced) if len(suspects) else suspects, 0
+    if not len(suspects := (is_first & characters.may_join & ~characters.is_spaced).nonzero()[0]):
+        return
+    chunks, end = characters.is_spaced.nonzero()[0], 0
     for row, chunk in zip(suspects, chunks[chunks.searchsorted(suspects) - 1], strict=True):
         end, place = max(end, characters.starts[chunk]), characters.starts[row]
         while end < place and (cluster := wholes.CLUSTER.match(text, end)):
