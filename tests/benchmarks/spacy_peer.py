@@ -10,9 +10,11 @@ import polars as pl
 import arcbias
 from arcbias._core.cache.home import cache_home
 
+STEPS = 2400
+
 
 def trained(language, train, dev):
-    """The folder of its pipeline for efficiency, trained until its dev score stops rising."""
+    """The folder of its pipeline for efficiency, as it was when its dev score was best."""
     identity = b"".join([train.read_bytes(), dev.read_bytes(), version("spacy").encode()])
     folder = cache_home() / "benchmarks" / hashlib.sha256(identity).hexdigest()[:16]
     if not (folder / "done").exists():
@@ -29,7 +31,8 @@ def trained(language, train, dev):
             "tagger," * (words["xpos"] != "_").any() + "morphologizer,trainable_lemmatizer,parser"
         )
         spacy(f"init config own.cfg --force -l {language} --optimize efficiency -p {parts}")
-        spacy("train own.cfg --output . --paths.train train.spacy --paths.dev dev.spacy")
+        data = "--paths.train train.spacy --paths.dev dev.spacy"
+        spacy(f"train own.cfg --output . {data} --training.max_steps {STEPS}")
         (folder / "done").touch()
     return folder / "model-best"
 

@@ -1,14 +1,36 @@
-"""`accurate` from raw text, beside the baseline of the CoNLL 2018 shared task; and a long line."""
+"""`accurate` from raw text, beside the baseline of the CoNLL 2018 shared task.
+
+Also its confidence, its gain from given arcs, and a long line.
+"""
 
 import statistics
 
 import arcbias
 from tests.benchmarks.harness import Figure, measure
+from tests.parsers.annotating import auc, is_right, with_some_arcs
 from tests.raw_text import TREEBANKS, baseline, raw_text
 from tests.support import real_data, write
 
-LEAST_LEADS = {"Words": -1, "Sentences": -5, "LAS": 0}
-LONG_LINE = 10_000_000
+LEAST_LEADS = {
+    "Words": -1,
+    "Sentences": -5,
+    **dict.fromkeys(("XPOS", "Lemmas", "LAS", "MLAS", "BLEX"), 0),
+}
+LEAST_LEMMAS, LONG_LINE = 95.3, 10_000_000
+
+
+def on_gold_words(name, model, gold):
+    parsed = model.parse(gold, confidence=True)
+    right, chances = is_right(parsed, gold), parsed["confidence"].to_numpy()
+    area, gap = auc(chances, right), 100 * (chances.mean() - right.mean())
+    yield Figure(f"{name}, AUC of the confidence", f"{area:.3f}", "at least 0.8", area >= 0.8)
+    yield Figure(f"{name}, its mean minus the accuracy", f"{gap:+.1f}", "within 3", abs(gap) <= 3)
+    partial, is_given = with_some_arcs(gold, 0.3)
+    fitted = is_right(model.parse(partial, keep=True), gold)
+    before, after = (100 * each[~is_given].mean() for each in (right, fitted))
+    is_met = fitted[is_given].all() and after > before
+    what = f"{name}, LAS of the rest with 30% given"
+    yield Figure(what, f"{after:.2f} ({before:.2f})", "all stay, and it rises", is_met)
 
 
 def parsed_words(model, file):
@@ -20,6 +42,7 @@ def run(scratch):
         yield Figure("needs real treebanks: set ARCBIAS_TEST_DATA", "")
         return
     conll2018, leads = real_data().parent / "conll2018", {name: [] for name in LEAST_LEADS}
+    lemmas = []
     for name, code in TREEBANKS.items():
         gold = arcbias.read(conll2018 / f"gold/{code}.conllu.gz")
         model = arcbias.train(real_data() / f"2.1/UD_{name}", tagging="predicted")
@@ -30,6 +53,11 @@ def run(scratch):
             peer = baseline(conll2018, code)[metric]
             yield Figure(f"{name}, {metric} (UDPipe 1.2)", f"{own[metric]:.2f} ({peer:.2f})")
             others.append(own[metric] - peer)
+        lemmas.append(own["Lemmas"])
+        yield from on_gold_words(name, model, gold)
+    mean = statistics.fmean(lemmas[:4])
+    what = "mean Lemmas, without Vietnamese"
+    yield Figure(what, f"{mean:.2f}", f"at least {LEAST_LEMMAS}", mean >= LEAST_LEMMAS)
     for metric, least in LEAST_LEADS.items():
         lead = statistics.fmean(leads[metric][:4])
         what = f"mean lead in {metric}, without Vietnamese"

@@ -2,14 +2,18 @@
 
 A token that was seen as such is offered the words that it had most often. Any other may be offered
 those of a *rule*, which respells its ends, as for Spanish *-lo*. The perceptron then decides.
+
+A small treebank has seen few clitics on few hosts. So any ending that takes one clitic, as *-ar*
+does, is offered all of them, and what is learnt of one such rule holds for the others.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, product
+from os.path import commonprefix
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -25,6 +29,7 @@ from arcbias.pipeline.tokeniser.decisions import Question, SeenTokens
 Ends = tuple[str, str]
 
 _EPOCHS, _SHORTEST_STEM, _LONGEST_AFFIX, _FEWEST_STEMS = 10, 2, 6, 3
+_ENDING, _MOST_JOINED = 2, 20
 _BETWEEN = "\t"
 _FEATURES = Features.of(
     (),
@@ -63,6 +68,8 @@ class Lexicon:
     """By a token's prefix and suffix, what takes their places. A tab stands between two words."""
     stems: Mapping[str, int]
     """How often each word was seen. It is empty if there are no rules."""
+    hosts: Mapping[str, str]
+    """For a rule that joins an ending and a clitic, that ending."""
 
     @classmethod
     def of(cls, tokens: pl.DataFrame) -> Self:
@@ -74,8 +81,12 @@ class Lexicon:
             for (ends, words), stems in reversed(found.most_common())
             if stems >= _FEWEST_STEMS
         }
+        hosts = {}
+        for (written, ending), clitic in _hosts_with_clitics(seen):
+            hosts[ends := f"{_BETWEEN}{written}{clitic}"] = written
+            rules[ends] = "", f"{ending}{_BETWEEN}{clitic}"
         stems = Counter(map(_key, tokens["words"].explode())) if rules else {}
-        return cls(dict(each for each, _ in reversed(seen.most_common())), rules, stems)
+        return cls(dict(each for each, _ in reversed(seen.most_common())), rules, stems, hosts)
 
     def offer(self, form: str, forgetting: Sequence[str] = ()) -> Offer | None:
         """With `forgetting`, as if this token had never been seen with those words."""
@@ -89,24 +100,29 @@ class Lexicon:
             words = (before + stem + after).split(_BETWEEN)
             own = words[before.count(_BETWEEN)]
             is_known = self.stems.get(own, 0) > (own in forgetting)
-            offers.append((is_known, -len(stem), Offer(_cased(words, form), ends, str(is_known))))
+            offer = Offer(_cased(words, form), self.hosts.get(ends, ends), str(is_known))
+            offers.append((is_known, -len(stem), offer))
         return max(offers)[-1] if offers and " " not in token else None
 
     def _stems_in(self, token: str) -> Iterator[tuple[int, int]]:
-        for prefix, suffixes in self._suffixes.items():
-            if token.startswith(prefix) and token.endswith(suffixes):
-                ends = (len(token) - len(each) for each in suffixes if token.endswith(each))
+        for prefix, by_last_letter in self._suffixes.items():
+            if token.startswith(prefix) and token.endswith(
+                own := by_last_letter.get(token[-1], by_last_letter[""])
+            ):
+                ends = (len(token) - len(each) for each in own if token.endswith(each))
                 yield from (
                     (len(prefix), end) for end in ends if end - len(prefix) >= _SHORTEST_STEM
                 )
 
     @cached_property
-    def _suffixes(self) -> dict[str, tuple[str, ...]]:
-        """Those of the rules, by their prefix."""
-        found: dict[str, tuple[str, ...]] = {}
-        for prefix, _, suffix in (ends.partition(_BETWEEN) for ends in self.rules):
-            if max(len(prefix), len(suffix)) <= _LONGEST_AFFIX:
-                found[prefix] = *found.get(prefix, ()), suffix
+    def _suffixes(self) -> dict[str, dict[str, tuple[str, ...]]]:
+        """Those of the rules, by their prefix and their last letter. An empty one fits any."""
+        found: dict[str, dict[str, tuple[str, ...]]] = {}
+        for ends in sorted(self.rules, key=len):
+            prefix, _, suffix = ends.partition(_BETWEEN)
+            if max(len(prefix), len(suffix)) <= _LONGEST_AFFIX or ends in self.hosts:
+                own = found.setdefault(prefix, {"": ()})
+                own[suffix[-1:]] = *own.get(suffix[-1:], own[""]), suffix
         return found
 
 
@@ -142,7 +158,8 @@ class Expander(NamedTuple):
             ends: (str(before), str(after)) for ends, (before, after) in stored["rules"].items()
         }
         stems = {stem: int(count) for stem, count in stored["stems"].items()}
-        return cls(Lexicon(listed, rules, stems), Question.of(within("multiwords_", stored)))
+        hosts = {ends: str(ending) for ends, ending in stored.get("hosts", {}).items()}
+        return cls(Lexicon(listed, rules, stems, hosts), Question.of(within("multiwords_", stored)))
 
     def stored(self) -> Stored:
         lists = {
@@ -150,7 +167,9 @@ class Expander(NamedTuple):
             for name in ("listed", "rules")
         }
         return (
-            lists | {"stems": self.lexicon.stems} | prefixed("multiwords_", self.question.stored())
+            lists
+            | {"stems": self.lexicon.stems, "hosts": self.lexicon.hosts}
+            | prefixed("multiwords_", self.question.stored())
         )
 
     def words(self, tokens: SeenTokens) -> dict[int, list[str]]:
@@ -181,6 +200,20 @@ def _rule_of(token: str, words: Sequence[str]) -> Iterator[tuple[str, Ends]]:
     if _SHORTEST_STEM <= size < len(token):
         ends = token[:start] + _BETWEEN + token[start + size :]
         yield ends, (joined[:joined_start], joined[joined_start + size :])
+
+
+def _hosts_with_clitics(seen: Iterable[tuple[str, Sequence[str]]]) -> Iterator[tuple[Ends, str]]:
+    """Each common ending of a host, as it is written and as it is meant, with each clitic."""
+    endings, clitics = Counter[Ends](), Counter[str]()
+    for token, (host, *others) in seen:
+        written = token.removesuffix(clitic := others[-1])
+        if len(others) == 1 and written != token and len(written) == len(host):
+            start = min(len(commonprefix([written, host])), len(host) - _ENDING)
+            if start >= _SHORTEST_STEM:
+                endings[written[start:], host[start:]] += 1
+                clitics[clitic] += 1
+    common = [each for each, count in endings.most_common(_MOST_JOINED) if count >= _FEWEST_STEMS]
+    return product(common, [each for each, _ in clitics.most_common(_MOST_JOINED)])
 
 
 def _key(form: str) -> str:
