@@ -67,3 +67,7 @@ $(VENV)/.docs: $(VENV)/.run
 $(VENV)/.neural: $(VENV)/.dev
 	$(INSTALL) --editable '.[neural]'
 	@touch $@
+
+$(VENV)/.peers: $(VENV)/.neural
+	$(INSTALL) --editable '.[peers]'
+	@touch $@

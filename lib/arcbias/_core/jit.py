@@ -70,7 +70,7 @@ def same_types(holder: Holder) -> Holder:
 
     Numba would work the type out in Python at each call, which takes longer than a short sentence.
     """
-    of_any_tuple, found = typeof_impl.dispatch(tuple), []
+    of_any_tuple, found = typeof_impl.dispatch(tuple), list[Any]()
 
     def type_of(value: Any, context: Any) -> Any:
         found[:] = found or [of_any_tuple(value, context)]

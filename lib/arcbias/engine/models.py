@@ -18,6 +18,7 @@ from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.treebank import Record
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.registry import ParserLike
+from arcbias.pipeline.card import Material
 from arcbias.pipeline.files import ModelFile
 from arcbias.pipeline.loading import model_in, with_code
 from arcbias.pipeline.model import Model
@@ -26,6 +27,7 @@ from arcbias.runtime.manifest import escaped
 from arcbias.runtime.tasks import Cache, Task
 from arcbias.systems.registry import SystemLike, is_shipped
 from arcbias.treebank.names import one_name
+from arcbias.treebank.reader import Loaded
 from arcbias.treebank.surface import SENTENCE
 
 
@@ -123,7 +125,24 @@ def model_of_run(
         words = run.scan("arcs").filter(treebank=treebank)
         model = _trained_again(entry, words, run.job["seed"], system, parser)
     sources = [file.absolute() for file in run.files]
-    return replace(model, name=entry["settings"]["name"], sources=sources)
+    material = _material(run, treebank, entry)
+    return replace(model, name=entry["settings"]["name"], sources=sources, material=material)
+
+
+def _material(run: StoredRun, treebank: str, entry: Mapping[str, Any]) -> list[Material]:
+    listed = run.table("treebanks").filter(treebank=treebank) if "treebanks" in run.tables else ()
+    facts = listed.row(0, named=True) if isinstance(listed, pl.DataFrame) and len(listed) else {}
+    known = {name: pl.lit(facts.get(name), pl.String) for name in ("release", "licence")}
+    words = (
+        run.scan("arcs")
+        .filter(treebank=treebank)
+        .select("treebank", "split", "file", "id", **known)
+    )
+    train, dev = _splits_of(entry, words, run.job["seed"])
+    material = Material.of("train", Loaded(train, pl.DataFrame()), [])
+    return (
+        material if dev is None else material + Material.of("dev", Loaded(dev, pl.DataFrame()), [])
+    )
 
 
 def _trained_again(
@@ -145,7 +164,13 @@ def _trained_again(
             " run's, so training it again could give another"
         )
     own.check()
+    return fit(own, *_splits_of(entry, words, seed), seed)
+
+
+def _splits_of(
+    entry: Mapping[str, Any], words: pl.LazyFrame, seed: int
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     dev = words.filter(split=entry["dev_split"]).collect() if "dev_split" in entry else None
     train = words.filter(split=entry["split"]).collect()
-    chosen = sample_of(train["sentence"].n_unique(), entry.get("max_train_trees"), seed)
-    return fit(own, train.filter(pl.lit(pl.Series(chosen)).gather(SENTENCE)), dev, seed)
+    chosen = sample_of(int((train["id"] == 1).sum()), entry.get("max_train_trees"), seed)
+    return train.filter(pl.lit(pl.Series(chosen)).gather(SENTENCE)), dev

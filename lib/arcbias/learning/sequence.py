@@ -31,7 +31,7 @@ _NO_LEARNING = np.empty(0, np.int32), np.empty((0, 0), np.bool_), 0
 
 
 class Classes(NamedTuple):
-    """A class scores the sum of its *parts*. Classes that start alike share the start of that sum."""
+    """A class scores the sum of its *parts*. Those that start alike share that much of it."""
 
     parts: Integers
     """A row for each class. Parts count from 1, and 0 pads a row."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 from operator import itemgetter
 from typing import Self
@@ -38,7 +38,7 @@ class Vocabulary(dict[str, int]):
 
 def composed(values: Iterable[str]) -> list[str]:
     """An accent may be part of its letter or follow it, and the word is the same."""
-    return list(map(unicodedata.normalize, repeat("NFC"), values))
+    return list(map(partial(unicodedata.normalize, "NFC"), values))
 
 
 class Attributes(dict[str, Sequence[str]]):

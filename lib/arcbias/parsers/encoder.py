@@ -64,7 +64,7 @@ class Encoder(Settings):
     def vectors(
         self, words: pl.DataFrame, is_spaced: bool = True, may_round: bool = True
     ) -> pl.Series:
-        """From the forms of whole sentences. A model stores the two ways that it was trained with."""
+        """From the forms of whole sentences. A model stores both ways as it was trained."""
         from arcbias.parsers.neural.machine import running_on
         from arcbias.parsers.neural.pretrained import Pretrained
 

@@ -36,9 +36,8 @@ from arcbias.systems.configuration import (
 from arcbias.systems.registry import steps_of
 from arcbias.systems.steps import Steps, joined_steps, one_of, recompiled
 from arcbias.systems.system import System, Variant
-from arcbias.treebank.arcs import GIVEN_HEAD
 
-GIVEN_LABEL = "given_deprel"
+GIVEN_HEAD, GIVEN_LABEL = "given_head", "given_deprel"
 _HEAD, _LABEL, _AWAITED, _AWAITED_ON_LEFT, _NOTES = range(5)
 """Rows of notes. An item *awaits* its given dependents that have no head yet."""
 _NEXT_WORD, _COPY_SIZE, _FIRST_ARC = range(3)
@@ -156,7 +155,7 @@ def _is_eager(system: System) -> bool:
 
 @step
 def _load(configuration: Configuration, is_projective: bool) -> None:
-    """Note the next sentence's given arcs. Of two that cross, a projective system gets the shorter."""
+    """Note the next sentence's arcs. Of two that cross, a projective system gets the shorter."""
     length, first = sentence_length(configuration), work(configuration, _NEXT_WORD)
     set_work(configuration, _NEXT_WORD, first + length)
     before = _FIRST_ARC + 2 * (first - 1)

@@ -30,7 +30,7 @@ def note_margins(
     chosen: int,
     margins: Floats,
 ) -> None:
-    """A close rival casts doubt on the word that it would attach, and on the one that is attached."""
+    """A close rival casts doubt on the word that it would attach, and on the chosen move's."""
     permitted, move = steps.permitted(configuration) if len(margins) else 0, 0
     while permitted >> move:
         if permitted >> move & 1:

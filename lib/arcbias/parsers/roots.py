@@ -9,9 +9,9 @@ from pydantic import Field
 from arcbias._core.jit import Flags, Integers, Offsets
 from arcbias._core.settings import Settings
 from arcbias.learning.analyses import GIVEN_TAGS
-from arcbias.parsers.guided import GIVEN_LABEL
+from arcbias.parsers.guided import GIVEN_HEAD, GIVEN_LABEL
 from arcbias.systems.features import COLUMNS
-from arcbias.treebank.arcs import GIVEN_HEAD, sentence_offsets
+from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded, texts, with_series
 from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.trees import measure_shape

@@ -39,7 +39,9 @@ class Material(NamedTuple):
 
         A licence is looked for only in a treebank's own folder: one of UD's, or of the `folders`.
         """
-        names = pl.selectors.by_name("treebank", "release", "split", "file", require_all=False)
+        names = pl.selectors.by_name(
+            "treebank", "release", "split", "licence", "file", require_all=False
+        )
         parts = loaded.arcs.group_by(names.cast(pl.String), maintain_order=True)
         found: dict[tuple[str | None, ...], Self] = {}
         for row in parts.agg(sentences=(pl.col("id") == 1).sum(), words=pl.len()).to_dicts():

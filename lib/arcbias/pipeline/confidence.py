@@ -105,4 +105,4 @@ def _features(parsed: pl.DataFrame, quantiles: NDArray[np.float64]) -> NDArray[n
 
 
 def _logistic(sums: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(sums / 2)) / 2
+    return np.asarray((1 + np.tanh(sums / 2)) / 2)

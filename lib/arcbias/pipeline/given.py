@@ -5,34 +5,27 @@ in the other rows.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted, listed
-from arcbias.parsers.guided import GIVEN_LABEL
-from arcbias.parsers.margins import CONFIDENCE
+from arcbias.parsers.guided import GIVEN_HEAD, GIVEN_LABEL
 from arcbias.parsers.roots import Roots
-from arcbias.parsers.spanning import best_tree
-from arcbias.treebank.arcs import GIVEN_HEAD, sentence_numbers, sentence_offsets
+from arcbias.pipeline.confidence import without_confidence
+from arcbias.treebank.arcs import HEAD_CELLS, NO_GRAPHS, sentence_numbers, sentence_offsets
 from arcbias.treebank.surface import SENTENCE, sentence_named
 from arcbias.treebank.trees import cycle_starts
 
 Treatment = Literal["default", "keep", "replace"]
 
-ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "deprel")
-_NEVER_BLANK = ("upos", "head", "deprel")
-_PREDICTED_ARC, _ARC_FROM_GRANDPARENT, _ARC_FROM_A_ROOT, _PER_WORD_AWAY = 4.0, 2.0, 1.0, 1e-4
-"""How much a tree that must be mended wants each arc."""
-_MISPLACED_ROOT = 100.0
+ARCS = ("head", "deprel")
+ANNOTATION = ("lemma", "upos", "xpos", "feats", *ARCS)
+_NEVER_BLANK = ("upos", *ARCS)
 
 log = logging.getLogger(__name__)
-
-
-def given(name: str) -> str:
-    return f"given_{name}"
 
 
 def treatment_of(keep: bool, replace: bool) -> Treatment:
@@ -47,123 +40,99 @@ def cells_that_stay(
     """Of the `columns` that a model fills."""
     if treatment == "replace":
         return []
-    cells = {
-        name: words[GIVEN_HEAD if name == "head" else name]
-        for name in columns
-        if name != "head" or GIVEN_HEAD in words
-    }
-    is_given = {name: own != "_" for name, own in cells.items()}
-    is_given = {name: own for name, own in is_given.items() if own.any()}
+    cells = _annotated(words, columns)
     if treatment == "default":
-        for name in (
-            name for name in _NEVER_BLANK if name in is_given and not is_given[name].all()
-        ):
-            raise ArcbiasError(
-                f"{name.upper()} is given for {is_given[name].sum():,} of the"
-                f" {counted(len(words), 'word')}, first in {_place(words, is_given[name].arg_true()[:1])}."
-                " Pass --keep to keep those cells and fill the rest to fit them, or --replace to"
-                " replace them (in Python, keep=True or replace=True)"
-            )
-        if names := [*is_given, *["deps"] * (words["deps"] != "_").any()]:
-            log.info("replaced the input's %s; --keep keeps them", listed([*map(str.upper, names)]))
+        _say_what_goes(words, cells)
         return []
-    if "feats" in is_given and "upos" in is_given and is_given["upos"].all():
+    if "feats" in cells and "upos" in cells and not cells["upos"].has_nulls():
         # In a tagged text, a blank says that the word has no features.
-        is_given["feats"] = is_given["upos"]
-    kept = {name: cells[name].set(~own, None) for name, own in is_given.items()}  # type: ignore[arg-type]
-    if kept.keys() & {"head", "deprel"}:
+        cells["feats"] = words["feats"]
+    if cells.keys() & ARCS:
         blank = pl.repeat(None, len(words), dtype=pl.String, eager=True)
-        labels = kept.setdefault("deprel", blank)
-        kept["head"] = _checked_heads(words, kept.get("head", blank), labels, roots, is_single)
-    return [own.alias(given(name)) for name, own in kept.items()]
+        labels = cells.setdefault("deprel", blank)
+        cells["head"] = _checked_heads(words, cells.get("head", blank), labels, roots, is_single)
+    return [own.alias(_given(name)) for name, own in cells.items()]
 
 
-def with_given(words: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+def cleared(
+    words: pl.DataFrame, columns: Iterable[str], given: Sequence[pl.Series]
+) -> pl.DataFrame:
+    """Without what would pass for a prediction: `columns` that no part fills, and old graphs."""
+    kept = {own.name: own for own in given}
+    blanks = {name: pl.lit(kept.get(_given(name))).fill_null("_") for name in columns}
+    if not all(name in kept and not kept[name].has_nulls() for name in (GIVEN_HEAD, GIVEN_LABEL)):
+        blanks |= NO_GRAPHS
+    return without_confidence(words).drop(HEAD_CELLS, strict=False).with_columns(**blanks)
+
+
+def with_given(words: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
     """With the given cells in the place of what was predicted."""
-    names = [name for name in columns if given(name) in words]
-    return (
-        words.with_columns(pl.coalesce(given(name), name).alias(name) for name in names)
-        if names
-        else words
-    )
+    own = {name: pl.coalesce(_given(name), name) for name in columns if _given(name) in words}
+    return words.with_columns(**own) if own else words
 
 
-def holding_given_arcs(parsed: pl.DataFrame, roots: Roots, is_single: bool) -> pl.DataFrame:
-    """Each parse that does not hold its given arcs becomes the nearest tree that does."""
-    heads, wanted = parsed["head"].to_numpy().copy(), parsed[GIVEN_HEAD].fill_null(-1).to_numpy()
-    is_dependent = (
-        (~parsed[GIVEN_LABEL].is_in([*roots.labels, *roots.reserved])).fill_null(False).to_numpy()
-    )
-    offsets, sentence, on_root = sentence_offsets(parsed), sentence_numbers(parsed), heads == 0
-    is_wrong = np.where(wanted >= 0, wanted != heads, is_dependent & on_root)
-    is_wrong |= is_single & (wanted == 0) & (np.bincount(sentence, on_root)[sentence] > 1)
-    for own in (slice(*offsets[number : number + 2]) for number in np.unique(sentence[is_wrong])):
-        heads[own] = _nearest_tree(heads[own], wanted[own], is_dependent[own], is_single)
-    is_moved, label = pl.Series("moved", heads != parsed["head"].to_numpy()), pl.col("deprel")
-    parsed = parsed.with_columns(head=heads)
-    if CONFIDENCE in parsed:
-        parsed = parsed.with_columns(parsed[CONFIDENCE].set(is_moved, -np.inf))
-    return parsed.with_columns(
-        deprel=pl.when(is_moved & (pl.col("head") == 0))
-        .then(pl.lit(roots.labels[0]))
-        .when(is_moved & label.is_in(roots.reserved))
-        .then(pl.lit("dep"))
-        .otherwise(label)
-    )
+def _given(name: str) -> str:
+    return f"given_{name}"
 
 
-def _nearest_tree(
-    heads: np.ndarray, wanted: np.ndarray, is_dependent: np.ndarray, is_single: bool
-) -> np.ndarray:
-    words, is_given = np.arange(len(heads)), wanted >= 0
-    scores = -_PER_WORD_AWAY * np.abs(np.arange(len(heads) + 1) - words[:, None] - 1.0)
-    own = np.append(0, np.where(is_given, wanted, heads))
-    scores[:, 1:] += _ARC_FROM_A_ROOT * (own[1:] == 0)
-    scores[words, own[heads]] += _ARC_FROM_GRANDPARENT
-    scores[words, heads] += _PREDICTED_ARC
-    scores[is_dependent, 0] -= _MISPLACED_ROOT
-    scores[is_given] = -np.inf
-    scores[is_given, wanted[is_given]] = 0
-    return best_tree(scores, single_root=is_single)
+def _annotated(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, pl.Series]:
+    """The columns that are not empty, with null for a blank."""
+    cells = {name: words[name] for name in columns if name != "head"}
+    if HEAD_CELLS in words:
+        # A program that does not parse may fill HEAD all the same: with 0, or with the word before.
+        heads, before = words[HEAD_CELLS], (words["id"] - 1).cast(pl.String)
+        is_filler = (heads == "0").all() or (heads == before).all()
+        if not is_filler or (words["deprel"] != "_").any():
+            cells["head"] = heads
+    own = {name: cells[name].replace("_", None) for name in columns if name in cells}
+    return {name: each for name, each in own.items() if each.count()}
+
+
+def _say_what_goes(words: pl.DataFrame, cells: Mapping[str, pl.Series]) -> None:
+    for name, own in cells.items():
+        if name in _NEVER_BLANK and own.has_nulls():
+            first = _place(words, own.is_not_null().arg_true()[:1])
+            raise ArcbiasError(
+                f"{name.upper()} is given for {own.count():,} of the {counted(len(words), 'word')},"
+                f" first in {first}. Pass --keep to keep those cells and fill the rest to fit them,"
+                " or --replace to replace them (in Python, keep=True or replace=True)"
+            )
+    if names := [*cells, *["deps"] * (words["deps"] != "_").any()]:
+        log.info("replaced the input's %s; --keep keeps them", listed([*map(str.upper, names)]))
 
 
 def _checked_heads(
     words: pl.DataFrame, cells: pl.Series, labels: pl.Series, roots: Roots, is_single: bool
 ) -> pl.Series:
     """As numbers. The label of a root says where its head is."""
-    numbers = cells.str.strip_chars().cast(pl.Int32, strict=False)
-    table = words.select("id", number=numbers, cell=cells, label=labels)
-    head, sentence = pl.col("number"), words.select(SENTENCE).to_series()
+    sentence = sentence_numbers(words)
 
-    def refuse(is_wrong: pl.Series, fault: str) -> None:
-        for row in is_wrong.arg_true()[:1]:
-            rows = (is_wrong & (sentence == sentence[row])).arg_true()
-            raise ArcbiasError(f"no tree can hold the given arcs of {_place(words, rows)}: {fault}")
+    def refuse(is_wrong: pl.Expr, fault: str) -> None:
+        rows = words.select(is_wrong.fill_null(False)).to_series().arg_true().to_numpy()
+        if len(rows):
+            place = _place(words, pl.Series(rows[sentence[rows] == sentence[rows[0]]]))
+            raise ArcbiasError(f"no tree can hold the given arcs of {place}: {fault}")
 
-    is_inside = head.is_between(0, pl.len().over(SENTENCE)).fill_null(False)
-    refuse(
-        table.select(pl.col("cell").is_not_null() & ~is_inside).to_series(),
-        "the head is no word of the sentence",
-    )
-    heads = table.select(
-        head.fill_null(pl.when(pl.col("label").is_in(roots.reserved)).then(pl.lit(0, pl.Int32)))
-    ).to_series()
+    numbers = pl.lit(cells.str.strip_chars().cast(pl.Int32, strict=False))
+    is_inside = numbers.is_between(0, pl.len().over(SENTENCE)).fill_null(False)
+    refuse(pl.lit(cells.is_not_null()) & ~is_inside, "the head is no word of the sentence")
+    of_root = pl.when(labels.is_in(roots.reserved)).then(pl.lit(0, pl.Int32))
+    heads = words.select(numbers.fill_null(of_root)).to_series()
     chain = heads.fill_null(0).to_numpy(writable=True)
-    for start in np.flatnonzero(cycle_starts(chain, sentence_offsets(words)))[:1].tolist():
-        is_on_cycle, row, before = np.zeros(len(words), bool), start, start - words["id"][start]
+    for row in cycle_starts(chain, sentence_offsets(words)).nonzero()[0][:1].tolist():
+        is_on_cycle, before = np.zeros(len(words), bool), row - words["id"][row]
         while not is_on_cycle[row]:
             is_on_cycle[row], row = True, before + chain[row]
-        refuse(pl.Series(is_on_cycle), "they make a cycle")
-    on_root = pl.lit(heads == 0).fill_null(False)
-    several = words.select(on_root & (on_root.sum().over(SENTENCE) > 1) & is_single).to_series()
-    refuse(several, "each is a root. To allow several, pass --no-single-root")
+        refuse(pl.lit(pl.Series(is_on_cycle)), "they make a cycle")
+    on_root = heads.eq_missing(0).to_numpy()
+    several = on_root & (np.bincount(sentence, on_root)[sentence] > 1) & is_single
+    refuse(pl.lit(pl.Series(several)), "each is a root. To allow several, pass --no-single-root")
     return heads
 
 
 def _place(words: pl.DataFrame, rows: pl.Series) -> str:
     """Some words of one sentence: by their lines, if they have any."""
-    own = words[rows]
-    unit = "line" if own["file"][0] and own["line"].null_count() == 0 else "word"
-    numbers = listed([str(each) for each in own["line" if unit == "line" else "id"]])
-    where = own["file"][0] if unit == "line" else sentence_named(words, rows[0])
-    return f"{unit}{'s' * (len(own) > 1)} {numbers} of {where}"
+    own, plural = words[rows], "s" * (len(rows) > 1)
+    if own["file"][0] and not own["line"].has_nulls():
+        return f"line{plural} {listed([*map(str, own['line'])])} of {own['file'][0]}"
+    return f"word{plural} {listed([*map(str, own['id'])])} of {sentence_named(words, rows[0])}"

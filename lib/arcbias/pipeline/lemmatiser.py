@@ -5,6 +5,7 @@ Of the edits that fit a new word, the perceptron chooses one. Its best sign is w
 a lemma that it knows.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -29,10 +30,12 @@ from arcbias.treebank.surface import SENTENCE
 Word = tuple[str, ...]
 """A form, a UPOS and a FEATS."""
 
-_WORD, _EDIT = ("form", "upos", "feats"), ("start", "new_start", "end", "new_end")
+_WORD, _EDIT = ("form", "upos", "feats"), ("upos", "start", "new_start", "end", "new_end")
 _SHORTEST_STEM, _FEWEST_USES, _MOST_USES_OF_A_RARE_WORD = 2, 2, 10
-_UNKNOWN, _OF_ANOTHER_TAG, _OF_THIS_TAG, _OF_THIS_FORM = range(4)
-"""What is known of a candidate: that it is some word's lemma, or even this form's."""
+_UNKNOWN, _OF_ANOTHER_TAG, _OF_THIS_TAG = range(3)
+"""Whether a candidate is a lemma that training saw."""
+_NO_EDIT = (0, "", "", "")
+_LAST_LETTERS, _LONG = 4, 8
 _OF_A_FORM = ("shape", "suffix[2]", "suffix[3]", "suffix[4]", "prefix[2]")
 _FEATURES = Features.of(
     *(
@@ -79,14 +82,11 @@ class Lexicon:
     def of(cls, words: pl.DataFrame) -> Self:
         counts = words.group_by(*_WORD, "lemma", maintain_order=True).len()
         entries = counts.reverse().sort("len", maintain_order=True).drop("len")
-        pairs = entries.select("upos", pl.col("form", "lemma").str.to_lowercase()).unique(
-            maintain_order=True
-        )
-        uses = Counter((upos, *edit) for upos, *pair in pairs.iter_rows() for edit in _edit(*pair))
+        small = entries.select("upos", pl.col("form", "lemma").str.to_lowercase())
+        pairs = small.unique(maintain_order=True).iter_rows()
+        uses = Counter((upos, *edit) for upos, *pair in pairs for edit in _edit(*pair))
         edits = [each for each, count in uses.items() if count >= _FEWEST_USES and any(each[1:])]
-        return cls(
-            entries, pl.DataFrame(edits, dict.fromkeys(("upos", *_EDIT), pl.String), orient="row")
-        )
+        return cls(entries, pl.DataFrame(edits, dict.fromkeys(_EDIT, pl.String), orient="row"))
 
     @cached_property
     def lemmas(self) -> dict[Word, str]:
@@ -119,7 +119,7 @@ class Lexicon:
         """By UPOS and by the ending that they cut. Each shorter ending has an entry too."""
         edits: dict[str, dict[str, list[tuple[int, str, str, str]]]] = {}
         for number, (upos, start, new_start, end, new_end) in enumerate(self.edits.iter_rows(), 1):
-            own = edits.setdefault(upos, {"": [(0, "", "", "")]})
+            own = edits.setdefault(upos, {"": [_NO_EDIT]})
             for size in range(len(end)):
                 own.setdefault(end[size:], [])
             own[end].append((number, start, new_start, new_end))
@@ -128,29 +128,25 @@ class Lexicon:
     def candidates(self, words: Sequence[Word], forgets: bool = False) -> Candidates:
         """If it `forgets`, each word is treated as if training had never seen its form."""
         lemmas, facts, offsets = list[str](), list[int](), [0]
-        uses, no_edits = self._uses, {"": [(0, "", "", "")]}
+        uses, no_edits = self._uses, {"": [_NO_EDIT]}
         for form, upos, _ in words:
-            lower, edits, cut = form.lower(), self._edits.get(upos, no_edits), 0
-            spellings = (
-                (lower,)
-                if lower == form
-                else (lower, form, lower.capitalize())[: 2 + form.isupper()]
-            )
-            while (fitting := edits.get(lower[len(lower) - cut :])) is not None:
-                for number, start, new_start, new_end in fitting:
-                    end = len(form) - cut
-                    if number and not (
-                        end - len(start) >= _SHORTEST_STEM and lower.startswith(start)
-                    ):
-                        continue
-                    for case, spelling in enumerate(spellings):
-                        lemmas.append(lemma := new_start + spelling[len(start) : end] + new_end)
-                        known = (
-                            _known(uses[lemma], upos, lower, forgets) if lemma in uses else _UNKNOWN
-                        )
-                        facts += number, case, cut, known
-                if (cut := cut + 1) > len(form):
+            lower, edits = form.lower(), self._edits.get(upos, no_edits)
+            # A lemma may keep the form's capitals, or of a form in capitals just the first.
+            cases = 1 if lower == form else 2 + form.isupper()
+            spellings = list(enumerate((lower, form, lower.capitalize())[:cases]))
+            for cut in range(len(form) + 1):
+                if (fitting := edits.get(lower[len(lower) - cut :])) is None:
                     break
+                for number, start, new_start, new_end in fitting:
+                    is_long = len(form) - cut - len(start) >= _SHORTEST_STEM
+                    for case, own in (
+                        spellings if not number or (is_long and lower.startswith(start)) else ()
+                    ):
+                        lemmas.append(
+                            lemma := new_start + own[len(start) : len(own) - cut] + new_end
+                        )
+                        known = lemma in uses and _known(uses[lemma], upos, lower, forgets)
+                        facts += number, case, cut, known
             offsets.append(len(lemmas))
         bounds = np.array(offsets)
         return Candidates(lemmas, bounds, _keys(words, lemmas, facts, np.diff(bounds)))
@@ -174,21 +170,18 @@ class Lemmatiser(NamedTuple):
         rare = pl.concat(each.filter(is_rare).select(*_WORD, "lemma") for each in (gold, tagged))
         examples = rare.unique(maintain_order=True)
         lemmas, offsets, keys = lexicon.candidates(examples.select(_WORD).rows(), forgets=True)
-        is_right = (
-            texts("", lemmas)
-            == examples["lemma"][np.arange(len(examples)).repeat(np.diff(offsets))]
-        )
-        return cls(
-            lexicon, Ranker.trained(keys, offsets, is_right.to_numpy(writable=True), generator)
-        )
+        wanted = examples["lemma"][np.arange(len(examples)).repeat(np.diff(offsets))]
+        is_right = (texts("lemma", lemmas) == wanted).to_numpy(writable=True)
+        return cls(lexicon, Ranker.trained(keys, offsets, is_right, generator))
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
         entries, edits = (
             stored[name].select(columns).cast(pl.String).drop_nulls()
-            for name, columns in {"entries": (*_WORD, "lemma"), "edits": ("upos", *_EDIT)}.items()
+            for name, columns in {"entries": (*_WORD, "lemma"), "edits": _EDIT}.items()
         )
         own = cls(Lexicon(entries, edits), Ranker.of(stored))
+        # This builds the lexicon's indexes, which the first sentence would otherwise wait for.
         own.lemmas([("", "", "")])
         return own
 
@@ -206,9 +199,8 @@ class Lemmatiser(NamedTuple):
         found = list(map(self.lexicon.look_up, words))
         if new := [place for place, lemma in enumerate(found) if lemma is None]:
             lemmas, offsets, keys = self.lexicon.candidates([words[place] for place in new])
-            chosen = composed(
-                lemmas[row].strip() for row in self.ranker.choose(keys, offsets).tolist()
-            )
+            rows = self.ranker.choose(keys, offsets).tolist()
+            chosen = composed(" ".join(lemmas[row].split()) for row in rows)
             for place, lemma in zip(new, chosen, strict=True):
                 found[place] = lemma or words[place][0]
         return found
@@ -245,15 +237,12 @@ def _keys(
     of_words: dict[str, Iterable[str]] = {name: forms[name] for name in _OF_A_FORM}
     of_words |= {"upos": (word[1] for word in words), "tags": (word[1] + word[2] for word in words)}
     values = {name: hashed(each).repeat(sizes) for name, each in of_words.items()}
-    values |= zip(
-        ("edit", "case", "cut", "known"), np.array(facts, np.uint64).reshape(-1, 4).T, strict=True
-    )
-    letters = np.frombuffer(
-        f"\n\n\n{chr(10).join(lemmas)}\n".encode("utf-32-le"), np.uint32
-    ).astype(np.uint64)
-    ends, last = np.flatnonzero(letters == ord("\n"))[2 : 3 + len(lemmas)], np.uint64(0)
-    values["length"] = np.minimum(np.diff(ends), 8).astype(np.uint64)
-    for size in range(1, 5):
-        own = letters[ends[1:] - size] * (values["length"] > size)
-        values[f"last{size}"] = last = last * np.uint64(0x110003) + own
-    return _FEATURES.keys(values)
+    numbers = np.array(facts, np.uint64).reshape(-1, 4).T
+    values |= zip(("edit", "case", "cut", "known"), numbers, strict=True)
+    lengths = np.fromiter(map(len, lemmas), np.int64)
+    letters = np.frombuffer("".join([*lemmas, " "]).encode("utf-32-le"), np.uint32)
+    ends, last = lengths.cumsum(), np.zeros(len(lemmas), np.uint64)
+    for size in range(1, _LAST_LETTERS + 1):
+        own = letters.take(ends - size, mode="clip") * (lengths >= size)
+        values[f"last{size}"] = last = last * np.uint64(sys.maxunicode + 4) + own
+    return _FEATURES.keys(values | {"length": np.minimum(lengths, _LONG).astype(np.uint64)})

@@ -14,7 +14,7 @@ from arcbias._core.errors import ArcbiasError, listed
 from arcbias._core.outputs import Destination
 from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.guided import GIVEN_LABEL
+from arcbias.parsers.guided import GIVEN_HEAD, GIVEN_LABEL
 from arcbias.parsers.limits import check_sentences_tagged, check_tags
 from arcbias.parsers.margins import CONFIDENCE
 from arcbias.parsers.parser import Parser
@@ -24,17 +24,18 @@ from arcbias.pipeline.confidence import (
     FEWEST_WORDS,
     Calibration,
     with_confidence,
-    without_confidence,
 )
 from arcbias.pipeline.files import ModelFile, is_model
 from arcbias.pipeline.given import (
     ANNOTATION,
+    ARCS,
     Treatment,
     cells_that_stay,
-    holding_given_arcs,
+    cleared,
     treatment_of,
     with_given,
 )
+from arcbias.pipeline.mending import holding_given_arcs
 from arcbias.pipeline.part import Part
 from arcbias.pipeline.parts import ParserPart, TokeniserPart
 from arcbias.pipeline.punctuation import around_punctuation
@@ -43,12 +44,10 @@ from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
-from arcbias.treebank.arcs import GIVEN_HEAD, NO_GRAPHS, with_tree_columns
+from arcbias.treebank.arcs import with_tree_columns
 from arcbias.treebank.checked import TreebankLike
 from arcbias.treebank.columns import with_series
 from arcbias.treebank.documents import Texts
-
-_ARCS = ("head", "deprel")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -65,7 +64,7 @@ class Model:
     tags: Mapping[str, Collection[str]]
     """The tags that it has seen, in each column that it needs."""
     dev_scores: Mapping[str, float] = field(default_factory=dict)
-    """The `uas` and the `las` on the dev set, if it had one, and the accuracy of its other columns."""
+    """The `uas` and the `las` on its dev set, if any, and the accuracy of its other columns."""
     unbuilt_trees: int | None = None
     """How many training trees its system cannot build as they are. None if that was not counted."""
     sources: Sequence[Path] = field(default=(), compare=False)
@@ -154,7 +153,7 @@ class Model:
 
     @property
     def card(self) -> Card:
-        """What it learnt from and under which licence, its parts, its settings and its dev scores."""
+        """What it learnt from and under which licence, its parts, settings and dev scores."""
         return Card.of(self._header())
 
     @property
@@ -176,8 +175,8 @@ class Model:
         return keys | ({"system": self.parser.default_name} if self.parser.variant else {})
 
     @cached_property
-    def writes(self) -> frozenset[str]:
-        return frozenset(name for part in self.parts for name in part.writes)
+    def writes(self) -> list[str]:
+        return [name for name in ANNOTATION if any(name in part.writes for part in self.parts)]
 
     @property
     def is_tagging(self) -> bool:
@@ -214,19 +213,10 @@ class Model:
         treatment: Treatment = "replace",
         confidence: bool = False,
     ) -> pl.DataFrame:
-        names = ANNOTATION if self.is_tagging else _ARCS
+        names = ANNOTATION if self.is_tagging else ARCS
         given = cells_that_stay(words, names, treatment, self.roots, self._is_single(single_root))
-        # What the input had must not pass for a prediction, and its graphs go with its trees.
-        blanks = {name: pl.lit("_") for name in names if name not in self.writes}
-        whole = {column.name for column in given if not column.has_nulls()}
-        blanks |= {} if {GIVEN_HEAD, GIVEN_LABEL} <= whole else NO_GRAPHS
-        bare = without_confidence(words).drop(GIVEN_HEAD, strict=False).with_columns(**blanks)
-        return self._filled(
-            with_given(bare.hstack(given), list(blanks))[bare.columns],
-            single_root,
-            given,
-            confidence,
-        )
+        bare = cleared(words, (name for name in names if name not in self.writes), given)
+        return self._filled(bare, single_root, given, confidence)
 
     def _filled(
         self,
@@ -238,10 +228,8 @@ class Model:
         if confidence:
             self.check_confidence()
         parsed = self.predict_checked(words, single_root, given, confidence)
-        words = with_series(words, (parsed[name] for name in ANNOTATION if name in self.writes))
-        return with_tree_columns(
-            with_confidence(words, parsed[CONFIDENCE]) if confidence else words
-        )
+        words = with_confidence(words, parsed[CONFIDENCE]) if confidence else words
+        return with_tree_columns(with_series(words, map(parsed.get_column, self.writes)))
 
     def _is_single(self, single_root: bool | None) -> bool:
         return self.roots.are_single if single_root is None else single_root
@@ -263,17 +251,13 @@ class Model:
         words = pl.DataFrame([*(words[name] for name in read if name in words), *given, *asked])
         predict = partial(self._predict, is_single=self._is_single(single_root))
         if self.tokeniser and not self.tokeniser.knows_punctuation and GIVEN_HEAD not in words:
-            return with_given(
-                around_punctuation(words, predict),
-                [name for name in ANNOTATION if name in self.writes],
-            )
+            return with_given(around_punctuation(words, predict), self.writes)
         return predict(words)
 
     def _predict(self, words: pl.DataFrame, is_single: bool) -> pl.DataFrame:
         for part in self.parts:
-            words = with_given(
-                part.apply(words), [name for name in part.writes if name not in _ARCS]
-            )
+            tags = (name for name in part.writes if name not in ARCS)
+            words = with_given(part.apply(words), tags)
         if GIVEN_HEAD in words:
             words = holding_given_arcs(words, self.roots, is_single)
         words = with_given(with_single_roots(words, self.roots) if is_single else words, ["deprel"])
@@ -281,9 +265,8 @@ class Model:
             return words
         chances = self.calibration.chances(words)
         if GIVEN_HEAD in words:
-            chances = chances.set(
-                words[GIVEN_HEAD].is_not_null() & words[GIVEN_LABEL].is_not_null(), 1
-            )
+            is_given = words[GIVEN_HEAD].is_not_null() & words[GIVEN_LABEL].is_not_null()
+            chances = chances.set(is_given, 1)
         return words.with_columns(chances)
 
     def to_bytes(self) -> bytes:

@@ -12,7 +12,7 @@ from arcbias._core.seeds import generator_for
 from arcbias.learning.analyses import GIVEN_TAGS, PREDICTED
 from arcbias.learning.stored import Stored, as_files
 from arcbias.parsers.encoder import VECTORS
-from arcbias.parsers.guided import GIVEN_LABEL
+from arcbias.parsers.guided import GIVEN_HEAD, GIVEN_LABEL
 from arcbias.parsers.margins import CONFIDENCE
 from arcbias.parsers.parser import Parser, Predictor, Size
 from arcbias.pipeline.lemmatiser import Lemmatiser, has_lemma
@@ -22,13 +22,13 @@ from arcbias.pipeline.tokeniser.characters import SOFT_HYPHEN
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.pipeline.trees import checked_parse
 from arcbias.pipeline.xpos import XposTagger
-from arcbias.treebank.arcs import GIVEN_HEAD, sentence_numbers
+from arcbias.treebank.arcs import sentence_numbers
 from arcbias.treebank.columns import coded, texts, with_series
 
 _TOKENISER_SECONDS_PER_WORD, _TOKENISER_BYTES_PER_WORD, _MOST_TOKENISED = 2.5e-5, 4000, 280_000
 _TAGGER_SECONDS_PER_WORD, _TAGGER_BYTES_PER_WORD = 2.5e-6, 2000
 _FEWEST_ANNOTATED = 0.1
-"""The share of its words that a treebank must have lemmas or XPOS for, for a model to learn them."""
+"""The share of a treebank's words that must have lemmas or XPOS, for a model to learn them."""
 
 
 class TokeniserPart(TrainedPart):

@@ -10,7 +10,7 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias._core.text import DEFAULT_ENCODING, rereadable, text_blocks
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser, split_at_spaces
-from arcbias.treebank.arcs import GIVEN_HEAD
+from arcbias.treebank.arcs import HEAD_CELLS
 from arcbias.treebank.checked import Table, arc_table_of, as_polars
 from arcbias.treebank.documents import Documents, Texts, Tokens, visible
 from arcbias.treebank.layout import find_treebanks
@@ -50,7 +50,7 @@ class Splitting:
         first_id: int | None = None,
         must_be_text: bool = False,
     ) -> Loaded:
-        """A file of CoNLL-U or of plain text. With `first_id`, a text is one document of several."""
+        """A file of CoNLL-U or of plain text. With `first_id`, a text is one of several."""
         with rereadable(path) as file:
             if (text := plain_text_in(file, encoding)) is None:
                 if must_be_text:
@@ -77,25 +77,27 @@ def words_in_table(given: Table) -> pl.DataFrame:
     if "head" in table and not table["head"].dtype.is_nested() and table["head"].count():
         # pandas turns whole numbers into floats where some are missing.
         heads = pl.col("head").cast(pl.String).str.strip_suffix(".0").replace(["", "NaN"], None)
-        table = table.with_columns(heads.fill_null("_").alias(GIVEN_HEAD))
+        table = table.with_columns(heads.fill_null("_").alias(HEAD_CELLS))
     return arc_table_of(table, trees=False)
 
 
 def words_in_lists(sentences: Iterable[Sequence[str]]) -> pl.DataFrame:
     """As if each sentence stood on a line, with spaces between its tokens."""
-    lists = [sentences] if isinstance(sentences, str) else list(sentences)
-    for number, tokens in enumerate(lists):
-        if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-            raise ArcbiasError('expected a list of tokens for each sentence, as in [["A", "list"]]')
-        lists[number] = own = list(tokens)
-        for token in own or [""]:
-            if not isinstance(token, str) or not visible(token).strip():
-                raise ArcbiasError(
-                    f"sentence {number} has {f'the token {token!r}' if own else 'no tokens'}"
-                )
-    lists = [[token.strip() for token in tokens] for tokens in lists]
+    lists = [_tokens_in(each, number) for number, each in enumerate(sentences)]
     documents = Documents.of("\n".join(map(" ".join, lists)))
     sizes = np.array([len(token) for tokens in lists for token in tokens])
     ends, is_last = (sizes + 1).cumsum() - 1, np.zeros(len(sizes), bool)
     is_last[np.cumsum(list(map(len, lists))) - 1] = True
     return words_of(documents, Tokens(ends - sizes, ends, is_last, {}))
+
+
+def _tokens_in(sentence: object, number: int) -> list[str]:
+    if isinstance(sentence, str) or not isinstance(sentence, Iterable):
+        raise ArcbiasError('expected a list of tokens for each sentence, as in [["A", "list"]]')
+    if not (tokens := list(sentence)):
+        raise ArcbiasError(f"sentence {number} has no tokens")
+    for token in (
+        each for each in tokens if not isinstance(each, str) or not visible(each).strip()
+    ):
+        raise ArcbiasError(f"sentence {number} has the token {token!r}, which is no word")
+    return [each.strip() for each in tokens]

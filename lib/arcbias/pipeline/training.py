@@ -25,6 +25,7 @@ from arcbias.treebank.surface import SENTENCE
 _TRAINED_ON, _MOST_HELD_OUT = 3, 20_000
 """A stand-in learns from one stretch of sentences in so many, and then parses so many words."""
 _STRETCHES = 30
+_FOR_TEXT = ("feats", *AFTER_PARSING, "misc", "multiword_token", "comments")
 _METRICS = {"upos": "upos", "xpos": "xpos", "feats": "ufeats", "lemma": "lemmas"}
 
 
@@ -72,13 +73,12 @@ def fit(
 
 def _accuracies(model: Model, parsed: pl.DataFrame, gold: pl.DataFrame) -> dict[str, float]:
     written = [name for name in _METRICS if name in model.writes and (gold[name] != "_").any()]
-    return {
-        _METRICS[name]: 100 * (parsed[name] == gold[name]).sum() / len(gold) for name in written
-    }
+    right = {_METRICS[name]: int((parsed[name] == gold[name]).sum()) for name in written}
+    return {name: 100 * count / len(gold) for name, count in right.items()}
 
 
 def _calibrated_by_a_stand_in(model: Model, data: Data) -> Calibration | None:
-    """The model itself loses no training tree: a second parser learns from some, and parses the rest."""
+    """The model loses no training tree: a second parser learns from some, and parses the rest."""
     sentence = sentence_numbers(data.train).astype(np.int64)
     stretch = sentence * min(_STRETCHES, sentence[-1] + 1) // (sentence[-1] + 1)
     is_taught = stretch % _TRAINED_ON == 0
@@ -86,10 +86,9 @@ def _calibrated_by_a_stand_in(model: Model, data: Data) -> Calibration | None:
     if len(held_out) < FEWEST_WORDS:
         return None
     held_out = held_out.filter(SENTENCE % -(-len(held_out) // _MOST_HELD_OUT) == 0)
+    taught = data._replace(train=data.train.filter(is_taught), dev=None)
     with progress.renamed("calibrating the confidence"):
-        part, _ = ParserPart.fit(
-            model.parser, data._replace(train=data.train.filter(is_taught), dev=None)
-        )
+        part, _ = ParserPart.fit(model.parser, taught)
     shown = held_out.drop(part.writes).with_columns(pl.lit(None, pl.Float32).alias(CONFIDENCE))
     parsed = part.apply(shown)
     parsed = with_single_roots(parsed, model.roots) if model.roots.are_single else parsed
@@ -103,16 +102,8 @@ def is_seeded(parser: Parser) -> bool:
 
 def training_columns(parser: Parser) -> tuple[str, ...]:
     """All that the parts of its model read of the training data."""
-    of_others = ("feats", *AFTER_PARSING, "misc", "multiword_token", "comments")
-    return (
-        "id",
-        "form",
-        "upos",
-        *parser.columns,
-        *of_others * (parser.tagging == "predicted"),
-        "head",
-        "deprel",
-    )
+    of_others = _FOR_TEXT if parser.tagging == "predicted" else ()
+    return "id", "form", "upos", *parser.columns, *of_others, "head", "deprel"
 
 
 def training_cost(parser: Parser, training: Size) -> Cost:

@@ -36,10 +36,10 @@ ARC_SCHEMA = pl.Schema(
 NO_GRAPHS = {"deps": pl.lit("_"), "empty_nodes": pl.lit(None, pl.String)}
 """The columns of a table that has no enhanced graphs."""
 SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"
-GIVEN_HEAD = "given_head"
+HEAD_CELLS = "head as given"
 """In words that are to be parsed, the cells of HEAD as text, until a model has looked at them."""
 Trees = bool | Literal["given"]
-"""Whether a file's trees are read. With "given" they are not, but the table gets GIVEN_HEAD."""
+"""Whether a file's trees are read. With "given" they are not, but the table gets HEAD_CELLS."""
 _NEED_HEADS = (
     "head",
     "head_upos",
@@ -87,7 +87,7 @@ def arc_table(
     names = sentence_ids(table.lines, starts)
     arcs = with_tree_columns(words.drop("sentence"))
     arcs = arcs.with_columns(sent_id=names.gather(arcs["sentence"]), file=pl.lit(file, pl.String))
-    given = [table.words["head"].alias(GIVEN_HEAD)] if trees == "given" else []
+    given = [table.words["head"].alias(HEAD_CELLS)] if trees == "given" else []
     return arcs.select(ARC_SCHEMA.names()).hstack(given)
 
 

@@ -17,6 +17,7 @@ LINE_BREAK = r"[\n\r](?:(?<=\r)\n)?+"
 PARAGRAPH_BREAK = re.compile(rf"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*{LINE_BREAK})")
 Texts = str | Iterable[str] | Mapping[Any, str]
 
+_TOO_LONG = f"the text has over {LONGEST_TEXT:,} characters, which is the limit; cut it into parts"
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _ALWAYS_SPACES = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
@@ -41,11 +42,8 @@ class Documents(NamedTuple):
     def of(cls, given: Texts) -> Self:
         if isinstance(given, bytes) or not isinstance(given, Iterable):
             raise ArcbiasError(f"expected a text, and not a {type(given).__name__}")
-        named = dict(
-            given.items()
-            if isinstance(given, Mapping)
-            else enumerate([given] if isinstance(given, str) else given)
-        )
+        texts = [given] if isinstance(given, str) else given
+        named = dict(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
         for name, text in named.items():
             place = "" if isinstance(given, str) else f"document {name}: "
             if not isinstance(text, str):
@@ -56,9 +54,7 @@ class Documents(NamedTuple):
                 )
         offsets = np.cumsum([0, *(len(text) + 1 for text in named.values())])
         if offsets[-1] - len(named) > LONGEST_TEXT:
-            raise ArcbiasError(
-                f"the text has over {LONGEST_TEXT:,} characters, which is the limit; cut it into parts"
-            )
+            raise ArcbiasError(_TOO_LONG)
         text = "\n".join(named.values())
         if not _VISIBLE.search(text):
             raise ArcbiasError("no sentences: the text is empty")

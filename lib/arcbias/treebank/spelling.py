@@ -1,7 +1,7 @@
 """Make an arc table of a text's tokens, from which the text can be spelt again exactly."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from unicodedata import is_normalized, normalize
@@ -17,12 +17,12 @@ from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.surface import ESCAPES, EXACT, NO_SPACE, escaped
 
 DOCUMENT = "document"
-_BLANKS = {
-    name: pl.Series(
-        name, ["_" if dtype == pl.String and name in (*FIELDS, "deprel_base") else None], dtype
-    )
+_WITH_UNDERSCORE = {*FIELDS, "deprel_base"} - {"id", "head"}
+_BLANKS = [
+    pl.Series(name, ["_" if name in _WITH_UNDERSCORE else None], dtype)
     for name, dtype in ARC_SCHEMA.items()
-}
+]
+_USUAL_GAPS = {" ": "", "": f"{NO_SPACE}|"}
 _IN_UD = str.maketrans(ESCAPES)
 _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2000\u2001\u2028\u2029]|(?<=\s)\s")
 """In MISC, these would end a line for some readers, or be refused by UD's validator."""
@@ -30,62 +30,74 @@ _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2000\u2001\u2028\u2029]|(?<=\s)\s")
 
 def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.DataFrame:
     """The table has no tags or trees. Its sentences' `sent_id` count from `first_id`."""
-    text, (starts, ends, is_last, several) = documents.text, tokens
-    document = documents.offsets.searchsorted(starts, "right") - 1
-    base, limits = documents.offsets[document], documents.offsets[document + 1] - 1
-    gaps = _slices(text, ends, np.minimum(np.append(starts[1:], len(text)), limits))
-    firsts = np.flatnonzero(np.diff(document, prepend=-1))
+    (text, bounds, names), (starts, ends, is_last, several) = documents, tokens
+    document = bounds.searchsorted(starts, "right") - 1
+    base, firsts = bounds[document], np.diff(document, prepend=-1).nonzero()[0]
+    gaps = _slices(
+        text, ends, np.minimum(np.append(starts[1:], len(text)), bounds[document + 1] - 1)
+    )
     forms, misc = _cells(_slices(text, starts, ends), gaps, starts - base, ends - base)
-    for row, before in zip(firsts, _slices(text, base[firsts], starts[firsts]), strict=True):
-        misc[row] = (_attribute("SpacesBefore", before) if before else "") + misc[row]
-        if documents.names and misc[row - 1].count(NO_SPACE):
-            # UD allows no such attribute before a new document.
+    openings = {}
+    for row in firsts.tolist():
+        if before := text[base[row] : starts[row]]:
+            misc[row] = _attribute("SpacesBefore", before) + misc[row]
+        openings[row] = "# newpar\n"
+        if names:
+            openings[row] = f"# newdoc id = {_form_of(str(names[document[row]]))}\n# newpar\n"
+            # UD allows no SpaceAfter=No at a document's end.
             misc[row - 1] = misc[row - 1].replace(NO_SPACE, "SpacesAfter=")
-
     sentences = np.append(0, is_last.nonzero()[0] + 1)
-    openings = dict.fromkeys(firsts.tolist(), "# newpar\n")
-    for row in firsts.tolist() if documents.names else ():
-        name = normalize("NFC", " ".join(str(documents.names[document[row]]).split()))  # type: ignore[index]
-        openings[row] = f"# newdoc id = {name}\n# newpar\n"
     comments = _comments(forms, gaps, sentences.tolist(), openings, first_id)
+    line_ends = np.array([each.start() for each in re.finditer(LINE_BREAK, text)], np.int64)
+    lines = 1 + line_ends.searchsorted(starts) - line_ends.searchsorted(base)
 
-    sizes = np.ones(len(starts), np.int32)
+    token, own = _by_word(forms, misc, comments, sentences, several, first_id)
+    own["line"] = pl.Series("line", lines[token].astype(np.int32))
+    columns = [
+        own.get(each.name) if each.name in own else each.new_from_index(0, len(token))
+        for each in _BLANKS
+    ]
+    if names:
+        columns.append(pl.Series(DOCUMENT, names, strict=False)[document[token]])
+    return pl.DataFrame(columns)
+
+
+def _by_word(
+    forms: list[str],
+    misc: list[str],
+    comments: list[str],
+    sentences: Offsets,
+    several: Mapping[int, list[str]],
+    first_id: int,
+) -> tuple[Offsets, dict[str, pl.Series]]:
+    """From the cells of tokens and sentences: each word's token, and the columns of the words."""
+    sizes = np.ones(len(forms), np.int32)
     sizes[list(several)] = list(map(len, several.values()))
     token, rows = np.arange(len(sizes)).repeat(sizes), np.append(0, sizes.cumsum())
     offsets = rows[sentences]
-    lengths = np.diff(offsets).astype(np.int32)
+    lengths = (offsets[1:] - offsets[:-1]).astype(np.int32)
     sentence = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
     ids = (np.arange(1, len(token) + 1) - offsets[sentence]).astype(np.int32)
     ranges, places = [], token.copy()
     for own, words in several.items():
-        row = rows[own]
-        cells = f"{ids[row]}-{ids[row] + len(words) - 1}", forms[own], *"_" * 7, misc[own]
-        ranges.append("\t".join(cells))
-        places[row : row + len(words)] = range(len(forms), len(forms) + len(words))
+        span = f"{ids[rows[own]]}-{ids[rows[own + 1] - 1]}"
+        ranges.append("\t".join((span, forms[own], *"_" * 7, misc[own])))
+        places[rows[own] : rows[own + 1]] = range(len(forms), len(forms) + len(words))
         forms += [normalize("NFC", each) for each in words]
         misc += "_" * len(words)
-
-    line_ends = np.array([each.start() for each in re.finditer(LINE_BREAK, text)], np.int64)
-    lines = 1 + line_ends.searchsorted(starts) - line_ends.searchsorted(base - 1, "right")
-    own_columns = (
+    length = pl.Series("sentence_length", lengths[sentence])
+    columns = (
         pl.Series("sentence", sentence),
         texts("sent_id", list(map(str, range(first_id, first_id + len(lengths)))), sentence),
-        pl.Series("line", lines[token].astype(np.int32)),
         pl.Series("id", ids),
         texts("form", forms, places),
         texts("misc", misc, places),
-        *(pl.Series(name, lengths[sentence]) for name in ("sentence_length", "length_no_punct")),
+        length,
+        length.alias("length_no_punct"),
         _in_rows("comments", comments, offsets[:-1], len(token)),
         _in_rows("multiword_token", ranges, rows[list(several)], len(token)),
     )
-    own = {column.name: column for column in own_columns}
-    columns = {
-        name: own[name] if name in own else blank.new_from_index(0, len(token))
-        for name, blank in _BLANKS.items()
-    }
-    if documents.names:
-        columns[DOCUMENT] = pl.Series(DOCUMENT, documents.names, strict=False)[document[token]]
-    return pl.DataFrame(list(columns.values()))
+    return token, {column.name: column for column in columns}
 
 
 def _slices(text: str, starts: Offsets, ends: Offsets) -> list[str]:
@@ -96,10 +108,7 @@ def _cells(
     written: list[str], gaps: list[str], starts: Offsets, ends: Offsets
 ) -> tuple[list[str], list[str]]:
     """Each token's FORM and MISC. UD wants a form composed, and with single plain spaces."""
-    after = {gap: _attribute("SpacesAfter", gap) for gap in set(gaps)} | {
-        " ": "",
-        "": f"{NO_SPACE}|",
-    }
+    after = {gap: _attribute("SpacesAfter", gap) for gap in set(gaps)} | _USUAL_GAPS
     places = zip(gaps, starts.tolist(), ends.tolist(), strict=True)
     misc = [f"{after[gap]}TokenRange={start}:{end}" for gap, start, end in places]
     whole = "|".join(written)
@@ -115,10 +124,8 @@ def _cells(
 
 
 def _form_of(token: str) -> str:
-    return normalize(
-        "NFC",
-        token if token.isprintable() and " " not in token else " ".join(visible(token).split()),
-    )
+    is_plain = token.isprintable() and " " not in token
+    return normalize("NFC", token if is_plain else " ".join(visible(token).split()))
 
 
 @lru_cache(1 << 10)

@@ -22,7 +22,7 @@ class FeatureParser(TransitionParser):
     """A parser whose users choose what it looks at."""
 
     features: list[str] = Field(default=[DEFAULT_FEATURES], min_length=1, max_length=1000)
-    """What it looks at when it chooses a move. `"default"`, `"lean"` and `"rich"` are whole sets."""
+    """What it looks at when it chooses a move. `"default"`, `"lean"` and `"rich"` are sets."""
 
     @property
     def fingerprint(self) -> Keys:

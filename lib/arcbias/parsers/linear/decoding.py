@@ -47,7 +47,7 @@ def decode(
             score_keys(weights, keys, rows, scores)
             best = _best(permitted, classes, scores)
             if best == NONE:
-                move, label = _last_resort(permitted, resorts), np.int32(NONE)
+                move, label = _last_resort(permitted, resorts), NONE + 0
             else:
                 move, label = classes[best, 0], classes[best, 1]
                 note_margins(steps, configuration, classes, scores, best, margins[first:])

@@ -151,8 +151,8 @@ class Reader(nn.Module):
         tags, parts = (
             noise.unknown(each, _TAG_DROPOUT) for each in (numbers[:, 0], numbers[:, 1:])
         )
-        parts = like(table, np.where(noise.by_sentence(_FEATS_DROPOUT, batch), NOTHING, parts.T).T)
-        feats = functional.embedding_bag(parts, self.feats.weight, mode="sum", padding_idx=NOTHING)
+        shown = like(table, np.where(noise.by_sentence(_FEATS_DROPOUT, batch), NOTHING, parts.T).T)
+        feats = functional.embedding_bag(shown, self.feats.weight, mode="sum", padding_idx=NOTHING)
         return feats + functional.embedding(like(table, tags), table)
 
 

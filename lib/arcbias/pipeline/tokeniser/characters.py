@@ -71,7 +71,7 @@ class Characters(NamedTuple):
         """Whether it is a letter after a letter, and not a capital after a small one."""
         is_letter, is_capital = self.groups == _LETTERS, self.kinds == _CAPITAL
         goes_on = is_letter[1:] & is_letter[:-1] & (is_capital[1:] <= is_capital[:-1])
-        return ~self.is_spaced & np.append(False, goes_on)
+        return np.logical_and(~self.is_spaced, np.concatenate(([False], goes_on)))
 
     @property
     def triples(self) -> FeatureKeys:

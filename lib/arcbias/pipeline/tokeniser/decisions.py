@@ -73,4 +73,4 @@ class SeenTokens(NamedTuple):
         return cls(forms, has_space, offsets, values)
 
     def form(self, row: int) -> str:
-        return self.forms.values[self.forms.codes[row]]
+        return self.forms.values[int(self.forms.codes[row])]

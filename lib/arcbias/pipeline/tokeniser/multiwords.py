@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate, product
-from os.path import commonprefix
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -208,7 +207,8 @@ def _hosts_with_clitics(seen: Iterable[tuple[str, Sequence[str]]]) -> Iterator[t
     for token, (host, *others) in seen:
         written = token.removesuffix(clitic := others[-1])
         if len(others) == 1 and written != token and len(written) == len(host):
-            start = min(len(commonprefix([written, host])), len(host) - _ENDING)
+            changes = (place for place, letter in enumerate(host) if letter != written[place])
+            start = min([*changes, len(host) - _ENDING])
             if start >= _SHORTEST_STEM:
                 endings[written[start:], host[start:]] += 1
                 clitics[clitic] += 1

@@ -81,20 +81,21 @@ def _with_new_stops(ends: Flags, tokens: SeenTokens, known: Flags, signs: str) -
     """
     forms = tokens.forms
     is_new = [
-        each[0] not in signs and not each.isalnum() and bool(_FINAL.fullmatch(each))
-        for each in forms.values
+        each[0] not in signs and not each.isalnum() and _is_final(each) for each in forms.values
     ]
     if not any(is_new):
         return ends
-    stops, is_small = (
-        forms.spread(is_new, bool),
-        forms.spread([each[0].islower() for each in forms.values], bool),
-    )
+    stops = forms.spread(is_new, bool)
+    is_small = forms.spread([each[0].islower() for each in forms.values], bool)
     ends = ends | (stops & ~np.append((is_small | stops)[1:], False))
-    if _FINAL.search(signs):
-        return ends
-    paragraph = known.cumsum() - known
-    return np.asarray(ends & (stops | ~np.isin(paragraph, paragraph[stops])))
+    if not any(map(_is_final, signs)):
+        paragraph = known.cumsum() - known
+        ends &= stops | ~np.isin(paragraph, paragraph[stops])
+    return ends
+
+
+def _is_final(form: str) -> bool:
+    return bool(_FINAL.fullmatch(form))
 
 
 def _is_number_of_item(tokens: SeenTokens, first: int, last: int) -> bool:
@@ -103,17 +104,18 @@ def _is_number_of_item(tokens: SeenTokens, first: int, last: int) -> bool:
 
 
 def _closes(tokens: SeenTokens, row: int, known: Flags) -> bool:
-    """Whether a token is a bracket or a quotation mark that belongs to the words before it."""
+    """Whether a token is a bracket or a quotation mark that belongs to the words before it.
+
+    A mark that opens in one language closes in another, so the spaces around it decide first.
+    """
     if not (match := _CLOSING.fullmatch(form := tokens.form(row))):
         return False
-    if match["bracket"] or known[row]:
+    space_before, space_after = tokens.has_space[row - 1 : row + 1]
+    if match["bracket"] or known[row] or (space_after and not space_before):
         return True
-    if tokens.has_space[row - 1] != tokens.has_space[row]:
-        return bool(tokens.has_space[row]) or (
-            not tokens.form(row + 1)[0].isalnum() and bool(match["final"])
-        )
-    if match["final"]:
-        return True
+    if space_before and not space_after:
+        return bool(match["final"]) and not tokens.form(row + 1)[0].isalnum()
     start = max(0, row - _LONGEST_QUOTATION)
-    start += 1 + max(np.flatnonzero(known[start:row]), default=-1)
-    return form == '"' and (tokens.forms.codes[start:row] == tokens.forms.codes[row]).sum() % 2 == 1
+    start += 1 + int(known[start:row].nonzero()[0].max(initial=-1))
+    earlier = np.count_nonzero(tokens.forms.codes[start:row] == tokens.forms.codes[row])
+    return bool(match["final"] or (form == '"' and earlier % 2))

@@ -18,11 +18,11 @@ NUMBER = re.compile(r"\d(?:[.,:\u066b\u066c]?\d)+")
 CLUSTER = regex.compile(r"\X")
 _DOMAINS = "com|org|net|edu|gov"
 _SIGN_OF_ADDRESS = re.compile(rf"[:.@](?:(?<=:)//|(?<=[wW]{{3}}\.)|(?<=@)|(?:{_DOMAINS})\b)")
-_NEAR, _LONGEST_ADDRESS = 100, 2000
+_SPACE = re.compile(r"[\s\u3002\uff0c]")
+_NEAR, _LONGEST_ADDRESS = 100, 4000
 _WORD = rf"[[\w\-]--[{UNSPACED}]]"
-_OF_A_PATH = r"""[[!#-;=?-~\w]--[{UNSPACED}]]|(?<=[/=_\#(])[\w&&[{UNSPACED}]]++""".replace(
-    "{UNSPACED}", UNSPACED
-)
+_OF_A_PATH = rf"[[!#-;=?-~\w]--[{UNSPACED}]]|(?<=[/=_\#(])[\w&&[{UNSPACED}]]++"
+"""Prose in an unspaced script can follow an address at once, so such letters must start a part."""
 _ADDRESS = regex.compile(
     rf"(?V1)(?<![[\w]--[{UNSPACED}]])(?:(?i:(?:https?|s?ftp|file)://|www\.)(?:{_OF_A_PATH})++"
     rf"|(?:mailto:)?(?=\w)(?:{_WORD}|[.+%'])++@{_WORD}++(?:\.{_WORD}++)+"
@@ -38,20 +38,20 @@ def addresses(text: str) -> Iterator[Span]:
     """Web and e-mail addresses, without the punctuation that follows them."""
     done = 0
     for sign in _SIGN_OF_ADDRESS.finditer(text):
-        if sign.start() < done:
-            continue
-        start = max(done, sign.start() - _NEAR, text.rfind(" ", done, sign.start()))
-        limit = sign.end() + _LONGEST_ADDRESS
-        limit = space if (space := text.find(" ", sign.end(), limit)) > 0 else limit
-        done = max(done, limit - _NEAR) if space < 0 else space
-        for match in _ADDRESS.finditer(text, start, limit):
-            own = match[0]
-            while own[-1] in ".,;:!?'*" or own.count(_BRACKETS.get(own[-1], own[-1])) < own.count(
-                own[-1]
-            ):
-                own = own[:-1]
-            done = max(done, match.end())
-            yield match.start(), match.start() + len(own)
+        if sign.start() >= done:
+            start = max(done, sign.start() - _NEAR, text.rfind(" ", done, sign.start()))
+            done = match.start() if (match := _SPACE.search(text, sign.end())) else len(text)
+            found = _ADDRESS.finditer(text, start, done) if done - start < _LONGEST_ADDRESS else ()
+            yield from ((each.start(), each.start() + len(_trimmed(each[0]))) for each in found)
+
+
+def _trimmed(address: str) -> str:
+    """A last bracket stays if the address has opened it."""
+    while (last := address[-1]) in ".,;:!?'*" or (
+        last in _BRACKETS and address.count(_BRACKETS[last]) < address.count(last)
+    ):
+        address = address[:-1]
+    return address
 
 
 def emoji(text: str) -> Iterator[Span]:
