@@ -55,19 +55,21 @@ def job_of(job, **keys):
 
 def stored_in(model):
     """What its parser has learnt."""
-    return from_files(model.parts[-1].files)
+    return from_files(model.parser_part.files)
 
 
 def with_stored(model, /, **changes):
     """The model with other values in its parser's files, such as no training would give."""
-    files = dict(model.parts[-1].files)
+    files = dict(model.parser_part.files)
     for name, value in changes.items():
         if isinstance(value, np.ndarray):
             np.save(content := io.BytesIO(), value)
             files[f"{name}.npy"] = content.getvalue()
         else:
             files |= as_files({name: value})
-    return replace(model, parts=[*model.parts[:-1], replace(model.parts[-1], files=files)])
+    own = model.parser_part
+    parts = [replace(each, files=files) if each is own else each for each in model.parts]
+    return replace(model, parts=parts)
 
 
 def algorithm_of(**keys):

@@ -9,7 +9,7 @@ import arcbias
 from tests.benchmarks.harness import Figure, measure
 from tests.parsers.annotating import auc, is_right, with_some_arcs
 from tests.raw_text import TREEBANKS, baseline, raw_text
-from tests.support import real_data, write
+from tests.support import real_data, ud_file, write
 
 LEAST_LEADS = {
     "Words": -1,
@@ -20,6 +20,7 @@ LEAST_LEMMAS, LONG_LINE = 95.3, 10_000_000
 
 
 def on_gold_words(name, model, gold):
+    """`gold` is of the model's own release, since the next one has other subtypes of relations."""
     parsed = model.parse(gold, confidence=True)
     right, chances = is_right(parsed, gold), parsed["confidence"].to_numpy()
     area, gap = auc(chances, right), 100 * (chances.mean() - right.mean())
@@ -54,7 +55,7 @@ def run(scratch):
             yield Figure(f"{name}, {metric} (UDPipe 1.2)", f"{own[metric]:.2f} ({peer:.2f})")
             others.append(own[metric] - peer)
         lemmas.append(own["Lemmas"])
-        yield from on_gold_words(name, model, gold)
+        yield from on_gold_words(name, model, arcbias.read(ud_file(real_data(), name, "test")))
     mean = statistics.fmean(lemmas[:4])
     what = "mean Lemmas, without Vietnamese"
     yield Figure(what, f"{mean:.2f}", f"at least {LEAST_LEMMAS}", mean >= LEAST_LEMMAS)

@@ -1,22 +1,27 @@
 """Plain text in: a model finds its sentences, tokens and words, and the output spells it."""
 
 import gzip
+import io
 import json
 import re
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from udtools.validator import Validator
 
 import arcbias
-from arcbias.pipeline.tokeniser import tokeniser
+from arcbias.pipeline.reading import Splitting
+from arcbias.pipeline.tokeniser import layout
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.treebank import as_text, as_written, plain_text_in
-from arcbias.treebank.plain import LONGEST_TEXT, words_of
+from arcbias.treebank.documents import LONGEST_TEXT, visible
 from tests.applications.support import parsed
 from tests.raw_text import TREEBANKS, baseline, raw_text
 from tests.support import CASES, command, ud_file, write
@@ -55,6 +60,10 @@ def model(model_file):
     return arcbias.load(model_file)
 
 
+opened = cache(arcbias.load)
+"""For a test of Hypothesis, which would print all of a model that is its argument."""
+
+
 def forms_of(words):
     return words.group_by("sentence", maintain_order=True).agg("form")["form"].to_list()
 
@@ -64,9 +73,8 @@ def spelt(output):
     signs, text, last = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}, "", 0
 
     def plain(value):
-        return re.sub(
-            r"\\(u....|.)", lambda code: signs.get(code[1]) or chr(int(code[1][1:], 16)), value
-        )
+        code = r"\\(u.{4}|U.{8}|.)"
+        return re.sub(code, lambda own: signs.get(own[1]) or chr(int(own[1][1:], 16)), value)
 
     for cells in (line.split("\t") for line in output.split("\n") if not line.startswith("#")):
         if cells == [""] or int(cells[0].split("-")[-1]) <= last:
@@ -76,8 +84,9 @@ def spelt(output):
             int(cells[0].split("-")[-1]),
             dict(each.split("=", 1) for each in cells[9].split("|")),
         )
+        misc |= {name.removeprefix("Exact"): misc[name] for name in misc if "Exact" in name}
         text += plain(misc.get("SpacesBefore", ""))
-        token = plain(misc["SpacesInToken"]) if "SpacesInToken" in misc else cells[1]
+        token = plain(misc.get("SpacesInToken", misc.get("Form", ""))) or cells[1]
         assert misc["TokenRange"] == f"{len(text)}:{len(text + token)}"
         text += token + ("" if "SpaceAfter" in misc else plain(misc.get("SpacesAfter", " ")))
     return text
@@ -111,44 +120,117 @@ def test_a_text_as_people_save_it(cli, model_file, content, options):
 
 def test_a_pipe_and_accents_that_are_stored_apart(model_file, model):
     assert spelt(command("parse", model_file, "-", input=TEXT).stdout) == TEXT
-    words = model.tokenise(unicodedata.normalize("NFD", TEXT))
-    assert forms_of(words.with_columns(pl.col("form").str.normalize())) == FORMS
+    words = model.tokenise(apart := unicodedata.normalize("NFD", TEXT))
+    assert forms_of(words) == FORMS
+    assert spelt("".join(as_text(words))) == apart
 
 
-PIECES = [
-    "She",
-    "didn't",
-    ".",
-    " ",
-    "\n",
-    "\r\n",
-    "\xa0",
-    "\x1c",
-    "\u2028",
-    "|",
-    "\\s",
-    "#",
-    '"',
-    "_x",
-    "\u0301",
-    "👍🏽",
-]
-
-
-@settings(max_examples=60)
-@given(
-    st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), max_size=25),
-    st.booleans(),
+PIECES = (
+    *("She", "didn't", ".", "|", "\\s", "#", '"', "»", "_x", "1,5", "www.a.org", "a@b.no", "- "),
+    *(" ", "\n", "\r\n", "\n\n", "\xa0", "\x0c", "\x1c", "\x85", "\u2000", "\u2028", "\u3000"),
+    *("\u200b", "\u200c", "\u200d", "\u202e", "\xad", "\ufeff", "\ufe0f", "\x07", "\u0338"),
+    *("\u0301", "👍🏽", "🇫", "\u1100", "\u1161", "क्", "ष", "\u0600", "\u212b", "\uff9e"),
 )
-def test_any_text_is_spelt_exactly_and_reads_back(model, tmp_path_factory, pieces, by_line):
-    text = "".join([*pieces[:3], "a", *pieces[3:]])
-    words = model.tokenise(text, by_line=by_line)
-    output = "".join(as_text(words))
+ANY_TEXT = st.lists(
+    st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), max_size=25
+).map(lambda pieces: "".join([*pieces[:3], "a", *pieces[3:]]))
+
+
+def faults_in(output):
+    """What UD's validator refuses at level 2."""
+    validator = Validator(lang="ud", level=2, output=(messages := io.StringIO()))
+    state = validator.validate_file_handle(io.StringIO(output))
+    return "" if state.passed() else messages.getvalue()
+
+
+@settings(max_examples=150)
+@given(ANY_TEXT, st.sampled_from([{}, {"by_line": True}, {"tokenised": True}]))
+def test_any_text_is_spelt_exactly_and_is_valid(model_file, text, options):
+    model = opened(model_file)
+    output = "".join(as_text(words := model.parse_text(text, **options)))
     assert spelt(output) == text
-    again = arcbias.read(write(tmp_path_factory.mktemp("back") / "out.conllu", output), trees=False)
-    assert again["form", "misc"].equals(words["form", "misc"])
-    tokens = as_written(again).drop_nulls("token")
-    assert (tokens["token"] + tokens["spaces"]).str.join().item() == text.lstrip()
+    assert not faults_in(output)
+    assert output.splitlines() == output.split("\n")[:-1]
+    assert not re.search(r"(?<!Exact)Spaces\w+=[^|]*\\[uU]", output.replace("\\\\", ""))
+    tokens = as_written(words).drop_nulls("token")
+    assert (tokens["token"] + tokens["spaces"]).str.join().item() == text[tokens["start"][0] :]
+    seen = visible(text)
+    edges = {0, *(each.end() for each in regex.finditer(r"\s|(?=\S)\X(?<!\s)|\S", seen))}
+    assert {*tokens["start"], *tokens["end"]} <= edges
+    if options:
+        lines = [each for each in re.split(r"[\r\n]", seen) if each.strip()]
+        assert words["sentence"].n_unique() == len(lines)
+
+
+@settings(max_examples=25)
+@given(st.lists(ANY_TEXT | st.just(TEXT), min_size=2, max_size=4))
+def test_documents_are_parsed_together_as_they_are_alone(model_file, tmp_path_factory, texts):
+    model = opened(model_file)
+    together = model.parse_text(texts)
+    own = "line", "id", "form", "lemma", "upos", "head", "deprel"
+    for number, text in enumerate(texts):
+        assert together.filter(document=number)[own].equals(model.parse_text(text)[own])
+    output = "".join(as_text(together))
+    assert not faults_in(output)
+    assert list(map(spelt, re.split("(?m)^# newdoc.*\n", output)[1:])) == texts
+    file = write(tmp_path_factory.mktemp("back") / "out.conllu", output)
+    assert arcbias.read(file)["form", "misc"].equals(together["form", "misc"])
+
+
+def test_documents_by_name_and_from_files(cli, model, model_file):
+    words = model.parse_text({"007": "She slept.", "empty": " ", "b": "Yes. She was."})
+    assert words.filter(id=1)["document", "sent_id"].rows()[:2] == [("007", "1"), ("b", "2")]
+    files = write(Path("a.txt"), "She slept."), write(Path("b c.txt"), TEXT)
+    output = cli("parse", model_file, *files).out
+    assert re.findall("# (?:newdoc id|sent_id) = (.*)", output) == ["a.txt", "1", "b c.txt", *"234"]
+    assert list(map(spelt, re.split("# newdoc.*\n", output)[1:])) == ["She slept.", TEXT]
+    with pytest.raises(arcbias.ArcbiasError, match="document 1: expected a text, and not a None"):
+        model.parse_text(["She slept.", None])
+
+
+def test_tokens_that_are_given_and_tokens_alone(cli, model, model_file):
+    tokens = [["She", "didn't", "e-mail", "New York", "."], ["-LRB-"]]
+    assert forms_of(model.parse_tokens(tokens)) == tokens
+    for wrong, message in {("A", "b"): "a list of tokens", (("A", " "),): "the token ' '"}.items():
+        with pytest.raises(arcbias.ArcbiasError, match=message):
+            model.parse_tokens(wrong)
+    output = cli("parse", model_file, write(Path("a.txt"), TEXT), "--tokens-only").out
+    assert output == "".join(as_text(model.tokenise(TEXT)))
+    assert "1\tShe" + "\t_" * 7 in output
+
+
+def test_a_users_abbreviations_end_no_sentence(cli, model, model_file):
+    text = "She ate approx. Ten of it. Prof. Bo was z. B. She was."
+    listed = write(Path("short.txt"), "\ufeff# mine\r\napprox.\r\nprof\r\n\r\nz. B.\r\n")
+    assert len(forms_of(model.tokenise(text))) > 2
+    cli(
+        "parse",
+        model_file,
+        write(Path("a.txt"), text),
+        "--abbreviations",
+        listed,
+        "--out",
+        "p.conllu",
+    )
+    assert [" ".join(each) for each in forms_of(arcbias.read("p.conllu"))] == [
+        "She ate approx. Ten of it .",
+        "Prof. Bo was z. B. She was .",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.txt", '{"id": 1, "text": "She slept."}\n{"id": 2, "text": "Yes."}\n', "JSON Lines"),
+        ("a.txt", '[\n  {\n    "text": "She slept."}]', "JSON"),
+        ("a", 'id,text\n1,"Yes, she\nslept."\n2,She was.\n', "CSV"),
+        ("a.txt", "id;year;text\n1;1990;Yes, she slept.\n", "CSV"),
+        ("a.csv.gz", gzip.compress(b"She slept.\n"), "CSV"),
+    ],
+)
+def test_records_are_not_parsed_as_prose(cli, model_file, name, content, kind):
+    result = cli("parse", model_file, write(Path(name), content))
+    assert (result.code, f"this is {kind}," in result.err) == (1, True)
 
 
 def test_lists_headings_links_and_a_byte_order_mark(model):
@@ -165,7 +247,7 @@ def test_lines_paragraphs_and_passages(model, monkeypatch):
     assert [len(each) for each in forms_of(model.tokenise(text, by_line=True))] == [2, 1, 6]
     assert [len(each) for each in forms_of(model.tokenise("she " * 1100))] == [500, 500, 100]
     whole = model.tokenise(long := "Dr. Bo ate it in the café. " * 100)
-    monkeypatch.setattr(tokeniser, "_PASSAGE", 200)
+    monkeypatch.setattr(layout, "PASSAGE", 200)
     assert model.tokenise(long).equals(whole)
     long = f"{'a' * 500}{' ' * 500}b"
     assert spelt("".join(as_text(model.tokenise(long)))) == long
@@ -204,6 +286,7 @@ def test_no_treebank_is_taken_for_prose_and_no_list_for_a_treebank(tmp_path):
     for prose in (
         "# Title\n1. One, two, three, 4, five.",
         "1\tIn the beginning\n" * 3,
+        "Yes, she said.\nNo, he said.\nWell, then.",
     ):
         assert plain_text_in(write(tmp_path / "notes.txt", prose)) == prose
 
@@ -224,7 +307,7 @@ def test_a_treebank_that_does_not_say_where_its_spaces_were(training):
     words = arcbias.read(training).with_columns(misc=pl.lit("_"), multiword_token=pl.lit(None, str))
     found = Tokeniser.trained(words, np.random.default_rng(0))
     for text in (TEXT, " ".join(form for forms in FORMS for form in forms)):
-        assert forms_of(words_of(text, found.split(text, by_line=False))) == FORMS
+        assert forms_of(Splitting(found).words(text)) == FORMS
 
 
 def test_negation_gives_offsets_into_the_text(cli, model_file, training):
@@ -276,7 +359,7 @@ def test_words_and_sentences_beside_the_baseline_of_2018(ud, conll2018):
         found = Tokeniser.trained(
             arcbias.read(ud_file(ud, name, "train")), np.random.default_rng(0)
         )
-        words = words_of(text := raw_text(gold), found.split(text, by_line=False))
+        words = Splitting(found).words(raw_text(gold))
         scores = dict(
             arcbias.score(gold, words.with_columns(head=0)).metrics["metric", "f1"].rows()
         )
@@ -289,7 +372,7 @@ def test_words_and_sentences_beside_the_baseline_of_2018(ud, conll2018):
 def test_a_rule_splits_tokens_that_training_has_not_seen(ud):
     train, test = (arcbias.read(ud_file(ud, "Tamil-TTB", split)) for split in ("train", "dev"))
     found = Tokeniser.trained(train, np.random.default_rng(0))
-    words = words_of(text := raw_text(test), found.split(text, by_line=False))
+    words = Splitting(found).words(raw_text(test))
     seen, right, split = (
         {*each["multiword_token"].str.split("\t").list.get(1).drop_nulls()}
         for each in (train, test, words)

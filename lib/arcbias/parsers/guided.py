@@ -18,14 +18,11 @@ from arcbias.systems.configuration import (
     NONE,
     ROOT,
     Configuration,
-    buffer,
     buffer_size,
     copy_row,
     has_head,
     head_of,
-    load_tree,
     note,
-    reset,
     root_is_left,
     root_is_right,
     sentence_length,
@@ -33,8 +30,10 @@ from arcbias.systems.configuration import (
     set_work,
     work,
 )
+from arcbias.systems.features import parse_feature
+from arcbias.systems.habits import absence_in, habits_of
 from arcbias.systems.registry import steps_of
-from arcbias.systems.steps import Steps, joined_steps, one_of, recompiled
+from arcbias.systems.steps import Steps, one_of, recompiled
 from arcbias.systems.system import System, Variant
 
 GIVEN_HEAD, GIVEN_LABEL = "given_head", "given_deprel"
@@ -42,6 +41,8 @@ _HEAD, _LABEL, _AWAITED, _AWAITED_ON_LEFT, _NOTES = range(5)
 """Rows of notes. An item *awaits* its given dependents that have no head yet."""
 _NEXT_WORD, _COPY_SIZE, _FIRST_ARC = range(3)
 """Cells of the workspace, which goes on with each word's head and label, and room for a copy."""
+_REORDERS = 1 << 30
+"""The loss of a swap. It loses no arc, and yet is no way out where another move is barred."""
 
 
 class GivenArcs(NamedTuple):
@@ -86,11 +87,12 @@ def walk_for(variant: Variant, longest: int, given: GivenArcs) -> Walk:
 @cache
 def _guided(system: System) -> Steps:
     own_start, own_permitted, own_make, arc, *_ = plain = steps_of(system)
-    moves, origins, item_at = len(system.moves), len(system.origins), one_of(system.origins)
-    first, second = (each.rstrip("0123456789") for each in system.targets)
-    left = list(system.origins).index(first), int(system.targets[0].removeprefix(first))
-    meets_in_buffer, is_eager = system.origins[second] is buffer, _is_eager(system)
-    is_projective, forgets = system.projective, not system.scans
+    moves, item_at = len(system.moves), one_of(system.origins)
+    addresses = (
+        parse_feature(f"form({each})", tuple(system.origins))[0].address for each in system.targets
+    )
+    left, right = ((list(system.origins).index(each.origin), each.position) for each in addresses)
+    (is_eager, forgets), is_projective = habits_of(system), system.projective
 
     def start(configuration: Configuration) -> None:
         _load(configuration, is_projective)
@@ -99,58 +101,43 @@ def _guided(system: System) -> Steps:
     def make(configuration: Configuration, move: int, label: int) -> None:
         own_make(configuration, move, _noted(configuration, arc(configuration, move)[1], label))
 
-    @routine
-    def is_gone(configuration: Configuration, item: int) -> bool:
-        for origin in range(origins):
-            for position in range(sentence_length(configuration) + 1):
-                found = item_at(configuration, origin, position)
-                if found == item:
-                    return False
-                if found == NONE:
-                    break
-        return True
+    is_gone = routine(absence_in(system))
 
     @routine
     def loss(configuration: Configuration, move: int) -> int:
         head, dependent = arc(configuration, move)
         lost, size = _misfit(configuration, head, dependent), work(configuration, _COPY_SIZE)
+        if dependent != NONE and note(configuration, _HEAD, dependent) == head:
+            # A given arc is built at once, unless its dependent may still be due dependents.
+            lost -= is_eager or dependent < head
+        elif dependent != NONE and is_projective:
+            lost += _shuts_out_an_arc(configuration, head, dependent)
         after = configuration[size : 2 * size]
         copy_row(configuration, after)
         own_make(after, move, _noted(after, dependent, NONE + 0))
+        if dependent == NONE and buffer_size(after) > buffer_size(configuration):
+            return _REORDERS
         leaver = dependent if dependent != NONE else item_at(configuration, left[0], left[1])
         if forgets and leaver > ROOT and is_gone(after, leaver):
             lost += note(after, _AWAITED, leaver) + _lacks_its_head(after, leaver)
-        if meets_in_buffer and buffer_size(after) < buffer_size(configuration):
-            front = buffer(configuration, 0)
+        front = item_at(configuration, right[0], right[1])
+        if front > ROOT and buffer_size(after) < buffer_size(configuration):
             is_too_late = is_eager and note(after, _HEAD, front) < front
             lost += note(after, _AWAITED_ON_LEFT, front)
             lost += is_too_late and _lacks_its_head(after, front)
         return lost
 
     def permitted(configuration: Configuration) -> int:
-        own, best, least = own_permitted(configuration), 0, 1 << 30
+        own, best, least, is_free = own_permitted(configuration), 0, _REORDERS, True
         for move in range(moves):
-            lost = loss(configuration, move) if own >> move & 1 else least + 1
-            if lost <= least:
-                best, least = best * (lost == least) | 1 << move, lost
-        return best
+            if own >> move & 1:
+                lost = loss(configuration, move)
+                is_free &= lost == 0 or lost == _REORDERS
+                if lost <= least:
+                    best, least = best * (lost == least) | 1 << move, lost
+        return own if is_free else best
 
     return recompiled(system, plain, "guided", start=start, permitted=permitted, make=make)
-
-
-def _is_eager(system: System) -> bool:
-    """Whether a word gets a head on its left before it has its own dependents on the right."""
-    variant, steps = Variant(system, system.roots[0]), joined_steps(system)
-    gold, configuration = variant.new_gold(4), variant.new_configuration(4)
-    load_tree(gold, np.array([4, 1, 2, ROOT], np.int32), np.zeros(4, np.int32))
-    steps.prepare(gold)
-    reset(configuration, 4)
-    steps.start(configuration)
-    while steps.permitted(configuration) and not has_head(configuration, 3):
-        if has_head(configuration, 2) or (advice := steps.advise(configuration, gold))[0] == NONE:
-            break
-        steps.make(configuration, *advice)
-    return has_head(configuration, 2)
 
 
 @step
@@ -197,6 +184,20 @@ def _lacks_its_head(configuration: Configuration, word: int) -> bool:
     return head >= (ROOT if root_is_left(configuration) else 1) and not has_head(
         configuration, word
     )
+
+
+@step
+def _shuts_out_an_arc(configuration: Configuration, head: int, dependent: int) -> bool:
+    """Whether no projective tree has both this arc and some given one."""
+    low, high = min(head, dependent), max(head, dependent)
+    for word in range(1, sentence_length(configuration) + 1):
+        own = note(configuration, _HEAD, word)
+        if own > ROOT and not has_head(configuration, word):
+            first, last = min(word, own), max(word, own)
+            crosses = first < low < last < high or low < first < high < last
+            if crosses or (own == dependent and first < head < last):
+                return True
+    return False
 
 
 @step

@@ -68,10 +68,9 @@ class Characters(NamedTuple):
 
     @property
     def is_inside_word(self) -> Flags:
-        """Whether it is a letter after a letter, and not a capital after a small one."""
-        is_letter, is_capital = self.groups == _LETTERS, self.kinds == _CAPITAL
-        goes_on = is_letter[1:] & is_letter[:-1] & (is_capital[1:] <= is_capital[:-1])
-        return np.logical_and(~self.is_spaced, np.concatenate(([False], goes_on)))
+        """Whether it is a letter after a letter."""
+        is_letter = self.groups == _LETTERS
+        return np.concatenate(([False], is_letter[1:] & is_letter[:-1] & ~self.is_spaced[1:]))
 
     @property
     def triples(self) -> FeatureKeys:
@@ -161,6 +160,3 @@ def _facts(character: str) -> tuple[int, int, int, bool]:
 
 def _number(text: str) -> int:
     return int.from_bytes(hashlib.shake_128(text.encode()).digest(8))
-
-
-_CAPITAL = np.uint64(_number("Lu"))

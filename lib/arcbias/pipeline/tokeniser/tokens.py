@@ -13,7 +13,7 @@ from arcbias.pipeline.tokeniser import wholes
 from arcbias.pipeline.tokeniser.characters import ATTRIBUTES, Characters
 from arcbias.pipeline.tokeniser.decisions import Question
 
-_EPOCHS, _OFTEN = 5, 0.02
+_EPOCHS, _OFTEN = 10, 0.02
 _FEATURES = Features.of(
     (),
     (("letter", -1), ("letter", 0)),
