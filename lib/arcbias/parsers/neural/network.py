@@ -29,7 +29,7 @@ from arcbias.parsers.neural.moves import MoveScorer
 from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
 from arcbias.parsers.parser import Parser
 
-_PLACES_PARSED_AT_ONCE = 800
+_PLACES_PARSED_AT_ONCE = 1000
 _TAGGING_WEIGHT = 0.5
 
 
@@ -122,9 +122,11 @@ class Network(nn.Module):
         inputs, given = self.inputs_of(words), GivenArcs.of(words, self.vocabularies["deprel"])
         (heads, labels, analyses), margins = np.zeros((3, len(words)), np.int32), new_margins(words)
         allowed = self.analyses.allowed(words) if self.analyses else None
+        cuts = range(_PLACES_PARSED_AT_ONCE, len(inputs.letters), _PLACES_PARSED_AT_ONCE)
+        spelt = torch.cat(list(map(self.reader.spelt, np.split(inputs.letters, cuts))))
         for sentences in in_batches(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
             batch = Batch.of(inputs, sentences)
-            states, rows = self.reader(inputs, batch, Noise()), batch.rows
+            states, rows = self.reader(inputs, batch, Noise(), spelt), batch.rows
             own = margins[rows] if len(margins) else margins
             heads[rows], labels[rows] = self.scorer.parse(states, batch, given.of_rows(rows), own)
             margins[rows[: len(own)]] = own
@@ -137,8 +139,6 @@ class Network(nn.Module):
 
     def _tag_scores(self, states: Tensor, batch: Batch) -> Tensor:
         assert self.analyses
+        of_parts = self.tagger(states.index_select(0, like(states, batch.words))).T.contiguous()
         parts = like(states, self.analyses.parts)
-        table = torch.column_stack((self.tagger.weight, self.tagger.bias))
-        own = functional.embedding_bag(parts, table, mode="sum", padding_idx=0)
-        words = states.index_select(0, like(states, batch.words))
-        return functional.linear(words, own[:, :-1], own[:, -1])
+        return functional.embedding_bag(parts, of_parts, mode="sum", padding_idx=0).T

@@ -102,9 +102,18 @@ class Reader(nn.Module):
             for _ in range(2)
         )
 
-    def forward(self, inputs: Inputs, batch: Batch, noise: Noise) -> Tensor:
-        """Each layer adds to what the one before has made, so a word's own vector is never lost."""
-        states = self._unread(inputs, batch, noise)
+    def forward(
+        self, inputs: Inputs, batch: Batch, noise: Noise, spelt: Tensor | None = None
+    ) -> Tensor:
+        """Each layer adds to what the one before has made, so a word's own vector is never lost.
+
+        `spelt` has the vectors of all the inputs' spellings, if those were worked out beforehand.
+        """
+        spellings = inputs.spellings[batch.places]
+        if spelt is None:
+            distinct, spellings = np.unique(spellings, return_inverse=True)
+            spelt = self.spelt(inputs.letters[distinct])
+        states = self._unread(inputs, batch, noise, spelt.index_select(0, like(spelt, spellings)))
         to_grid, from_grid = like(states, batch.to_grid), like(states, batch.from_grid)
         for layer in zip(self.rightwards, self.leftwards, strict=True):
             seen, halves = noise.dropout(states, _STATE_DROPOUT), []
@@ -114,10 +123,10 @@ class Reader(nn.Module):
             states = _CARRIED * states + torch.cat(halves, 1)
         return noise.dropout(states, _STATE_DROPOUT)
 
-    def _unread(self, inputs: Inputs, batch: Batch, noise: Noise) -> Tensor:
+    def _unread(self, inputs: Inputs, batch: Batch, noise: Noise, spelt: Tensor) -> Tensor:
         """What is known of each place before the BiLSTM has read its neighbours."""
         words = noise.unknown(inputs.words[batch.places], _WORD_DROPOUT)
-        parts = [self.words(like(self.words.weight, words)), self._spelt(inputs, batch)]
+        parts = [self.words(like(self.words.weight, words)), spelt]
         if inputs.tags.shape[1]:
             parts.append(self._tagged(inputs, batch, noise))
         joined: Tensor = self.join(noise.dropout(torch.cat(parts, 1), _INPUT_DROPOUT))
@@ -128,10 +137,9 @@ class Reader(nn.Module):
         narrowed = self.narrow(noise.dropout(scaled, _VECTOR_DROPOUT))
         return joined.index_add(0, like(joined, batch.words), narrowed)
 
-    def _spelt(self, inputs: Inputs, batch: Batch) -> Tensor:
-        """A convolution over each distinct form's letters, and its maximum over the form."""
-        distinct, back = np.unique(inputs.spellings[batch.places], return_inverse=True)
-        letters = np.pad(inputs.letters[distinct], ((0, 0), (0, _LETTERS_AT_ONCE - 1)))
+    def spelt(self, rows: NDArray[np.int64]) -> Tensor:
+        """A convolution over each form's letters, and its maximum over the form."""
+        letters = np.pad(rows, ((0, 0), (0, _LETTERS_AT_ONCE - 1)))
         lengths = letters.shape[1] - (letters[:, ::-1] != NOTHING).argmax(1)
         counts = np.maximum(1, lengths - 2)
         stretches = np.lib.stride_tricks.sliding_window_view(letters, _LETTERS_AT_ONCE, 1)
@@ -139,8 +147,7 @@ class Reader(nn.Module):
         table = self.letters.weight
         found = self.spelling(self.letters(like(table, stretches)).flatten(1))
         every, starts = np.arange(len(stretches)), counts.cumsum() - counts
-        best = functional.embedding_bag(like(table, every), found, like(table, starts), mode="max")
-        return best.index_select(0, like(table, back))
+        return functional.embedding_bag(like(table, every), found, like(table, starts), mode="max")
 
     def _tagged(self, inputs: Inputs, batch: Batch, noise: Noise) -> Tensor:
         numbers, table = inputs.tags[batch.places], self.tags.weight
