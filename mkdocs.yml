@@ -57,6 +57,7 @@ nav:
       - tutorials/first-study.md
   - How to:
       - how-to/train.md
+      - how-to/parse.md
       - how-to/evaluate.md
       - how-to/optimize.md
       - how-to/draw.md

@@ -23,7 +23,7 @@ from tests.support import EXAMPLES, ROOT, made_up_text, sentence, spoilt, write
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 WITH_COMMANDS = ("parse-a-text", "train", "evaluate", "draw", "measure", "diff", "audit")
-WITH_COMMANDS += ("maltparser", "add-a-parser", "add-a-system", "systems", "search")
+WITH_COMMANDS += ("maltparser", "add-a-parser", "add-a-system", "systems", "search", "parse")
 """The pages whose commands are run. Those of the others need a download or a long time."""
 
 

@@ -12,6 +12,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, listed
 from arcbias._core.outputs import Destination
+from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.guided import GIVEN_HEAD, GIVEN_LABEL
@@ -44,10 +45,11 @@ from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
 from arcbias.systems.contract import behaviour_digest
 from arcbias.systems.features import COLUMNS
 from arcbias.systems.registry import is_shipped
-from arcbias.treebank.arcs import with_tree_columns
+from arcbias.treebank.arcs import HEAD_CELLS, with_tree_columns
 from arcbias.treebank.checked import TreebankLike
 from arcbias.treebank.columns import with_series
 from arcbias.treebank.documents import Texts
+from arcbias.treebank.reader import Loaded
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -144,6 +146,18 @@ class Model:
     ) -> pl.DataFrame:
         """The words that `parse_text` finds, as an arc table with no tags or trees."""
         return Splitting(self.tokeniser, by_line, False, abbreviations).words(text)
+
+    def read(
+        self,
+        path: str | PathLike[str],
+        encoding: str = DEFAULT_ENCODING,
+        skip_broken: bool = False,
+        by_line: bool = False,
+    ) -> Loaded:
+        """The words of a file of CoNLL-U or of plain text, and the sentences that were skipped."""
+        splitting = Splitting(self.tokeniser, by_line)
+        words, broken = splitting.read(Path(path).expanduser(), encoding, skip_broken)
+        return Loaded(words.drop(HEAD_CELLS, strict=False), broken)
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write it to a file. One that holds anything but a model is replaced only with `force`."""

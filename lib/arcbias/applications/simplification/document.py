@@ -21,7 +21,6 @@ from arcbias.applications.simplification.tokens import (
 )
 from arcbias.applications.words import Word, sentences_of
 from arcbias.pipeline.model import Model
-from arcbias.pipeline.reading import Splitting
 from arcbias.treebank import plain_text_in, read_fit
 from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
 from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, STARTS_TOKEN
@@ -105,7 +104,7 @@ def read_parsed(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The arc table, with any model's trees, and the sentences that were skipped as broken."""
     if model:
-        words, broken = Splitting(model.tokeniser, by_line).read(path, encoding, skip_broken)
+        words, broken = model.read(path, encoding, skip_broken, by_line)
         return with_trees_of(model, words), broken
     with rereadable(path) as file:
         is_plain = plain_text_in(file, encoding) is not None
