@@ -53,6 +53,14 @@ def job_of(job, **keys):
     return Request.of(job, keys, {}, 1, None, None).job
 
 
+def learnt_by(model):
+    """All that its parts hold. The bytes of a whole model also say which files it learnt from."""
+    return [
+        part.files
+        for part in (arcbias.load(model) if isinstance(model, str | Path) else model).parts
+    ]
+
+
 def stored_in(model):
     """What its parser has learnt."""
     return from_files(model.parser_part.files)

@@ -246,7 +246,7 @@ def test_xml_keeps_all_but_its_negations(cli):
     assert (
         Path("found.xml").read_text()
         == xml(
-            f'He "{cue("X1.1")}" &lt;He&gt; came.</xcope>',
+            f'He "{cue("X1.1")}" &lt;He&gt; came</xcope>.',
             f"It {speculation.replace('never', cue('X2.2') + '</xcope>')} came.",
             " ",
         ).read_text()

@@ -9,7 +9,7 @@ import pytest
 
 import arcbias
 from arcbias.pipeline.earlier_formats import _vocabularies
-from tests.support import CASES, command, made_up_text, sentence, stored_in, table, write
+from tests.support import CASES, command, learnt_by, made_up_text, sentence, stored_in, table, write
 
 TEXT = made_up_text(0, 40)
 OVERLONG = sentence([0] + [1] * 2000, tags=["NOUN"] * 2001)
@@ -113,7 +113,7 @@ def test_a_sentence_that_no_parser_takes_is_refused_or_skipped(cli, run, model, 
     write(Path("mixed/test.conllu"), made_up_text(1, 20))
     assert cause in cli("train", "mixed", "--model", "new").err
     assert "skipped 1 broken" in cli("train", "mixed", "--model", "new", "--skip-broken").out
-    assert Path("new").read_bytes() == model.read_bytes()
+    assert learnt_by("new") == learnt_by(model)
     assert cause in run(treebanks="mixed").err
     assert run("--skip-broken", treebanks="mixed").code == 0
     assert cause in table("broken")["cause"].item()
@@ -163,7 +163,7 @@ def test_training_on_a_file_for_each_document(cli, model):
         [shutil.make_archive("docs", "zip", "docs")],
     ):
         assert cli("train", *arguments, "--model", "new").code == 0
-        assert Path("new").read_bytes() == model.read_bytes()
+        assert learnt_by("new") == learnt_by(model)
 
 
 @pytest.mark.parametrize("names", [("train-v1", "train-v2"), ("train-a", "train-b"), ("a", "b")])

@@ -65,7 +65,7 @@ def test_a_model_says_what_it_is(cli):
     folder = Path("ud-treebanks-v2.9/UD_Made-Up")
     write(folder / "README.md", "License: CC BY-NC 4.0\n")
     for seed, split in enumerate(("train", "dev")):
-        arcbias.write(inflected(seed, 30), folder / f"xx-ud-{split}.conllu")
+        arcbias.write(inflected(seed, 30), folder / f"made_up-ud-{split}.conllu")
     cli("train", folder, "--algorithm", "fast", "--set", "tagging=predicted", "--model", "m")
     said = cli("describe", "m").out
     for line in (

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import arcbias
-from tests.support import ATTARDI, made_up_text, sentence, write
+from tests.support import ATTARDI, learnt_by, made_up_text, sentence, write
 from tests.tables.users_tables import treebank_text
 
 
@@ -18,7 +18,7 @@ def words(cli):
 
 def test_a_model_that_tags_scores_nothing_on_what_it_does_not_predict(words, cli):
     gold = words.with_columns(xpos=pl.col("upos").str.to_lowercase())
-    model = arcbias.train(gold, "arc-eager", tagging="predicted")
+    model = arcbias.train(gold.drop("lemma", "xpos"), "arc-eager", tagging="predicted")
     arcbias.write(gold, "gold.conllu")
     model.save("m")
     cli("parse", "m", "gold.conllu", "--out", "parsed.conllu")
@@ -34,10 +34,10 @@ def test_sentences_that_have_no_split_are_learnt_from(cli, release):
     both = write(
         Path("both.conllu"), (folder / "xx-ud-train.conllu").read_text() + mine.read_text()
     )
-    expected = arcbias.train(both, "arc-eager").to_bytes()
+    expected = learnt_by(arcbias.train(both, "arc-eager"))
     joined = pl.concat([arcbias.read(folder), arcbias.read(mine)], how="diagonal")
     for given in (joined, [folder, mine], [arcbias.read(folder), mine]):
-        assert arcbias.train(given, "arc-eager").to_bytes() == expected
+        assert learnt_by(arcbias.train(given, "arc-eager")) == expected
 
 
 def test_sentences_without_tags_are_refused_by_name(words):

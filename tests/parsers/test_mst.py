@@ -58,7 +58,10 @@ def test_a_damaged_model_is_refused(cli):
     file = write(Path("a.conllu"), made_up_text(0, 3))
     cli("train", file, "--model", "m", "--parser", "mst")
     model = arcbias.load("m")
-    for damage in ({"relations": ["x"] * 5000}, {"heads": stored_in(model)["heads"] * np.nan}):
+    for damage in (
+        {"relations": list(map(str, range(5000)))},
+        {"heads": stored_in(model)["heads"] * np.nan},
+    ):
         with_stored(model, **damage).save("damaged")
         assert "the model is damaged" in cli("parse", "damaged", file).err
 

@@ -95,7 +95,7 @@ def test_a_beam_that_holds_every_derivation_finds_the_best(name, read, monkeypat
     )
     for one in short.partition_by("sentence"):
         model.parse(one)
-        (scorer, _, sentences), (heads, labels) = calls[-1]
+        (scorer, _, sentences, _), (heads, labels) = calls[-1]
         reset(start := model.parser.variant.new_configuration(3), 3)
         steps.start(start)
         every = list(ends(start, 0.0, 0))
@@ -210,8 +210,8 @@ def test_where_training_starts_from_with_no_algorithm(settings, expected):
         (None, {"beam": 0}, "beam"),
         (None, {"epochs": 101}, "epochs.*100"),
         (None, {"oracle": "dynamic"}, "needs beam = 1"),
-        (None, {"tagging": "predicted", "tags": "xpos"}, "UPOS and FEATS"),
-        (None, {"tagging": "predicted", "features": ["lemma(s0)"]}, "no lemmas"),
+        (None, {"tagging": "predicted", "tags": "xpos"}, "the parser reads UPOS"),
+        (None, {"tagging": "predicted", "features": ["lemma(s0)"]}, "found after it"),
         ("planar", {"learner": "perceptron", "oracle": "dynamic"}, "planar has none"),
         ("arc-eager", {"beam": 4}, 'beam is a setting of learner = "perceptron"'),
         ("accurate", {"c": 1.0}, 'c is a setting of learner = "svm"'),

@@ -35,8 +35,8 @@ def test_no_gold_column_reaches_the_parser(algorithm):
     model = arcbias.train(train, algorithm, tagging="predicted")
     telling = {"lemma": pl.col("head").cast(str), "xpos": pl.col("deprel")}
     assert (
-        arcbias.train(train.with_columns(**telling), algorithm, tagging="predicted").to_bytes()
-        == model.to_bytes()
+        arcbias.train(train.with_columns(**telling), algorithm, tagging="predicted").parser_part
+        == model.parser_part
     )
     model.save("m")
     own = ["upos", "feats", "head", "deprel"]
@@ -74,7 +74,7 @@ def test_untagged_text_is_parsed_and_goes_through_the_applications(cli):
     cli("train", "train.conllu", "--model", "plain")
     assert "tagging=predicted" in cli("parse", "plain", "bare.conllu").err
     assert (
-        "with a tagger and a tokeniser"
+        "with a tokeniser and a tagger"
         in cli("train", "train.conllu", "--model", "m", "--set", "tagging=predicted").out
     )
     assert cli("parse", "m", "bare.conllu", "--out", "parsed.conllu").code == 0
