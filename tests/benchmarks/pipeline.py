@@ -48,7 +48,9 @@ def speeds(*arguments):
 
 def las(who, model, gold):
     *_, many, table = timed(who, model, ["."], ".")
-    return arcbias.score(gold, table(many([raw_text(gold)]))).metrics.filter(metric="LAS")["f1"][0]
+    # spaCy would make a token of a line break.
+    parsed = table(many([" ".join(raw_text(gold).split())]))
+    return arcbias.score(gold, parsed).metrics.filter(metric="LAS")["f1"][0]
 
 
 def documents_of(words):

@@ -40,6 +40,9 @@ OTHERS = {
     "The vote was close.\u200e \u2060The com\xadmittee met.": "The vote was close . / The"
     " com\xadmittee met .",
     "The report was\n\fnot approved.": "The report was not approved .",
+    "She said 'Go home.' They left! See bbc.co.uk now.": "She said ' Go home . ' / They left ! /"
+    " See bbc.co.uk now .",
+    "a) The vote\nb) The report": "a ) The vote / b ) The report",
     "(The vote was close.) We left.": "( The vote was close . ) / We left .",
     "We need these:\n- a very long\n  report\n- a vote": "We need these : / - a very long report"
     " / - a vote",

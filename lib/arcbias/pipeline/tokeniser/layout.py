@@ -9,7 +9,9 @@ from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK
 
 PASSAGE = 300_000
 """A text is split in passages of up to so many characters, which bounds the memory."""
-_MARKED_LINE = re.compile(r"(?m)^[ \t]*+(?:([-*•◦‣])|([0-9]{1,3})[.)]|(#{1,6}))[ \t].*\n?")
+_MARKED_LINE = re.compile(
+    r"(?m)^[ \t]*+(?:([-*•◦‣])|([0-9]{1,3}(?=[.)])|[a-z](?=\)))[.)]|(#{1,6}))[ \t].*\n?"
+)
 _LAST_SIGNS = ".:;!?"
 _SURE_ENDS = r"\w{4}[.!?]\s|[。]", r"\s", r"(?s).(?=[^\W_])", "(?s)."
 
@@ -55,7 +57,8 @@ def _items_and_headings(text: str, start: int, end: int) -> Iterator[int]:
 
 def _go_together(first: re.Match[str], second: re.Match[str]) -> bool:
     if first[2] and second[2]:
-        return int(second[2]) == int(first[2]) + 1
+        base = 10 if (first[2] + second[2]).isdigit() else 36
+        return int(second[2], base) == int(first[2], base) + 1
     return bool(first[1]) and first[1] == second[1]
 
 

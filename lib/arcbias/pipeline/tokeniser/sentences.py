@@ -13,6 +13,7 @@ _EPOCHS = 10
 _FINAL = regex.compile(r"\p{Sentence_Terminal}+")
 _CLOSING = regex.compile(r"""(?P<bracket>\p{Pe}+)|(?P<final>\p{Pf})|[\p{Pi}"']|''""")
 _NUMBER_OF_AN_ITEM = regex.compile(r"\d{1,3}(?:\.\d{1,3})*\.?")
+_QUOTES = frozenset("\"'\u2018\u2019\u201c\u201d\u201e«»")
 _LONGEST_QUOTATION = 300
 _FEATURES = Features.of(
     (),
@@ -61,6 +62,7 @@ def sentence_ends(
     ends = question.answers(_FEATURES.keys(tokens.values, tokens.offsets), tokens.offsets)
     if signs is not None:
         ends = _with_new_stops(ends, tokens, known, signs)
+    ends[_stops_inside_quotations(tokens)] = True
     ends, first = known | (ends & ~goes_on), 0
     for last in ends.nonzero()[0].tolist():
         if last < first:
@@ -72,6 +74,19 @@ def sentence_ends(
             ends[last], ends[last + 1], last = False, True, last + 1
         ends[first + MOST_TOKENS - 1 : last : MOST_TOKENS], first = True, last + 1
     return ends
+
+
+def _stops_inside_quotations(tokens: SeenTokens) -> list[int]:
+    """A full stop and a quotation mark, before a capital or another such mark, end a sentence."""
+    if "." not in (forms := tokens.forms).values:
+        return []
+    is_stop = forms.codes[:-2] == forms.values.index(".")
+    return [
+        row
+        for row in (is_stop & ~tokens.has_space[:-2] & tokens.has_space[1:-1]).nonzero()[0].tolist()
+        if tokens.form(row + 1) in _QUOTES
+        and ((following := tokens.form(row + 2))[0].isupper() or following in _QUOTES)
+    ]
 
 
 def _with_new_stops(ends: Flags, tokens: SeenTokens, known: Flags, signs: str) -> Flags:

@@ -26,6 +26,8 @@ from arcbias.treebank.documents import LINE_BREAK, Documents, Tokens, visible
 PUNCTUATION = r"^\p{P}+$"
 _LOOKALIKES = ("'\u2019", '"\u201c\u201d\u201e')
 _RARE, _HARDLY_ANY = 0.05, 0.005
+_FEW_STOPS = 10
+"""A final mark that is rarer teaches too little, and counts as one that was not met."""
 
 
 class Tokeniser(NamedTuple):
@@ -51,12 +53,14 @@ class Tokeniser(NamedTuple):
         knows_punctuation = bool(marks > _HARDLY_ANY * len(tokens))
         # Where the treebank has no punctuation, a full stop in a few of its forms teaches nothing.
         sign = r"[\p{P}\p{S}]" if knows_punctuation else r"[\p{Pd}\p{S}'\u2019]"
+        rare = (each for each in counts if counts[each] < _FEW_STOPS)
+        met = counts.keys() - regex.findall(r"\p{Sentence_Terminal}", "".join(rare))
         return cls(
             TokenFinder.trained(text, starts, generator),
             learn_ends(seen, tokens["is_last"].to_numpy(), generator),
             Expander.trained(seen, tokens["words"], generator),
             _usual_marks(counts),
-            "".join(regex.findall(sign, "".join(sorted(counts)))),
+            "".join(regex.findall(sign, "".join(sorted(met)))),
             knows_punctuation,
         )
 

@@ -134,6 +134,6 @@ def _mend_clusters(text: str, characters: Characters, is_first: Flags) -> None:
     chunks, end = characters.is_spaced.nonzero()[0], 0
     for row, chunk in zip(suspects, chunks[chunks.searchsorted(suspects) - 1], strict=True):
         end, place = max(end, characters.starts[chunk]), characters.starts[row]
-        while end < place and (cluster := wholes.CLUSTER.match(text, end)):
-            end = cluster.end()
+        while end < place:
+            end = wholes.end_of_cluster(text, end)
         is_first[row] = end == place

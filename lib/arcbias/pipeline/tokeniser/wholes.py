@@ -15,8 +15,9 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 """The scripts that put no spaces between words."""
 NUMBER = re.compile(r"\d(?:[.,:\u066b\u066c]?\d)+")
 """A number or a time. Nothing cuts it, but it can be part of a longer token."""
-CLUSTER = regex.compile(r"\X")
-_DOMAINS = "com|org|net|edu|gov"
+_CLUSTER, _LONGEST_CLUSTER = regex.compile(r"\X"), 200
+_DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|de|fr|es|it|nl|ch|at|se|pl|cz|ru|ca|au|br|cn|jp"
+"""Those by which a name with no `www.` is taken for an address."""
 _SIGN_OF_ADDRESS = re.compile(rf"[:.@](?:(?<=:)//|(?<=[wW]{{3}}\.)|(?<=@)|(?:{_DOMAINS})\b)")
 _SPACE = re.compile(r"[\s\u3002\uff0c]")
 _NEAR, _LONGEST_ADDRESS = 100, 4000
@@ -26,10 +27,10 @@ _OF_A_PATH = rf"[[!#-;=?-~\w]--[{UNSPACED}]]|(?<=[/=_\#(])[\w&&[{UNSPACED}]]++"
 _ADDRESS = regex.compile(
     rf"(?V1)(?<![[\w]--[{UNSPACED}]])(?:(?i:(?:https?|s?ftp|file)://|www\.)(?:{_OF_A_PATH})++"
     rf"|(?:mailto:)?(?=\w)(?:{_WORD}|[.+%'])++@{_WORD}++(?:\.{_WORD}++)+"
-    rf"|(?=\w)(?:{_WORD}++\.)+(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?![\w@])(?:/(?:{_OF_A_PATH})*+)?)"
+    rf"|(?=\w)(?:{_WORD}++\.)+(?<=\w\w\.)(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?![\w@])(?:/(?:{_OF_A_PATH})*+)?)"
 )
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
-_EMOJI = regex.compile(r"(?=\p{ExtPict}|\p{RI}|[#*0-9]\ufe0f?\u20e3)\X")
+_EMOJI = regex.compile(r"(?=\p{ExtPict}|\p{RI}|[#*0-9]\ufe0f?\u20e3)")
 _SIGN_OF_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\U0001f000-\U0001ffff]")
 _ALWAYS_APART = regex.compile(r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\u2014\u2026]")
 
@@ -58,8 +59,14 @@ def emoji(text: str) -> Iterator[Span]:
     done = 0
     for sign in () if text.isascii() else _SIGN_OF_EMOJI.finditer(text):
         start = max(done, sign.start() - 2 * (sign[0] == "\u20e3"))
-        if sign.start() >= done and (match := _EMOJI.match(text, start)):
-            yield start, (done := match.end())
+        if sign.start() >= done and _EMOJI.match(text, start):
+            yield start, (done := end_of_cluster(text, start))
+
+
+def end_of_cluster(text: str, start: int) -> int:
+    """In the whole text, the search would count back through all flags before it."""
+    cluster = _CLUSTER.match(text[start : start + _LONGEST_CLUSTER])
+    return start + (cluster.end() if cluster else 1)
 
 
 def new_signs(text: str, known: str) -> Iterator[Span]:
