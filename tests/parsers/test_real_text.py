@@ -107,9 +107,9 @@ def test_clitics_on_verbs_that_training_has_not_seen(ud):
 
 def test_punctuation_that_the_treebank_lacks_changes_no_other_arc(ud):
     trees = arcbias.read(ud_file(ud, "Latin-PROIEL", "dev"))
-    model = arcbias.train(
-        trees.filter(pl.col("sentence") < 300), "fast", tagging="predicted", epochs=2
-    )
+    train, dev = (trees.filter(pl.col("sentence") // 300 == part) for part in range(2))
+    dev = dev.with_columns(pl.col("form").replace("et", "…"))
+    model = arcbias.train(train, "fast", dev=dev, tagging="predicted", epochs=2)
     words = model.parse(CASES / "treebank-without-punctuation/input.txt", confidence=True)
     assert (
         shown(words)

@@ -138,9 +138,7 @@ def parse(
     ] = False,
     abbreviations: Annotated[
         Path | None,
-        Option(
-            help="A list with one on each line. None is cut, or ends a sentence.", metavar="FILE"
-        ),
+        Option(help="One on each line. They stay whole, and end no sentence.", metavar="FILE"),
     ] = None,
     tokens_only: Annotated[
         bool, Option("--tokens-only", help="Split the text, and neither tag nor parse it.")
