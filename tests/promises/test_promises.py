@@ -68,6 +68,12 @@ def test_a_model_of_plain_text_splits_and_parses_as_it_did(cli, sample):
     assert cli("parse", "text.model", "input.txt").out == Path("parsed.conllu").read_text("utf-8")
 
 
+def test_a_model_gives_the_lemmas_and_the_confidence_that_it_did(cli):
+    shutil.unpack_archive(RELEASED / "lemmas-format-3.zip")
+    parsed = cli("parse", "text.model", "input.txt", "--confidence").out
+    assert parsed == Path("parsed.conllu").read_text("utf-8")
+
+
 def assert_parses_are_kept(cli):
     """The raw parse is the stored one, and by default each sentence gets one root."""
     for model in files("models/*.model"):
