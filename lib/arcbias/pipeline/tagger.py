@@ -11,7 +11,7 @@ import polars as pl
 
 from arcbias.learning import progress
 from arcbias.learning.analyses import Analyses
-from arcbias.learning.keys import Features
+from arcbias.learning.keys import Feature, Features, hashed
 from arcbias.learning.sequence import Classes, Classifier
 from arcbias.learning.stored import Stored
 from arcbias.learning.vocabularies import Attributes, Vocabulary
@@ -20,13 +20,15 @@ from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded, with_series
 from arcbias.treebank.surface import SENTENCE
 
-EPOCHS, FOLDS = 8, 5
+EPOCHS, FOLDS = 12, 5
+_FEWEST_USES = 3
+"""The tags of a rarer word go unnoted, so that training also meets words whose tags it lacks."""
 _AFFIXES = (
     *(f"suffix[{size}]" for size in range(1, 6)),
     *(f"prefix[{size}]" for size in range(1, 5)),
 )
 _ATTRIBUTES = ("lower", "shape", *_AFFIXES)
-_FEATURES = Features.of(
+_OF_FORMS: tuple[Feature, ...] = (
     (),
     *(((name, 0),) for name in _ATTRIBUTES),
     *((("lower", place),) for place in (-2, -1, 1, 2)),
@@ -43,14 +45,25 @@ _FEATURES = Features.of(
     (("lower", -1), ("suffix[2]", 0)),
     (("suffix[2]", 0), ("lower", 1)),
     (("suffix[2]", 0), ("suffix[2]", 1)),
-    attributes=_ATTRIBUTES,
 )
+_OF_USUAL_TAGS: tuple[Feature, ...] = (
+    *((("usual", place),) for place in (0, 1, 2)),
+    *((("usual", place), ("usual", place + 1)) for place in (0, 1)),
+    *(((name, 0), ("usual", 1)) for name in ("lower", "suffix[2]")),
+)
+"""These let it look ahead: a word's UPOS in the training data say what the next tag may be."""
+_FEATURES = {
+    False: Features.of(*_OF_FORMS, attributes=_ATTRIBUTES),
+    True: Features.of(*_OF_FORMS, *_OF_USUAL_TAGS, attributes=_ATTRIBUTES),
+}
 
 
 class Tagger(NamedTuple):
     """What it has learnt."""
 
     vocabularies: dict[str, Vocabulary]
+    usual: dict[str, str]
+    """All the UPOS of each common word, in small letters. A model of format 2 has none."""
     analyses: Analyses
     classifier: Classifier
 
@@ -58,25 +71,43 @@ class Tagger(NamedTuple):
     def trained(cls, words: pl.DataFrame, generator: np.random.Generator) -> Self:
         forms = Attributes(coded(words["form"]).values)
         vocabularies = {name: Vocabulary.of(forms[name]) for name in _ATTRIBUTES}
+        lower, tags = (
+            pl.col("form").str.normalize().str.to_lowercase(),
+            pl.col("upos").unique().sort(),
+        )
+        seen = words.group_by(lower, maintain_order=True).agg(tags.str.join(" "), pl.len())
+        usual = dict(seen.filter(pl.col("len") >= _FEWEST_USES)["form", "upos"].rows())
         analyses = Analyses.of(words)
-        examples = _keys(words, vocabularies), sentence_offsets(words), analyses.numbers_of(words)
+        examples = (
+            _keys(words, vocabularies, usual),
+            sentence_offsets(words),
+            analyses.numbers_of(words),
+        )
         classifier = Classifier.trained(*examples, Classes.of(analyses.parts), EPOCHS, generator)
-        return cls(vocabularies, analyses, classifier)
+        return cls(vocabularies, usual, analyses, classifier)
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
         vocabularies = {name: Vocabulary.of(stored[name]) for name in _ATTRIBUTES}
         analyses = Analyses.from_json(stored)
         weights = SparseWeights.checked(stored, analyses.part_count)
-        return cls(vocabularies, analyses, Classifier.of(weights, Classes.of(analyses.parts)))
+        usual = {form: str(tags) for form, tags in stored.get("usual", {}).items()}
+        return cls(
+            vocabularies, usual, analyses, Classifier.of(weights, Classes.of(analyses.parts))
+        )
 
     def stored(self) -> Stored:
         texts = {name: list(values) for name, values in self.vocabularies.items()}
-        return texts | self.analyses.to_json() | self.classifier.weights._asdict()
+        return (
+            texts
+            | {"usual": self.usual}
+            | self.analyses.to_json()
+            | self.classifier.weights._asdict()
+        )
 
     def tagged(self, words: pl.DataFrame) -> pl.DataFrame:
         """The words with its own `upos` and `feats`. It reads their forms, and any given tags."""
-        keys, allowed = _keys(words, self.vocabularies), self.analyses.allowed(words)
+        keys, allowed = _keys(words, self.vocabularies, self.usual), self.analyses.allowed(words)
         chosen = self.classifier.choose(keys, sentence_offsets(words), allowed)
         return with_series(words, self.analyses.columns(chosen))
 
@@ -97,8 +128,14 @@ def jackknifed(words: pl.DataFrame, generator: np.random.Generator) -> pl.DataFr
     return pl.concat(parts)
 
 
-def _keys(words: pl.DataFrame, vocabularies: dict[str, Vocabulary]) -> FeatureKeys:
+def _keys(
+    words: pl.DataFrame, vocabularies: dict[str, Vocabulary], usual: dict[str, str]
+) -> FeatureKeys:
     cells = Attributes((forms := coded(words["form"])).values)
-    places = [own.places(cells[name]) for name, own in vocabularies.items()]
-    values = (np.array(places, np.uint64) + 1).take(forms.codes, 1)
-    return _FEATURES.keys(values, sentence_offsets(words))
+    values = [own.places(cells[name]).astype(np.uint64) + 1 for name, own in vocabularies.items()]
+    if usual:
+        # A rare word's ending stands in for its tags.
+        values.append(hashed(map(usual.get, cells["lower"], cells["suffix[2]"])))
+    return _FEATURES[bool(usual)].keys(
+        np.array(values).take(forms.codes, 1), sentence_offsets(words)
+    )
