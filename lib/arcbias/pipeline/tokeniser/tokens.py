@@ -1,6 +1,7 @@
 """Where tokens start. The question is put at each character that leaves some doubt."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,25 +86,25 @@ class TokenFinder(NamedTuple):
         text: str,
         passages: Offsets,
         breaks: Offsets,
-        signs: Iterable[wholes.Span],
+        signs: Iterable[tuple[wholes.Span, bool]],
         others: Iterable[wholes.Span],
     ) -> tuple[Offsets, Offsets]:
         """Where each token starts and ends. None goes across one of the `breaks`.
 
-        The `signs` and the `others` are tokens. A number or an address goes before a sign.
+        Nothing cuts the `signs` or the `others`, and the latter are tokens. A later rule wins.
         """
         characters = Characters.of(text)
         starts, is_first = characters.starts, np.append(characters.is_spaced, True)
         asked, offsets = _doubtful(characters, self.joins, self.cuts), starts.searchsorted(passages)
         keys = _keys(text, characters, offsets, asked)
         is_first[asked] = self.question.answers(keys, asked.searchsorted(offsets))
-        numbers = (match.span() for match in wholes.NUMBER.finditer(text))
-        rulings = signs, numbers, wholes.emoji(text), others, wholes.addresses(text)
-        for spans in rulings:
-            for first, end in map(starts.searchsorted, spans):
-                is_first[first + 1 : end] = False
-                if spans is not numbers:
-                    is_first[first] = is_first[end] = True
+        numbers = ((match.span(), False) for match in wholes.NUMBER.finditer(text))
+        tokens = ((span, True) for span in (*wholes.emoji(text), *others, *wholes.addresses(text)))
+        for span, is_token in chain(signs, numbers, tokens):
+            first, end = starts.searchsorted(span)
+            is_first[first + 1 : end] = False
+            if is_token:
+                is_first[first] = is_first[end] = True
         _mend_clusters(text, characters, is_first[:-1])
         is_first[starts.searchsorted(breaks)] = True
         return starts[is_first[:-1]], characters.ends[is_first[1:]]

@@ -32,6 +32,7 @@ _ADDRESS = regex.compile(
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _EMOJI = regex.compile(r"(?=\p{ExtPict}|\p{RI}|[#*0-9]\ufe0f?\u20e3)")
 _SIGN_OF_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\U0001f000-\U0001ffff]")
+_OF_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]{{2}}")
 _ALWAYS_APART = regex.compile(r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\u2014\u2026]")
 
 
@@ -69,13 +70,18 @@ def end_of_cluster(text: str, start: int) -> int:
     return start + (cluster.end() if cluster else 1)
 
 
-def new_signs(text: str, known: str) -> Iterator[Span]:
-    """Runs of a sign that the treebank lacks. One inside a word is left to the model."""
+def new_signs(text: str, known: str) -> Iterator[tuple[Span, bool]]:
+    """Runs of a sign that the treebank lacks, and whether each is a token.
+
+    One inside a word, as in *R&D*, is none. Its span has the letters on both sides.
+    """
     for match in _signs_but(known).finditer(text):
         start, end = match.span()
-        is_inside = text[start - 1 : start].isalnum() and text[end : end + 1].isalnum()
-        if not is_inside or _ALWAYS_APART.match(match[0]):
-            yield start, end
+        is_inside = start > 0 and _OF_A_WORD.fullmatch(text[start - 1] + text[end : end + 1])
+        if is_inside and not _ALWAYS_APART.match(match[0]):
+            yield (start - 1, end + 1), False
+        else:
+            yield (start, end), True
 
 
 @lru_cache(8)
