@@ -29,7 +29,7 @@ from arcbias.parsers.neural.moves import MoveScorer
 from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
 from arcbias.parsers.parser import Parser
 
-_PLACES_PARSED_AT_ONCE = 1600
+_PLACES_PARSED_AT_ONCE = 800
 _TAGGING_WEIGHT = 0.5
 
 

@@ -9,6 +9,8 @@ from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK
 
 PASSAGE = 300_000
 """A text is split in passages of up to so many characters, which bounds the memory."""
+_GROUP = 40_000
+"""Short documents are split together up to so many, whose arrays still fit the CPU's cache."""
 _MARKED_LINE = re.compile(
     r"(?m)^[ \t]*+(?:([-*•◦‣])|([0-9]{1,3}(?=[.)])|[a-z](?=\)))[.)]|(#{1,6}))[ \t].*\n?"
 )
@@ -70,7 +72,7 @@ def passages_in(text: str, documents: Offsets, by_line: bool) -> Iterator[list[i
     ends = (LINE_BREAK if by_line else PARAGRAPH_BREAK.pattern, *_SURE_ENDS)
     group = [0]
     for end in documents[1:].clip(max=len(text)).tolist():
-        if end - group[0] > PASSAGE and len(group) > 1:
+        if end - group[0] > min(_GROUP, PASSAGE) and len(group) > 1:
             yield group
             group = group[-1:]
         while end - (start := group[0]) > PASSAGE:
