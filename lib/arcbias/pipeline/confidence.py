@@ -85,7 +85,7 @@ def with_confidence(words: pl.DataFrame, chances: pl.Series) -> pl.DataFrame:
 def _sureness(parsed: pl.DataFrame) -> NDArray[np.float64]:
     own = parsed[CONFIDENCE].cast(pl.Float64).to_numpy()
     # An arc that a rule has made has none.
-    return np.nan_to_num(own, nan=-_MOST_SURE).clip(-_MOST_SURE, _MOST_SURE)
+    return np.asarray(np.nan_to_num(own, nan=-_MOST_SURE).clip(-_MOST_SURE, _MOST_SURE))
 
 
 def _features(parsed: pl.DataFrame, quantiles: NDArray[np.float64]) -> NDArray[np.float64]:

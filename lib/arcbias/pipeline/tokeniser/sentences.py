@@ -106,7 +106,7 @@ def _with_new_stops(ends: Flags, tokens: SeenTokens, known: Flags, signs: str) -
     if not any(map(_is_final, signs)):
         paragraph = known.cumsum() - known
         ends &= stops | ~np.isin(paragraph, paragraph[stops])
-    return ends
+    return np.asarray(ends)
 
 
 def _is_final(form: str) -> bool:
