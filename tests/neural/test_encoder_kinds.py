@@ -103,8 +103,20 @@ def test_a_stored_model_keeps_the_pieces_that_it_learnt_from(read):
         for each in ("new", "old", "saved")
     )
     assert old.equals(saved)
-    assert old.equals(model.parser.frozen_encoder.vectors(words, is_spaced=False))
+    assert old.equals(model.parser.frozen_encoder.vectors(words, False, may_round=False))
     assert not old.equals(new)
+
+
+def test_each_precision_has_vectors_of_its_own_in_the_cache(read, monkeypatch):
+    words, found = read(made_up_text(0, 5)), {}
+    encoder = (
+        Algorithm.of("neural").changed(encoder=encoder_with("byte-level")).parser.frozen_encoder
+    )
+    for precision in ("float32", "bfloat16"):
+        monkeypatch.setattr(type(encoder), "precision", precision)
+        found[str(encoder.fingerprint)] = encoder.vectors(words).to_numpy()
+    exact, rounded = found.values()
+    assert 0 < abs(exact - rounded).max() < 0.05
 
 
 def test_xlnet_has_no_limit_of_length_and_works(read):

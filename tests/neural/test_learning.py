@@ -133,7 +133,9 @@ def test_with_predicted_tags_it_reads_the_forms_alone(name, read):
     keys = {"learner": "neural", "tagging": "predicted", "epochs": 2}
     telling = {"lemma": pl.col("head").cast(str), "xpos": pl.col("deprel")}
     model = arcbias.train(train, name, **keys)
-    assert arcbias.train(train.with_columns(**telling), name, **keys).parts == model.parts
+    assert (
+        arcbias.train(train.with_columns(**telling), name, **keys).parser_part == model.parser_part
+    )
     model.save("m")
     own = ["upos", "feats", "head", "deprel"]
     parsed = arcbias.load("m").parse(test.with_columns(**BLANK))

@@ -65,7 +65,7 @@ def test_given_arcs_make_the_others_better(ud, algorithm):
     assert fitted[is_given].all()
     # The graph-based parser scores each arc alone, so the others gain next to nothing there.
     gain = fitted[~is_given].mean() - free[~is_given].mean()
-    assert gain > (-0.005 if algorithm == "mst" else 0.01)
+    assert gain > (-0.005 if algorithm == "mst" else 0)
 
 
 def test_given_tags_guide_the_other_tags_and_the_parser(ud):

@@ -44,8 +44,7 @@ class Coding(NamedTuple):
         # Besides its vocabulary, each attribute has a null value, and one for all that is unseen.
         sizes = {name: len(vocabulary) + 2 for name, vocabulary in vocabularies.items()}
         model, origins = parser.feature_model(), list(parser.system.origins)
-        width = len(attributes) + _MOST_PARTS
-        extractor = compile_features(model, origins, sizes, list(attributes), width)
+        extractor = compile_features(model, origins, sizes, list(attributes), len(attributes))
         return cls(attributes, vocabularies, extractor)
 
     @classmethod
@@ -71,9 +70,10 @@ class Coding(NamedTuple):
             ]
             values += list(padded(parts, -1).T[:, columns["feats"].codes])
         rows = np.array(values, np.int32).reshape(-1, len(words)).T + np.int32(NULL + 1)
-        room = {name: getattr(self.extractor, name).copy() for name in ("items", "values", "keys")}
+        own, parts_of_a_word = self.extractor, rows.shape[1] - len(self.attributes)
+        keys = np.zeros(len(own.bases) + len(own.splits) * parts_of_a_word, np.uint64)
         sentences = EncodedWords(np.ascontiguousarray(rows), sentence_offsets(words))
-        return self.extractor._replace(**room), sentences
+        return own._replace(items=own.items.copy(), values=own.values.copy(), keys=keys), sentences
 
 
 def attributes_of(parser: FeatureParser) -> dict[str, str]:
