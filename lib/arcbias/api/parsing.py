@@ -107,7 +107,7 @@ def train(
 def describe(model: Model | str | PathLike[str]) -> Card:
     """What a model is: its treebank, split and licence, its parts, its settings and its dev scores.
 
-    Of a file it reads just that, so the model's code, PyTorch and its encoder need not be at hand.
+    It opens none of the parts, so the model's code, PyTorch and its encoder need not be at hand.
     """
     return model.card if isinstance(model, Model) else card_in(Path(model).expanduser())
 

@@ -130,8 +130,8 @@ def model_of_run(
 
 
 def _material(run: StoredRun, treebank: str, entry: Mapping[str, Any]) -> list[Material]:
-    listed = run.table("treebanks").filter(treebank=treebank) if "treebanks" in run.tables else ()
-    facts = listed.row(0, named=True) if isinstance(listed, pl.DataFrame) and len(listed) else {}
+    rows = run.table("treebanks").to_dicts() if "treebanks" in run.tables else []
+    facts = next((row for row in rows if row["treebank"] == treebank), {})
     known = {name: pl.lit(facts.get(name), pl.String) for name in ("release", "licence")}
     words = (
         run.scan("arcs")

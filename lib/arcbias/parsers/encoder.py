@@ -122,6 +122,7 @@ def require(*modules: str) -> None:
         )
 
 
+@cache
 def _cpu_has_bfloat16() -> bool:
     """Without the instructions for it, bfloat16 is slower than float32."""
     features = llvmlite.binding.get_host_cpu_features()

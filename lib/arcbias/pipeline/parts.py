@@ -183,14 +183,22 @@ class ParserPart(TrainedPart):
         return pl.DataFrame([pl.Series("sentence", sentence_numbers(words).view("u4")), *columns])
 
 
-class XposPart(TrainedPart):
-    name, description = "xpos", "an XPOS tagger"
-    reads, writes = ("form", *PREDICTED, "deprel"), ("xpos",)
+class _ColumnPart(TrainedPart):
+    """It fills one more column from the tags, in a model whose treebank has that column."""
+
     is_optional = True
 
     @classmethod
     def is_needed(cls, parser: Parser) -> bool:
         return parser.tagging == "predicted"
+
+    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
+        return with_series(words, [self.opened.column(words)])
+
+
+class XposPart(_ColumnPart):
+    name, description = "xpos", "an XPOS tagger"
+    reads, writes = ("form", *PREDICTED, "deprel"), ("xpos",)
 
     @classmethod
     def can_learn_from(cls, words: pl.DataFrame) -> bool:
@@ -204,18 +212,10 @@ class XposPart(TrainedPart):
     def open(self, stored: Stored) -> XposTagger:
         return XposTagger.of(stored)
 
-    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
-        return with_series(words, [self.opened.column(words)])
 
-
-class LemmatiserPart(TrainedPart):
+class LemmatiserPart(_ColumnPart):
     name = "lemmatiser"
     reads, writes = ("form", *PREDICTED), ("lemma",)
-    is_optional = True
-
-    @classmethod
-    def is_needed(cls, parser: Parser) -> bool:
-        return parser.tagging == "predicted"
 
     @classmethod
     def can_learn_from(cls, words: pl.DataFrame) -> bool:
@@ -228,9 +228,6 @@ class LemmatiserPart(TrainedPart):
 
     def open(self, stored: Stored) -> Lemmatiser:
         return Lemmatiser.of(stored)
-
-    def apply(self, words: pl.DataFrame) -> pl.DataFrame:
-        return with_series(words, [self.opened.column(words)])
 
 
 PARTS: tuple[type[TrainedPart], ...] = (

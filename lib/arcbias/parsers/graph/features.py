@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from arcbias._core.jit import Integers, Offsets
 from arcbias.parsers.parser import Parser
 from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded
 
 Hashes = NDArray[np.uint32]
 
@@ -110,9 +111,8 @@ def _tag_numbers(tags: pl.Series, hashes: Hashes) -> NDArray[np.uint64]:
 
 def _hashed(column: pl.Series) -> Hashes:
     """Polars' own hash may change with its version, and a model has to outlive that."""
-    distinct = column.unique()
-    hashes = [_hash(text) for text in distinct]
-    return column.replace_strict(distinct, hashes, return_dtype=pl.UInt32).to_numpy()
+    own = coded(column)
+    return own.spread(list(map(_hash, own.values)), np.uint32)
 
 
 def _hash(text: str) -> int:
