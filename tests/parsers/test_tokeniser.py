@@ -108,7 +108,7 @@ def test_a_text_is_split_tagged_and_parsed(cli, model_file, model):
     ("content", "options"),
     [
         (TEXT.replace("\n", "\r\n").encode("utf-8-sig"), []),
-        (gzip.compress(TEXT.encode()), []),
+        (gzip.compress(TEXT.encode(), mtime=0), []),
         (TEXT.encode("cp1252"), ["--encoding", "cp1252"]),
         (TEXT.encode("utf-16"), ["--encoding", "utf-16"]),
     ],
@@ -225,7 +225,7 @@ def test_a_users_abbreviations_end_no_sentence(cli, model, model_file):
         ("a.txt", '[\n  {\n    "text": "She slept."}]', "JSON"),
         ("a", 'id,text\n1,"Yes, she\nslept."\n2,She was.\n', "CSV"),
         ("a.txt", "id;year;text\n1;1990;Yes, she slept.\n", "CSV"),
-        ("a.csv.gz", gzip.compress(b"She slept.\n"), "CSV"),
+        ("a.csv.gz", gzip.compress(b"She slept.\n", mtime=0), "CSV"),
     ],
 )
 def test_records_are_not_parsed_as_prose(cli, model_file, name, content, kind):
