@@ -115,7 +115,8 @@ def reference(name):
 
 
 def ud_file(ud, treebank, split):
-    (file,) = (ud / "2.1" / f"UD_{treebank}").glob(f"*-{split}.conllu*")
+    folder = next(each for part in ("2.1", "unseen") for each in (ud / part).glob(f"UD_{treebank}"))
+    (file,) = folder.glob(f"*-{split}.conllu*")
     return file
 
 

@@ -15,7 +15,7 @@ from tests.support import real_data, ud_file
 
 TREEBANKS = {
     "Hungarian-Szeged": ("hu", "A bizottság tegnap nem fogadta el a jelentést."),
-    "English-LinES": ("en", "The committee did not approve the report yesterday."),
+    "Polish-MPDT": ("pl", "Komisja nie przyjęła wczoraj tego sprawozdania."),
 }
 """Each with its language and a short sentence. Nothing was tuned on the second."""
 SPEEDS = {"fast": 6, "accurate": 2, "neural": 3}

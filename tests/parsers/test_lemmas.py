@@ -5,10 +5,12 @@ import random
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 import arcbias
+from arcbias.pipeline.xpos import XposTagger
 from tests.support import ud_file, write
 
 INFLECTIONS = {
@@ -46,6 +48,18 @@ def test_new_words_get_their_lemmas_and_xpos(tmp_path):
         "bolkaen",
         "muly",
     ]
+
+
+def test_a_common_word_keeps_the_xpos_that_it_was_seen_with():
+    forms, tags = ["cat", "cat", "dogs", "Café", "Cafe\u0301"], ["SG", "SG", "PL", "N", "N"]
+    words = pl.DataFrame({"id": 1, "form": forms, "xpos": tags, "upos": "NOUN", "feats": "_"})
+    words = words.with_columns(deprel=pl.lit("root"))
+    tagger = XposTagger.trained(words, np.random.default_rng(0))
+    of_forms = {
+        key.split("\t")[0]: own for key, own in tagger.candidates.items() if key.count("\t") > 1
+    }
+    assert of_forms == {"cat": [0], "Café": [2]}
+    assert tagger.column(words).to_list() == tags
 
 
 @pytest.mark.parametrize("name", ["lemma", "xpos"])

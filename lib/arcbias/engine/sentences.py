@@ -18,7 +18,7 @@ from arcbias._core.seeds import generator_for
 from arcbias.parsers.parser import Size
 from arcbias.runtime.inputs import StoredTable, column_digest
 from arcbias.runtime.tasks import Task
-from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
+from arcbias.treebank.arcs import ARC_SCHEMA, is_delexicalised
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.surface import SENTENCE
 
@@ -32,7 +32,7 @@ def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame 
     summary = {
         "sentences": arcs["sentence"].n_unique(),
         "size": Size.of(arcs),
-        "delexicalised": arcs.select(IS_DELEXICALISED).item(),
+        "delexicalised": is_delexicalised(arcs["form"]),
         "digests": {name: column_digest(arcs[name]) for name in ("sentence", *HASHED)},
     }
     return {"arcs": arcs, _SUMMARY: json.dumps(summary | facts).encode()}

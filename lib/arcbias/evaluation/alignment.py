@@ -13,7 +13,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias.evaluation.spans import LONGEST_MULTIWORD_SPAN, NOBODY, paired, with_tokens
-from arcbias.treebank.arcs import ARC_SCHEMA, IS_DELEXICALISED
+from arcbias.treebank.arcs import ARC_SCHEMA, is_delexicalised
 from arcbias.treebank.reader import Loaded, read_files
 
 Names = tuple[Path | str, Path | str]
@@ -179,7 +179,7 @@ def _spellings(
 
 def _refuse_other_order(gold: pl.DataFrame, parse: pl.DataFrame, names: Names) -> None:
     """Where a licence withholds the forms, the text is the same in any order of the sentences."""
-    if gold.select(IS_DELEXICALISED).item():
+    if is_delexicalised(gold["form"]):
         name = "sent_id" if gold["sent_id"].count() and parse["sent_id"].count() else "sentence"
         own, other = (each.filter(id=1)[name] for each in (gold, parse))
         if not own.equals(other) and own.sort().equals(other.sort()):

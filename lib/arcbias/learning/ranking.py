@@ -6,16 +6,7 @@ import numpy as np
 
 from arcbias._core.jit import Flags, Offsets, kernel
 from arcbias.learning.stored import Stored
-from arcbias.learning.table import (
-    Table,
-    averaged,
-    grown,
-    is_crowded,
-    new_table,
-    score,
-    table_of,
-    update,
-)
+from arcbias.learning.table import Table, is_crowded, learnt_weights, score, table_of, update
 from arcbias.learning.weights import FeatureKeys, SparseWeights
 
 _EPOCHS, _MARGIN, _LEAST_WEIGHT, _ONLY_CLASS = 8, 12.0, 0.25, 1
@@ -35,14 +26,11 @@ class Ranker(NamedTuple):
     def trained(
         cls, keys: FeatureKeys, offsets: Offsets, is_right: Flags, generator: np.random.Generator
     ) -> Self:
-        table, moment = new_table(1), 0
-        for _ in range(_EPOCHS):
-            order = generator.permutation(len(offsets) - 1)
-            while len(order):
-                done = len(_choose(table, keys, offsets, order, is_right, moment))
-                order, moment = order[done:], moment + done
-                table = grown(table) if len(order) else table
-        return cls.of(averaged(table, moment or 1, _LEAST_WEIGHT)._asdict())
+        def learn(table: Table, order: Offsets, moment: int) -> int:
+            return len(_choose(table, keys, offsets, order, is_right, moment))
+
+        epochs = ((generator.permutation(len(offsets) - 1), learn) for _ in range(_EPOCHS))
+        return cls.of(learnt_weights(1, epochs, _LEAST_WEIGHT)._asdict())
 
     def choose(self, keys: FeatureKeys, offsets: Offsets) -> Offsets:
         """The row of each choice's best candidate."""

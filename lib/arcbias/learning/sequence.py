@@ -10,16 +10,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
 from arcbias.learning.keys import FACTORS
-from arcbias.learning.table import (
-    Table,
-    averaged,
-    grown,
-    is_crowded,
-    new_table,
-    score,
-    table_of,
-    update,
-)
+from arcbias.learning.table import Table, is_crowded, learnt_weights, score, table_of, update
 from arcbias.learning.weights import FeatureKeys, Floats, Rows, SparseWeights
 
 _DROPOUT, _MARGIN, _LEAST_WEIGHT = 0.15, 8.0, 0.25
@@ -79,16 +70,13 @@ class Classifier(NamedTuple):
         epochs: int,
         generator: np.random.Generator,
     ) -> Self:
-        table, moment = new_table(int(classes.parts.max())), 0
-        for _ in range(epochs):
-            order = generator.permutation(len(offsets) - 1)
+        def learn(table: Table, order: Offsets, moment: int) -> int:
             draws = generator.integers(0, 256, (len(keys), keys.shape[1] + _OF_HISTORY), np.uint8)
             lesson = answers, draws >= 256 * _DROPOUT
-            while len(order):
-                done, _ = _tag(table, classes, keys, offsets, order, ANY, *lesson, moment)
-                order, moment = order[done:], moment + done
-                table = grown(table) if len(order) else table
-        return cls.of(averaged(table, moment, _LEAST_WEIGHT), classes)
+            return _tag(table, classes, keys, offsets, order, ANY, *lesson, moment)[0]
+
+        orders = ((generator.permutation(len(offsets) - 1), learn) for _ in range(epochs))
+        return cls.of(learnt_weights(int(classes.parts.max()), orders, _LEAST_WEIGHT), classes)
 
     def choose(self, keys: FeatureKeys, offsets: Offsets, allowed: Allowed = ANY) -> Integers:
         order = np.arange(len(offsets) - 1)

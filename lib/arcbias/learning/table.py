@@ -6,12 +6,13 @@ up to four weights beside its key, in half a cache line. A feature that needs mo
 Classes count from 1. Class 0 marks a place in a slot that is not in use.
 """
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, step
+from arcbias._core.jit import Integers, Offsets, kernel, step
 from arcbias.learning.prefetch import prefetch
 from arcbias.learning.weights import (
     CACHE_LINE,
@@ -50,6 +51,10 @@ class Table(NamedTuple):
     """Two numbers: the slots and the dense rows that are in use."""
 
 
+Learning = Callable[[Table, Offsets, int], int]
+"""From a moment on, it visits items in an order until the table is crowded, and counts them."""
+
+
 def new_table(classes: int, slots: int = _FIRST_SLOTS, rows: int = _FIRST_ROWS) -> Table:
     """`slots` is a power of two."""
     width = -(-(classes + 1) // _FLOATS_PER_VECTOR) * _FLOATS_PER_VECTOR
@@ -76,6 +81,18 @@ def grown(table: Table) -> Table:
     larger = new_table(0, 2 * len(table.keys), 0)
     _move_slots(table, larger)
     return larger._replace(dense=table.dense, dense_timed=table.dense_timed, used=table.used)
+
+
+def learnt_weights(
+    classes: int, epochs: Iterable[tuple[Offsets, Learning]], least: float
+) -> SparseWeights:
+    """The `averaged` weights after some epochs, each of which has its order of the items."""
+    table, moment = new_table(classes), 0
+    for order, learn in epochs:
+        while (done := learn(table, order, moment)) < len(order):
+            table, order, moment = grown(table), order[done:], moment + done
+        moment += done
+    return averaged(table, moment or 1, least)
 
 
 def averaged(table: Table, moments: int, least: float) -> SparseWeights:

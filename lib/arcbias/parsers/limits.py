@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
+from arcbias.treebank.arcs import is_delexicalised
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
@@ -50,7 +51,7 @@ def check_sentences_tagged(words: pl.DataFrame, columns: Sequence[str]) -> None:
 
 
 def check_forms(words: pl.DataFrame) -> None:
-    if 2 * (words["form"] == "_").sum() > len(words):
+    if is_delexicalised(words["form"]):
         raise ArcbiasError(
             'tagging = "predicted" reads only the word forms, and most of them are withheld here'
             " and stand as _"

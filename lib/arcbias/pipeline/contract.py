@@ -10,9 +10,11 @@ from arcbias._core.errors import ArcbiasError, cause_of
 from arcbias._core.user_code import blamed
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
 from arcbias.pipeline.files import ModelFile
+from arcbias.pipeline.given import ARCS
 from arcbias.pipeline.loading import model_with
 from arcbias.pipeline.model import Model
 from arcbias.pipeline.training import fit
+from arcbias.pipeline.trees import checked_parse
 from arcbias.treebank.artificial import Language, sentences
 from arcbias.treebank.checked import arc_table_of
 
@@ -55,7 +57,8 @@ def check_parser(parser: AlgorithmLike, /, **settings: Any) -> None:
         return cast(Model, doing(what, lambda: fit(own, words, dev, 0)))
 
     def arcs(what: str, model: Model, words: pl.DataFrame = test) -> pl.DataFrame:
-        return doing(what, lambda: model.predict_checked(words, False))["head", "deprel"]  # type: ignore[no-any-return]
+        parse = doing(what, lambda: model.predict_checked(words, False))
+        return checked_parse(parse, words, ARCS, own.kind)
 
     def demand(is_met: bool, fault: str) -> None:
         if not is_met:

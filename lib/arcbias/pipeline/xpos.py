@@ -1,4 +1,4 @@
-"""Choose each word's XPOS among those that its UPOS and FEATS were seen with."""
+"""Choose each word's XPOS among those that it was seen with or, if it is rare, its tags were."""
 
 from typing import NamedTuple, Self
 
@@ -9,12 +9,12 @@ from arcbias._core.jit import Integers, Offsets
 from arcbias.learning.keys import Features, hashed
 from arcbias.learning.ranking import Ranker
 from arcbias.learning.stored import Stored
-from arcbias.learning.vocabularies import Attributes
+from arcbias.learning.vocabularies import Attributes, composed
 from arcbias.learning.weights import FeatureKeys
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded, coded_rows, texts
 
-_MOST_CANDIDATES = 40
+_MOST_CANDIDATES, _FEWEST_USES = 40, 2
 _OF_A_FORM = ("lower", "shape", "suffix[2]", "suffix[3]", "prefix[2]")
 _FEATURES = Features.of(
     (),
@@ -31,20 +31,23 @@ _FEATURES = Features.of(
 class XposTagger(NamedTuple):
     names: list[str]
     candidates: dict[str, list[int]]
-    """By a UPOS with its FEATS, by a UPOS alone, and by "" for the rest; the commonest first."""
+    """By a common word's form, UPOS and FEATS, by the last two, by UPOS, and by "" for the rest.
+
+    The commonest tag comes first.
+    """
     ranker: Ranker
 
     @classmethod
     def trained(cls, words: pl.DataFrame, generator: np.random.Generator) -> Self:
-        tags, candidates = coded(words["xpos"]), dict[str, list[int]]()
-        for key in (pl.format("{}\t{}", "upos", "feats"), pl.col("upos"), pl.lit("")):
-            pairs = words.select(key=key, tag=pl.Series(tags.codes)).group_by("key", "tag").len()
-            for own, tag, _ in pairs.sort("len", "key", "tag", descending=True).iter_rows():
-                candidates[own] = [*candidates.get(own, ()), tag][:_MOST_CANDIDATES]
+        """It learns from common words too, as if it had to choose for them."""
+        tags, of_tags = coded(words["xpos"]), pl.format("{}\t{}", "upos", "feats")
+        candidates = _seen_with(words, tags.codes, of_tags, pl.col("upos"), pl.lit(""))
         _, asked, offsets, offered = _choices(words, candidates)
         is_right = offered == np.repeat(tags.codes[asked], np.diff(offsets))
-        keys = _keys(words, asked, offsets, offered)
-        return cls(tags.values, candidates, Ranker.trained(keys, offsets, is_right, generator))
+        ranker = Ranker.trained(_keys(words, asked, offsets, offered), offsets, is_right, generator)
+        word = pl.format("{}\t{}", pl.col("form").str.normalize(), of_tags)
+        common = pl.when(pl.len().over(word) >= _FEWEST_USES).then(word)
+        return cls(tags.values, candidates | _seen_with(words, tags.codes, common), ranker)
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
@@ -68,14 +71,26 @@ class XposTagger(NamedTuple):
         return texts("xpos", self.names, chosen)
 
 
+def _seen_with(words: pl.DataFrame, tags: Integers, *keys: pl.Expr) -> dict[str, list[int]]:
+    seen: dict[str, list[int]] = {}
+    for key in keys:
+        uses = words.select(key=key, tag=pl.Series(tags)).drop_nulls().group_by("key", "tag").len()
+        for own, tag, _ in uses.sort("len", "key", "tag", descending=True).iter_rows():
+            seen[own] = [*seen.get(own, ()), tag][:_MOST_CANDIDATES]
+    return seen
+
+
 def _choices(
     words: pl.DataFrame, candidates: dict[str, list[int]]
 ) -> tuple[Integers, Offsets, Offsets, Integers]:
     """Each word's commonest tag; the words that have a choice; and those choices, end to end."""
-    tags, codes = coded_rows(words, "upos", "feats")
+    distinct, codes = coded_rows(words, "form", "upos", "feats")
+    get = candidates.get
     lists = [
-        candidates.get(f"{upos}\t{feats}") or candidates.get(upos) or candidates[""]
-        for upos, feats in tags
+        get(whole) or get(f"{upos}\t{feats}") or get(upos) or candidates[""]
+        for whole, (_, upos, feats) in zip(
+            composed(map("\t".join, distinct)), distinct, strict=True
+        )
     ]
     sizes, flat = (
         np.array(list(map(len, lists))),

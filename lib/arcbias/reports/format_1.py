@@ -20,7 +20,7 @@ from arcbias.parsers.parser import BUILTIN
 from arcbias.parsers.registry import CONTROLS, PARSERS
 from arcbias.runtime.inputs import without_paths
 from arcbias.statistics.intervals import within_range
-from arcbias.treebank.arcs import IS_DELEXICALISED
+from arcbias.treebank.arcs import is_delexicalised
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS
 from arcbias.treebank.families import lineage_of
@@ -119,7 +119,7 @@ def _marked(table: pl.LazyFrame, split: str, stored: Stored) -> pl.LazyFrame:
     marks = (
         stored("arcs")
         .group_by("treebank", pl.col("split").alias(split))
-        .agg(delexicalised=IS_DELEXICALISED)
+        .agg(delexicalised=is_delexicalised(pl.col("form")))
     )
     return table.join(marks, ["treebank", split], "left", maintain_order="left")
 

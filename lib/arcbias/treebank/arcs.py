@@ -1,7 +1,7 @@
 """The arc table: a row for each word, with its arc and its place in the tree."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -71,8 +71,9 @@ def head_rows(words: pl.DataFrame) -> Offsets:
     return np.arange(len(words)) + np.where(heads > 0, heads - ids, 0)
 
 
-IS_DELEXICALISED = (pl.col("form") == "_").mean() > 0.5
-"""Where a licence withholds the text, forms are `_`, and a parser has only the tags to go by."""
+def is_delexicalised(forms: pl.Series | pl.Expr) -> Any:
+    """Where a licence withholds the text, forms are `_`, and a parser has just tags to go by."""
+    return 2 * (forms == "_").sum() > forms.len()
 
 
 def arc_table(

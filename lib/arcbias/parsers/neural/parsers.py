@@ -11,6 +11,7 @@ from arcbias.learning.stored import Stored
 from arcbias.learning.vocabularies import Vocabulary
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.examples import Examples, examples_of
+from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.margins import as_confidence
 from arcbias.parsers.neural.settings import NeuralLearner
 from arcbias.parsers.parser import BUILTIN, MST, Predictor
@@ -56,7 +57,7 @@ class NeuralParser(NeuralLearner, TransitionParser):
         heads = words["head"].to_numpy().copy()
         labels = Vocabulary.of(design.vocabularies["deprel"]).positions(words["deprel"])
         self.lifting.lift(heads, labels, offsets)
-        classes, examples = examples_of(self.variant, heads, labels, offsets)
+        classes, examples = examples_of(self.variant, heads, without_rare_marks(labels), offsets)
         own = {
             "root_label": root_label,
             "moves": self.system.move_names,
