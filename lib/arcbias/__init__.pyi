@@ -1,5 +1,6 @@
 from ._core.errors import ArcbiasError as ArcbiasError
 from ._core.errors import TreebankError as TreebankError
+from .api.annotating import annotate as annotate
 from .api.bias import derive as derive
 from .api.bias import inherent as inherent
 from .api.bias import random_trees as random_trees
@@ -13,6 +14,8 @@ from .api.runs import run as run
 from .api.scoring import score as score
 from .api.searching import count as count
 from .api.searching import search as search
+from .api.tables import sentences as sentences
+from .api.tables import write as write
 from .api.tools import audit as audit
 from .api.tools import diff as diff
 from .api.tools import evaluate as evaluate
@@ -41,7 +44,6 @@ from .systems.system import System as System
 from .treebank.dropping import drop as drop
 from .treebank.exchange import from_conllu as from_conllu
 from .treebank.exchange import to_conllu as to_conllu
-from .treebank.measures import sentences as sentences
 from .treebank.reader import read as read
-from .treebank.writer import write as write
+from .treebank.reader import read_batches as read_batches
 from .version import __version__ as __version__

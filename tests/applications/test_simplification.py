@@ -161,8 +161,8 @@ def test_any_tree_stays_a_tree(tmp_path_factory, heads, data):
     file = write(
         tmp_path_factory.getbasetemp() / "any.conllu", sentence(heads, forms, tags, labels)
     )
-    (result,) = simplified(read_parsed(file, "utf-8", False, None, False)[0], EVERY_OBLIQUE)
-    words = arcbias.read(write(file, "".join(as_conllu([result], False))))
+    (result,) = simplified(next(read_parsed(file, "utf-8", False, None, False)).arcs, EVERY_OBLIQUE)
+    words = arcbias.read(write(file, "".join(as_conllu([[result]], False))))
     assert len(words) == len(heads) - len(result.gone)
     assert len(words.filter(head=0)) == heads.count(0)
 

@@ -18,10 +18,9 @@ from udtools.validator import Validator
 
 import arcbias
 from arcbias.pipeline.reading import Splitting
-from arcbias.pipeline.tokeniser import layout
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
-from arcbias.treebank import as_text, as_written, plain_text_in
-from arcbias.treebank.documents import LONGEST_TEXT, visible
+from arcbias.treebank import as_text, as_written, documents, plain_text_in
+from arcbias.treebank.documents import visible
 from tests.applications.support import parsed
 from tests.raw_text import TREEBANKS, baseline, raw_text
 from tests.support import CASES, command, ud_file, write
@@ -247,7 +246,7 @@ def test_lines_paragraphs_and_passages(model, monkeypatch):
     assert [len(each) for each in forms_of(model.tokenise(text, by_line=True))] == [2, 1, 6]
     assert [len(each) for each in forms_of(model.tokenise("she " * 1100))] == [500, 500, 100]
     whole = model.tokenise(long := "Dr. Bo ate it in the café. " * 100)
-    monkeypatch.setattr(layout, "PASSAGE", 200)
+    monkeypatch.setattr(documents, "PASSAGE", 200)
     assert model.tokenise(long).equals(whole)
     long = f"{'a' * 500}{' ' * 500}b"
     assert spelt("".join(as_text(model.tokenise(long)))) == long
@@ -264,9 +263,8 @@ def test_lines_paragraphs_and_passages(model, monkeypatch):
         ),
         ("She slept.".encode("utf-16"), "name the file's encoding"),
         (b"PK\x03\x04\x14\x00", "this is no text"),
-        (b"a" * (LONGEST_TEXT + 1), "over 20,000,000 characters"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_what_is_no_text_gets_a_clear_error(cli, model_file, content, message):
     for arguments in (

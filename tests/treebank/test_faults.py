@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arcbias
-from arcbias.treebank.check import check_file
+from arcbias.treebank.check import Checker
 from tests.support import CASES, ancestors, sentence, write
 
 GOOD = sentence([2, 0, 2])
@@ -15,7 +15,9 @@ RANGE = "{}\tx\t_\t_\t_\t_\t_\t_\t_\t_\n"
 
 
 def faults(tmp_path, content):
-    found = check_file(write(tmp_path / "a.conllu", content), "utf-8").faults
+    found = [
+        each.error for each in Checker("utf-8").file(write(tmp_path / "a.conllu", content), [])
+    ]
     return [(fault.line, fault.cause) for fault in found]
 
 

@@ -13,16 +13,17 @@ import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
 
 from platformdirs import user_state_path
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.printable import printable
 from arcbias._core.storage import file_digest, replacing, restrict, scratch_in
-from arcbias._core.text import is_stream
+from arcbias._core.text import is_stream, opened
 
 CONLL, CSV, HTML, PARQUET, TEXT, XML = "CoNLL", "CSV", "HTML", "Parquet", "plain text", "XML"
 JSON = "JSON"
@@ -37,6 +38,7 @@ _PROMISES = {
     **{f".{name}": name.upper() for name in ("docx", "json", "pdf", "png", "svg", "tex", "xlsx")},
 }
 """What a file's name says that it holds."""
+_GZIP_LEVEL = 6
 OR_FORCE = "choose another name, or pass --force (in Python, force=True) to replace it"
 
 
@@ -85,22 +87,39 @@ class Destination(NamedTuple):
         print(printable(line), file=sys.stderr if is_taken else sys.stdout)
 
     def write_text(self, pieces: Iterable[str]) -> None:
-        """As UTF-8. Nothing is written until the last piece has been made."""
-        self.write_bytes(["".join(pieces).encode()])
+        """As UTF-8."""
+        self.write_bytes(map(str.encode, pieces))
 
     def write_bytes(self, pieces: Iterable[bytes]) -> None:
-        """They are gzipped if the file's name says so."""
-        if self.path is None:
-            sys.stdout.buffer.writelines(pieces)
-            sys.stdout.buffer.flush()
-            return
-        is_gzipped = self.path.suffix.lower() == ".gz"
-        with (
-            self.writing() as draft,
-            draft.open("wb") as file,
-            gzip.GzipFile("", "wb", fileobj=file, mtime=0) if is_gzipped else file as stream,
-        ):
+        """A pipe gets each piece as it comes, and a file appears once it is whole.
+
+        They are gzipped if the file's name says so.
+        """
+        with ExitStack() as stack:
+            stream: IO[bytes] | gzip.GzipFile = sys.stdout.buffer
+            if self.path and is_stream(self.path):
+                stream = stack.enter_context(self.path.open("ab"))
+            elif self.path:
+                stream = stack.enter_context(stack.enter_context(self.writing()).open("wb"))
+                pieces = self._refusing_early(self.path, iter(pieces))
+            if self.path and self.path.suffix.lower() == ".gz":
+                stream = stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, stream, 0))
             stream.writelines(pieces)
+            if self.path is None:
+                stream.flush()
+
+    def _refusing_early(self, path: Path, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        """Another's file may be replaced by its like. The first piece can show that it is not."""
+        first = next(pieces, b"")
+
+        def may_be_ours(file: Path) -> bool:
+            with suppress(ArcbiasError), opened(file) as stream:
+                if stream.read(len(first)) == first:
+                    return True
+            return _is_known(file, "")
+
+        self._check(path, may_be_ours)
+        return chain([first], pieces)
 
     @contextmanager
     def writing(self, has_mark: Callable[[Path], bool] | None = None) -> Iterator[Path]:

@@ -9,9 +9,10 @@ import secrets
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -143,11 +144,32 @@ def public_name(path: str | Path) -> str:
 
 
 def write_parquet(
-    table: "pl.DataFrame | pl.LazyFrame", file: Path, metadata: dict[str, str] | None = None
+    table: "pl.DataFrame | pl.LazyFrame",
+    file: Path,
+    metadata: dict[str, str] | None = None,
+    is_brief: bool = False,
 ) -> None:
-    """Python does the writing, since Polars can report a full disk as a fault of the format."""
-    table.lazy().sink_parquet(content := io.BytesIO(), metadata=metadata)
+    """Python does the writing, since Polars can report a full disk as a fault of the format.
+
+    A file that `is_brief` is soon read again and removed, so speed counts for more than size.
+    """
+    how: dict[str, Any] = {"compression": "lz4", "statistics": False} if is_brief else {}
+    table.lazy().sink_parquet(content := io.BytesIO(), metadata=metadata, **how)
     file.write_bytes(content.getbuffer())
+
+
+def write_parquet_pieces(
+    tables: Iterable["pl.DataFrame"], file: Path, metadata: Callable[[], dict[str, str]] = dict
+) -> None:
+    """Each table as it comes. There is at least one, and `metadata` is asked after the last."""
+    import pyarrow.parquet as pq
+
+    pieces = (each.to_arrow() for each in tables)
+    first = next(pieces)
+    with pq.ParquetWriter(file, first.schema, compression="zstd", store_schema=False) as writer:
+        for piece in chain([first], pieces):
+            writer.write_table(piece)
+        writer.add_key_value_metadata(metadata())
 
 
 def parquet_metadata(provenance: Mapping[str, Any]) -> dict[str, str]:

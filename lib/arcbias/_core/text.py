@@ -1,12 +1,11 @@
 """From a file to its lines of text, and the little that all readers of text share."""
 
+import codecs
 import io
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import polars as pl
 from xopen import xopen
@@ -18,7 +17,9 @@ QUOTED = r'"(?:[^"]|"")*"'
 PIECE_BYTES = 1 << 23
 """A file is read in pieces of about this size, so that the memory for the work is used again."""
 
-_BLOCK_CHARACTERS = 1 << 16
+_BLOCK_CHARACTERS, _BYTES_LOOKED_AT = 1 << 16, 1 << 15
+_LEAST_SHARE_OF_A_PIECE = 1 / 8
+"""A shorter end joins the piece before it, since some checks need many words to go by."""
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz"}
 """For messages. The content, and not the name, decides how a file is read."""
 _OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
@@ -53,74 +54,120 @@ def check_encoding(encoding: str) -> str:
     return encoding
 
 
-def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
-    """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
-    line, piece = 1, io.BytesIO()
-    for block in chain(_as_utf8(path, encoding), [b""]):
-        piece.write(block)
-        if piece.tell() >= PIECE_BYTES or not block:
-            lines = pl.read_lines(
-                piece.getvalue(), name="text", row_index_name="line", row_index_offset=line
-            )
-            line, piece = line + len(lines), io.BytesIO()
-            yield lines.rechunk()
+class Peeked(NamedTuple):
+    """An open file or pipe. Its start tells its format, and is still there to be read."""
+
+    path: Path
+    start: bytes
+    stream: IO[bytes]
+
+    def first_lines(self, encoding: str) -> list[str]:
+        """Those that are not empty. The last may be cut short."""
+        decoder = codecs.getincrementaldecoder(check_encoding(encoding))("replace")
+        with _blaming_the_encoding(self.path, encoding):
+            text = io.IncrementalNewlineDecoder(None, True).decode(decoder.decode(self.start), True)
+        return [line for line in text.removeprefix("\ufeff").split("\n") if line.strip()]
 
 
-def text_blocks(path: Path, encoding: str) -> Iterator[str]:
-    """A file's text, a few paragraphs at a time."""
-    return map(bytes.decode, _as_utf8(path, encoding))
+Readable = Path | Peeked
 
 
-@contextmanager
-def rereadable(path: Path) -> Iterator[Path]:
-    """Telling a file's format takes a look at its start, and a pipe can be read only once."""
-    if not path.exists() or path.is_file() or path.is_dir():
-        yield path
-        return
-    with tempfile.TemporaryDirectory(prefix="arcbias-") as scratch:
-        (copy := Path(scratch) / path.name).write_bytes(path.read_bytes())
-        try:
-            yield copy
-        except TreebankError as error:
-            raise TreebankError(path, error.line, error.cause) from None
-
-
-def _as_utf8(path: Path, encoding: str) -> Iterator[bytes]:
-    line = 1
-    for block in _blocks(path, check_encoding(encoding)):
-        try:
-            yield block.encode()
-        except UnicodeEncodeError as error:
-            line += block.count("\n", 0, error.start)
-            cause = f"byte 0x{ord(block[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
-            raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
-        line += block.count("\n")
-
-
-def _blocks(path: Path, encoding: str) -> Iterator[str]:
-    """A few sentences at a time. Bad bytes come as surrogates, so that their line can be named."""
-    try:
-        with opened(path) as stream, io.TextIOWrapper(stream, encoding, "surrogateescape") as lines:
-            while text := lines.read(_BLOCK_CHARACTERS) + lines.readline():
-                if "\0" in text[:2]:
-                    raise UnicodeError
-                yield text + "".join(_through_blank_line(lines))
-    except UnicodeError:
-        cause = f"the text is not valid {encoding.upper()}; {_NAME_THE_ENCODING}"
-        raise TreebankError(path, None, cause) from None
+def path_of(source: Readable) -> Path:
+    return source if isinstance(source, Path) else source.path
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
+def peeked(path: Path) -> Iterator[Peeked]:
+    with ExitStack() as stack:
+        with _blaming(path):
+            stream = io.BufferedReader(stack.enter_context(_unpacked(path)), _BYTES_LOOKED_AT)  # type: ignore[type-var]
+            start = stream.peek()
+        yield Peeked(path, start, stream)
+
+
+@contextmanager
+def opened(source: Readable) -> Iterator[IO[bytes]]:
     """The bytes of a plain or compressed file."""
+    with _blaming(path_of(source)), ExitStack() as stack:
+        yield stack.enter_context(_unpacked(source)) if isinstance(source, Path) else source.stream
+
+
+@contextmanager
+def decoded(source: Readable, encoding: str, newline: str | None = None) -> Iterator[IO[str]]:
+    """Bad bytes come as surrogates, so that their line can be named."""
+    with (
+        _blaming_the_encoding(path_of(source), check_encoding(encoding)),
+        opened(source) as stream,
+        io.TextIOWrapper(stream, encoding, "surrogateescape", newline) as lines,
+    ):
+        yield lines
+
+
+def read_text(source: Readable, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
+    """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
+    line = 1
+    for piece in _pieces(map(str.encode, text_blocks(source, encoding, to_blank_lines=True))):
+        yield (lines := numbered_lines(piece, line))
+        line += len(lines)
+
+
+def numbered_lines(content: bytes, first: int = 1) -> pl.DataFrame:
+    lines = pl.read_lines(content, name="text", row_index_name="line", row_index_offset=first)
+    return lines.rechunk()
+
+
+def text_blocks(source: Readable, encoding: str, to_blank_lines: bool = False) -> Iterator[str]:
+    """A file's text, a few pages at a time."""
+    line = 1
+    with decoded(source, encoding) as lines:
+        while block := lines.read(_BLOCK_CHARACTERS):
+            if line == 1 and "\0" in block[:2]:
+                raise UnicodeError
+            block += (
+                lines.readline() + "".join(_through_blank_line(lines)) if to_blank_lines else ""
+            )
+            check_decoded(block, path_of(source), line, encoding)
+            yield block
+            line += block.count("\n")
+
+
+def check_decoded(text: str, path: Path, line: int, encoding: str) -> None:
+    """Refuse what came from `decoded`, and starts on this line, if it had a bad byte."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        line += text.count("\n", 0, error.start)
+        cause = f"byte 0x{ord(text[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
+        raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
+
+
+def _pieces(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    full, piece = b"", io.BytesIO()
+    for block in blocks:
+        piece.write(block)
+        if full and piece.tell() >= _LEAST_SHARE_OF_A_PIECE * PIECE_BYTES:
+            yield full
+            full = b""
+        if piece.tell() >= PIECE_BYTES:
+            full, piece = piece.getvalue(), io.BytesIO()
+    yield full + piece.getvalue()
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[IO[bytes]]:
+    with (
+        path.open("rb") as file,
+        open(file.fileno(), "rb", closefd=False) as nameless,
+        xopen(nameless, "rb", threads=0) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     name = _COMPRESSIONS.get(path.suffix.lower(), "its compressed")
     try:
-        with (
-            path.open("rb") as file,
-            open(file.fileno(), "rb", closefd=False) as nameless,
-            xopen(nameless, "rb", threads=0) as stream,
-        ):
-            yield stream
+        yield
     except EOFError:
         raise TreebankError(
             path, None, f"{name} stream ends early: the file is cut short"
@@ -134,7 +181,16 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         raise TreebankError(path, None, f"{name} stream is damaged ({error})") from None
 
 
-def _through_blank_line(lines: Iterator[str]) -> Iterator[str]:
+@contextmanager
+def _blaming_the_encoding(path: Path, encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        cause = f"the text is not valid {encoding.upper()}; {_NAME_THE_ENCODING}"
+        raise TreebankError(path, None, cause) from None
+
+
+def _through_blank_line(lines: Iterable[str]) -> Iterator[str]:
     for line in lines:
         yield line
         if is_blank(line):

@@ -20,7 +20,8 @@ def search(source: Source, request: RequestLike, by: By = None, **keys: Any) -> 
     `source` is a file, a folder, a release, a Parquet file, a run or an arc table. `request` is a
     text such as `"pattern { V -[obj]-> O }"`, or the path of a file of it. A row says where the
     match is, and has each node's id and form, as `V_id` and `V_form`. With `by`, such as `"O.upos"`
-    or `"whether { O << V }"`, it also has a `key`.
+    or `"whether { O << V }"`, it also has a `key`. In an annotated corpus, a row also has its
+    `document`, and `by` may be a column of the documents, such as `"year"`.
 
     `keys` are `only`, `encoding` and `skip_broken` and, for a release, `workers`, `cluster` and
     `cache`.
@@ -41,7 +42,7 @@ def count(source: Source, request: RequestLike, by: By = None, **keys: Any) -> p
     return counts_in(opened(source, **keys), asked)
 
 
-def hits_in(trees: Trees, asked: Search, columns: Sequence[str] | None) -> Iterator[Hits]:
+def hits_in(trees: Trees, asked: Search, columns: Sequence[str]) -> Iterator[Hits]:
     yield from asked.hits(trees.pieces(columns))
     _give_hints(asked)
 

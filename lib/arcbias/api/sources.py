@@ -12,13 +12,14 @@ import polars as pl
 from arcbias._core.cache.home import cache_home, created, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
+from arcbias.corpora.documents import columns_of_documents, with_documents
 from arcbias.engine.corpus_tables import treebanks_table
 from arcbias.engine.given import as_path, is_table
 from arcbias.releases.addresses import Download
 from arcbias.releases.store import TreebankSet, open_source
 from arcbias.reports.run import Run
 from arcbias.runtime.inputs import scan_file
-from arcbias.runtime.manifest import own_manifest, table_file
+from arcbias.runtime.manifest import is_run
 from arcbias.runtime.query import of_treebanks
 from arcbias.treebank.checked import (
     TreebankLike,
@@ -32,7 +33,7 @@ from arcbias.treebank.families import lineage_of
 from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.origins import files_behind
 from arcbias.treebank.pieces import PIECE, whole_sentences
-from arcbias.treebank.reader import naming_columns, read_in_pieces, warn_of_skipped
+from arcbias.treebank.reader import treebank_pieces, warn_of_skipped
 
 Source = TreebankLike | Run
 Tables = Mapping[str, pl.LazyFrame]
@@ -91,10 +92,14 @@ class _Stored(Trees):
     def pieces(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         if "arcs" not in self.stored or self.arcs().head(1).collect().is_empty():
             raise ArcbiasError("this run holds no trees")
-        arcs = self.arcs()
-        arcs = arcs.select(pl.selectors.by_name(columns, require_all=False)) if columns else arcs
+        arcs, documents = self.arcs(), columns_of_documents(self.stored, columns)
+        wanted = (
+            [*columns, *(documents.columns if documents is not None else ())] if columns else None
+        )
+        arcs = arcs.select(pl.selectors.by_name({*wanted}, require_all=False)) if wanted else arcs
         # Another program may have edited the file, and kept its mark.
-        return map(with_sound_trees, whole_sentences(arcs.collect_batches(chunk_size=PIECE)))
+        pieces = map(with_sound_trees, whole_sentences(arcs.collect_batches(chunk_size=PIECE)))
+        return (with_documents(each, documents) for each in pieces)
 
     def arcs(self) -> pl.LazyFrame:
         return self.stored["arcs"]
@@ -120,10 +125,9 @@ class _Files(Trees):
 
     def pieces(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         skipped = 0
-        for split, files in self.treebank.splits().items():
-            for words, broken in read_in_pieces(files, self.encoding, self.skip_broken):
-                skipped += len(broken)
-                yield words.select(*naming_columns(self.treebank, split), pl.all())
+        for words, broken in treebank_pieces([self.treebank], self.encoding, self.skip_broken):
+            skipped += len(broken)
+            yield words
         warn_of_skipped(self.treebank.name, skipped)
 
     def arcs(self) -> pl.LazyFrame:
@@ -164,10 +168,6 @@ def opened(
         return _Files(found.treebanks[0], check_encoding(encoding), skip_broken, files)
     keys = {"study": "read", "encoding": encoding, "skip_broken": skip_broken}
     return _Stored(_read_by_workers(found, keys, workers, cluster, folder), files)
-
-
-def is_run(path: Path) -> bool:
-    return path.is_dir() and bool(own_manifest(path) or (path / table_file("splits")).exists())
 
 
 def is_parquet(path: Path) -> bool:

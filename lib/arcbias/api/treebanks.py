@@ -1,23 +1,23 @@
-"""Check treebanks, and write them in other forms, a split at a time."""
+"""Check treebanks, and write them in other forms, a piece at a time."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from arcbias._core.errors import TreebankError, counted, skipped_note
+from arcbias._core.errors import counted, skipped_note
 from arcbias._core.outputs import PARQUET, Destination
 from arcbias._core.printable import printable
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.releases.store import unpacked
-from arcbias.treebank.check import Repeats, check_path
+from arcbias.treebank.check import Checker, Finding
 from arcbias.treebank.dropping import keeping
 from arcbias.treebank.layout import TreebankFiles, find_treebanks, joined, select_treebanks
 from arcbias.treebank.origins import files_behind
-from arcbias.treebank.reader import read_treebanks
+from arcbias.treebank.reader import treebank_pieces
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -46,24 +46,17 @@ def check(
 
     A fault stops the reading. A repeated `sent_id`, or a sentence that two splits share, does not.
     """
-    found: list[tuple[str, TreebankError]] = []
-    files, is_readable = 0, True
-    for verdict in (
-        each for path in _listed(paths) for each in check_path(unpacked(path), encoding, only)
-    ):
-        if isinstance(verdict, Repeats):
-            found += [("repeated id", each) for each in verdict.ids]
-            found += [("shared", each) for each in verdict.sentences]
-        else:
-            found += [("fault", each) for each in verdict.faults]
-            files += verdict.is_file
-            is_readable &= verdict.has_sound_sentences if skip_broken else not verdict.faults
+    checker = Checker(encoding, skip_broken)
     rows = [
         (kind, each.path and printable(str(each.path)), each.line, each.cause)
-        for kind, each in found
+        for kind, each in findings_at(paths, only, checker)
     ]
     columns = {"kind": str, "file": str, "line": int, "cause": str}
-    return Checked(pl.DataFrame(rows, columns, orient="row"), files, is_readable)
+    return Checked(pl.DataFrame(rows, columns, orient="row"), checker.files, checker.is_readable)
+
+
+def findings_at(paths: Paths, only: Sequence[str], checker: Checker) -> Iterator[Finding]:
+    return (each for path in _listed(paths) for each in checker.path(unpacked(path), only))
 
 
 def arcs(
@@ -99,7 +92,7 @@ def heads(
     Without `punctuation`, those words are removed and the rest are numbered anew.
     """
     parts, skipped = [], 0
-    for words, broken in read_treebanks(_treebanks(paths, only)[0], encoding, skip_broken):
+    for words, broken in treebank_pieces(_treebanks(paths, only)[0], encoding, skip_broken):
         words = words if punctuation else keeping(words, (words["upos"] != "PUNCT").to_numpy())
         vectors = words.group_by("sentence", maintain_order=True).agg(
             heads=pl.col("head").cast(pl.String).str.join(" "), roots=(pl.col("head") == 0).sum()

@@ -13,6 +13,7 @@ from arcbias._core.errors import ArcbiasError, cause_of
 from arcbias._core.printable import printable
 from arcbias._core.user_code import blamed
 from arcbias.cli import (
+    annotate,
     applications,
     cache,
     optimize,
@@ -49,6 +50,8 @@ for command in (
     parsers.train,
     parsers.describe,
     parsers.parse,
+    annotate.annotate,
+    annotate.conllu,
     parsers.score,
     studies.evaluate,
     trees.show,

@@ -3,14 +3,16 @@
 import json
 import logging
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
 import arcbias
 from arcbias._core.errors import counted, skipped_note
-from arcbias._core.storage import write_parquet
+from arcbias._core.storage import write_parquet_pieces
 from arcbias.cli.options import (
     ByLine,
     Encoding,
@@ -23,6 +25,10 @@ from arcbias.cli.options import (
     input_argument,
     keys_and_values,
 )
+
+if TYPE_CHECKING:
+    from arcbias._core.outputs import Destination
+    from arcbias.applications.negation.annotation import Found, Text
 
 Changes = Annotated[
     list[str] | None,
@@ -92,39 +98,60 @@ def negation(
         raise BadParameter("finds and writes nothing itself", param_hint="--predicted")
 
     from arcbias._core.outputs import JSON, PARQUET, TEXT, Destination
-    from arcbias.applications.negation import formats, offsets, scoring
+    from arcbias.applications.negation import formats, scoring
+    from arcbias.applications.negation.annotation import Found
     from arcbias.applications.negation.search import negations_in
     from arcbias.applications.negation.trees import Parsing
     from arcbias.applications.training import Trainer, model_given
 
     trainer = Trainer(train, skip_broken) if train else None
     parsing = Parsing(model_given(model, system, parser), trainer, by_line)
-    text = formats.read_input(path, encoding, skip_broken, parsing)
     inputs = [Path(each) for each in (path, model, system, parser, train, rules) if each]
-    kind = {"json": JSON, "parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
-    target = Destination(out, inputs, force).holding(kind)
-    gold = text.annotation() if evaluate else None
-    if predicted:
-        other = formats.read_input(predicted, encoding, skip_broken, parsing)
-        words, found = text.words, other.annotation()
-        scoring.check_same_words(words, other.words, predicted)
-    else:
-        words, found = negations_in(text, parsing, rules, keys_and_values(changes))
+    with formats.opened_text(path, encoding, skip_broken, parsing) as text:
+        kind = {"json": JSON, "parquet": PARQUET, "text": TEXT}.get(form or "", text.kind)
+        target = Destination(out, inputs, force).holding(kind)
+        gold = text.annotation() if evaluate else None
+        found: Iterable[Found] = negations_in(
+            text, parsing, rules, keys_and_values(changes), evaluate
+        )
+        if predicted:
+            with formats.opened_text(predicted, encoding, skip_broken, parsing) as other:
+                found = [Found(text.words, other.annotation())]
+                scoring.check_same_words(text.words, other.words, predicted)
+        found = list(_reported(found, text)) if evaluate else _reported(found, text)
+        if out or not evaluate:
+            _write_negations(found, text, form, target)
+    if gold is not None:
+        ((words, annotation, _),) = found
+        counts = scoring.score(words, gold, annotation)
+        print(json.dumps(scoring.as_json(counts), indent=2) if as_json else scoring.as_text(counts))
+
+
+def _reported(found: Iterable["Found"], text: "Text") -> Iterator["Found"]:
+    negations = sentences = 0
+    for each in found:
+        negations += sum(map(len, each.annotation))
+        sentences += len(each.annotation)
+        yield each
+    size = f"{counted(negations, 'negation')} in {counted(sentences, 'sentence')}"
+    log.info("%s%s", size, skipped_note(text.skipped))
+
+
+def _write_negations(
+    found: Iterable["Found"], text: "Text", form: str | None, target: "Destination"
+) -> None:
+    from arcbias.applications.negation import formats, offsets
 
     if form == "parquet":
         with target.writing() as draft:
-            write_parquet(formats.as_table(words, found), draft)
+            write_parquet_pieces(map(formats.as_table, found), draft)
     elif form == "json":
-        target.write_text(offsets.as_json(words, found))
+        target.write_text(offsets.as_json(found))
     elif form == "text":
-        target.write_text(formats.as_lines(words, found, not out and sys.stdout.isatty()))
-    elif out or not evaluate:
-        target.write_text(text.written(found, words))
-    size = f"{counted(sum(map(len, found)), 'negation')} in {counted(len(found), 'sentence')}"
-    log.info("%s%s", size, skipped_note(text.skipped))
-    if gold is not None:
-        counts = scoring.score(words, gold, found)
-        print(json.dumps(scoring.as_json(counts), indent=2) if as_json else scoring.as_text(counts))
+        is_coloured = target.path is None and sys.stdout.isatty()
+        target.write_text(line for each in found for line in formats.as_lines(each, is_coloured))
+    else:
+        target.write_text(text.written(found))
 
 
 def simplify(
@@ -164,13 +191,17 @@ def simplify(
     )
     target.holding(CONLL if is_conllu else TEXT)
     own = simplifiers_model(model_given(model, system, parser), train, skip_broken)
-    words, broken = document.read_parsed(path, encoding, skip_broken, own, by_line)
-    name = rules or language_of(words)
-    chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
     tally = document.Tally()
-    shown = document.as_conllu if is_conllu else document.as_lines
-    target.write_text(shown(map(tally.count, document.simplified(words, chosen)), show_removed))
-    target.report(f"{name}: {tally}{skipped_note(len(broken))}")
+    pieces = map(tally.note, document.read_parsed(path, encoding, skip_broken, own, by_line))
+    start = list(islice(pieces, 2))
+    name = rules or language_of(start[0])
+    chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
+    results = (map(tally.count, document.simplified(each, chosen)) for each in chain(start, pieces))
+    if is_conllu:
+        target.write_text(document.as_conllu(results, show_removed, is_long=len(start) > 1))
+    else:
+        target.write_text(document.as_lines(chain.from_iterable(results), show_removed))
+    target.report(f"{name}: {tally}{skipped_note(tally.skipped)}")
 
 
 def rules(

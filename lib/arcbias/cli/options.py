@@ -7,7 +7,7 @@ from typer import Argument, BadParameter, Option
 
 from arcbias._core.errors import unknown
 
-ENCODING_HELP = "The encoding of the treebank files, such as cp1252 or utf-16."
+ENCODING_HELP = "The encoding of the input files, such as cp1252 or utf-16."
 
 
 def input_argument(meaning: str, metavar: str) -> Any:
@@ -104,6 +104,32 @@ Preset = Annotated[
 ]
 ByLine = Annotated[
     bool, Option("--by-line", help="In plain text, take each line as exactly one sentence.")
+]
+Tokenised = Annotated[
+    bool,
+    Option("--tokenised", help="The text has a sentence on each line, and spaces between tokens."),
+]
+Abbreviations = Annotated[
+    Path | None,
+    Option(help="One on each line. They stay whole, and end no sentence.", metavar="FILE"),
+]
+Keep = Annotated[
+    bool, Option("--keep", help="Keep the input's annotation, and fill the rest to fit it.")
+]
+Replace = Annotated[bool, Option("--replace", help="Replace the input's annotation.")]
+SingleRoot = Annotated[
+    bool | None,
+    Option(
+        "--single-root/--no-single-root",
+        help="Give each sentence one root. Default: yes, if the training trees had one.",
+    ),
+]
+ModelName = Annotated[
+    Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
+]
+ModelSettings = Annotated[
+    list[str] | None,
+    Option("--set", help="A neural model's device, threads or encoder.", metavar="KEY=VALUE"),
 ]
 Seed = Annotated[int, Option(help="The seed of the random choices.", min=0, metavar="N")]
 Encoding = Annotated[str, Option(help=ENCODING_HELP, metavar="NAME")]

@@ -2,25 +2,33 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 import arcbias
 from arcbias._core.errors import ArcbiasError, counted, skipped_note
 from arcbias._core.printable import printable
 from arcbias.cli.options import (
+    Abbreviations,
     ByLine,
     Encoding,
     Force,
+    Keep,
+    ModelName,
+    ModelSettings,
     Out,
     ParserFile,
     Preset,
+    Replace,
     Seed,
+    SingleRoot,
     SkipBroken,
     SystemFile,
+    Tokenised,
     comma_separated,
     input_argument,
     output_option,
@@ -29,9 +37,6 @@ from arcbias.cli.options import (
 
 log = logging.getLogger(__name__)
 
-ModelName = Annotated[
-    Path, Argument(help="A file from `arcbias train`.", metavar="MODEL", readable=False)
-]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -122,40 +127,21 @@ def parse(
         list[Path], input_argument("Plain text, or CoNLL-U. Its heads may be _.", "INPUT...")
     ],
     out: Out = None,
-    keep: Annotated[
-        bool, Option("--keep", help="Keep the input's annotation, and fill the rest to fit it.")
-    ] = False,
-    replace: Annotated[bool, Option("--replace", help="Replace the input's annotation.")] = False,
+    keep: Keep = False,
+    replace: Replace = False,
     confidence: Annotated[
         bool, Option("--confidence", help="Put each arc's chance of being right in MISC.")
     ] = False,
     by_line: ByLine = False,
-    tokenised: Annotated[
-        bool,
-        Option(
-            "--tokenised", help="The text has a sentence on each line, and spaces between tokens."
-        ),
-    ] = False,
-    abbreviations: Annotated[
-        Path | None,
-        Option(help="One on each line. They stay whole, and end no sentence.", metavar="FILE"),
-    ] = None,
+    tokenised: Tokenised = False,
+    abbreviations: Abbreviations = None,
     tokens_only: Annotated[
         bool, Option("--tokens-only", help="Split the text, and neither tag nor parse it.")
     ] = False,
     system: SystemFile = None,
     parser: ParserFile = None,
-    assignments: Annotated[
-        list[str] | None,
-        Option("--set", help="A neural model's device, threads or encoder.", metavar="KEY=VALUE"),
-    ] = None,
-    single_root: Annotated[
-        bool | None,
-        Option(
-            "--single-root/--no-single-root",
-            help="Give each sentence one root. Default: yes, if the training trees had one.",
-        ),
-    ] = None,
+    assignments: ModelSettings = None,
+    single_root: SingleRoot = None,
     force: Force = False,
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
@@ -174,7 +160,6 @@ def parse(
     from arcbias._core.outputs import CONLL, Destination
     from arcbias.pipeline.given import treatment_of
     from arcbias.pipeline.reading import Splitting, abbreviations_in
-    from arcbias.treebank.arcs import ARC_SCHEMA
     from arcbias.treebank.writer import as_text
 
     others = filter(None, [system, parser, abbreviations])
@@ -182,19 +167,20 @@ def parse(
     opened = arcbias.load(model, **settings)
     listed = abbreviations_in(abbreviations, encoding) if abbreviations else ()
     splitting = Splitting(opened.tokeniser, by_line, tokenised, listed)
-    parses, sentences, skipped = [], 0, 0
-    for file in inputs:
-        first_id = sentences + 1 if len(inputs) > 1 else None
-        words, broken = splitting.read(
-            file, encoding, skip_broken, first_id, must_be_text=tokens_only
-        )
-        if not tokens_only:
-            words = opened.parse_checked(
-                words, single_root, treatment_of(keep, replace), confidence
-            )
-        parses.append(words[ARC_SCHEMA.names()])
-        sentences, skipped = sentences + words["sentence"].n_unique(), skipped + len(broken)
-    target.write_text(as_text(pl.concat(parses)))
+    sentences = skipped = 0
+
+    def parses() -> Iterator[pl.DataFrame]:
+        nonlocal sentences, skipped
+        for file in inputs:
+            first_id = sentences + 1 if len(inputs) > 1 else None
+            parse = opened.parsing(single_root, treatment_of(keep, replace), confidence)
+            for words, broken in splitting.pieces(
+                file, encoding, skip_broken, first_id, tokens_only
+            ):
+                sentences, skipped = sentences + words["sentence"].n_unique(), skipped + len(broken)
+                yield words if tokens_only else parse(words)
+
+    target.write_text(as_text(parses()))
     log.info("%s: %s%s", opened.description, counted(sentences, "sentence"), skipped_note(skipped))
 
 

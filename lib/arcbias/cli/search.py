@@ -76,6 +76,7 @@ def search(
     from arcbias.engine.job_files import files_named
     from arcbias.matching.given import request_of
     from arcbias.matching.search import Search
+    from arcbias.treebank.arcs import ARC_SCHEMA
 
     asked = Search(request_of(request, by))
     if out and not kind:
@@ -92,7 +93,9 @@ def search(
     elif count:
         write_table(counts_in(trees, asked).lazy(), kind, target)
     else:
-        found = hits_in(trees, asked, None if kind == "conllu" else asked.listing_columns)
+        found = hits_in(
+            trees, asked, [*asked.listing_columns, *ARC_SCHEMA.names() * (kind == "conllu")]
+        )
         _write(_reported(found), asked.request.pattern.nodes, kind, target)
 
 
@@ -122,7 +125,7 @@ def _write(found: Iterable["Hits"], nodes: list[str], kind: str, out: "Destinati
 
     if kind == "conllu":
         sentences = (each.sentences() for each in found if len(each.matches))
-        out.write_bytes(text.encode() for words in sentences for text in as_text(words))
+        out.write_text(as_text(sentences))
     elif kind == "table":
         out.write_bytes(_concordance(found, nodes, out.path is None and sys.stdout.isatty()))
     else:

@@ -1,12 +1,13 @@
 """`arcbias arcs`, `check` and `heads`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import arcbias
-from arcbias._core.errors import TreebankError, counted, skipped_note
+from arcbias._core.errors import counted, skipped_note
 from arcbias._core.printable import printable
 from arcbias.cli.options import (
     Encoding,
@@ -59,23 +60,22 @@ def check(
     annotation, use udvalidate.
     """
     from arcbias._core.terminal import paragraph
+    from arcbias.api.treebanks import findings_at
+    from arcbias.treebank.check import Checker
 
-    findings, files, readable = arcbias.check(
-        paths, only=treebank_names(only), encoding=encoding, skip_broken=skip_broken
-    )
-    for _, file, line, cause in findings.iter_rows():
-        print(printable(str(TreebankError(file, line, cause))))
+    checker, kinds = Checker(encoding, skip_broken), Counter[str]()
+    for kind, error in findings_at(paths, treebank_names(only), checker):
+        print(printable(str(error)))
+        kinds[kind] += 1
     print(paragraph(_WHAT_IS_CHECKED))
-    faults, ids, shared = (
-        len(findings.filter(kind=each)) for each in ("fault", "repeated id", "shared")
-    )
+    faults, ids, shared = (kinds[each] for each in ("fault", "repeated id", "shared"))
     counts = [
         *([counted(ids, "repeated sent_id")] if ids else []),
         *([f"{counted(shared, 'sentence')} in two splits"] if shared else []),
-        f"{counted(faults, 'fault')} in {counted(files, 'file')}",
+        f"{counted(faults, 'fault')} in {counted(checker.files, 'file')}",
     ]
     print(", ".join(counts))
-    if not readable:
+    if not checker.is_readable:
         raise typer.Exit(1)
 
 

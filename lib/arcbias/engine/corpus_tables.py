@@ -15,6 +15,20 @@ from arcbias.treebank.families import Lineage
 from arcbias.treebank.licences import licence_in
 
 SHARED_TABLES = ("arcs", "treebanks", "splits", "broken", "skipped")
+SPLITS = pl.Schema(
+    {
+        **dict.fromkeys(("release", "treebank", "split"), pl.String),
+        **dict.fromkeys(("sentences", "words", "skipped_sentences"), pl.Int64),
+        "delexicalised": pl.Boolean,
+    }
+)
+BROKEN = pl.Schema(
+    {
+        **dict.fromkeys(("treebank", "split", "file"), pl.String),
+        "line": pl.Int32,
+        "cause": pl.String,
+    }
+)
 
 
 def corpus_files(treebanks: Sequence[str]) -> list[str]:
@@ -75,9 +89,7 @@ def _splits_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
         for corpus in corpora
         for name, split in corpus.splits.items()
     ]
-    names = dict.fromkeys(("release", "treebank", "split"), pl.String)
-    counts = dict.fromkeys(("sentences", "words", "skipped_sentences"), pl.Int64)
-    return pl.DataFrame(rows, {**names, **counts, "delexicalised": pl.Boolean}, orient="row")
+    return pl.DataFrame(rows, SPLITS, orient="row")
 
 
 def _broken_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
@@ -89,5 +101,4 @@ def _broken_table(corpora: Sequence[Corpus]) -> pl.DataFrame:
         if split.file.skipped_sentences
         for row in split.file.task.scan("broken").collect().iter_rows()
     ]
-    names = dict.fromkeys(("treebank", "split", "file"), pl.String)
-    return pl.DataFrame(rows, {**names, "line": pl.Int32, "cause": pl.String}, orient="row")
+    return pl.DataFrame(rows, BROKEN, orient="row")

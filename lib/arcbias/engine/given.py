@@ -1,4 +1,4 @@
-"""A job names its inputs by paths, so a table or a pipe among its keys is stored first."""
+"""A job names its inputs by paths, so a table, a run or a pipe among its keys is stored first."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,8 +10,14 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import is_stream
+from arcbias.corpora.documents import columns_of_documents, with_documents
+from arcbias.engine.stored_run import StoredRun
 from arcbias.releases.given import stored_split, stored_stream, stored_treebanks
+from arcbias.runtime.manifest import is_run
 from arcbias.treebank.checked import arc_table_of
+
+_MOST_WORDS_OF_A_RUN = 5_000_000
+"""They are all in memory at once."""
 
 
 @dataclass
@@ -23,6 +29,8 @@ class PathOf:
 
     def __call__(self, given: Any, split: str | None = None) -> Any:
         """A table with the name of a `split` is taken whole."""
+        if not split and (run := _run_at(given)):
+            return str(stored_treebanks(_trees_of(run), self.cache, run.files))
         if is_table(given):
             words = arc_table_of(given)
             if not split:
@@ -34,6 +42,24 @@ class PathOf:
             raise ArcbiasError(f"{path} is given twice, and a pipe can be read only once")
         self._streams.add(path)
         return str(stored_stream(path, self.cache))
+
+
+def _run_at(given: Any) -> StoredRun | None:
+    if isinstance(given, str | PathLike) and is_run(path := Path(given).expanduser()):
+        return StoredRun(path)
+    return given if isinstance(given, StoredRun) else None
+
+
+def _trees_of(run: StoredRun) -> pl.DataFrame:
+    tables = {name: run.scan(name) for name in run.tables}
+    if "arcs" not in tables:
+        raise ArcbiasError(f"the run in {run.folder} holds no trees")
+    if (words := run.table("splits")["words"].sum()) > _MOST_WORDS_OF_A_RUN:
+        raise ArcbiasError(
+            f"{run.folder} has {words:,} words, and a page or a study takes a run of up to"
+            f" {_MOST_WORDS_OF_A_RUN:,}. sql takes any size, and so does search with no page"
+        )
+    return arc_table_of(with_documents(tables["arcs"].collect(), columns_of_documents(tables)))
 
 
 def is_table(given: Any) -> bool:

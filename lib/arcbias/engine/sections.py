@@ -104,7 +104,9 @@ def skipped_section(
     return Section(SKIPPED, blocks)
 
 
-def method_section(run: StoredRun) -> Section:
+def method_section(
+    run: StoredRun, caption: str = "manifest.json also has the SHA-256 of every input."
+) -> Section:
     manifest = run.manifest
     versions = ", ".join(f"{name} {number}" for name, number in manifest["versions"].items())
     settings = [
@@ -113,5 +115,4 @@ def method_section(run: StoredRun) -> Section:
         for item in (value if key == "algorithms" else [value])
     ]
     rows = pl.DataFrame([*settings, ("versions", versions)], ["key", "value"], orient="row")
-    caption = "manifest.json also has the SHA-256 of every input."
     return Section("Settings", [Table("The job, as resolved", caption, rows, is_for_papers=False)])

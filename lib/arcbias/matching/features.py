@@ -8,7 +8,7 @@ import polars as pl
 from arcbias._core.jit import Flags
 from arcbias.matching import request as r
 from arcbias.matching.forest import VALUE, Coded, Forest
-from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT
 from arcbias.treebank.surface import FORM, IS_MULTIWORD, STARTS_TOKEN
 
 ANCHOR_FORM = "__0__"
@@ -63,7 +63,7 @@ def columns_of(name: str) -> tuple[str, ...]:
     if name in _OF_LABELS:
         return ("deprel",)
     if name.startswith(r.META):
-        return "comments", name.removeprefix(r.META)
+        return "comments", *_names_of_columns(name.removeprefix(r.META))
     if name in ("form", *_TAGS):
         return (name,)
     if name in ("wordform", "textform"):
@@ -126,11 +126,22 @@ def _meta(forest: Forest, key: str) -> pl.Series:
     said = _of_sentences(forest, "comments").str.extract(line)
     if key == "sent_id":
         return _of_sentences(forest, key)
-    return said if key in ARC_SCHEMA else said.fill_null(_of_sentences(forest, key))
+    column = next((each for each in _names_of_columns(key) if each in forest.words), None)
+    is_own = column is not None and column not in ARC_SCHEMA
+    return said.fill_null(_of_sentences(forest, str(column))) if is_own else said
+
+
+def _names_of_columns(key: str) -> tuple[str, str]:
+    """A column of a corpus's documents has the first, if the arcs have a column of its name."""
+    return f"{DOCUMENT}_{key}", key
 
 
 def _of_sentences(forest: Forest, column: str) -> pl.Series:
     firsts = forest.offsets[:-1]
     if column not in forest.words:
         return pl.repeat(None, len(firsts), dtype=pl.String, eager=True)
-    return forest.words[column].gather(firsts).cast(pl.String)
+    if (cells := forest.words[column].gather(firsts)).dtype.is_nested():
+        return pl.Series(
+            [each if each is None else str(each) for each in cells.to_list()], dtype=pl.String
+        )
+    return cells.cast(pl.String)

@@ -10,8 +10,10 @@ from lark import Token
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias.matching import request as r
+from arcbias.matching.features import is_of_feats
 from arcbias.matching.regexes import regex_of
 from arcbias.matching.syntax import Node, Text
+from arcbias.treebank.lines import FIELDS
 
 MOST_NODES, MOST_TESTS = 20, 300
 _LABEL_PARTS = {"label": r.LABEL, "1": r.TYPE, "2": r.SUBTYPE}
@@ -95,6 +97,8 @@ class _Reader:
                 return r.Link(r.Edge(self._node(first), self._node(rest[1])), rest[0] == "<->")
             case "function":
                 return self._function(first, *rest)
+            case "column":
+                return self._column(first)
         terms = [self._attribute(first, name) for name in rest]
         if isinstance(terms[0], r.Distance):
             return terms[0]
@@ -250,6 +254,14 @@ class _Reader:
             node, feature = self._node(owner), str(name)
         self._noted(r.Has(feature))
         return r.Attribute(node, feature)
+
+    def _column(self, written: Token) -> r.FirstPresent:
+        """A bare name is short for `meta.NAME`, unless it is that of a node or a word's feature."""
+        name = written.strip('"')
+        if name in (*self._nodes, *self._edges, *FIELDS) or is_of_feats(name):
+            raise self.text.mistake(written, "a key names a node and its feature, as X.upos does")
+        self._noted(r.Has(r.META + name))
+        return r.FirstPresent((r.Attribute(r.SENTENCE, r.META + name),))
 
     def _function(self, name: Token, *nodes: Token) -> r.Distance:
         if name not in _DISTANCES:

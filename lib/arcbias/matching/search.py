@@ -14,6 +14,7 @@ from arcbias.matching.forest import Forest
 from arcbias.matching.hints import seen_in
 from arcbias.matching.keys import key_of
 from arcbias.matching.matcher import Matcher, too_many
+from arcbias.treebank.arcs import DOCUMENT
 
 MOST_LISTED = 5_000_000
 TREEBANK = ("release", "treebank")
@@ -59,7 +60,7 @@ class Search:
 
     @property
     def listing_columns(self) -> list[str]:
-        return list(dict.fromkeys([*self.columns, *PLACE, "form"]))
+        return list(dict.fromkeys([*self.columns, *PLACE, DOCUMENT, "form"]))
 
     def counts(self, pieces: Iterable[pl.DataFrame]) -> pl.DataFrame:
         """The `count` of each `release`, `treebank` and `key`, and the treebank's `words`.
@@ -121,7 +122,11 @@ class Search:
         rows = np.where(first < ends, first, starts)
         places = _at_words(forest.words, PLACE | {"release": pl.String()}, rows)
         keys = [matches["the key"].alias("key")] if self.request.key else []
-        table = pl.DataFrame([*places.drop("release"), *columns, *keys, places["release"]])
+        last = [
+            places["release"],
+            *([forest.words[DOCUMENT][rows]] if DOCUMENT in forest.words else []),
+        ]
+        table = pl.DataFrame([*places.drop("release"), *columns, *keys, *last])
         return Hits(forest.words, table, pl.Series("start", starts), pl.Series("end", ends))
 
 

@@ -51,11 +51,16 @@ def check_sentences_tagged(words: pl.DataFrame, columns: Sequence[str]) -> None:
 
 
 def check_forms(words: pl.DataFrame) -> None:
-    if is_delexicalised(words["form"]):
+    """Words that were cut out of a text are its own, however many are `_`."""
+    if is_delexicalised(words["form"]) and not _are_from_a_text(words):
         raise ArcbiasError(
             'tagging = "predicted" reads only the word forms, and most of them are withheld here'
             " and stand as _"
         )
+
+
+def _are_from_a_text(words: pl.DataFrame) -> bool:
+    return "misc" in words and words["misc"].str.contains("TokenRange=", literal=True).any()
 
 
 def tags_in(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -115,30 +115,29 @@ class Card:
         )
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name:<13}{text}" for name, text in self._lines())
+        return "\n".join(f"{name:<13}{text}" for name, text in card_lines(self))
 
-    def _lines(self) -> Iterator[tuple[str, str]]:
-        yield "algorithm", self.name
-        for role, title in {"train": "learnt from", "dev": "dev set"}.items():
-            own = [Material(**each) for each in self.material if each["role"] == role]
-            for each in own:
-                yield title, str(each)
-                yield from [("licence", each.licence or "none was found")] * (role == "train")
-            if not own and role == "train":
-                yield title, "the model does not say"
-        if self.dev_scores:
-            yield "dev scores", scores_in_words(self.dev_scores)
-        for number, part in enumerate(self.parts):
-            flow = f": {', '.join(part['reads'])} -> {', '.join(part['writes'])}" * bool(
-                part["writes"]
-            )
-            yield "" if number else "parts", part["name"] + flow
-        words = self.calibrated_on
-        yield "confidence", f"calibrated on {counted(words, 'held-out word')}" if words else "none"
-        keys = {**self.settings, "seed": self.seed}
-        shown = [(key, each) for key, each in keys.items() if each is not None]
-        for number, (key, each) in enumerate(shown):
-            yield "" if number else "settings", f"{key} = {json.dumps(each, ensure_ascii=False)}"
+
+def card_lines(card: Card, with_settings: bool = True) -> Iterator[tuple[str, str]]:
+    yield "algorithm", card.name
+    for role, title in {"train": "learnt from", "dev": "dev set"}.items():
+        own = [Material(**each) for each in card.material if each["role"] == role]
+        for each in own:
+            yield title, str(each)
+            yield from [("licence", each.licence or "none was found")] * (role == "train")
+        if not own and role == "train":
+            yield title, "the model does not say"
+    if card.dev_scores:
+        yield "dev scores", scores_in_words(card.dev_scores)
+    for number, part in enumerate(card.parts):
+        flow = f": {', '.join(part['reads'])} -> {', '.join(part['writes'])}" * bool(part["writes"])
+        yield "" if number else "parts", part["name"] + flow
+    words = card.calibrated_on
+    yield "confidence", f"calibrated on {counted(words, 'held-out word')}" if words else "none"
+    keys = {**card.settings, "seed": card.seed}
+    shown = [(key, each) for key, each in keys.items() if each is not None and with_settings]
+    for number, (key, each) in enumerate(shown):
+        yield "" if number else "settings", f"{key} = {json.dumps(each, ensure_ascii=False)}"
 
 
 def scores_in_words(scores: Mapping[str, float]) -> str:

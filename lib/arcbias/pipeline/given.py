@@ -6,6 +6,7 @@ in the other rows.
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,10 @@ Treatment = Literal["default", "keep", "replace"]
 ARCS = ("head", "deprel")
 ANNOTATION = ("lemma", "upos", "xpos", "feats", *ARCS)
 _NEVER_BLANK = ("upos", *ARCS)
+_CHOOSE = (
+    "Pass --keep to keep those cells and fill the rest to fit them, or --replace to replace them"
+    " (in Python, keep=True or replace=True)"
+)
 
 log = logging.getLogger(__name__)
 
@@ -34,24 +39,51 @@ def treatment_of(keep: bool, replace: bool) -> Treatment:
     return "keep" if keep else "replace" if replace else "default"
 
 
-def cells_that_stay(
-    words: pl.DataFrame, columns: Sequence[str], treatment: Treatment, roots: Roots, is_single: bool
-) -> list[pl.Series]:
-    """Of the `columns` that a model fills."""
-    if treatment == "replace":
-        return []
-    cells = _annotated(words, columns)
-    if treatment == "default":
-        _say_what_goes(words, cells)
-        return []
-    if "feats" in cells and "upos" in cells and not cells["upos"].has_nulls():
-        # In a tagged text, a blank says that the word has no features.
-        cells["feats"] = words["feats"]
-    if cells.keys() & ARCS:
-        blank = pl.repeat(None, len(words), dtype=pl.String, eager=True)
-        labels = cells.setdefault("deprel", blank)
-        cells["head"] = _checked_heads(words, cells.get("head", blank), labels, roots, is_single)
-    return [own.alias(_given(name)) for name, own in cells.items()]
+@dataclass
+class GivenCells:
+    """Those of one input, which may come in pieces, in the `columns` that a model fills."""
+
+    columns: Sequence[str]
+    treatment: Treatment
+    roots: Roots
+    is_single: bool
+    says: bool = True
+    """Whether it logs what is replaced."""
+    _replaced: list[str] | None = None
+    """The columns that the first piece had filled."""
+
+    def that_stay(self, words: pl.DataFrame) -> list[pl.Series]:
+        if self.treatment == "replace":
+            return []
+        cells = _annotated(words, self.columns)
+        if self.treatment == "default":
+            self._say_what_goes(words, cells)
+            return []
+        if "feats" in cells and "upos" in cells and not cells["upos"].has_nulls():
+            # In a tagged text, a blank says that the word has no features.
+            cells["feats"] = words["feats"]
+        if cells.keys() & ARCS:
+            blank = pl.repeat(None, len(words), dtype=pl.String, eager=True)
+            heads, labels = cells.get("head", blank), cells.setdefault("deprel", blank)
+            cells["head"] = _checked_heads(words, heads, labels, self.roots, self.is_single)
+        return [own.alias(_given(name)) for name, own in cells.items()]
+
+    def _say_what_goes(self, words: pl.DataFrame, cells: Mapping[str, pl.Series]) -> None:
+        for name in _NEVER_BLANK:
+            if name in cells and (own := cells[name]).has_nulls():
+                first = _place(words, own.is_not_null().arg_true()[:1])
+                share = f"{own.count():,} of the {counted(len(words), 'word')}"
+                raise ArcbiasError(
+                    f"{name.upper()} is given for {share}, first in {first}. {_CHOOSE}"
+                )
+            if self._replaced is not None and (name in cells) != (name in self._replaced):
+                side = "from" if name in cells else "before"
+                place = _place(words, pl.Series([0]))
+                raise ArcbiasError(f"{name.upper()} is given only {side} {place}. {_CHOOSE}")
+        if self._replaced is None:
+            self._replaced = [*cells, *["deps"] * (words["deps"] != "_").any()]
+            if self.says and (names := listed([*map(str.upper, self._replaced)])):
+                log.info("replaced the input's %s; --keep keeps them", names)
 
 
 def cleared(
@@ -86,19 +118,6 @@ def _annotated(words: pl.DataFrame, columns: Sequence[str]) -> dict[str, pl.Seri
             cells["head"] = heads
     own = {name: cells[name].replace("_", None) for name in columns if name in cells}
     return {name: each for name, each in own.items() if each.count()}
-
-
-def _say_what_goes(words: pl.DataFrame, cells: Mapping[str, pl.Series]) -> None:
-    for name, own in cells.items():
-        if name in _NEVER_BLANK and own.has_nulls():
-            first = _place(words, own.is_not_null().arg_true()[:1])
-            raise ArcbiasError(
-                f"{name.upper()} is given for {own.count():,} of the {counted(len(words), 'word')},"
-                f" first in {first}. Pass --keep to keep those cells and fill the rest to fit them,"
-                " or --replace to replace them (in Python, keep=True or replace=True)"
-            )
-    if names := [*cells, *["deps"] * (words["deps"] != "_").any()]:
-        log.info("replaced the input's %s; --keep keeps them", listed([*map(str.upper, names)]))
 
 
 def _checked_heads(

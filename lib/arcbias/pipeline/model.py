@@ -1,7 +1,7 @@
 """A model: trained parts in order, which together take words to trees."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from os import PathLike
@@ -30,8 +30,8 @@ from arcbias.pipeline.files import ModelFile, is_model
 from arcbias.pipeline.given import (
     ANNOTATION,
     ARCS,
+    GivenCells,
     Treatment,
-    cells_that_stay,
     cleared,
     treatment_of,
     with_given,
@@ -39,6 +39,7 @@ from arcbias.pipeline.given import (
 from arcbias.pipeline.mending import holding_given_arcs
 from arcbias.pipeline.part import Part
 from arcbias.pipeline.parts import ParserPart, TokeniserPart
+from arcbias.pipeline.piping import Items, piped
 from arcbias.pipeline.punctuation import around_punctuation
 from arcbias.pipeline.reading import Splitting, words_in_folder, words_in_lists, words_in_table
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
@@ -97,7 +98,7 @@ class Model:
         sentence gets one root if the training trees had one; `single_root` overrides that.
         """
         treatment = treatment_of(keep, replace)
-        return self.parse_checked(self.words_in(words), single_root, treatment, confidence)
+        return self.parsing(single_root, treatment, confidence)(self.words_in(words))
 
     def words_in(self, source: TreebankLike) -> pl.DataFrame:
         if not isinstance(source, str | PathLike):
@@ -128,8 +129,35 @@ class Model:
         `tokenised`, so it is, and its words are those between the spaces. Each of the
         `abbreviations`, such as `"Mr."`, is one token and ends no sentence.
         """
-        words = Splitting(self.tokeniser, by_line, tokenised, abbreviations).words(text)
-        return self._filled(words, single_root, (), confidence)
+        tables = Splitting(self.tokeniser, by_line, tokenised, abbreviations).of_texts(text)
+        return pl.concat([self.filled(words, single_root, confidence) for words in tables])
+
+    def pipe(
+        self,
+        items: Items,
+        *,
+        by_line: bool = False,
+        tokenised: bool = False,
+        abbreviations: Sequence[str] = (),
+        keep: bool = False,
+        replace: bool = False,
+        confidence: bool = False,
+        single_root: bool | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        """Parse a stream of any length, and give an arc table for each item, in order.
+
+        An item is a text, a pair of a name and a text, or an arc table, such as `read_batches`
+        gives. Texts are parsed as by `parse_text`, and their sentences are numbered through all of
+        them. A text with no words gives a table with no rows. Tables are parsed as by `parse`.
+
+        Items are taken only as they are needed, about 70,000 words ahead.
+        """
+        return piped(
+            items,
+            Splitting(self.tokeniser, by_line, tokenised, abbreviations),
+            partial(self.filled, single_root=single_root, confidence=confidence),
+            self.parsing(single_root, treatment_of(keep, replace), confidence),
+        )
 
     def parse_tokens(
         self,
@@ -139,13 +167,13 @@ class Model:
         single_root: bool | None = None,
     ) -> pl.DataFrame:
         """Tag and parse sentences that are lists of tokens. Each token is one row of the result."""
-        return self._filled(words_in_lists(sentences), single_root, (), confidence)
+        return self.filled(words_in_lists(sentences), single_root, confidence)
 
     def tokenise(
         self, text: Texts, *, by_line: bool = False, abbreviations: Sequence[str] = ()
     ) -> pl.DataFrame:
         """The words that `parse_text` finds, as an arc table with no tags or trees."""
-        return Splitting(self.tokeniser, by_line, False, abbreviations).words(text)
+        return pl.concat(Splitting(self.tokeniser, by_line, False, abbreviations).of_texts(text))
 
     def read(
         self,
@@ -220,27 +248,36 @@ class Model:
                 f" on enough trees to hold out {FEWEST_WORDS} words"
             )
 
-    def parse_checked(
+    def parsing(
         self,
-        words: pl.DataFrame,
         single_root: bool | None,
         treatment: Treatment = "replace",
         confidence: bool = False,
-    ) -> pl.DataFrame:
+        says: bool = True,
+    ) -> Callable[[pl.DataFrame], pl.DataFrame]:
+        """What parses the checked pieces of one input, one after the other."""
         names = ANNOTATION if self.is_tagging else ARCS
-        given = cells_that_stay(words, names, treatment, self.roots, self._is_single(single_root))
-        bare = cleared(words, (name for name in names if name not in self.writes), given)
-        return self._filled(bare, single_root, given, confidence)
+        annotation = GivenCells(names, treatment, self.roots, self._is_single(single_root), says)
 
-    def _filled(
+        def parse(words: pl.DataFrame) -> pl.DataFrame:
+            given = annotation.that_stay(words)
+            bare = cleared(words, (name for name in names if name not in self.writes), given)
+            return self.filled(bare, single_root, confidence, given)
+
+        return parse
+
+    def filled(
         self,
         words: pl.DataFrame,
         single_root: bool | None,
-        given: Sequence[pl.Series],
         confidence: bool,
+        given: Sequence[pl.Series] = (),
     ) -> pl.DataFrame:
+        """For words that have no annotation but what is `given`."""
         if confidence:
             self.check_confidence()
+        if words.is_empty():
+            return words.with_columns([pl.Series(CONFIDENCE, [], pl.Float64)] * confidence)
         parsed = self.predict_checked(words, single_root, given, confidence)
         words = with_confidence(words, parsed[CONFIDENCE]) if confidence else words
         return with_tree_columns(with_series(words, map(parsed.get_column, self.writes)))

@@ -1,6 +1,6 @@
 """From what a user hands to a model, the words that it is to parse."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,17 +8,30 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias._core.text import DEFAULT_ENCODING, rereadable, text_blocks
+from arcbias._core.text import DEFAULT_ENCODING, Peeked, peeked, text_blocks
 from arcbias.pipeline.tokeniser.tokeniser import Tokeniser, split_at_spaces
 from arcbias.treebank.arcs import HEAD_CELLS
 from arcbias.treebank.checked import Table, arc_table_of, as_polars
-from arcbias.treebank.documents import Documents, Texts, Tokens, visible
+from arcbias.treebank.documents import (
+    EMPTY,
+    Documents,
+    Passage,
+    Texts,
+    Tokens,
+    check_text,
+    in_batches,
+    named_texts,
+    passages_of_texts,
+    visible,
+)
 from arcbias.treebank.layout import find_treebanks
 from arcbias.treebank.origins import remember
-from arcbias.treebank.parsable import read_fit
-from arcbias.treebank.plain import plain_text_in
-from arcbias.treebank.reader import Loaded, read_treebanks
-from arcbias.treebank.spelling import words_of
+from arcbias.treebank.parsable import fit_pieces
+from arcbias.treebank.plain import is_plain_text, passages_in
+from arcbias.treebank.reader import Loaded, joined, treebank_pieces
+from arcbias.treebank.spelling import Spelt, words_of
+
+_CHARACTERS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True)
@@ -30,35 +43,77 @@ class Splitting:
     tokenised: bool = False
     abbreviations: Sequence[str] = ()
 
-    def words(self, texts: Texts, first_id: int = 1) -> pl.DataFrame:
+    @property
+    def keeps_lines(self) -> bool:
+        return self.by_line or self.tokenised
+
+    def split(self, passages: Sequence[Passage], first_id: int = 1) -> Spelt:
         if self.tokeniser is None:
             raise ArcbiasError(
                 "this is plain text, and the model can parse only words that are split and tagged,"
                 " as in CoNLL-U. For plain text, train one with --set tagging=predicted"
             )
-        documents = Documents.of(texts)
+        if not (documents := Documents.of(passages)).has_words:
+            return Spelt.empty()
         if self.tokenised:
             return words_of(documents, split_at_spaces(documents), first_id)
         tokens = self.tokeniser.split(documents, self.by_line, self.abbreviations)
         return words_of(documents, tokens, first_id)
 
-    def read(
+    def batches(
+        self, passages: Iterable[Passage], first_id: int = 1
+    ) -> Iterator[tuple[list[Passage], Spelt]]:
+        """Some passages at a time, with their words. Those may be none."""
+        for batch in in_batches(
+            ((each, len(each.text) + 1) for each in passages), _CHARACTERS_AT_ONCE
+        ):
+            yield batch, (spelt := self.split(batch, first_id))
+            first_id = spelt.words["sentence"][-1] + 2 if len(spelt.words) else first_id
+
+    def tables(
+        self, passages: Iterable[Passage], first_id: int = 1, file: Path | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """Each has some words, and there is at least one."""
+        tables = filter(len, (spelt.words for _, spelt in self.batches(passages, first_id)))
+        if (first := next(tables, None)) is None:
+            raise TreebankError(file, None, EMPTY)
+        yield first
+        yield from tables
+
+    def of_texts(self, texts: Texts) -> Iterator[pl.DataFrame]:
+        return self.tables(passages_of_texts(named_texts(texts), self.keeps_lines))
+
+    def of_plain_text(
+        self, file: Peeked, encoding: str, first_id: int | None = None
+    ) -> Iterator[Loaded]:
+        """With `first_id`, the text is one of several, and has its file's name."""
+        name = file.path.name
+        passages = passages_in(file, encoding, name if first_id else None, self.keeps_lines)
+        for words in self.tables(passages, first_id or 1, file.path):
+            yield Loaded(words.with_columns(file=pl.lit(name)), pl.DataFrame())
+
+    def pieces(
         self,
         path: Path,
         encoding: str = DEFAULT_ENCODING,
         skip_broken: bool = False,
         first_id: int | None = None,
         must_be_text: bool = False,
+    ) -> Iterator[Loaded]:
+        """The words of a file of CoNLL-U or of plain text, some thousand sentences at a time."""
+        with peeked(path) as file:
+            if is_plain_text(file, encoding):
+                yield from self.of_plain_text(file, encoding, first_id)
+            elif must_be_text:
+                raise TreebankError(path, None, "this is no plain text: it is split already")
+            else:
+                yield from fit_pieces(file, encoding, skip_broken, "given")
+
+    def read(
+        self, path: Path, encoding: str = DEFAULT_ENCODING, skip_broken: bool = False
     ) -> Loaded:
-        """A file of CoNLL-U or of plain text. With `first_id`, a text is one of several."""
-        with rereadable(path) as file:
-            if (text := plain_text_in(file, encoding)) is None:
-                if must_be_text:
-                    raise TreebankError(file, None, "this is no plain text: it is split already")
-                return read_fit([file], encoding, skip_broken, trees="given")
-        words = self.words({path.name: text}, first_id) if first_id else self.words(text)
-        remember(path, words := words.with_columns(file=pl.lit(path.name)))
-        return Loaded(words, pl.DataFrame())
+        remember(path, (loaded := joined(self.pieces(path, encoding, skip_broken))).arcs)
+        return loaded
 
 
 def abbreviations_in(file: Path, encoding: str) -> list[str]:
@@ -68,7 +123,7 @@ def abbreviations_in(file: Path, encoding: str) -> list[str]:
 
 
 def words_in_folder(folder: Path) -> pl.DataFrame:
-    parts = read_treebanks(find_treebanks(folder), DEFAULT_ENCODING, False, "given")
+    parts = treebank_pieces(find_treebanks(folder), DEFAULT_ENCODING, False, "given", remember)
     return pl.concat(part.arcs for part in parts)
 
 
@@ -84,11 +139,13 @@ def words_in_table(given: Table) -> pl.DataFrame:
 def words_in_lists(sentences: Iterable[Sequence[str]]) -> pl.DataFrame:
     """As if each sentence stood on a line, with spaces between its tokens."""
     lists = [_tokens_in(each, number) for number, each in enumerate(sentences)]
-    documents = Documents.of("\n".join(map(" ".join, lists)))
+    check_text(text := "\n".join(map(" ".join, lists)))
+    if not lists:
+        raise ArcbiasError(EMPTY)
     sizes = np.array([len(token) for tokens in lists for token in tokens])
     ends, is_last = (sizes + 1).cumsum() - 1, np.zeros(len(sizes), bool)
     is_last[np.cumsum(list(map(len, lists))) - 1] = True
-    return words_of(documents, Tokens(ends - sizes, ends, is_last, {}))
+    return words_of(Documents.of([Passage(text)]), Tokens(ends - sizes, ends, is_last, {})).words
 
 
 def _tokens_in(sentence: object, number: int) -> list[str]:

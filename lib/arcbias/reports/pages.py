@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError, counted
@@ -12,7 +13,7 @@ from arcbias.engine.methods import on_the_parsers
 from arcbias.engine.sections import BROKEN, NONE_LEFT_OUT, SKIPPED, method_section, skipped_section
 from arcbias.engine.stored_run import ARTIFICIAL_WARNING, StoredRun
 from arcbias.engine.study import Study
-from arcbias.studies.registry import COMPARISON, SHIPPED, shipped_study
+from arcbias.studies.registry import SHIPPED, WITHOUT_A_JOB, shipped_study
 
 _MOST_ROWS_SHOWN, _MOST_SKIPPED_PRINTED = 200, 5
 
@@ -23,10 +24,10 @@ def page_of(run: StoredRun, study: Study | None = None) -> dict[str, Any]:
     study = study or (shipped_study(name) if name in SHIPPED else None)
     if any(run.focus) and not (study and study.has_views):
         raise ArcbiasError(f"the report of {name} has no figure for one bin or treebank")
-    if name == COMPARISON:
-        from arcbias.reports.comparison.page import page as comparison_page
-
-        return _marked(comparison_page(run), run).to_json()
+    if name in WITHOUT_A_JOB:
+        own = import_module(WITHOUT_A_JOB[name])
+        methods = list(own.methods(run)) if hasattr(own, "methods") else []
+        return _marked(own.page(run), run).to_json() | {"methods": methods}
     if study is None:
         if stored := run.stored_page():
             return stored

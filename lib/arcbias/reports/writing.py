@@ -27,7 +27,7 @@ def conclude(run: StoredRun, study: Study | None, report: bool, verbose: bool) -
             print(printable(text, but="\n"), flush=True)
 
     if not report:
-        skipped = in_brief(skipped_section(run), run) if "skipped" in run.tables else ()
+        skipped = in_brief(skipped_section(run), run) if study else ()
         say("\n\n".join([*as_text(skipped), ending_of(run)]))
         return
     # New tables remove the old report, so one that is there belongs to them.

@@ -11,7 +11,8 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import FIGURES, REPORT
 from arcbias._core.storage import file_digest, parquet_metadata, public_name, replacing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+"""Since 3, a treebank's piece of a table may come in several parts."""
 MANIFEST = "manifest.json"
 PAGE = "page.json"
 """The report's blocks and chart specifications, so that it can be made again without its study."""
@@ -26,11 +27,12 @@ Listed = dict[str, str]
 """A file's `path` and `sha256`. One of a report on a chosen bin or treebank also has a `view`."""
 
 
-def table_file(table: str, treebank: str | None = None) -> str:
-    """Where a table lies in a run folder, or one treebank's piece of it."""
+def table_file(table: str, treebank: str | None = None, part: int | None = None) -> str:
+    """Where a table lies in a run folder, or one treebank's piece of it, or a part of that."""
     if treebank is None:
         return f"{table}.parquet"
-    return f"{table}/{_PIECE}={escaped(treebank)}/{table}.parquet"
+    inner = "" if part is None else f"{part:06}/"
+    return f"{table}/{_PIECE}={escaped(treebank)}/{inner}{table}.parquet"
 
 
 def escaped(treebank: str) -> str:
@@ -48,6 +50,10 @@ def place_digest(treebanks: str | None) -> str:
     path = Path(treebanks or "").expanduser()
     place = path.resolve() if treebanks and path.exists() else treebanks
     return hashlib.sha256(ascii(str(place)).encode()).hexdigest()[:16]
+
+
+def is_run(path: Path) -> bool:
+    return path.is_dir() and bool(own_manifest(path) or (path / table_file("splits")).exists())
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -85,7 +85,7 @@ class Runner(ExitStack):
             self._workers.run({name: Call(calls[name]) for name in calls}, results.__setitem__)
         for name, result in results.items():
             if isinstance(result, KilledWorker):
-                raise ArcbiasError(f"{name}: {_cause_of_death(result)}")
+                raise ArcbiasError(f"{name}: {cause_of_death(result)}")
         return {name: results[name] for name in calls}
 
     @cached_property
@@ -109,7 +109,7 @@ class Runner(ExitStack):
     ) -> None:
         if isinstance(failure, KilledWorker):
             _, culprit = cast(tuple[str, str], failure.task)
-            failure = f"{round_[culprit].label}: {_cause_of_death(failure)}"
+            failure = f"{round_[culprit].label}: {cause_of_death(failure)}"
         self._endings[task.fingerprint] = "failed" if failure else "computed"
         if failure:
             if failure not in self._failures.values():
@@ -151,7 +151,7 @@ def _attempt(task: Task, raises: bool, *earlier_failures: str | None) -> str | N
     return None
 
 
-def _cause_of_death(death: KilledWorker) -> str:
+def cause_of_death(death: KilledWorker) -> str:
     return (
         f"its worker died {death.allowed_failures + 1} times; it may need more memory, or a longer"
         " wall time"

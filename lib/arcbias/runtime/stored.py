@@ -57,10 +57,10 @@ def stored_table(folder: Path, manifest: Manifest, table: str) -> pl.LazyFrame:
     if entries[0]["path"] == table_file(table):
         # A query may be run after another run has put its own file in this one's place.
         return pl.scan_parquet(verified(folder, manifest, entries[0]).read_bytes())
-    pieces = {
-        unquote(PurePosixPath(entry["path"]).parent.name.partition("=")[2]): entry
-        for entry in entries
-    }
+    pieces: dict[str, list[Listed]] = {}
+    for entry in entries:
+        name = unquote(PurePosixPath(entry["path"]).parts[1].partition("=")[2])
+        pieces.setdefault(name, []).append(entry)
     opened = partial(verified, folder.absolute(), manifest)
     types = manifest["tables"][table]
     if all(map(str.isidentifier, types.values())):
@@ -72,15 +72,16 @@ def stored_table(folder: Path, manifest: Manifest, table: str) -> pl.LazyFrame:
 
 
 def _in_pieces(
-    opened: Callable[[Listed], Path], pieces: Mapping[str, Listed], schema: pl.Schema
+    opened: Callable[[Listed], Path], pieces: Mapping[str, list[Listed]], schema: pl.Schema
 ) -> pl.LazyFrame:
     def batches(
         columns: list[str] | None, wanted: pl.Expr | None, rows: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
         """Polars means the first `rows` rows, and then those of them that are `wanted`."""
         narrowing = _on_treebank(wanted) if rows is None else ()
-        for name in pl.DataFrame({"treebank": list(pieces)}).filter(True, *narrowing).to_series():
-            piece = scan_file(opened(pieces[name]))
+        names = pl.DataFrame({"treebank": list(pieces)}).filter(True, *narrowing).to_series()
+        for entry in (each for name in names for each in pieces[name]):
+            piece = scan_file(opened(entry))
             if rows is not None:
                 piece = piece.head(rows)
                 rows -= piece.select(pl.len()).collect().item()

@@ -8,7 +8,11 @@ from arcbias.engine.study import Study
 
 DEFAULT_STUDY = "paper"
 COMPARISON = "compare"
-"""What the folder of a comparison has for its study."""
+WITHOUT_A_JOB = {
+    COMPARISON: "arcbias.reports.comparison.page",
+    "annotate": "arcbias.tools.annotate.page",
+}
+"""The runs that commands of their own make. Each module has a `page`, and may have `methods`."""
 SHIPPED = {
     "paper": "arcbias.studies.paper.study",
     "replication": "arcbias.studies.replication.study",
@@ -45,6 +49,6 @@ def find_study(given: object) -> tuple[Study, str, UserFile | None]:
         return shipped_study(given), given, None
     else:
         raise ArcbiasError(f"{unknown('study', given, SHIPPED)}, or give the path of a .py file")
-    if name in (*SHIPPED, COMPARISON):
+    if name in (*SHIPPED, *WITHOUT_A_JOB):
         raise ArcbiasError(f"{name} is the name of a shipped study; give yours another")
     return study, name, file

@@ -33,6 +33,8 @@ ARC_SCHEMA = pl.Schema(
     }
 )
 """The columns of an arc table, and their types."""
+DOCUMENT = "document"
+"""The column that names each word's text, where there are several."""
 NO_GRAPHS = {"deps": pl.lit("_"), "empty_nodes": pl.lit(None, pl.String)}
 """The columns of a table that has no enhanced graphs."""
 SENT_ID = r"^#[ \t]*sent_id(?:[ \t]*=[ \t]*|[ \t]+)"

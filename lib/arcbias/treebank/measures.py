@@ -1,14 +1,13 @@
 """The table of sentences: the distance, its baselines and the shape of each tree."""
 
 from itertools import pairwise
-from os import PathLike
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Offsets
 from arcbias.treebank.arcs import ARC_SCHEMA, head_rows, sentence_offsets
-from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars, own_columns
+from arcbias.treebank.checked import own_columns
 from arcbias.treebank.discontinuity import discontinuity
 from arcbias.treebank.reader import NAMING_COLUMNS
 
@@ -34,20 +33,13 @@ SENTENCE_SCHEMA = pl.Schema(
 )
 
 
-def sentences(words: TreebankLike) -> pl.DataFrame:
-    """Measure each sentence of a file, a folder or an arc table, and give a row for each.
+def without_unmeasured(words: pl.DataFrame) -> pl.DataFrame:
+    """Checking the other columns of a user's table would take longer than the measuring."""
+    return words.drop(ARC_SCHEMA.keys() - {*_PLACE, "id", "form", "head"}, strict=False)
 
-    The measures are its total distance with three baselines, its height, its crossings, gap degree
-    and well-nestedness, and its flux. docs/reference/tables.md defines them. Arcs between words
-    count, and arcs from the root do not. Punctuation counts too, unless you `drop` it first.
 
-    A column of your own is kept if it has one value in each sentence, as a genre has.
-    """
-    if not isinstance(words, str | PathLike):
-        # Checking the other columns would take longer than the measuring.
-        unused = ARC_SCHEMA.keys() - {*_PLACE, "id", "form", "head"}
-        words = as_polars(words).drop(unused, strict=False)
-    table = arc_table_of(words)
+def with_measures(table: pl.DataFrame) -> pl.DataFrame:
+    """What `measured` gives, and each own column that has one value in each sentence."""
     result, is_first = measured(table), table["id"] == 1
     return result.with_columns(
         column.filter(is_first)
@@ -59,7 +51,7 @@ def sentences(words: TreebankLike) -> pl.DataFrame:
 
 
 def measured(words: pl.DataFrame) -> pl.DataFrame:
-    """The same for a table that has been checked."""
+    """A row for each sentence of a table that has been checked."""
     offsets = sentence_offsets(words)
     cuts = offsets[np.searchsorted(offsets, np.arange(0, len(words), _WORDS_AT_ONCE))]
     pieces = pairwise(np.union1d(cuts, [len(words)]).tolist())

@@ -19,20 +19,24 @@ from arcbias.treebank.surface import LAST_ID
 
 
 class _Wording(NamedTuple):
-    """Hashes of the words of a file or a table."""
+    """Hashes of the words on some lines of a file."""
 
+    lines: tuple[int, int]
     sentences: pl.Series
     tokens: pl.DataFrame
     """For each multiword token, its `place` in the file, and its `words`."""
 
 
-_READ: dict[str, dict[Path, _Wording]] = {}
+_READ: dict[str, dict[Path, list[_Wording]]] = {}
 """By a file's name, and then by its path."""
 
 
-def remember(path: Path, words: pl.DataFrame) -> None:
-    wording = _Wording(_sentence_hashes(words), _token_hashes(words).drop("row"))
-    _READ.setdefault(path.name, {})[path.absolute()] = wording
+def remember(path: Path, words: pl.DataFrame, goes_on: bool = False) -> None:
+    """If it `goes_on`, the words are another piece of the file."""
+    lines = words["line"][0], words["line"][-1]
+    wording = _Wording(lines, _sentence_hashes(words), _token_hashes(words).drop("row"))
+    files = _READ.setdefault(path.name, {})
+    files[path.absolute()] = [*(files[path.absolute()] if goes_on else ()), wording]
 
 
 def files_behind(*sources: object) -> list[Path]:
@@ -66,7 +70,11 @@ def _file_names(words: pl.DataFrame) -> list[str]:
 
 
 def _wordings(words: pl.DataFrame) -> Iterator[_Wording]:
-    return (each for name in _file_names(words) for each in _READ.get(name, {}).values())
+    first, last = words.select(first=pl.min("line"), last=pl.max("line")).fill_null(0).row(0)
+    files = (each for name in _file_names(words) for each in _READ.get(name, {}).values())
+    return (
+        each for file in files for each in file if first <= each.lines[1] and each.lines[0] <= last
+    )
 
 
 def _sentence_hashes(words: pl.DataFrame) -> pl.Series:

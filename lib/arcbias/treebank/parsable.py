@@ -1,14 +1,15 @@
 """Sentences that are sound, and that no parser can take all the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, TreebankError
+from arcbias._core.text import Readable, path_of
 from arcbias.treebank.arcs import Trees, sentence_offsets
 from arcbias.treebank.comments import without_sentences
-from arcbias.treebank.reader import Loaded, read_files
+from arcbias.treebank.reader import Loaded, numbered_through, read_files, read_in_pieces
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
 LONGEST_SENTENCE = 2000
@@ -52,7 +53,19 @@ def read_fit(
 
     It gives the arc table, and a table of the sentences that were skipped.
     """
-    loaded = read_files(files, encoding, skip_broken, trees)
+    return _fit(read_files(files, encoding, skip_broken, trees), files, skip_broken, trees)
+
+
+def fit_pieces(
+    file: Readable, encoding: str, skip_broken: bool, trees: Trees | None
+) -> Iterator[Loaded]:
+    """The same of one file, a few thousand sentences at a time."""
+    pieces = read_in_pieces([file], encoding, skip_broken, trees)
+    fit = (_fit(each, [path_of(file)], skip_broken, trees) for each in pieces)
+    return numbered_through(fit) if skip_broken else fit
+
+
+def _fit(loaded: Loaded, files: Sequence[Path], skip_broken: bool, trees: Trees | None) -> Loaded:
     if skip_broken:
         return renumbered(without_unfit(loaded, for_training=trees is True))
     for _, name, line, cause in unfit_sentences(loaded.arcs, trees is True).iter_rows():

@@ -1,17 +1,29 @@
 """Tell plain text from a treebank's file and from other data, and read it."""
 
 import csv
-import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias._core.text import DEFAULT_ENCODING, text_blocks
-from arcbias.treebank.documents import LONGEST_TEXT, Documents
+from arcbias._core.text import DEFAULT_ENCODING, Peeked, peeked, text_blocks
+from arcbias.treebank.documents import EMPTY, Documents, Passage, passages_of, surest_end
 from arcbias.treebank.layout import stem_of
 
-_LOOKED_AT, _LONGEST_LINE, _FEWEST_RECORDS = 20_000, 1000, 2
+
+class Format(StrEnum):
+    TEXT = "plain text"
+    CONLLU = "CoNLL-U"
+    JSON = "JSON"
+    JSON_LINES = "JSON Lines"
+    CSV = "CSV"
+    PARQUET = "Parquet"
+
+
+_LONGEST_LINE = 1000
 _ID = r'[\ufeff" ]*+[0-9]++(?:[-.][0-9]++)?"?'
 _COMMENT = re.compile(r'[\ufeff" ]*+#')
 _OF_A_TREEBANK = re.compile(r'[\ufeff" ]*+# *(?:global\.columns|sent_id)\b')
@@ -22,7 +34,11 @@ _WITHOUT_TABS = re.compile(
     rf'{_ID}[\t ,;].*[\t ,;]"?_"?[\t ,;].*\b_"?[\t ,;]*$'
     rf"|{_ID}(?:[ ,;]++[^ ,;]++){{5}}[ ,;]++[0-9]++[ ,;]++[a-z:]++[ ,;]++[_0-9]"
 )
-_RECORDS = {".json": "JSON", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".csv": "CSV"}
+_BY_SUFFIX = {
+    **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
+    ".csv": Format.CSV,
+    ".parquet": Format.PARQUET,
+}
 _COLUMN_NAME = re.compile(r"[^\W\d][\w.-]*( \w+)?|")
 
 
@@ -31,28 +47,52 @@ def plain_text_in(path: Path, encoding: str = DEFAULT_ENCODING) -> str | None:
 
     A byte order mark is left out, and each line break is one `\\n`, however the file has it.
     """
-    if stem_of(path) != path.name:
-        return None
-    blocks = text_blocks(path, encoding)
-    pieces = [next(blocks, "").removeprefix("\ufeff")]
-    lines = [line for line in pieces[0][:_LOOKED_AT].split("\n") if line.strip()]
-    if _is_a_treebank([line[:_LONGEST_LINE] for line in lines]):
-        return None
-    if kind := next(filter(None, map(_RECORDS.get, path.suffixes[-2:])), _kind_of_records(lines)):
+    with peeked(path) as file:
+        if not is_plain_text(file, encoding):
+            return None
+        passages = list(passages_in(file, encoding, None, False))
+    if not Documents.of(passages).has_words:
+        raise TreebankError(path, None, EMPTY)
+    return "".join(each.text for each in passages)
+
+
+def is_plain_text(file: Peeked, encoding: str) -> bool:
+    """If not, it is CoNLL-U. A file of records is refused."""
+    if (kind := format_of(file, encoding)) not in (Format.TEXT, Format.CONLLU):
         raise TreebankError(
-            path,
+            file.path,
             None,
-            f"this is {kind}, whose names and other cells would be parsed as prose. Save the texts"
-            " as plain files or, in Python, give a list of them to model.parse_text",
+            f"this is {kind}, whose names and other cells would be parsed as prose. To parse its"
+            " texts, use arcbias annotate",
         )
-    size = len(pieces[0])
-    while size <= LONGEST_TEXT and (block := next(blocks, None)):
-        pieces.append(block)
-        size += len(block)
+    return kind == Format.TEXT
+
+
+def format_of(file: Peeked, encoding: str) -> Format:
+    """By its name or, if that says nothing, by its first lines."""
+    if stem_of(file.path) != file.path.name:
+        return Format.CONLLU
+    suffixes = [each.lower() for each in file.path.suffixes[-2:]]
+    if named := next(filter(None, map(_BY_SUFFIX.get, suffixes)), None):
+        return named
+    if file.start.startswith(b"PAR1\x15"):
+        return Format.PARQUET
+    lines = file.first_lines(encoding)
+    if _is_a_treebank([line[:_LONGEST_LINE] for line in lines]):
+        return Format.CONLLU
+    return _kind_of_records(lines) or (Format.JSON if ".json" in suffixes else Format.TEXT)
+
+
+def passages_in(file: Peeked, encoding: str, name: Any, by_line: bool) -> Iterator[Passage]:
+    """Those of a file of plain text, which is one document."""
+    blocks = enumerate(text_blocks(file, encoding))
     try:
-        return Documents.of("".join(pieces)).text
+        bare = (each if number else each.removeprefix("\ufeff") for number, each in blocks)
+        yield from passages_of(bare, name, surest_end(by_line))
+    except TreebankError:
+        raise
     except ArcbiasError as error:
-        raise TreebankError(path, None, str(error)) from None
+        raise TreebankError(file.path, None, str(error)) from None
 
 
 def _is_a_treebank(lines: list[str]) -> bool:
@@ -69,17 +109,17 @@ def _is_a_treebank(lines: list[str]) -> bool:
     return 2 * with_cells > len(lines) > 2 or 2 * words >= max(1, len(others))
 
 
-def _kind_of_records(lines: list[str]) -> str | None:
+def _kind_of_records(lines: list[str]) -> Format | None:
     """JSON starts with an object's first key. CSV has names of columns, and rows that fit them."""
     if start := re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "".join(lines[:3])):
-        with suppress(ValueError, RecursionError):
-            return "JSON Lines" if not start[1] and json.loads(lines[0]) else "JSON"
-        return "JSON"
+        # The first line may be longer than what has been looked at.
+        is_one_line = not start[1] and (len(lines) == 1 or lines[0].rstrip().endswith("}"))
+        return Format.JSON_LINES if is_one_line else Format.JSON
     for separator in ",;\t":
         with suppress(csv.Error, ValueError):
             names, *rows = csv.reader(lines, delimiter=separator)
             is_header = len(names) > 1 and names[-1] and all(map(_COLUMN_NAME.fullmatch, names))
             # The last row may have been cut short.
             if is_header and {len(row) for row in rows[:-1] or rows} == {len(names)}:
-                return "CSV"
+                return Format.CSV
     return None

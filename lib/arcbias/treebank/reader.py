@@ -1,7 +1,7 @@
 """Read a file, a treebank or a release as an arc table."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.text import DEFAULT_ENCODING, read_text
+from arcbias._core.text import DEFAULT_ENCODING, Readable, path_of, read_text
 from arcbias.treebank.arcs import ARC_SCHEMA, Trees, arc_table
 from arcbias.treebank.comments import with_breaks_of
 from arcbias.treebank.extras import extra_columns
@@ -20,6 +20,8 @@ from arcbias.treebank.origins import remember
 
 NAMING_COLUMNS = ("release", "treebank", "language", "split")
 NAMED_ARC_SCHEMA = pl.Schema({**dict.fromkeys(NAMING_COLUMNS, pl.String()), **ARC_SCHEMA})
+Note = Callable[[Path, pl.DataFrame, bool], None]
+"""Is told each piece with its file, and whether another piece of that file came before."""
 _FEWEST_COPIED = 3
 
 log = logging.getLogger(__name__)
@@ -48,13 +50,32 @@ def read(
     `trees=False` reads text that has not been parsed. Whatever its HEAD column holds, `head` and
     all that follows from it are then null.
     """
-    path = Path(path).expanduser()
-    if path.is_dir():
-        parts = list(read_treebanks(find_treebanks(path), encoding, skip_broken, bool(trees)))
-    else:
-        parts = [read_files([path], encoding, skip_broken, bool(trees))]
-    warn_of_skipped(path, sum(len(part.broken) for part in parts))
-    return pl.concat(part.arcs for part in parts)
+    return pl.concat(read_batches(path, encoding=encoding, skip_broken=skip_broken, trees=trees))
+
+
+def read_batches(
+    path: str | PathLike[str],
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    skip_broken: bool = False,
+    trees: bool = True,
+) -> Iterator[pl.DataFrame]:
+    """Read as `read` does, and give the table in batches of whole sentences, one at a time.
+
+    A batch has about 100,000 words, so the file need not fit in memory, and it may be a pipe. End
+    to end, the batches are the table that `read` gives, with the same sentence numbers.
+    """
+    path, skipped = Path(path).expanduser(), 0
+    how = encoding, skip_broken, bool(trees), remember
+    pieces = (
+        treebank_pieces(find_treebanks(path), *how)
+        if path.is_dir()
+        else read_in_pieces([path], *how)
+    )
+    for arcs, broken in pieces:
+        skipped += len(broken)
+        yield arcs
+    warn_of_skipped(path, skipped)
 
 
 def warn_of_skipped(source: object, sentences: int) -> None:
@@ -62,14 +83,18 @@ def warn_of_skipped(source: object, sentences: int) -> None:
         log.warning("%s: skipped %s", source, counted(sentences, "broken sentence"))
 
 
-def read_treebanks(
-    treebanks: Sequence[TreebankFiles], encoding: str, skip_broken: bool, trees: Trees = True
+def treebank_pieces(
+    treebanks: Sequence[TreebankFiles],
+    encoding: str,
+    skip_broken: bool,
+    trees: Trees = True,
+    note: Note | None = None,
 ) -> Iterator[Loaded]:
     """Each split of each treebank in turn, with the columns that name it."""
     for treebank in treebanks:
         for split, files in treebank.splits().items():
-            arcs, broken = read_files(files, encoding, skip_broken, trees)
-            yield Loaded(arcs.select(*naming_columns(treebank, split), pl.all()), broken)
+            for arcs, broken in read_in_pieces(files, encoding, skip_broken, trees, note):
+                yield Loaded(arcs.select(*naming_columns(treebank, split), pl.all()), broken)
 
 
 def naming_columns(treebank: TreebankFiles, split: str) -> list[pl.Expr]:
@@ -84,32 +109,35 @@ def naming_columns(treebank: TreebankFiles, split: str) -> list[pl.Expr]:
 def read_files(
     files: Sequence[Path], encoding: str, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
-    """Read the parts of one split. Sentences are numbered through all of them.
+    return joined(read_in_pieces(files, encoding, skip_broken, trees, remember))
 
-    With `trees=None`, a file's trees are read and checked if it has any.
+
+def read_in_pieces(
+    files: Sequence[Readable],
+    encoding: str,
+    skip_broken: bool,
+    trees: Trees | None = True,
+    note: Note | None = None,
+) -> Iterator[Loaded]:
+    """The parts of one split, a few thousand sentences at a time, numbered through all of them.
+
+    With `trees=None`, a file's trees are read and checked if its first piece has any.
     """
-    parts = [read_lines(read_text(file, encoding), file, skip_broken, trees) for file in files]
-    for file, part in zip(files, parts, strict=True):
-        remember(file, part.arcs)
-    if len(parts) > 1:
-        _refuse_copies(files, [_texts_of(part.arcs) for part in parts])
-    return _joined(parts)
-
-
-def read_in_pieces(files: Sequence[Path], encoding: str, skip_broken: bool) -> Iterator[Loaded]:
-    """What `read_files` gives, a few thousand sentences at a time."""
     texts: list[list[pl.DataFrame]] = []
 
     def pieces() -> Iterator[Loaded]:
         for file in files:
             texts.append([])
-            for piece in _pieces_of(read_text(file, encoding), file, skip_broken, True):
+            lines, path = read_text(file, encoding), path_of(file)
+            for number, piece in enumerate(_pieces_of(lines, path, skip_broken, trees)):
                 texts[-1] += [_texts_of(piece.arcs)] if len(files) > 1 else []
+                if note:
+                    note(path, piece.arcs, number > 0)
                 yield piece
 
-    yield from _numbered_through(pieces())
+    yield from numbered_through(pieces())
     if len(files) > 1:
-        _refuse_copies(files, [pl.concat(each) for each in texts])
+        _refuse_copies([*map(path_of, files)], [pl.concat(each) for each in texts])
 
 
 def read_stored(files: Sequence[Path]) -> Loaded | None:
@@ -124,25 +152,20 @@ def read_lines(
     pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
     """Check the numbered lines of one file, and give their arcs."""
-    return _joined(_pieces_of(pieces, path, skip_broken, trees))
+    return joined(numbered_through(_pieces_of(pieces, path, skip_broken, trees)))
 
 
 def _pieces_of(
     pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None
 ) -> Iterator[Loaded]:
     """Each has some words, and numbers its sentences from 0."""
-    tables: Iterable[LineTable] = line_tables(
-        pieces, path, ("id", "head") if trees is True else ("id",)
-    )
-    if trees is None:
-        tables = list(tables)
-        trees = has_trees(pl.concat(table.words for table in tables))
     # The last piece that has words is held back, since the file's closing comments go there.
     held, skipped, waiting = None, [], None
-    for table in tables:
+    for table in line_tables(pieces, path, ("id", "head") if trees is True else ("id",)):
+        trees = has_trees(table.words) if trees is None and len(table.words) else trees
         sound, broken = _sound_part(table, find_faults(table, trees is True), path, skip_broken)
         extras, left_over = extra_columns(sound)
-        arcs = arc_table(sound, extras, path.name if path else None, trees)
+        arcs = arc_table(sound, extras, path.name if path else None, trees or False)
         if len(broken):
             arcs = with_breaks_of(_lost_comments(table, sound), arcs)
         # Comments at the end of one piece of the file belong above the first word of the next.
@@ -222,12 +245,13 @@ def _refuse_copies(files: Sequence[Path], parts: Sequence[pl.DataFrame]) -> None
         raise TreebankError(files[second], None, cause)
 
 
-def _joined(parts: Iterable[Loaded]) -> Loaded:
-    tables, broken = zip(*_numbered_through(parts), strict=True)
+def joined(parts: Iterable[Loaded]) -> Loaded:
+    tables, broken = zip(*parts, strict=True)
     return Loaded(pl.concat(tables), pl.concat(broken))
 
 
-def _numbered_through(parts: Iterable[Loaded]) -> Iterator[Loaded]:
+def numbered_through(parts: Iterable[Loaded]) -> Iterator[Loaded]:
+    """Each part counts its sentences from 0."""
     sentences = 0
     for arcs, broken in parts:
         yield Loaded(arcs.with_columns(pl.col("sentence") + sentences), broken)

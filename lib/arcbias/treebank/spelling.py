@@ -4,19 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple, Self
 from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Offsets
-from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT
 from arcbias.treebank.columns import texts
 from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK, Documents, Tokens, visible
 from arcbias.treebank.lines import FIELDS
 from arcbias.treebank.surface import ESCAPES, EXACT, NO_SPACE, escaped
 
-DOCUMENT = "document"
 _WITH_UNDERSCORE = {*FIELDS, "deprel_base"} - {"id", "head"}
 _BLANKS = [
     pl.Series(name, ["_" if name in _WITH_UNDERSCORE else None], dtype)
@@ -28,38 +28,63 @@ _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2000\u2001\u2028\u2029]|(?<=\s)\s")
 """In MISC, these would end a line for some readers, or be refused by UD's validator."""
 
 
-def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> pl.DataFrame:
-    """The table has no tags or trees. Its sentences' `sent_id` count from `first_id`."""
-    (text, bounds, names), (starts, ends, is_last, several) = documents, tokens
-    document = bounds.searchsorted(starts, "right") - 1
-    base, firsts = bounds[document], np.diff(document, prepend=-1).nonzero()[0]
+class Spelt(NamedTuple):
+    """An arc table with no tags or trees, and where each of its words is from."""
+
+    words: pl.DataFrame
+    passages: Offsets
+    starts: Offsets
+    ends: Offsets
+    """Those of its token, in its document."""
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(pl.DataFrame(schema=ARC_SCHEMA), *np.empty((3, 0), np.int64))
+
+
+def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> Spelt:
+    """The sentences' `sent_id` count from `first_id`, and their numbers from one less."""
+    (text, bounds, passages), (starts, ends, is_last, several) = documents, tokens
+    _, names, origins, first_lines, *_ = zip(*passages, strict=True)
+    passage = bounds.searchsorted(starts, "right") - 1
+    base, firsts = bounds[passage], np.diff(passage, prepend=-1).nonzero()[0].tolist()
     gaps = _slices(
-        text, ends, np.minimum(np.append(starts[1:], len(text)), bounds[document + 1] - 1)
+        text, ends, np.minimum(np.append(starts[1:], len(text)), bounds[passage + 1] - 1)
     )
-    forms, misc = _cells(_slices(text, starts, ends), gaps, starts - base, ends - base)
+    shift = np.array(origins)[passage] - base
+    forms, misc = _cells(_slices(text, starts, ends), gaps, starts + shift, ends + shift)
     openings = {}
-    for row in firsts.tolist():
+    for row, end in pairwise([*firsts, len(starts)]):
+        own = passages[passage[row]]
         if before := text[base[row] : starts[row]]:
             misc[row] = _attribute("SpacesBefore", before) + misc[row]
-        openings[row] = "# newpar\n"
-        if names:
-            openings[row] = f"# newdoc id = {_form_of(str(names[document[row]]))}\n# newpar\n"
+        openings[row] = "# newpar\n" * own.starts_paragraph
+        if own.name is not None and not own.start:
+            openings[row] = f"{new_document(own.name)}\n{openings[row]}"
+        if own.name is not None and own.is_last:
             # UD allows no SpaceAfter=No at a document's end.
-            misc[row - 1] = misc[row - 1].replace(NO_SPACE, "SpacesAfter=")
+            misc[end - 1] = misc[end - 1].replace(NO_SPACE, "SpacesAfter=")
     sentences = np.append(0, is_last.nonzero()[0] + 1)
     comments = _comments(forms, gaps, sentences.tolist(), openings, first_id)
     line_ends = np.array([each.start() for each in re.finditer(LINE_BREAK, text)], np.int64)
-    lines = 1 + line_ends.searchsorted(starts) - line_ends.searchsorted(base)
+    before_passages = np.array(first_lines) - line_ends.searchsorted(bounds[:-1])
+    lines = before_passages[passage] + line_ends.searchsorted(starts)
 
-    token, own = _by_word(forms, misc, comments, sentences, several, first_id)
-    own["line"] = pl.Series("line", lines[token].astype(np.int32))
+    token, filled = _by_word(forms, misc, comments, sentences, several, first_id)
+    filled["line"] = pl.Series("line", lines[token].astype(np.int32))
     columns = [
-        own.get(each.name) if each.name in own else each.new_from_index(0, len(token))
+        filled[each.name] if each.name in filled else each.new_from_index(0, len(token))
         for each in _BLANKS
     ]
-    if names:
-        columns.append(pl.Series(DOCUMENT, names, strict=False)[document[token]])
-    return pl.DataFrame(columns)
+    if names[0] is not None:
+        columns.append(pl.Series(DOCUMENT, names, strict=False)[passage[token]])
+    places = (each[token] for each in (passage, starts + shift, ends + shift))
+    return Spelt(pl.DataFrame(columns), *places)
+
+
+def new_document(name: object) -> str:
+    """The comment that starts it."""
+    return f"# newdoc id = {_form_of(str(name))}"
 
 
 def _by_word(
@@ -87,7 +112,7 @@ def _by_word(
         misc += "_" * len(words)
     length = pl.Series("sentence_length", lengths[sentence])
     columns = (
-        pl.Series("sentence", sentence),
+        pl.Series("sentence", sentence + np.int32(first_id - 1)),
         texts("sent_id", list(map(str, range(first_id, first_id + len(lengths)))), sentence),
         pl.Series("id", ids),
         texts("form", forms, places),

@@ -1,53 +1,43 @@
 """Write an arc table as CoNLL-U."""
 
-from collections.abc import Iterator, Sequence
-from os import PathLike
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from arcbias._core.outputs import CONLL, Destination
 from arcbias.treebank.arcs import SENT_ID
-from arcbias.treebank.checked import Table, checked
 from arcbias.treebank.extras import other_names, rearranged
 from arcbias.treebank.lines import DECLARATION, FIELDS, declared_names
-from arcbias.treebank.origins import files_behind
 
 _STANDARD = " ".join(FIELDS).upper()
 _comments = pl.col("comments")
 _ends_sentence = pl.col("id").shift(-1, fill_value=1) == 1
 
 
-def write(words: Table, path: str | PathLike[str], *, force: bool = False) -> None:
-    """Write an arc table as CoNLL-U, which is gzipped if the name ends in `.gz`.
-
-    A table from `arcbias.read` gives the clean file back, with its comments, multiword tokens,
-    empty nodes and any columns of CoNLL-U Plus. If rows were dropped or heads changed so that a
-    sentence is no longer a tree, ArcbiasError says where. A file that arcbias did not write is
-    replaced only with `force=True`.
-    """
-    table = checked(words)
-    target = Destination(Path(path).expanduser(), force=force, sources=files_behind(table))
-    target.holding(CONLL).write_text(as_text(table))
-
-
-def as_text(words: pl.DataFrame) -> Iterator[str]:
-    """The CoNLL-U text of an arc table that has been checked, in pieces."""
-    declared = pl.col("declared_columns")
-    parts = with_sent_ids(words).with_columns(part=declared.rle_id()).partition_by("part")
-    for number, part in enumerate(parts):
+def as_text(words: pl.DataFrame | Iterable[pl.DataFrame]) -> Iterator[str]:
+    """The CoNLL-U text of a checked arc table, or of several end to end, in pieces."""
+    tables, last = [words] if isinstance(words, pl.DataFrame) else words, None
+    for part in (part for table in tables for part in _by_declaration(table)):
         # After a part with other columns, even the usual ones have to be named.
-        declaration = part["declared_columns"][0] or (_STANDARD if number else None)
+        declaration = part["declared_columns"][0] or (last and _STANDARD)
         tokens = token_lines(part)
         if declaration:
             names = declared_names(declaration)
             declaration += "".join(f" {name.upper()}" for name in _filled(part, names))
             has = [*FIELDS, *other_names(names)]
             tokens = rearranged(tokens, has, declared_names(declaration))
-            part = part.with_columns(comments=_declaring(declaration))
+            part = part.with_columns(comments=_declaring(declaration, declaration != last))
         ending = pl.when(_ends_sentence).then(pl.lit("\n\n")).otherwise(pl.lit("\n"))
         pieces = (_comments + "\n", tokens + ending, pl.col("closing_comments") + "\n")
         yield part.select(pl.concat_str(pieces, ignore_nulls=True).str.join()).item()
+        last = declaration
+
+
+def _by_declaration(words: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    words, start = with_sent_ids(words), 0
+    for size in words["declared_columns"].rle().struct["len"]:
+        yield words.slice(start, size)
+        start += size
 
 
 def token_lines(words: pl.DataFrame) -> pl.Expr:
@@ -99,10 +89,10 @@ def _filled(words: pl.DataFrame, declared: Sequence[str]) -> list[str]:
     return [name for name in missing if (words[name].cast(pl.String) != "_").any()]
 
 
-def _declaring(declaration: str) -> pl.Expr:
-    """The comments, with this as their `global.columns`, which the first word must have."""
+def _declaring(declaration: str, is_new: bool) -> pl.Expr:
+    """The comments, with this as their `global.columns`. A new one must be on the first word."""
     line, old = pl.lit(f"# global.columns = {declaration}"), f"(?m){DECLARATION}.*"
     is_missing = (pl.int_range(pl.len()) == 0) & ~_comments.str.contains(old).fill_null(False)
     added = pl.concat_str(line, _comments, separator="\n", ignore_nulls=True)
     kept = _comments.str.replace_all(old, line.str.replace_all("$", "$$", literal=True))
-    return pl.when(is_missing).then(added).otherwise(kept)
+    return pl.when(is_missing & is_new).then(added).otherwise(kept)

@@ -19,6 +19,14 @@ Annotation = Sequence[Sequence[Negation]]
 """The negations of each sentence."""
 
 
+class Found(NamedTuple):
+    """The negations in a piece of a text."""
+
+    words: pl.DataFrame
+    annotation: Annotation
+    first_sentence: int = 0
+
+
 class Text(Protocol):
     @property
     def rules(self) -> str:
@@ -32,6 +40,9 @@ class Text(Protocol):
     def words(self) -> pl.DataFrame:
         """`line`, `id`, `form`, and those of CoNLL-U's other columns that it has."""
 
+    def in_pieces(self) -> Iterable[pl.DataFrame]:
+        """Its `words`, some thousand sentences at a time. Ask for these or for those, and once."""
+
     @property
     def skipped(self) -> int:
         """The number of broken sentences that were left out."""
@@ -39,5 +50,5 @@ class Text(Protocol):
     def annotation(self) -> Annotation:
         """Its own. Raises ArcbiasError if it has none."""
 
-    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterable[str]:
+    def written(self, found: Iterable[Found]) -> Iterable[str]:
         """In its own format, with this annotation in the place of its own."""

@@ -14,6 +14,7 @@ from arcbias.applications.training import Trainer, model_given
 from arcbias.pipeline.model import Model
 from arcbias.treebank.arcs import ARC_SCHEMA, sentence_offsets
 from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
+from arcbias.treebank.reader import Loaded
 
 PathOrText = str | PathLike[str]
 
@@ -37,10 +38,12 @@ def find_negations(
     )
     name = str(rules) if rules else None
     if isinstance(words, str | PathLike):
-        text = formats.read_input(Path(words).expanduser(), DEFAULT_ENCODING, False, parsing)
-        return formats.as_table(*negations_in(text, parsing, name))
+        with formats.opened_text(
+            Path(words).expanduser(), DEFAULT_ENCODING, False, parsing
+        ) as text:
+            return pl.concat(map(formats.as_table, negations_in(text, parsing, name)))
     table = arc_table_of(words, trees=not (model or train))
-    text = Conllu(Path(), table.select(ARC_SCHEMA.names()), skipped=0)
-    found = formats.as_table(*negations_in(text, parsing, name))
+    text = Conllu(Path(), [Loaded(table.select(ARC_SCHEMA.names()), pl.DataFrame())])
+    found = formats.as_table(next(negations_in(text, parsing, name)))
     rows = pl.Series(sentence_offsets(table)).gather(found["sentence"]) + found["id"] - 1
     return with_own_columns(found.with_columns(table["sentence"].gather(rows)), table, rows)

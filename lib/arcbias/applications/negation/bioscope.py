@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -13,7 +13,8 @@ import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.outputs import XML
-from arcbias.applications.negation.annotation import Annotation, Negation, Parts
+from arcbias._core.text import Peeked
+from arcbias.applications.negation.annotation import Annotation, Found, Negation, Parts
 from arcbias.applications.negation.markup import Sentence, Span, marked_up, read_markup
 from arcbias.treebank import LONGEST_SENTENCE
 
@@ -36,8 +37,8 @@ class BioScope:
     kind: str = XML
 
     @classmethod
-    def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
-        text = cls(path, read_markup(path, encoding))
+    def read(cls, file: Peeked, encoding: str, skip_broken: bool) -> Self:
+        text = cls(path := file.path, read_markup(file, encoding))
         if not text._sentences:
             raise TreebankError(path, None, "no text in <sentence> elements, as BioScope's XML has")
         if skip_broken and (
@@ -93,9 +94,13 @@ class BioScope:
                 raise TreebankError(self.path, sentence.line, cause)
             yield Negation(covered(cues), covered([scopes[name]]), {})
 
-    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
+    def in_pieces(self) -> list[pl.DataFrame]:
+        return [self.words]
+
+    def written(self, found: Iterable[Found]) -> Iterator[str]:
         """The markup of speculation stays."""
-        found, changed = zip(self._sentences, annotation, strict=True), 0
+        annotation = [negations for each in found for negations in each.annotation]
+        pairs, changed = zip(self._sentences, annotation, strict=True), 0
         read = {id(sentence) for sentence, _ in self._sentences}
         for piece in self.pieces:
             if isinstance(piece, str):
@@ -103,7 +108,7 @@ class BioScope:
             elif id(piece) not in read:
                 yield from marked_up(piece.text, piece.spans)
             else:
-                (_, tokens), negations = next(found)
+                (_, tokens), negations = next(pairs)
                 spans, misfits = _with_negations(piece, tokens, negations)
                 changed += misfits
                 yield from marked_up(piece.text, spans)

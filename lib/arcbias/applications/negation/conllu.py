@@ -4,46 +4,47 @@ A number is a negation of the sentence. After a colon comes the part of the word
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 from urllib.parse import quote, unquote
 
 import polars as pl
 
 from arcbias._core.errors import TreebankError
 from arcbias._core.outputs import CONLL
-from arcbias.applications.negation.annotation import Annotation, Negation
-from arcbias.treebank import read_fit
+from arcbias.applications.negation.annotation import Annotation, Found, Negation
+from arcbias.treebank.reader import Loaded
+from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Conllu:
-    """CoNLL-U, or plain text, which comes back as that and is split only when its words are due."""
+    """CoNLL-U, or plain text, which comes back as that. It is read only when its words are due."""
 
     path: Path
-    given: pl.DataFrame | Callable[[], pl.DataFrame]
+    given: Iterable[Loaded]
+    is_plain: bool = False
     skipped: int = 0
     rules: str = "starsem"
     kind: str = CONLL
 
-    @classmethod
-    def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
-        words, broken = read_fit([path], encoding, skip_broken, trees=None)
-        return cls(path, words, len(broken))
-
     @cached_property
     def words(self) -> pl.DataFrame:
-        return self.given() if callable(self.given) else self.given
+        return pl.concat(self.in_pieces())
+
+    def in_pieces(self) -> Iterator[pl.DataFrame]:
+        for words, broken in self.given:
+            self.skipped += len(broken)
+            yield words
 
     def annotation(self) -> Annotation:
-        if callable(self.given):
+        if self.is_plain:
             raise TreebankError(
                 self.path, None, "is plain text, with no negations to score against"
             )
@@ -60,10 +61,14 @@ class Conllu:
             raise TreebankError(self.path, None, f"no {_KEYS[0]} in MISC to score against")
         return [[Negation(*each[number]) for number in sorted(each)] for each in found]
 
-    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
-        rows = parsed.select("sentence", "id", "form", "misc").iter_rows()
-        cells = [_misc(annotation[number], word - 1, *rest) for number, word, *rest in rows]
-        return as_text(parsed.with_columns(misc=pl.Series(cells)))
+    def written(self, found: Iterable[Found]) -> Iterator[str]:
+        return as_text(map(_marked, found))
+
+
+def _marked(found: Found) -> pl.DataFrame:
+    rows = found.words.select(SENTENCE.alias("sentence"), "id", "form", "misc").iter_rows()
+    cells = [_misc(found.annotation[number], word - 1, *rest) for number, word, *rest in rows]
+    return found.words.with_columns(misc=pl.Series(cells))
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

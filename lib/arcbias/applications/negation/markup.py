@@ -8,7 +8,7 @@ from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
 from arcbias._core.errors import TreebankError
-from arcbias._core.text import DEFAULT_ENCODING, check_encoding, opened
+from arcbias._core.text import DEFAULT_ENCODING, Peeked, check_encoding, opened
 
 
 @dataclass
@@ -30,11 +30,11 @@ class Sentence:
     """Outer ones come before those inside them."""
 
 
-def read_markup(path: Path, encoding: str) -> list[str | Sentence]:
+def read_markup(file: Peeked, encoding: str) -> list[str | Sentence]:
     """The sentences, and the XML around them. No entity is expanded, and no DTD is read."""
-    with opened(path) as stream:
+    with opened(file) as stream:
         content = stream.read()
-    reader = _Reader(path)
+    reader = _Reader(path := file.path)
     try:
         # XML names its own encoding, unless the user knows better.
         given = encoding != DEFAULT_ENCODING

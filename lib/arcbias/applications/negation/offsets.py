@@ -1,13 +1,13 @@
 """Where words and negations lie in the text, counted in characters."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import polars as pl
 
-from arcbias.applications.negation.annotation import Annotation, Parts
+from arcbias.applications.negation.annotation import Annotation, Found, Parts
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.surface import SENTENCE, as_written
 
@@ -38,21 +38,25 @@ def placed(words: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def as_json(words: pl.DataFrame, annotation: Annotation) -> Iterator[str]:
+def as_json(found: Iterable[Found]) -> Iterator[str]:
     """A list with an object for each negation, each on a line of its own."""
-    columns = "sent_id", "line", "start", "end", "text", "spaces", "form"
-    table, lines = placed(words).select(columns), []
-    spans = pairwise(sentence_offsets(words).tolist())
-    for number, ((start, end), negations) in enumerate(zip(spans, annotation, strict=True)):
+    before = "[\n"
+    for line in (line for each in found for line in _objects(*each)):
+        yield before + line
+        before = ",\n"
+    yield "\n]\n" if before == ",\n" else "[]\n"
+
+
+def _objects(words: pl.DataFrame, annotation: Annotation, first_sentence: int) -> Iterator[str]:
+    table = placed(words).select("sent_id", "line", "start", "end", "text", "spaces", "form")
+    sentences = zip(pairwise(sentence_offsets(words).tolist()), annotation, strict=True)
+    for number, ((start, end), negations) in enumerate(sentences, first_sentence):
         rows = table[start:end].to_dicts() if negations else []
         for count, negation in enumerate(negations, 1):
             (whole,) = _spans(rows, dict.fromkeys(range(len(rows)), ""))
             place = {"sent_id": rows[0]["sent_id"], "sentence": number, "line": rows[0]["line"]}
             parts = {name: _spans(rows, each) for name, each in negation._asdict().items()}
-            lines.append(
-                json.dumps({**place, "negation": count, **whole, **parts}, ensure_ascii=False)
-            )
-    yield "[\n" + ",\n".join(lines) + "\n]\n" if lines else "[]\n"
+            yield json.dumps({**place, "negation": count, **whole, **parts}, ensure_ascii=False)
 
 
 def _spans(rows: Sequence[Row], parts: Parts) -> list[Row]:

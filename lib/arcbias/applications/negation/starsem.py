@@ -5,7 +5,7 @@ a scope and an event for each negation. The task's unannotated files stop after 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -13,8 +13,8 @@ from typing import NamedTuple, Self
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.text import QUOTED, csv_cell, is_blank, read_text
-from arcbias.applications.negation.annotation import Annotation, Negation
+from arcbias._core.text import QUOTED, Peeked, csv_cell, is_blank, read_text
+from arcbias.applications.negation.annotation import Annotation, Found, Negation
 from arcbias.treebank import LONGEST_SENTENCE
 
 _FIXED = 7
@@ -66,9 +66,9 @@ class StarSem:
     kind: str = "*SEM columns"
 
     @classmethod
-    def read(cls, path: Path, encoding: str, skip_broken: bool) -> Self:
-        sound, faults = [], []
-        for rows in _sentences(path, encoding):
+    def read(cls, file: Peeked, encoding: str, skip_broken: bool) -> Self:
+        path, sound, faults = file.path, [], []
+        for rows in _sentences(file, encoding):
             if fault := next(_faults(rows), None):
                 faults.append(TreebankError(path, *fault))
             else:
@@ -92,7 +92,11 @@ class StarSem:
             raise TreebankError(self.path, bare.line, "no columns of negation to score against")
         return [_negations(rows) for rows in self.sentences]
 
-    def written(self, annotation: Annotation, parsed: pl.DataFrame) -> Iterator[str]:
+    def in_pieces(self) -> list[pl.DataFrame]:
+        return [self.words]
+
+    def written(self, found: Iterable[Found]) -> Iterator[str]:
+        annotation = (negations for each in found for negations in each.annotation)
         for rows, negations in zip(self.sentences, annotation, strict=True):
             for place, (_, cells) in enumerate(rows):
                 own = [parts.get(place, _EMPTY) for negation in negations for parts in negation]
@@ -100,9 +104,9 @@ class StarSem:
             yield "\n"
 
 
-def _sentences(path: Path, encoding: str) -> Iterator[list[_Row]]:
+def _sentences(file: Peeked, encoding: str) -> Iterator[list[_Row]]:
     rows: list[_Row] = []
-    for piece in read_text(path, encoding):
+    for piece in read_text(file, encoding):
         for line, text in piece.iter_rows():
             row = _Row(line, _cells(text))
             if not row.cells:

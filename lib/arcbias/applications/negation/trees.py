@@ -1,6 +1,6 @@
 """Give a text what it lacks: trees, and tags and words if need be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,11 +8,14 @@ from pathlib import Path
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.text import Peeked
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.training import Trainer
 from arcbias.pipeline.model import Model
+from arcbias.pipeline.reading import Splitting
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.parsable import check_lengths
+from arcbias.treebank.reader import Loaded
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 _SETTINGS = Path(__file__).with_name("parser.toml")
@@ -26,8 +29,8 @@ class Parsing:
     trainer: Trainer | None = None
     by_line: bool = False
 
-    def tokenise(self, text: str) -> pl.DataFrame:
-        return self._for_text.tokenise(text, by_line=self.by_line)
+    def split(self, file: Peeked, encoding: str) -> Iterator[Loaded]:
+        yield from Splitting(self._for_text.tokeniser, self.by_line).of_plain_text(file, encoding)
 
     def with_trees(self, words: pl.DataFrame) -> pl.DataFrame:
         """With all that rules read."""

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.text import rereadable
+from arcbias._core.text import peeked
 from arcbias.applications.simplification.pruning import pruned
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.simplification.tokens import (
@@ -21,8 +21,11 @@ from arcbias.applications.simplification.tokens import (
 )
 from arcbias.applications.words import Word, sentences_of
 from arcbias.pipeline.model import Model
-from arcbias.treebank import plain_text_in, read_fit
+from arcbias.pipeline.reading import Splitting
 from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
+from arcbias.treebank.parsable import fit_pieces
+from arcbias.treebank.plain import is_plain_text
+from arcbias.treebank.reader import Loaded
 from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, STARTS_TOKEN
 from arcbias.treebank.writer import as_text
 
@@ -101,24 +104,28 @@ def _spaced(misc: str, has_space: bool) -> str:
 
 def read_parsed(
     path: Path, encoding: str, skip_broken: bool, model: Model | None, by_line: bool
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The arc table, with any model's trees, and the sentences that were skipped as broken."""
+) -> Iterator[Loaded]:
+    """Some thousand sentences at a time, with any model's trees."""
     if model:
-        words, broken = model.read(path, encoding, skip_broken, by_line)
-        return with_trees_of(model, words), broken
-    with rereadable(path) as file:
-        is_plain = plain_text_in(file, encoding) is not None
-        loaded = None if is_plain else read_fit([file], encoding, skip_broken, trees=None)
-    if not loaded or loaded.arcs["head"].has_nulls():
-        cause = "no trees: pass --model with a file from arcbias train, or --train with a treebank"
-        raise TreebankError(path, None, cause)
-    return loaded
+        for words, broken in Splitting(model.tokeniser, by_line).pieces(
+            path, encoding, skip_broken
+        ):
+            yield Loaded(with_trees_of(model, words), broken)
+        return
+    cause = "no trees: pass --model with a file from arcbias train, or --train with a treebank"
+    with peeked(path) as file:
+        if is_plain_text(file, encoding):
+            raise TreebankError(path, None, cause)
+        for loaded in fit_pieces(file, encoding, skip_broken, trees=None):
+            if loaded.arcs["head"].has_nulls():
+                raise TreebankError(path, None, cause)
+            yield loaded
 
 
 def with_trees_of(model: Model, words: pl.DataFrame) -> pl.DataFrame:
     """Rules read the text's own lemmas and XPOS, and the model's only where it has none."""
     own = [words[name] for name in ("lemma", "xpos") if (words[name] != "_").any()]
-    return model.parse_checked(words, True).with_columns(own)
+    return model.parsing(single_root=True)(words).with_columns(own)
 
 
 def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
@@ -136,8 +143,12 @@ def as_lines(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[s
     return (f"{sentence.text(shows_removed)}\n" for sentence in sentences)
 
 
-def as_conllu(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[str]:
-    return as_text(as_table(sentences, shows_removed))
+def as_conllu(
+    pieces: Iterable[Iterable[Simplified]], shows_removed: bool, is_long: bool = False
+) -> Iterator[str]:
+    """A text that `is_long` is written before it is known to change, and so keeps no graphs."""
+    graphs = NO_GRAPHS if is_long else {}
+    return as_text(as_table(each, shows_removed).with_columns(**graphs) for each in pieces)
 
 
 def as_table(sentences: Iterable[Simplified], shows_removed: bool) -> pl.DataFrame:
@@ -169,6 +180,11 @@ class Tally:
     changed: int = 0
     words_before: int = 0
     words_after: int = 0
+    skipped: int = 0
+
+    def note(self, loaded: Loaded) -> pl.DataFrame:
+        self.skipped += len(loaded.broken)
+        return loaded.arcs
 
     def count(self, sentence: Simplified) -> Simplified:
         self.sentences += 1

@@ -4,18 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from arcbias._core.jit import Offsets
-from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK
+from arcbias.treebank.documents import LINE_BREAK, PARAGRAPH_BREAK, Documents
 
-PASSAGE = 300_000
-"""A text is split in passages of up to so many characters, which bounds the memory."""
 _GROUP = 40_000
-"""Short documents are split together up to so many, whose arrays still fit the CPU's cache."""
+"""Short passages are split together up to so many characters, whose arrays fit the CPU's cache."""
 _MARKED_LINE = re.compile(
     r"(?m)^[ \t]*+(?:([-*•◦‣])|([0-9]{1,3}(?=[.)])|[a-z](?=\)))[.)]|(#{1,6}))[ \t].*\n?"
 )
 _LAST_SIGNS = ".:;!?"
-_SURE_ENDS = r"\w{4}[.!?]\s|[。]", r"\s", r"(?s).(?=[^\W_])", "(?s)."
 
 
 def breaks_in(text: str, start: int, end: int, by_line: bool) -> Iterator[int]:
@@ -64,23 +60,12 @@ def _go_together(first: re.Match[str], second: re.Match[str]) -> bool:
     return bool(first[1]) and first[1] == second[1]
 
 
-def passages_in(text: str, documents: Offsets, by_line: bool) -> Iterator[list[int]]:
-    """Where the passages start and end, in groups that are split at once.
-
-    A document is one passage. A long one is cut at the surest end of a sentence that can be found.
-    """
-    ends = (LINE_BREAK if by_line else PARAGRAPH_BREAK.pattern, *_SURE_ENDS)
+def groups_of(documents: Documents) -> Iterator[list[int]]:
+    """Where the passages start and end, in groups that are split at once."""
     group = [0]
-    for end in documents[1:].clip(max=len(text)).tolist():
-        if end - group[0] > min(_GROUP, PASSAGE) and len(group) > 1:
+    for end in documents.offsets[1:].clip(max=len(documents.text)).tolist():
+        if end - group[0] > _GROUP and len(group) > 1:
             yield group
             group = group[-1:]
-        while end - (start := group[0]) > PASSAGE:
-            matches = (
-                re.compile(each).search(text, start + PASSAGE // 2, start + PASSAGE)
-                for each in ends
-            )
-            group = [next(filter(None, matches)).end()]
-            yield [start, *group]
         group.append(end)
     yield group

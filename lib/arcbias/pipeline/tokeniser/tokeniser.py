@@ -16,7 +16,7 @@ from arcbias.pipeline.tokeniser import wholes
 from arcbias.pipeline.tokeniser.characters import SOFT_HYPHEN
 from arcbias.pipeline.tokeniser.decisions import Question, SeenTokens
 from arcbias.pipeline.tokeniser.examples import tokens_of
-from arcbias.pipeline.tokeniser.layout import breaks_in, passages_in
+from arcbias.pipeline.tokeniser.layout import breaks_in, groups_of
 from arcbias.pipeline.tokeniser.multiwords import Expander, spelt_as
 from arcbias.pipeline.tokeniser.sentences import learn_ends, sentence_ends
 from arcbias.pipeline.tokeniser.tokens import TokenFinder
@@ -92,7 +92,7 @@ class Tokeniser(NamedTuple):
         """With `by_line`, each line is one sentence."""
         text, pattern = visible(documents.text), wholes.abbreviation_pattern(abbreviations)
         found, words, count = [], dict[int, list[str]](), 0
-        for group in passages_in(text, documents.offsets, by_line):
+        for group in groups_of(documents):
             if (own := text[group[0] : group[-1]]).strip():
                 tokens = self._split(own, np.array(group) - group[0], by_line, pattern)
                 found.append((tokens.starts + group[0], tokens.ends + group[0], tokens.is_last))

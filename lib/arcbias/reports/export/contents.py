@@ -20,7 +20,7 @@ from arcbias.reports.export.job import job_text
 from arcbias.reports.export.methods import methods_and_references
 from arcbias.reports.export.publishable import publishable
 from arcbias.reports.pages import page_of
-from arcbias.studies.registry import COMPARISON
+from arcbias.studies.registry import WITHOUT_A_JOB
 
 _SMALLEST_LABEL, _TALLEST_IN_A_COLUMN = 7, 260
 """In points. A figure that would break either takes the page's width."""
@@ -53,7 +53,7 @@ def contents(run: StoredRun) -> dict[str, bytes]:
     floats = (rf"\clearpage\input{{{name}}}" + "\n" for name in files if name.endswith(".tex"))
     files["main.tex"] = _MAIN.replace("FLOATS", "".join(floats))
     files["methods.tex"], files["references.bib"] = methods_and_references(run, page.get("methods"))
-    if run.job["study"] != COMPARISON:
+    if run.job["study"] not in WITHOUT_A_JOB:
         files["job.toml"] = job_text(run)
         files["treebanks.csv"] = _csv(_treebanks(run))
     return {name: each.encode() if isinstance(each, str) else each for name, each in files.items()}

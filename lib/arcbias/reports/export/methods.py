@@ -6,14 +6,16 @@ from importlib.resources import files
 from arcbias.drawing.latex import prose
 from arcbias.engine.methods import CITATION, cite, on_the_data, on_the_parsers
 from arcbias.engine.stored_run import StoredRun
-from arcbias.studies.registry import COMPARISON
+from arcbias.studies.registry import WITHOUT_A_JOB
 
 
 def methods_and_references(run: StoredRun, own: Sequence[str] | None) -> tuple[str, str]:
     """`own` are the study's sentences. The BibTeX is for just what is cited."""
     version, study = run.manifest["versions"]["arcbias"], run.job["study"]
     sentences = [f"We ran the study {study} of arcbias {version}{cite('arcbias')}."]
-    if study != COMPARISON:
+    if study in WITHOUT_A_JOB:
+        sentences += own or ()
+    else:
         own = list(on_the_parsers(run)) if own is None else own
         sentences += [*on_the_data(run), *own, f"The random seed was {run.job['seed']}."]
     bibliography = files(__package__).joinpath("references.bib").read_text("utf-8").strip()

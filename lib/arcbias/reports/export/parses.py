@@ -21,7 +21,10 @@ def parse_files(run: StoredRun) -> Iterator[tuple[str, bytes]]:
     if _PREDICTIONS - columns.get("predictions", set()) or "tagging" not in columns.get(
         "scores", ()
     ):
-        raise ArcbiasError(f"a run of {run.job['study']} has no parses of test sets to export")
+        raise ArcbiasError(
+            f"a run of {run.job['study']} has no parses of test sets to export. To write its trees,"
+            " use arcbias conllu"
+        )
     trained = run.table("scores").drop_nulls("tagging")
     if trained.is_empty():
         raise ArcbiasError(f"the run in {run.folder} has trained no parser, so it has no parses")

@@ -9,7 +9,7 @@ import polars as pl
 
 from arcbias._core.settings import values_within
 from arcbias.engine.stored_run import StoredRun
-from arcbias.studies.registry import COMPARISON, SHIPPED
+from arcbias.studies.registry import SHIPPED, WITHOUT_A_JOB
 
 _NUMBER = re.compile(r"[-+−]?[0-9.,]*(?:e[-+]?[0-9]+)?%?|True|False|nan")
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def publishable(run: StoredRun, page: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     """A shipped page marks those that do quote one. A user's may not have thought of that."""
-    is_shipped = run.job["study"] in (*SHIPPED, COMPARISON)
+    is_shipped = run.job["study"] in (*SHIPPED, *WITHOUT_A_JOB)
     known = set() if is_shipped else _names(run)
     for block in (block for section in page["sections"] for block in section["blocks"]):
         if block["kind"] not in ("Table", "Figure") or block.get("is_for_papers") is False:

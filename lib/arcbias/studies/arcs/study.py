@@ -6,9 +6,14 @@ import polars as pl
 
 from arcbias.studies import Cost, Job, Rounds, Study, Treebank
 from arcbias.studies.arcs.page.sections import page
-from arcbias.treebank.measures import SENTENCE_SCHEMA, sentences
+from arcbias.treebank.checked import arc_table_of
+from arcbias.treebank.measures import SENTENCE_SCHEMA, with_measures
 
 _WORDS_PER_SECOND, _BYTES_PER_WORD = 1_000_000, 600
+
+
+def sentences(words: pl.DataFrame) -> pl.DataFrame:
+    return with_measures(arc_table_of(words))
 
 
 def per_treebank(treebank: Treebank, job: Job) -> Rounds[dict[str, Any]]:

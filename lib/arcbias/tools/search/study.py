@@ -15,7 +15,7 @@ from arcbias.matching.given import request_of, text_of
 from arcbias.matching.hints import SEEN, hints, note_on_graphs
 from arcbias.matching.search import Search, with_shares
 from arcbias.tools.search.page import page
-from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT
 from arcbias.treebank.pieces import whole_sentences
 
 _WORDS_PER_SECOND, _BYTES_PER_WORD = 3_000_000, 300
@@ -43,7 +43,7 @@ def find(
     named = words.with_columns(pl.lit(value).alias(name) for name, value in names.items())
     matches = pl.concat([each.matches for each in asked.hits(whole_sentences([named]))])
     seen = pl.DataFrame(sorted(asked.seen), SEEN, orient="row")
-    return {"matches": matches.drop("treebank", "release"), "seen": seen}
+    return {"matches": matches.drop("treebank", "release", DOCUMENT, strict=False), "seen": seen}
 
 
 def per_treebank(treebank: Treebank, job: SearchJob) -> Rounds[dict[str, Any]]:

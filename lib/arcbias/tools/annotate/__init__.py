@@ -1,0 +1,1 @@
+"""Annotate a corpus: plan its shards, parse them, and put the parses in their places."""

@@ -1,0 +1,105 @@
+"""A worker's task: write one part of `arcs`, from parses that lie in the store.
+
+Only now do the words get their documents, their lines and their sentence numbers, which depend on
+all that comes before them.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from arcbias._core.jit import Offsets
+from arcbias.corpora.reading import Kind
+from arcbias.runtime.folder import store_table
+from arcbias.runtime.inputs import scan_file
+from arcbias.treebank.arcs import DOCUMENT
+from arcbias.treebank.columns import with_series
+from arcbias.treebank.families import lineage_of
+from arcbias.treebank.layout import UNSPLIT
+from arcbias.treebank.reader import NAMING_COLUMNS
+
+_comments = pl.col("comments")
+
+
+def write_part(
+    listing: Path,
+    sources: Mapping[str, Path],
+    first_sentence: int,
+    treebank: str,
+    file: Path,
+    metadata: dict[str, str],
+) -> str:
+    """`listing` has each passage's place, and where its parse is. Gives the file's SHA-256."""
+    passages = scan_file(listing).filter(pl.col("words") > 0).collect()
+    words = _placed(_gathered(passages, sources), passages, first_sentence)
+    names = zip(
+        NAMING_COLUMNS, (None, treebank, lineage_of(treebank).language, UNSPLIT), strict=True
+    )
+    naming = [pl.lit(each, pl.String).alias(name) for name, each in names]
+    return store_table(words.lazy().select(*naming, DOCUMENT, pl.exclude(DOCUMENT)), file, metadata)
+
+
+def _gathered(passages: pl.DataFrame, sources: Mapping[str, Path]) -> pl.DataFrame:
+    """Their words in order. One file at a time is in memory."""
+    tables, order = [], []
+    numbered = passages.with_columns(place=pl.col("words").cum_sum() - pl.col("words"))
+    for (name,), own in numbered.group_by("source", maintain_order=True):
+        table = scan_file(sources[name]).drop(*NAMING_COLUMNS, DOCUMENT, strict=False).collect()
+        rows, places = (_spread(own[each], own["words"]) for each in ("row", "place"))
+        tables.append(table if np.array_equal(rows, np.arange(len(table))) else table[rows])
+        order.append(places)
+    return pl.concat(tables)[np.concatenate(order).argsort()] if len(tables) > 1 else tables[0]
+
+
+def _spread(starts: pl.Series, sizes: pl.Series) -> Offsets:
+    """So many numbers from each start."""
+    before = (sizes.cum_sum() - sizes).to_numpy()
+    return np.asarray(
+        np.arange(int(sizes.sum())) + np.repeat(starts.to_numpy() - before, sizes.to_numpy())
+    )
+
+
+def _placed(words: pl.DataFrame, passages: pl.DataFrame, first_sentence: int) -> pl.DataFrame:
+    sizes, starts = passages["words"].to_numpy(), (words["id"] == 1).arg_true()
+    passage = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
+    sentence = (words["id"] == 1).cum_sum() - 1
+    first_line, is_record = (
+        passages["line"].to_numpy(),
+        (passages["kind"] == Kind.RECORD).to_numpy(),
+    )
+    shift = first_line - 1 - passages["shift"].to_numpy()
+    lines = np.where(
+        is_record[passage], first_line[passage], words["line"].to_numpy() + shift[passage]
+    )
+
+    own = passages["kind", "newdoc"][passage[starts]].with_columns(
+        words["sent_id", "comments"][starts].get_columns(),
+        is_first=pl.Series(np.diff(passage[starts].astype(np.int64), prepend=-1) > 0),
+    )
+    own = _named(own, first_sentence)
+    columns = (
+        passages[DOCUMENT][passage],
+        passages["file"][passage],
+        pl.Series("line", lines, pl.Int32),
+        (sentence + first_sentence).cast(pl.Int32).alias("sentence"),
+        own["sent_id"][sentence],
+        words["comments"].clone().scatter(starts, own["comments"]),
+    )
+    return with_series(words, columns)
+
+
+def _named(sentences: pl.DataFrame, first_sentence: int) -> pl.DataFrame:
+    """With their `sent_id` and `comments`. Those of CoNLL-U keep the ids that they have."""
+    is_ours = pl.col("kind") != Kind.CONLLU
+    number = (pl.int_range(pl.len()) + first_sentence + 1).cast(pl.String)
+    newdoc = pl.when("is_first").then("newdoc")
+    rest = _comments.str.replace(r"\A# newdoc.*\n?", "").replace("", None)
+    rest = pl.when(newdoc.is_null()).then(_comments).otherwise(rest)
+    renamed = rest.str.replace(r"# sent_id = \S+", "# sent_id = " + number)
+    comments = newdoc, pl.when(is_ours).then(renamed).otherwise(rest)
+    return sentences.select(
+        sent_id=pl.when(is_ours).then(number).otherwise("sent_id"),
+        comments=pl.concat_str(comments, separator="\n", ignore_nulls=True).replace("", None),
+    )

@@ -1,0 +1,187 @@
+"""Take a corpus from its files to a run folder."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from distributed import KilledWorker
+
+from arcbias._core.cache.home import created
+from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.outputs import REPORT
+from arcbias._core.progress import show_progress
+from arcbias._core.storage import public_name
+from arcbias.corpora.files import corpus_files, corpus_name
+from arcbias.corpora.reading import CorpusReader
+from arcbias.corpora.records import Columns
+from arcbias.engine.corpus_tables import SHARED_TABLES
+from arcbias.engine.execution import explaining_full_disk, now
+from arcbias.pipeline.model import Model
+from arcbias.runtime.clusters.checks import Needs
+from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
+from arcbias.runtime.folder import RunFolder
+from arcbias.runtime.manifest import PAGE, own_manifest, place_digest, table_file
+from arcbias.runtime.runner import cause_of_death
+from arcbias.runtime.versions import refuse_edited_code, versions
+from arcbias.runtime.workers import Call, Workers, started
+from arcbias.tools.annotate.assembly import Assembly
+from arcbias.tools.annotate.job import NAME, Options, Work
+from arcbias.tools.annotate.plan import Plan, planned
+from arcbias.tools.annotate.shards import parse_shard
+from arcbias.tools.annotate.store import INDEX, Store
+
+_MOST_INPUTS_NAMED = 10
+
+log = logging.getLogger(__name__)
+
+
+def annotate_corpus(
+    model: Model,
+    inputs: Sequence[Path],
+    out: Path,
+    options: Options,
+    cluster: Cluster,
+    cache: Path,
+    others: Sequence[Path] = (),
+) -> None:
+    """`others` are the files that the options were read from."""
+    refuse_edited_code()
+    folder, began, sources = RunFolder(out), now(), [*model.sources, *others]
+    files, earlier = corpus_files(inputs, but=[out, *sources]), own_manifest(out)
+    folder.check_use(NAME, [each for each in inputs if each.is_file()])
+    tables = map(table_file, (*SHARED_TABLES, "documents"))
+    folder.check(
+        [*tables, INDEX, REPORT, PAGE, *(each["path"] for each in earlier.get("files", []))]
+    )
+    with explaining_full_disk(out), folder.writing(), ExitStack() as stack:
+        (scratch := folder.staging / "scratch").mkdir()
+        work, store = _work(model, options, scratch, stack), Store(folder.path)
+        columns = Columns(options.text_column, options.id_column)
+        reader = CorpusReader(options.encoding, columns, options.splitting(model).keeps_lines)
+        plan = planned(reader.read(files), work, store, scratch)
+        del reader
+        if plan.parts:
+            # Columns that do not fit together are refused before the work.
+            plan.documents.whole()
+
+        needs = Needs(checks=(model.parser.check,), libraries=model.parser.libraries)
+        fitted = _fitted(cluster, len(plan.shards), model)
+        workers = stack.enter_context(
+            started(fitted, [created(cache).absolute(), folder.staging], needs)
+        )
+        _parse(plan, work, store, workers)
+        provenance = _provenance(model, inputs, work)
+        assembly = Assembly(plan, store, corpus_name(inputs), folder.staging, provenance)
+        kept, calls = assembly.parts(earlier.get("parts", {}))
+        parts = kept | _made(workers, "Storing", calls, dict.fromkeys(calls, 1), lambda *_: "")
+        parts = {name: parts[name] for name in assembly.keys}
+        digests = parts | assembly.tables(parts)
+
+        folder.restrict([*(each.path for each in files), *sources])
+        details = {
+            "started": began,
+            "finished": now(),
+            "tasks": {"computed": len(plan.shards) + len(calls), "cached": len(kept), "failed": 0},
+            "places": sorted(place_digest(str(each)) for each in inputs),
+            "inputs": {assembly.treebank: {}},
+            "left_out": [],
+            "cut_sentences": assembly.cuts,
+            "parts": {key: parts[name] for name, key in assembly.keys.items()},
+        }
+        _spare(folder, earlier, provenance | details)
+        folder.commit(digests, provenance | details)
+        store.clear()
+
+
+def _work(model: Model, options: Options, scratch: Path, stack: ExitStack) -> Work:
+    (file := scratch / "model").write_bytes(content := model.to_bytes())
+    work = Work(file, hashlib.sha256(content).hexdigest(), model.parser, options)
+    work.use(model)
+    stack.callback(work.release)
+    return work
+
+
+def _fitted(cluster: Cluster, shards: int, model: Model) -> Cluster:
+    """With no more workers than shards, and no GPU that would be idle."""
+    if isinstance(cluster, Local):
+        return cluster.model_copy(update={"workers": max(1, min(cluster.slots, shards))})
+    if not isinstance(cluster, Slurm):
+        return cluster
+    jobs = min(cluster.workers, -(-shards // cluster.cores))
+    gpus = cluster.gpus * model.parser.uses_a_card
+    return cluster.model_copy(update={"workers": jobs, "gpus": gpus}) if jobs else Local(workers=1)
+
+
+def _parse(plan: Plan, work: Work, store: Store, workers: Workers) -> None:
+    calls = {
+        name: partial(parse_shard, work, each.file, store.folder)
+        for name, each in plan.shards.items()
+    }
+    start, words = time.monotonic(), 0
+
+    def pace(count: int, share: float) -> str:
+        nonlocal words
+        words, seconds = words + count, time.monotonic() - start
+        left = timedelta(seconds=round(seconds * (1 - share) / share))
+        return f"{counted(words, 'word')}, {words / seconds:,.0f} words a second, {left} left"
+
+    _made(workers, "Parsing", calls, {name: each.size for name, each in plan.shards.items()}, pace)
+
+
+def _made(
+    workers: Workers,
+    title: str,
+    calls: Mapping[str, Callable[[], Any]],
+    sizes: Mapping[str, int],
+    words_on: Callable[[Any, float], str],
+) -> dict[str, Any]:
+    """`words_on` gets each result and the share that is done, and says how far the work is."""
+    results, deaths, total, done = {}, list[KilledWorker](), sum(sizes.values()), 0
+    with show_progress(title) as show:
+
+        def report(name: str, result: Any) -> None:
+            nonlocal done
+            done += sizes[name]
+            if isinstance(result, KilledWorker):
+                deaths.append(result)
+            else:
+                results[name] = result
+                show(done / total, words_on(result, done / total))
+
+        if calls:
+            workers.run({name: Call(each, (), sizes[name]) for name, each in calls.items()}, report)
+    if deaths:
+        raise ArcbiasError(
+            f"a shard failed: {cause_of_death(deaths[0])}. The same command goes on from here"
+        )
+    return results
+
+
+def _provenance(model: Model, inputs: Sequence[Path], work: Work) -> dict[str, Any]:
+    names = [public_name(each) for each in inputs[:_MOST_INPUTS_NAMED]]
+    names += [f"{len(inputs) - len(names):,} more"] * (len(inputs) > len(names))
+    keys = {key: each for key, each in work.options._asdict().items() if each is not None}
+    return {
+        "job": {"study": NAME, "inputs": names, **keys},
+        "data": "real",
+        "releases": [],
+        "model": {"sha256": work.digest, "description": model.description, **asdict(model.card)},
+        "versions": versions(),
+    }
+
+
+def _spare(folder: RunFolder, earlier: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """Earlier results are replaced only by the same model's, for inputs that include theirs."""
+    if not earlier.get("complete"):
+        return
+    is_same_model = earlier["model"]["sha256"] == new["model"]["sha256"]
+    if not is_same_model or not {*earlier["places"]} <= {*new["places"]}:
+        cause = "another model" if not is_same_model else "other inputs"
+        log.info("Moved the earlier results, for %s, to %s", cause, folder.move_aside())

@@ -1,0 +1,143 @@
+"""A worker's task: parse the passages of one shard. They do not know their names or places yet."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.text import numbered_lines
+from arcbias.corpora.reading import Kind
+from arcbias.parsers.margins import CONFIDENCE
+from arcbias.runtime.inputs import scan_file
+from arcbias.tools.annotate.job import Work
+from arcbias.tools.annotate.store import FAULTS, keep
+from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.cutting import IS_OVERLONG, cut_up, without_overlong_arcs
+from arcbias.treebank.documents import Passage, in_batches
+from arcbias.treebank.lines import DECLARATION
+from arcbias.treebank.reader import read_lines
+from arcbias.treebank.surface import STARTS_TOKEN, attribute
+
+Content = dict[str, Any]
+"""A row of a shard."""
+_PASSAGE = "the passage"
+_CHARACTERS_AT_ONCE = 400_000
+_BEARS_ON_OTHERS = re.compile(r'global\.columns|""""|\n"|\n#.*\s*\Z')
+"""CoNLL-U that names its columns, is quoted, or ends in a comment that the next word would get."""
+
+
+class Parsed(NamedTuple):
+    words: pl.DataFrame
+    passages: pl.DataFrame
+    """Each one's `words`, `sentences`, `cuts` and `faults`."""
+
+
+def columns_of(has_confidence: bool) -> pl.Schema:
+    own = {"start": pl.Int64(), "end": pl.Int64()}
+    return pl.Schema({**ARC_SCHEMA, **own} | ({CONFIDENCE: pl.Float64()} if has_confidence else {}))
+
+
+def parse_shard(work: Work, shard: Path, folder: Path) -> int:
+    """Gives the number of words."""
+    work.model()
+    passages = scan_file(shard).collect()
+    parts = [each for batch in _batches(passages.to_dicts(), work) for each in _sound(batch, work)]
+    words, index = (pl.concat(each) for each in zip(*parts, strict=True))
+    rows = pl.col("words").cum_sum() - pl.col("words")
+    keep(folder, shard.name, words, index.with_columns(passages["key"], row=rows, shift=0))
+    return len(words)
+
+
+def _batches(passages: list[Content], work: Work) -> Iterator[list[Content]]:
+    def kind_of(each: Content) -> object:
+        if each["kind"] != Kind.CONLLU:
+            return None
+        # What is kept of a column depends on whether all words have it.
+        is_alone = work.options.treatment == "keep" or _BEARS_ON_OTHERS.search(each["text"])
+        return id(each) if is_alone else each["declaration"]
+
+    for kind, group in groupby(passages, kind_of):
+        size = _CHARACTERS_AT_ONCE * (1 if kind is None else 10)
+        yield from in_batches(((each, len(each["text"])) for each in group), size)
+
+
+def _sound(batch: list[Content], work: Work) -> Iterator[Parsed]:
+    """A batch that has a fault is halved, until the passage that is to blame stands alone."""
+    try:
+        yield _parsed(batch, work)
+    except ArcbiasError as error:
+        if len(batch) > 1:
+            yield from _sound(batch[: len(batch) // 2], work)
+            yield from _sound(batch[len(batch) // 2 :], work)
+            return
+        cause, lines = getattr(error, "cause", str(error)), batch[0]["text"].rstrip().count("\n")
+        if batch[0]["kind"] != Kind.RECORD:
+            cause += f". This line and the next {lines:,} are left out"
+        nothing = pl.DataFrame(schema=columns_of(work.options.confidence))
+        counts = pl.DataFrame({"words": [0], "sentences": [0], "cuts": [0]})
+        yield Parsed(nothing, counts.with_columns(_faults([[{"line": 1, "cause": cause}]])))
+
+
+def _parsed(batch: list[Content], work: Work) -> Parsed:
+    model, options = work.model(), work.options
+    faults: list[Any] = [None] * len(batch)
+    if is_conllu := batch[0]["kind"] == Kind.CONLLU:
+        words, faults[0] = _read(batch)
+    else:
+        words = _split(batch, work)
+    overlong = words.filter(IS_OVERLONG, id=1)[_PASSAGE].to_numpy()
+    if len(overlong):
+        words = cut_up(without_overlong_arcs(words) if options.treatment == "keep" else words)
+    if is_conllu:
+        parse = model.parsing(
+            options.single_root, options.treatment, options.confidence, says=False
+        )
+        words = parse(words)
+    else:
+        words = model.filled(words, options.single_root, options.confidence)
+    passages = words[_PASSAGE].to_numpy()
+    counted = {"words": passages, "sentences": passages[words["id"] == 1], "cuts": overlong}
+    counts = {name: np.bincount(each, minlength=len(batch)) for name, each in counted.items()}
+    columns = columns_of(options.confidence).names()
+    return Parsed(words.select(columns), pl.DataFrame(counts).with_columns(_faults(faults)))
+
+
+def _split(batch: list[Content], work: Work) -> pl.DataFrame:
+    passages = [
+        Passage(each["text"], "", each["start"], 1, each["starts_paragraph"], each["is_last"])
+        for each in batch
+    ]
+    words, *places = work.options.splitting(work.model()).split(passages)
+    return words.hstack(list(map(pl.Series, (_PASSAGE, "start", "end"), places)))
+
+
+def _read(batch: list[Content]) -> tuple[pl.DataFrame, list[dict[str, Any]] | None]:
+    """A passage that stands alone may have broken sentences. They are listed beside its words."""
+    declaration, texts = batch[0]["declaration"], [f"{each['text']}\n\n" for each in batch]
+    firsts = np.cumsum([declaration.count("\n"), *(each.count("\n") for each in texts)])
+    lines = numbered_lines("".join([declaration, *texts]).encode())
+    words, broken = read_lines([lines], None, len(batch) == 1, "given")
+    passage = firsts.searchsorted(words["line"].to_numpy()) - 1
+    token = pl.when(STARTS_TOKEN).then(pl.int_range(pl.len())).forward_fill()
+    span = attribute("TokenRange").str.extract_groups("^([0-9]{1,18}):([0-9]{1,18})$").gather(token)
+    words = words.with_columns(
+        pl.Series(_PASSAGE, passage),
+        # The writer names the columns wherever that is needed.
+        pl.col("comments")
+        .str.replace_all(f"(?m){DECLARATION}.*\n?", "")
+        .str.strip_suffix("\n")
+        .replace("", None),
+        line=pl.col("line") - pl.Series(firsts[passage], dtype=pl.Int32),
+        start=span.struct[0].cast(pl.Int64),
+        end=span.struct[1].cast(pl.Int64),
+    )
+    return words, broken.select(pl.col("line") - int(firsts[0]), "cause").to_dicts() or None
+
+
+def _faults(of_passages: list[Any]) -> pl.Series:
+    return pl.Series("faults", of_passages, FAULTS)

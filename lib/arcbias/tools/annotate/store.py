@@ -1,0 +1,91 @@
+"""The passages that have been parsed, by this run, by one that was stopped, or by the last.
+
+A passage is known by a *key*, which follows from its text and from how it is parsed, and not from
+its name or its place. So a document that has merely moved is not parsed again.
+"""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from arcbias._core.storage import replacing, write_parquet
+from arcbias.runtime.inputs import scan_file
+from arcbias.runtime.manifest import is_unchanged, own_manifest
+
+INDEX = "passages.index"
+"""In a run, the file that says which rows of `arcs` each passage has."""
+FAULTS = pl.List(pl.Struct({"line": pl.Int64, "cause": pl.String}))
+SCHEMA: dict[str, Any] = {
+    "key": pl.UInt128,
+    "source": pl.Categorical(),
+    **dict.fromkeys(("row", "words", "sentences", "cuts"), pl.Int32),
+    "shift": pl.Int64,
+    "faults": FAULTS,
+}
+"""`source` names a file, `row` is the first there, and its lines are `shift` more than its own."""
+_PARSED = ".arcbias-parsed"
+
+
+class Index:
+    def __init__(self, tables: Iterable[pl.LazyFrame]) -> None:
+        rows = pl.concat([pl.LazyFrame(schema=SCHEMA), *tables])
+        self._rows = rows.sort("key", maintain_order=True).collect().rechunk()
+
+    def has(self, keys: pl.Series) -> pl.Series:
+        return self.rows_of(keys)["key"].eq_missing(keys)
+
+    def rows_of(self, keys: pl.Series) -> pl.DataFrame:
+        """For each key that it has, the first."""
+        if self._rows.is_empty():
+            return self._rows.clear(len(keys))
+        return self._rows[
+            self._rows["key"].search_sorted(keys, "left").clip(0, len(self._rows) - 1)
+        ]
+
+
+class Store:
+    def __init__(self, out: Path) -> None:
+        manifest, self.folder = own_manifest(out), out / _PARSED
+        own = [each for each in manifest.get("files", []) if is_unchanged(out, each)]
+        self.parts: Mapping[str, Path] = {each["sha256"]: out / each["path"] for each in own}
+        """The last run's files, by their SHA-256."""
+        is_sound = pl.col("source").cast(pl.String).is_in(list(self.parts))
+        # What went wrong then may have been the machine's fault, and is tried again.
+        self._finished = [
+            scan_file(file).filter(is_sound, pl.col("faults").is_null())
+            for file in self.parts.values()
+            if file.name == INDEX
+        ]
+        self.folder.mkdir(0o700, exist_ok=True)
+
+    def of_the_last_run(self) -> Index:
+        return Index(self._finished)
+
+    def of_shards(self) -> Index:
+        return Index(self._of_shards())
+
+    def whole(self) -> Index:
+        return Index([*self._finished, *self._of_shards()])
+
+    def path(self, source: str) -> Path:
+        return self.parts.get(source) or self.folder / source
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _of_shards(self) -> list[pl.LazyFrame]:
+        files = sorted(self.folder.glob("*.index"))
+        return [scan_file(files)] if files else []
+
+
+def keep(folder: Path, name: str, words: pl.DataFrame, index: pl.DataFrame) -> None:
+    """A shard's parse counts once its index is there, so a killed worker leaves nothing partial."""
+    with replacing(folder / name) as draft:
+        write_parquet(words, draft, is_brief=True)
+    with replacing(folder / f"{name}.index") as draft:
+        write_parquet(
+            index.with_columns(source=pl.lit(name)).select(*SCHEMA).cast(pl.Schema(SCHEMA)), draft
+        )
