@@ -17,7 +17,7 @@ BENCHMARKS = (
     "optimizer",
     "experiments",
 )
-ONLY_BY_NAME = ("learners", "neural", "text", "pipeline", "audit")
+ONLY_BY_NAME = ("learners", "neural", "text", "pipeline", "audit", "corpus")
 
 
 def main(names):

@@ -144,17 +144,11 @@ def public_name(path: str | Path) -> str:
 
 
 def write_parquet(
-    table: "pl.DataFrame | pl.LazyFrame",
-    file: Path,
-    metadata: dict[str, str] | None = None,
-    is_brief: bool = False,
+    table: "pl.DataFrame | pl.LazyFrame", file: Path, metadata: dict[str, str] | None = None
 ) -> None:
-    """Python does the writing, since Polars can report a full disk as a fault of the format.
-
-    A file that `is_brief` is soon read again and removed, so speed counts for more than size.
-    """
-    how: dict[str, Any] = {"compression": "lz4", "statistics": False} if is_brief else {}
-    table.lazy().sink_parquet(content := io.BytesIO(), metadata=metadata, **how)
+    """Python does the writing, since Polars can report a full disk as a fault of the format."""
+    # The default level takes a quarter longer, for files that are 8% smaller.
+    table.lazy().sink_parquet(content := io.BytesIO(), metadata=metadata, compression_level=1)
     file.write_bytes(content.getbuffer())
 
 

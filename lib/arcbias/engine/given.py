@@ -16,9 +16,6 @@ from arcbias.releases.given import stored_split, stored_stream, stored_treebanks
 from arcbias.runtime.manifest import is_run
 from arcbias.treebank.checked import arc_table_of
 
-_MOST_WORDS_OF_A_RUN = 5_000_000
-"""They are all in memory at once."""
-
 
 @dataclass
 class PathOf:
@@ -54,11 +51,7 @@ def _trees_of(run: StoredRun) -> pl.DataFrame:
     tables = {name: run.scan(name) for name in run.tables}
     if "arcs" not in tables:
         raise ArcbiasError(f"the run in {run.folder} holds no trees")
-    if (words := run.table("splits")["words"].sum()) > _MOST_WORDS_OF_A_RUN:
-        raise ArcbiasError(
-            f"{run.folder} has {words:,} words, and a page or a study takes a run of up to"
-            f" {_MOST_WORDS_OF_A_RUN:,}. sql takes any size, and so does search with no page"
-        )
+    run.check_fits_in_memory()
     return arc_table_of(with_documents(tables["arcs"].collect(), columns_of_documents(tables)))
 
 

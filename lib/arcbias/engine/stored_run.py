@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import polars as pl
 
-from arcbias._core.errors import counted, unknown
+from arcbias._core.errors import ArcbiasError, counted, unknown
 from arcbias.runtime.manifest import MANIFEST, PAGE, Listed, files_by_table, read_manifest
 from arcbias.runtime.query import answer, query_text
 from arcbias.runtime.stored import check_not_replaced, stored_table, verified
@@ -16,6 +16,9 @@ from arcbias.runtime.stored import check_not_replaced, stored_table, verified
 FAILED, EXCLUDED = "failed", "excluded"
 """The values of `status` in the table `skipped`."""
 ARTIFICIAL_WARNING = "ARTIFICIAL DATA: made-up treebanks, which say nothing about any language."
+
+
+_MOST_WORDS_HELD = 10_000_000
 
 
 class Focus(NamedTuple):
@@ -97,6 +100,16 @@ class StoredRun:
         return [
             self.folder / name for name in (MANIFEST, *(each["path"] for each in self._entries))
         ]
+
+    def check_fits_in_memory(self, treebank: str | None = None) -> None:
+        """Refuse if all its words, or one treebank's, are too many to be held at once."""
+        splits = self.table("splits")
+        words = (splits.filter(treebank=treebank) if treebank else splits)["words"].sum()
+        if words > _MOST_WORDS_HELD:
+            raise ArcbiasError(
+                f"{self.folder} has {words:,} words, and a study or a page takes a run of up to"
+                f" {_MOST_WORDS_HELD:,}. sql takes any size, and so does search with no page"
+            )
 
     def verify(self) -> None:
         for entry in self._entries:

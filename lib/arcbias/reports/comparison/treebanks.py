@@ -108,6 +108,8 @@ def _words(run: StoredRun, other: StoredRun) -> dict[str, pl.LazyFrame | None]:
 
 
 def _splits(side: _Side | None) -> dict[str, pl.DataFrame]:
+    if side:
+        side.run.check_fits_in_memory(side.name)
     parts = side.words.collect().partition_by("split") if side and side.words is not None else []
     return {part["split"][0]: part for part in parts}
 

@@ -81,6 +81,11 @@ class Assembly:
             )
         return kept, calls
 
+    @property
+    def digest(self) -> str:
+        """It changes with any text, its place or its parse."""
+        return hashlib.sha256("".join(self.keys.values()).encode()).hexdigest()
+
     def tables(self, parts: Mapping[str, str]) -> dict[str, str]:
         """Write all but the `parts`, whose SHA-256 are given. Gives those of the files."""
         row = pl.col("words").cum_sum() - pl.col("words")

@@ -20,7 +20,7 @@ _LONGEST_DRAWN, _WORDS_IN_A_BAR, _MOST_BROKEN_SHOWN = 100, 5, 200
 
 def page(run: StoredRun) -> Page:
     size, left_out = _size(run), list(_left_out(run))
-    documents, sentences, words = size.row(0)[:3]
+    documents, sentences, words, *_ = size.row(0)
     headline = f"{counted(words, 'word')} in {counted(documents, 'document')} are annotated"
     if faults := len(run.table("broken")):
         headline += f", but for {counted(faults, 'part')} of the input"
@@ -47,7 +47,7 @@ def page(run: StoredRun) -> Page:
 
 def methods(run: StoredRun) -> Iterator[str]:
     model, (documents, _, words, *_) = run.manifest["model"], _size(run).row(0)
-    yield f"We annotated {counted(words, 'word')} in {counted(documents, 'document')} automatically."
+    yield f"A parser annotated {counted(words, 'word')} in {counted(documents, 'document')}."
     sources = [str(Material(**each)) for each in model["material"] if each["role"] == "train"]
     yield f"The model was {model['description']}."
     yield from [f"It learnt from {listed(sources)}."] * bool(sources)

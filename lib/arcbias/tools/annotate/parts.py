@@ -14,12 +14,14 @@ from arcbias._core.jit import Offsets
 from arcbias.corpora.reading import Kind
 from arcbias.runtime.folder import store_table
 from arcbias.runtime.inputs import scan_file
-from arcbias.treebank.arcs import DOCUMENT
+from arcbias.tools.annotate.store import kept_columns
+from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT, with_tree_columns
 from arcbias.treebank.columns import with_series
 from arcbias.treebank.families import lineage_of
 from arcbias.treebank.layout import UNSPLIT
 from arcbias.treebank.reader import NAMING_COLUMNS
 
+_KEPT = pl.selectors.by_name(kept_columns(has_confidence=True), require_all=False)
 _comments = pl.col("comments")
 
 
@@ -33,12 +35,13 @@ def write_part(
 ) -> str:
     """`listing` has each passage's place, and where its parse is. Gives the file's SHA-256."""
     passages = scan_file(listing).filter(pl.col("words") > 0).collect()
-    words = _placed(_gathered(passages, sources), passages, first_sentence)
+    words = with_tree_columns(_placed(_gathered(passages, sources), passages, first_sentence))
     names = zip(
         NAMING_COLUMNS, (None, treebank, lineage_of(treebank).language, UNSPLIT), strict=True
     )
     naming = [pl.lit(each, pl.String).alias(name) for name, each in names]
-    return store_table(words.lazy().select(*naming, DOCUMENT, pl.exclude(DOCUMENT)), file, metadata)
+    others = pl.exclude(DOCUMENT, *ARC_SCHEMA)
+    return store_table(words.lazy().select(*naming, DOCUMENT, *ARC_SCHEMA, others), file, metadata)
 
 
 def _gathered(passages: pl.DataFrame, sources: Mapping[str, Path]) -> pl.DataFrame:
@@ -46,7 +49,7 @@ def _gathered(passages: pl.DataFrame, sources: Mapping[str, Path]) -> pl.DataFra
     tables, order = [], []
     numbered = passages.with_columns(place=pl.col("words").cum_sum() - pl.col("words"))
     for (name,), own in numbered.group_by("source", maintain_order=True):
-        table = scan_file(sources[name]).drop(*NAMING_COLUMNS, DOCUMENT, strict=False).collect()
+        table = scan_file(sources[name]).select(_KEPT).collect().rechunk()
         rows, places = (_spread(own[each], own["words"]) for each in ("row", "place"))
         tables.append(table if np.array_equal(rows, np.arange(len(table))) else table[rows])
         order.append(places)

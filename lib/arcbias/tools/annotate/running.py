@@ -90,7 +90,7 @@ def annotate_corpus(
             "finished": now(),
             "tasks": {"computed": len(plan.shards) + len(calls), "cached": len(kept), "failed": 0},
             "places": sorted(place_digest(str(each)) for each in inputs),
-            "inputs": {assembly.treebank: {}},
+            "inputs": {assembly.treebank: {"passages": assembly.digest}},
             "left_out": [],
             "cut_sentences": assembly.cuts,
             "parts": {key: parts[name] for name, key in assembly.keys.items()},

@@ -12,11 +12,9 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import numbered_lines
 from arcbias.corpora.reading import Kind
-from arcbias.parsers.margins import CONFIDENCE
 from arcbias.runtime.inputs import scan_file
 from arcbias.tools.annotate.job import Work
-from arcbias.tools.annotate.store import FAULTS, keep
-from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.tools.annotate.store import FAULTS, keep, kept_columns
 from arcbias.treebank.cutting import IS_OVERLONG, cut_up, without_overlong_arcs
 from arcbias.treebank.documents import Passage, in_batches
 from arcbias.treebank.lines import DECLARATION
@@ -35,11 +33,6 @@ class Parsed(NamedTuple):
     words: pl.DataFrame
     passages: pl.DataFrame
     """Each one's `words`, `sentences`, `cuts` and `faults`."""
-
-
-def columns_of(has_confidence: bool) -> pl.Schema:
-    own = {"start": pl.Int64(), "end": pl.Int64()}
-    return pl.Schema({**ARC_SCHEMA, **own} | ({CONFIDENCE: pl.Float64()} if has_confidence else {}))
 
 
 def parse_shard(work: Work, shard: Path, folder: Path) -> int:
@@ -78,7 +71,7 @@ def _sound(batch: list[Content], work: Work) -> Iterator[Parsed]:
         cause, lines = getattr(error, "cause", str(error)), batch[0]["text"].rstrip().count("\n")
         if batch[0]["kind"] != Kind.RECORD:
             cause += f". This line and the next {lines:,} are left out"
-        nothing = pl.DataFrame(schema=columns_of(work.options.confidence))
+        nothing = pl.DataFrame(schema=kept_columns(work.options.confidence))
         counts = pl.DataFrame({"words": [0], "sentences": [0], "cuts": [0]})
         yield Parsed(nothing, counts.with_columns(_faults([[{"line": 1, "cause": cause}]])))
 
@@ -103,7 +96,7 @@ def _parsed(batch: list[Content], work: Work) -> Parsed:
     passages = words[_PASSAGE].to_numpy()
     counted = {"words": passages, "sentences": passages[words["id"] == 1], "cuts": overlong}
     counts = {name: np.bincount(each, minlength=len(batch)) for name, each in counted.items()}
-    columns = columns_of(options.confidence).names()
+    columns = kept_columns(options.confidence).names()
     return Parsed(words.select(columns), pl.DataFrame(counts).with_columns(_faults(faults)))
 
 

@@ -12,8 +12,12 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.storage import replacing, write_parquet
+from arcbias.parsers.margins import CONFIDENCE
 from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import is_unchanged, own_manifest
+from arcbias.treebank.arcs import ARC_SCHEMA
+from arcbias.treebank.extras import EXTRAS
+from arcbias.treebank.lines import FIELDS
 
 INDEX = "passages.index"
 """In a run, the file that says which rows of `arcs` each passage has."""
@@ -27,6 +31,13 @@ SCHEMA: dict[str, Any] = {
 }
 """`source` names a file, `row` is the first there, and its lines are `shift` more than its own."""
 _PARSED = ".arcbias-parsed"
+_PLACES = {"start": pl.Int64(), "end": pl.Int64()}
+
+
+def kept_columns(has_confidence: bool) -> pl.Schema:
+    """Those of a passage's words. The others follow from these, or from the passage's place."""
+    own = {name: ARC_SCHEMA[name] for name in ("sent_id", "line", *FIELDS, *EXTRAS)}
+    return pl.Schema(own | _PLACES | ({CONFIDENCE: pl.Float64()} if has_confidence else {}))
 
 
 class Index:
@@ -84,7 +95,7 @@ class Store:
 def keep(folder: Path, name: str, words: pl.DataFrame, index: pl.DataFrame) -> None:
     """A shard's parse counts once its index is there, so a killed worker leaves nothing partial."""
     with replacing(folder / name) as draft:
-        write_parquet(words, draft, is_brief=True)
+        write_parquet(words.rechunk(), draft)
     with replacing(folder / f"{name}.index") as draft:
         write_parquet(
             index.with_columns(source=pl.lit(name)).select(*SCHEMA).cast(pl.Schema(SCHEMA)), draft
