@@ -58,6 +58,8 @@ nav:
   - How to:
       - how-to/train.md
       - how-to/parse.md
+      - how-to/annotate.md
+      - how-to/teach.md
       - how-to/evaluate.md
       - how-to/optimize.md
       - how-to/draw.md

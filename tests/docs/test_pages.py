@@ -24,6 +24,7 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 WITH_COMMANDS = ("parse-a-text", "train", "evaluate", "draw", "measure", "diff", "audit")
 WITH_COMMANDS += ("maltparser", "add-a-parser", "add-a-system", "systems", "search", "parse")
+WITH_COMMANDS += ("annotate",)
 """The pages whose commands are run. Those of the others need a download or a long time."""
 
 

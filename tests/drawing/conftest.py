@@ -65,6 +65,12 @@ def report(tmp_path_factory, study):
                 write(place / f"searched/UD_{name}/test.conllu", text)
             request = {"request": "pattern { H -> D; D [form=/.[^0-9].*/] }", "by": "D.form"}
             arcbias.run(kind, **keys | {"treebanks": place / "searched"}, **request, out=out)
+        elif kind == "annotate":
+            file = write(place / "annotate.conllu", made_up_text("annotate", 120))
+            model = arcbias.train(file, "fast", tagging="predicted")
+            records = '{"id": "<b>", "text": "w1 w2 w3"}\n{"id": "<b>", "text": "w1"}\n'
+            inputs = file, write(place / "<i>$.jsonl", records)
+            arcbias.annotate(model, inputs, out, workers=1)
         elif kind == "compare":
             rule = {"min_train_trees": 100, "min_test_trees": 100}
             treebanks = {"treebanks": study.parent / "ud-treebanks-v2.99", "seed": 1}

@@ -6,7 +6,6 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.treebank.arcs import is_delexicalised
-from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.surface import SENTENCE, sentence_named
 
 MOST_LABELS = 1000
@@ -19,9 +18,8 @@ _UD_TAGS = (
 )
 
 
-def check_input(words: pl.DataFrame, columns: Sequence[str]) -> None:
+def check_has_tags(words: pl.DataFrame, columns: Sequence[str]) -> None:
     """Refuse words that a model which reads `columns` cannot learn from or parse."""
-    check_lengths(words)
     tags = [name for name in TAGS if name in columns]
     if tags and all((words[name] == "_").all() for name in tags):
         other = "xpos" if "upos" in tags else "upos"

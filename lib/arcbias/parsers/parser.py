@@ -17,11 +17,12 @@ from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.limits import (
     TAGS,
     check_forms,
-    check_input,
+    check_has_tags,
 )
 from arcbias.parsers.source import OF_THE_ALGORITHM, Keys, ParseSource
 from arcbias.systems.features import ATTRIBUTES, COLUMNS
 from arcbias.systems.system import System
+from arcbias.treebank.parsable import LONGEST_SENTENCE, check_lengths
 
 Predictor = Callable[[pl.DataFrame], pl.DataFrame]
 """Takes words with no trees, and gives each one's `head` and `deprel`.
@@ -164,9 +165,15 @@ class Parser(ParseSource, ABC):
         read = tuple(name for name in TAGS if name in self.columns)
         return (self.tags,) if self.tags in read else read
 
+    @property
+    def longest_sentence(self) -> int:
+        """The most words that it takes in one."""
+        return LONGEST_SENTENCE
+
     def check_input(self, words: pl.DataFrame) -> None:
         """Refuse words that it cannot learn from or parse."""
-        check_input(words, self.needed_tags if self.tagging == "gold" else ())
+        check_lengths(words, self.longest_sentence)
+        check_has_tags(words, self.needed_tags if self.tagging == "gold" else ())
         if self.tagging == "predicted":
             check_forms(words)
 

@@ -24,7 +24,7 @@ from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
 from arcbias.systems.system import System, Variant
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import texts
-from arcbias.treebank.parsable import check_lengths
+from arcbias.treebank.parsable import LONGEST_SENTENCE
 from arcbias.treebank.trees import cycle_starts
 
 _LONGEST_SCANNED = 500
@@ -117,10 +117,10 @@ class TransitionParser(Parser):
         arcs = pl.Series("head", heads), texts("deprel", names, labels + 1)
         return pl.DataFrame([*arcs, *as_confidence(margins)])
 
-    def check_scanned_lengths(self, words: pl.DataFrame) -> None:
+    @property
+    def longest_when_slow(self) -> int:
         """A lower limit, for a slow learner over a system that compares all pairs of words."""
-        if self.system.scans:
-            check_lengths(words, _LONGEST_SCANNED + self.variant.has_dummy)
+        return _LONGEST_SCANNED + self.variant.has_dummy if self.system.scans else LONGEST_SENTENCE
 
     def check_can_explore(self) -> None:
         if self.system.cost is None:

@@ -36,7 +36,8 @@ _WITHOUT_TABS = re.compile(
 )
 _BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
-    ".csv": Format.CSV,
+    **dict.fromkeys((".csv", ".tsv"), Format.CSV),
+    ".json": Format.JSON,
     ".parquet": Format.PARQUET,
 }
 _COLUMN_NAME = re.compile(r"[^\W\d][\w.-]*( \w+)?|")
@@ -73,14 +74,17 @@ def format_of(file: Peeked, encoding: str) -> Format:
     if stem_of(file.path) != file.path.name:
         return Format.CONLLU
     suffixes = [each.lower() for each in file.path.suffixes[-2:]]
-    if named := next(filter(None, map(_BY_SUFFIX.get, suffixes)), None):
-        return named
-    if file.start.startswith(b"PAR1\x15"):
+    named = next(filter(None, map(_BY_SUFFIX.get, suffixes)), None)
+    if named == Format.PARQUET or file.start.startswith(b"PAR1\x15"):
         return Format.PARQUET
     lines = file.first_lines(encoding)
-    if _is_a_treebank([line[:_LONGEST_LINE] for line in lines]):
+    # A spreadsheet may have saved a treebank, which has no header.
+    may_be_one = not named or any(each.match("".join(lines[:1])) for each in (_COMMENT, _FIRST_ID))
+    if may_be_one and _is_a_treebank([line[:_LONGEST_LINE] for line in lines]):
         return Format.CONLLU
-    return _kind_of_records(lines) or (Format.JSON if ".json" in suffixes else Format.TEXT)
+    if named == Format.JSON:
+        return _kind_of_json(lines) or named
+    return named or _kind_of_json(lines) or (Format.CSV if _is_csv(lines) else Format.TEXT)
 
 
 def passages_in(file: Peeked, encoding: str, name: Any, by_line: bool) -> Iterator[Passage]:
@@ -109,17 +113,22 @@ def _is_a_treebank(lines: list[str]) -> bool:
     return 2 * with_cells > len(lines) > 2 or 2 * words >= max(1, len(others))
 
 
-def _kind_of_records(lines: list[str]) -> Format | None:
-    """JSON starts with an object's first key. CSV has names of columns, and rows that fit them."""
-    if start := re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "".join(lines[:3])):
-        # The first line may be longer than what has been looked at.
-        is_one_line = not start[1] and (len(lines) == 1 or lines[0].rstrip().endswith("}"))
-        return Format.JSON_LINES if is_one_line else Format.JSON
+def _kind_of_json(lines: list[str]) -> Format | None:
+    """Either starts with an object's first key."""
+    if not (start := re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "".join(lines[:3]))):
+        return None
+    # The first line may be longer than what has been looked at.
+    is_one_line = not start[1] and (len(lines) == 1 or lines[0].rstrip().endswith("}"))
+    return Format.JSON_LINES if is_one_line else Format.JSON
+
+
+def _is_csv(lines: list[str]) -> bool:
+    """It has names of columns, and rows that fit them."""
     for separator in ",;\t":
         with suppress(csv.Error, ValueError):
             names, *rows = csv.reader(lines, delimiter=separator)
             is_header = len(names) > 1 and names[-1] and all(map(_COLUMN_NAME.fullmatch, names))
             # The last row may have been cut short.
             if is_header and {len(row) for row in rows[:-1] or rows} == {len(names)}:
-                return Format.CSV
-    return None
+                return True
+    return False

@@ -39,9 +39,9 @@ class NeuralParser(NeuralLearner, TransitionParser):
     def public_keys(self) -> Keys:
         return super().public_keys() | {"oracle": "dynamic" if self.explores else "static"}
 
-    def check_input(self, words: pl.DataFrame) -> None:
-        super().check_input(words)
-        self.check_scanned_lengths(words)
+    @property
+    def longest_sentence(self) -> int:
+        return self.longest_when_slow
 
     def learn_moves(
         self,

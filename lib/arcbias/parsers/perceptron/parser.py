@@ -128,10 +128,9 @@ class PerceptronParser(BuiltinParser):
 
         return parse
 
-    def check_input(self, words: pl.DataFrame) -> None:
-        super().check_input(words)
-        if self.beam > 1:
-            self.check_scanned_lengths(words)
+    @property
+    def longest_sentence(self) -> int:
+        return self.longest_when_slow if self.beam > 1 else super().longest_sentence
 
     def _epochs(
         self,

@@ -12,7 +12,6 @@ from arcbias.engine.sections import method_section
 from arcbias.engine.stored_run import StoredRun
 from arcbias.parsers.margins import CONFIDENCE
 from arcbias.pipeline.card import Card, Material, card_lines, scores_in_words
-from arcbias.treebank.parsable import LONGEST_SENTENCE
 
 _BINS, _SURE, _DOUBTFUL = 20, 0.9, 0.5
 _LONGEST_DRAWN, _WORDS_IN_A_BAR, _MOST_BROKEN_SHOWN = 100, 5, 200
@@ -80,7 +79,7 @@ def _confidence(run: StoredRun) -> Iterator[Block]:
     counts = arcs.group_by(chance).len().collect(engine="streaming")
     counts = counts.select(chance, share=pl.col("len") / pl.col("len").cast(pl.Int64).sum())
     low = (chance * _BINS + 1e-9).floor().clip(0, _BINS - 1) / _BINS
-    rows = counts.group_by(low=low).agg(pl.sum("share")).sort("low")
+    rows = counts.group_by(low=low.round(2)).agg(pl.sum("share")).sort("low")
     x = alt.X("low:Q", title="confidence", scale=alt.Scale(domain=[0, 1]))
     caption = (
         "An arc's confidence is the chance that its head and its relation are both right. It is"
@@ -144,7 +143,7 @@ def _model(run: StoredRun) -> Table:
 def _left_out(run: StoredRun) -> Iterator[Block]:
     if cuts := run.manifest["cut_sentences"]:
         yield (
-            f"{counted(cuts, 'sentence')} had over {LONGEST_SENTENCE:,} words, and had to be cut"
+            f"{counted(cuts, 'sentence')} had more words than the parser takes, and had to be cut"
             " into several. No word was lost."
         )
     if len(broken := run.table("broken")["file", "line", "cause"]):

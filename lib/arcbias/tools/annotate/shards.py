@@ -15,7 +15,7 @@ from arcbias.corpora.reading import Kind
 from arcbias.runtime.inputs import scan_file
 from arcbias.tools.annotate.job import Work
 from arcbias.tools.annotate.store import FAULTS, keep, kept_columns
-from arcbias.treebank.cutting import IS_OVERLONG, cut_up, without_overlong_arcs
+from arcbias.treebank.cutting import cut_up, without_arcs
 from arcbias.treebank.documents import Passage, in_batches
 from arcbias.treebank.lines import DECLARATION
 from arcbias.treebank.reader import read_lines
@@ -83,9 +83,10 @@ def _parsed(batch: list[Content], work: Work) -> Parsed:
         words, faults[0] = _read(batch)
     else:
         words = _split(batch, work)
-    overlong = words.filter(IS_OVERLONG, id=1)[_PASSAGE].to_numpy()
-    if len(overlong):
-        words = cut_up(without_overlong_arcs(words) if options.treatment == "keep" else words)
+    is_overlong = pl.col("sentence_length") > model.parser.longest_sentence
+    if len(overlong := words.filter(is_overlong, id=1)[_PASSAGE].to_numpy()):
+        words = without_arcs(words, is_overlong) if options.treatment == "keep" else words
+        words = cut_up(words, is_overlong)
     if is_conllu:
         parse = model.parsing(
             options.single_root, options.treatment, options.confidence, says=False
