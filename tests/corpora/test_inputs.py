@@ -130,8 +130,9 @@ def test_a_folder_of_texts(annotate):
         write(Path("texts", name), "No document.")
     Path("texts/loop").symlink_to(Path("texts").absolute())
     Path("texts/twin.txt").symlink_to("c.md")
-    for _ in range(2):
-        assert_holds_just(run := annotate("texts", out="texts/run"), texts)
+    for out in ("texts/run", "texts/run", "texts/other"):
+        assert_holds_just(run := annotate("texts", out=out), texts)
+        assert not run.failed
     assert run.table("documents")["folder"].to_list() == [1990, 1990, 2000, None]
     assert run.table("arcs")["treebank"][0] == "texts"
     write(Path("more/1990/a.txt"), "Another.")
@@ -209,6 +210,7 @@ def test_what_cannot_be_done_is_refused_at_once(cli, model_file):
     for model, source, out, message in (
         (model_file, "nowhere", "run", "nowhere: no such file or folder"),
         (model_file, "empty", "run", "empty: has no files"),
+        (model_file, "mine", "mine", "mine is an input of this command"),
         (
             model_file,
             write(Path("blank.txt"), " \n"),
@@ -220,7 +222,17 @@ def test_what_cannot_be_done_is_refused_at_once(cli, model_file):
     ):
         result = cli("annotate", model, source, "--out", out)
         assert (result.code, message in result.err) == (1, True), result.err
-    assert not arcbias.runtime.manifest.is_run(Path("run"))
+    assert not Path("run/manifest.json").exists()
+
+
+def test_columns_of_several_files_are_joined_or_refused(annotate):
+    pl.DataFrame({"id": ["a"], "text": ["No."], "year": [1990], "of": [[1]]}).write_parquet(
+        "a.parquet"
+    )
+    run = annotate("a.parquet", write(Path("b.csv"), "id,text,year\nb,Yes.,1991\n"))
+    assert run.table("documents")["year", "of"].rows() == [(1990, [1]), (1991, None)]
+    with pytest.raises(arcbias.ArcbiasError, match="a column has other types in some files"):
+        annotate("a.parquet", write(Path("b.csv"), "id,text,of\nb,Yes.,x\n"))
 
 
 TEXT = st.lists(

@@ -1,6 +1,6 @@
 """Write and measure trees of any source, a piece at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,10 +41,10 @@ def write(
 
 def write_conllu(words: Any, target: Destination, **keys: Any) -> None:
     """`keys` say how a source is opened."""
-    if hasattr(type(words), "columns") or isinstance(words, Iterable) > isinstance(words, str):
+    words = [words] if hasattr(type(words), "columns") else words
+    if isinstance(words, Iterable) and not isinstance(words, str):
         sources: list[Path] = []
-        tables = _checked([words] if hasattr(type(words), "columns") else words, sources)
-        target = target._replace(sources=sources)
+        tables, target = _checked(words, sources), target._replace(sources=sources)
     else:
         from arcbias.api.sources import opened
 
@@ -77,9 +77,7 @@ def sentences(words: "Source") -> pl.DataFrame:
     columns of an annotated corpus's documents.
     """
     parts = [with_measures(each) for each in _pieces(words)]
-    names: Sequence[str] = [
-        name for name in parts[0].columns if all(name in each for each in parts)
-    ]
+    names = [name for name in parts[0].columns if all(name in each for each in parts)]
     return pl.concat(each.select(names) for each in parts)
 
 
@@ -89,8 +87,7 @@ def _pieces(source: Any) -> Iterable[pl.DataFrame]:
     from arcbias.api.sources import is_parquet, opened
     from arcbias.runtime.manifest import is_run
 
-    if isinstance(source, str | PathLike) and not (
-        is_run(path := Path(source).expanduser()) or is_parquet(path)
-    ):
+    path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+    if path and not is_run(path) and not is_parquet(path):
         return read_batches(path)
     return map(with_tree_columns, opened(source).pieces())

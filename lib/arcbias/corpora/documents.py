@@ -51,7 +51,7 @@ class DocumentTable:
     def _cells(self, documents: Sequence[Document]) -> list[pl.Series]:
         if isinstance(first := documents[0].cells, Row):
             rows = [each.cells.number for each in documents if isinstance(each.cells, Row)]
-            self._texts.update(first.table.columns)
+            self._texts.update(first.table.select(pl.selectors.string()).columns)
             return first.table[rows].get_columns()
         cells = [each.cells for each in documents if not isinstance(each.cells, Row)]
         records = (each.cells for each in documents if each.kind == Kind.RECORD)

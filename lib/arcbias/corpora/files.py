@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,15 +25,21 @@ class CorpusFile(NamedTuple):
     """Its path from the folder that the user has named."""
 
 
-def corpus_files(inputs: Sequence[Path], but: Sequence[Path] = ()) -> list[CorpusFile]:
-    """Each once, a folder's in the order of their names. In a folder, `but` are passed over."""
+def corpus_files(
+    inputs: Sequence[Path], but: Sequence[Path], is_result: Callable[[Path], bool]
+) -> list[CorpusFile]:
+    """Each once, a folder's in the order of their names.
+
+    Within a folder, `but` are passed over, and so is any folder that `is_result`.
+    """
     if not inputs:
         raise ArcbiasError("name at least one file or folder of documents")
     unwanted, seen, files = {each.resolve() for each in but}, set(), []
     for given, start in zip(inputs, _told_apart(inputs), strict=True):
         if not given.exists():
             raise TreebankError(given, None, "no such file or folder")
-        found = _files_in(given, given.resolve(), unwanted) if given.is_dir() else [(given, ())]
+        inside = _files_in(given, given.resolve(), unwanted, is_result)
+        found = inside if given.is_dir() else [(given, ())]
         for path, parts in found:
             # Two links to one file, or a file and its folder, would count it twice.
             status = path.stat() if path.exists() else path.lstat()
@@ -66,7 +72,11 @@ def _told_apart(inputs: Sequence[Path]) -> list[tuple[str, ...]]:
 
 
 def _files_in(
-    folder: Path, place: Path, unwanted: set[Path], above: tuple[str, ...] = ()
+    folder: Path,
+    place: Path,
+    unwanted: set[Path],
+    is_result: Callable[[Path], bool],
+    above: tuple[str, ...] = (),
 ) -> Iterator[tuple[Path, tuple[str, ...]]]:
     """`place` is where the folder really is. No folder is entered twice."""
     unwanted.add(place)
@@ -78,7 +88,7 @@ def _files_in(
         if entry.name.startswith((".", "__MACOSX")) or own in unwanted:
             continue
         if entry.is_dir():
-            yield from _files_in(path, own, unwanted, parts)
+            yield from () if is_result(path) else _files_in(path, own, unwanted, is_result, parts)
         elif _ABOUT_THE_FOLDER.fullmatch(entry.name):
             log.info("%s is taken for no document; name it to have it annotated", path)
         elif entry.is_file() or not path.exists():

@@ -31,6 +31,7 @@ from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
 from arcbias.parsers.roots import DUMMY
 from arcbias.systems.registry import costs_of, steps_of
 from arcbias.treebank.columns import coded
+from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.trees import longest_sentence
 
 WIDEST_BEAM, MOST_EPOCHS = 256, 100
@@ -93,7 +94,7 @@ class PerceptronParser(BuiltinParser):
         generator: np.random.Generator,
     ) -> Stored:
         if self.oracle == "dynamic":
-            self.check_scanned_lengths(words)
+            check_lengths(words, self.longest_when_slow)
         parser = self._without_idle_features(words)
         coding = Coding.learnt(parser, words)
         vocabularies, (extractor, sentences) = coding.vocabularies, coding.encode(words)

@@ -122,20 +122,15 @@ class Assembly:
 
     def _count(self, passages: pl.DataFrame) -> None:
         sentences, words, cuts = passages["sentences", "words", "cuts"].sum().row(0)
-        self.sentences, self.words, self.cuts = (
-            self.sentences + sentences,
-            self.words + words,
-            self.cuts + cuts,
-        )
+        self.sentences += sentences
+        self.words += words
+        self.cuts += cuts
         if self.sentences > _MOST_SENTENCES:
             raise ArcbiasError(f"a run holds at most {_MOST_SENTENCES:,} sentences; make several")
-        for file, kind, first, faults in passages.drop_nulls("faults")[
-            "file", "kind", "line", "faults"
-        ].rows():
-            for each in faults:
-                self.plan.note(
-                    Fault(file, first + (each["line"] - 1) * (kind != Kind.RECORD), each["cause"])
-                )
+        faults = passages.drop_nulls("faults").explode("faults")["file", "kind", "line", "faults"]
+        for file, kind, first, fault in faults.rows():
+            line = first if kind == Kind.RECORD else first + fault["line"] - 1
+            self.plan.note(Fault(file, line, fault["cause"]))
 
     def _is_linked(self, digest: str, file: Path) -> bool:
         """Where a file system has no hard links, the part is written again."""

@@ -69,14 +69,19 @@ def planned(entries: Iterable[Entry | Fault], work: Work, store: Store, folder: 
     plan = Plan(folder, DocumentTable(folder))
     begun, size = store.of_shards(), SHARD
     size //= _SHARDS_WITH_AN_ENCODER if work.parser.frozen_encoder else 1
-    due = _due(_sound(entries, plan, work), plan, work, store)
-    for batch in in_batches(((each, _size_of(each[1])) for each in due), size):
-        keys = [key for key, _ in batch]
-        if not begun.has(pl.Series(keys, dtype=pl.UInt128)).all():
-            name = hashlib.sha256(ascii(keys).encode()).hexdigest()[:32]
-            rows = [(key, *_content(each)) for key, each in batch]
-            write_parquet(pl.DataFrame(rows, CONTENT, orient="row"), folder / name)
-            plan.shards[name] = Shard(folder / name, sum(_size_of(each) for _, each in batch))
+    with show_progress("Reading") as show:
+        due = _due(_sound(entries, plan, work), plan, work, store)
+        for batch in in_batches(((each, _size_of(each[1])) for each in due), size):
+            show(None, f"{counted(len(plan.shards), 'shard')} so far")
+            keys = [key for key, _ in batch]
+            if not begun.has(pl.Series(keys, dtype=pl.UInt128)).all():
+                name = hashlib.sha256(ascii(keys).encode()).hexdigest()[:32]
+                rows = [(key, *_content(each)) for key, each in batch]
+                write_parquet(pl.DataFrame(rows, CONTENT, orient="row"), folder / name)
+                plan.shards[name] = Shard(folder / name, sum(_size_of(each) for _, each in batch))
+    if plan.parts:
+        # Columns that do not fit together are refused before the work.
+        plan.documents.whole()
     return plan
 
 
@@ -104,20 +109,17 @@ def _due(
     entries: Iterable[Entry], plan: Plan, work: Work, store: Store
 ) -> Iterator[tuple[int, Entry]]:
     """Those that the last run has not parsed, with their keys. The plan notes all entries."""
-    finished, fingerprint = store.of_the_last_run(), work.fingerprint
-    last, count = None, 0
-    with show_progress("Reading") as show:
-        for batch in in_batches(((each, _size_of(each)) for each in entries), SHARD):
-            keys, documents, places = [_key_of(each, fingerprint) for each in batch], [], []
-            for key, (own, passage, _) in zip(keys, batch, strict=True):
-                documents += [own] * (own is not last)
-                newdoc = new_document(own.name) if own is not last and not own.is_marked else None
-                places.append((key, own.name, own.file, own.kind.value, newdoc, passage.line))
-                last = own
-            table = _noted(plan, documents, places)
-            show(None, counted(count := count + len(documents), "document"))
-            found = zip(keys, batch, finished.has(table["key"]), strict=True)
-            yield from ((key, each) for key, each, is_done in found if not is_done)
+    finished, fingerprint, last = store.of_the_last_run(), work.fingerprint, None
+    for batch in in_batches(((each, _size_of(each)) for each in entries), SHARD):
+        keys, documents, places = [_key_of(each, fingerprint) for each in batch], [], []
+        for key, (own, passage, _) in zip(keys, batch, strict=True):
+            documents += [own] * (own is not last)
+            newdoc = new_document(own.name) if own is not last and not own.is_marked else None
+            places.append((key, own.name, own.file, own.kind.value, newdoc, passage.line))
+            last = own
+        table = _noted(plan, documents, places)
+        found = zip(keys, batch, finished.has(table["key"]), strict=True)
+        yield from ((key, each) for key, each, is_done in found if not is_done)
 
 
 def _noted(plan: Plan, documents: Sequence[Document], places: Sequence[object]) -> pl.DataFrame:

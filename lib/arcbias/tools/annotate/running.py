@@ -27,7 +27,7 @@ from arcbias.pipeline.model import Model
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
 from arcbias.runtime.folder import RunFolder
-from arcbias.runtime.manifest import PAGE, own_manifest, place_digest, table_file
+from arcbias.runtime.manifest import PAGE, is_run, own_manifest, place_digest, table_file
 from arcbias.runtime.runner import cause_of_death
 from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import Call, Workers, started
@@ -53,51 +53,62 @@ def annotate_corpus(
 ) -> None:
     """`others` are the files that the options were read from."""
     refuse_edited_code()
-    folder, began, sources = RunFolder(out), now(), [*model.sources, *others]
-    files, earlier = corpus_files(inputs, but=[out, *sources]), own_manifest(out)
-    folder.check_use(NAME, [each for each in inputs if each.is_file()])
-    tables = map(table_file, (*SHARED_TABLES, "documents"))
-    folder.check(
-        [*tables, INDEX, REPORT, PAGE, *(each["path"] for each in earlier.get("files", []))]
-    )
+    folder, began, sources = _folder_for(inputs, out), now(), [*model.sources, *others]
+    files = corpus_files(inputs, [out, *sources], is_run)
     with explaining_full_disk(out), folder.writing(), ExitStack() as stack:
         (scratch := folder.staging / "scratch").mkdir()
         work, store = _work(model, options, scratch, stack), Store(folder.path)
         columns = Columns(options.text_column, options.id_column)
-        reader = CorpusReader(options.encoding, columns, options.splitting(model).keeps_lines)
-        plan = planned(reader.read(files), work, store, scratch)
-        del reader
-        if plan.parts:
-            # Columns that do not fit together are refused before the work.
-            plan.documents.whole()
+        by_line = options.splitting(model).keeps_lines
+        plan = planned(
+            CorpusReader(options.encoding, columns, by_line).read(files), work, store, scratch
+        )
 
         needs = Needs(checks=(model.parser.check,), libraries=model.parser.libraries)
-        fitted = _fitted(cluster, len(plan.shards), model)
+        shared = [created(cache).absolute(), folder.staging]
         workers = stack.enter_context(
-            started(fitted, [created(cache).absolute(), folder.staging], needs)
+            started(_fitted(cluster, len(plan.shards), model), shared, needs)
         )
         _parse(plan, work, store, workers)
-        provenance = _provenance(model, inputs, work)
-        assembly = Assembly(plan, store, corpus_name(inputs), folder.staging, provenance)
-        kept, calls = assembly.parts(earlier.get("parts", {}))
-        parts = kept | _made(workers, "Storing", calls, dict.fromkeys(calls, 1), lambda *_: "")
-        parts = {name: parts[name] for name in assembly.keys}
-        digests = parts | assembly.tables(parts)
 
+        provenance, earlier = _provenance(model, inputs, work), own_manifest(out)
+        assembly = Assembly(plan, store, corpus_name(inputs), folder.staging, provenance)
+        digests, details = _assembled(assembly, earlier.get("parts", {}), workers)
+        places = sorted(place_digest(str(each)) for each in inputs)
+        manifest = {"started": began, "finished": now(), **provenance, **details, "places": places}
         folder.restrict([*(each.path for each in files), *sources])
-        details = {
-            "started": began,
-            "finished": now(),
-            "tasks": {"computed": len(plan.shards) + len(calls), "cached": len(kept), "failed": 0},
-            "places": sorted(place_digest(str(each)) for each in inputs),
-            "inputs": {assembly.treebank: {"passages": assembly.digest}},
-            "left_out": [],
-            "cut_sentences": assembly.cuts,
-            "parts": {key: parts[name] for name, key in assembly.keys.items()},
-        }
-        _spare(folder, earlier, provenance | details)
-        folder.commit(digests, provenance | details)
+        _spare(folder, earlier, manifest)
+        folder.commit(digests, manifest)
         store.clear()
+
+
+def _folder_for(inputs: Sequence[Path], out: Path) -> RunFolder:
+    """Refuse now what would be refused after the work."""
+    folder, place = RunFolder(out), out.resolve()
+    inside = [each for each in inputs if each.resolve().is_relative_to(place)]
+    if place in map(Path.resolve, inside):
+        raise ArcbiasError(f"{out} is an input of this command, and cannot be its output too")
+    folder.check_use(NAME, inside)
+    earlier = (each["path"] for each in own_manifest(out).get("files", []))
+    folder.check([*map(table_file, (*SHARED_TABLES, "documents")), INDEX, REPORT, PAGE, *earlier])
+    return folder
+
+
+def _assembled(
+    assembly: Assembly, earlier: Mapping[str, str], workers: Workers
+) -> tuple[dict[str, str], dict[str, Any]]:
+    """Write the tables. Gives each file's SHA-256, and what the manifest says of them."""
+    kept, calls = assembly.parts(earlier)
+    written = kept | _made(workers, "Storing", calls, dict.fromkeys(calls, 1), lambda *_: "")
+    parts = {name: written[name] for name in assembly.keys}
+    computed = len(assembly.plan.shards) + len(calls)
+    return parts | assembly.tables(parts), {
+        "tasks": {"computed": computed, "cached": len(kept), "failed": 0},
+        "inputs": {assembly.treebank: {"passages": assembly.digest}},
+        "left_out": [],
+        "cut_sentences": assembly.cuts,
+        "parts": {key: parts[name] for name, key in assembly.keys.items()},
+    }
 
 
 def _work(model: Model, options: Options, scratch: Path, stack: ExitStack) -> Work:
