@@ -192,7 +192,7 @@ def test_bad_records_are_named_and_the_rest_is_done(cli, model_file, no_figures)
         *expected
     ]
     assert all(each.replace(":None", "") in result.err for each in expected)
-    assert "are annotated, but for 19 parts of the input" in result.out
+    assert "are annotated, and 19 bad records or files left out" in result.out
 
 
 def test_a_file_that_breaks_off_says_how_much_of_it_is_there(annotate):

@@ -66,7 +66,9 @@ def split(case, *files, **options):
 def test_english(ud):
     train = ud_file(ud, "English-ParTUT", "train")
     assert {case: shown(split(case, train)) for case in ENGLISH} == ENGLISH
-    assert {text: shown(Splitting(tokeniser_of(train)).words(text)) for text in OTHERS} == OTHERS
+    assert {
+        text: shown(next(Splitting(tokeniser_of(train)).of_texts(text))) for text in OTHERS
+    } == OTHERS
     assert shown(split("by-line-splits-a-line/input", train, by_line=True)) == (
         "The vote was close . / The report was not approved . / The meeting ended ."
     )

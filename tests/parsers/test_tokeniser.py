@@ -305,7 +305,7 @@ def test_a_treebank_that_does_not_say_where_its_spaces_were(training):
     words = arcbias.read(training).with_columns(misc=pl.lit("_"), multiword_token=pl.lit(None, str))
     found = Tokeniser.trained(words, np.random.default_rng(0))
     for text in (TEXT, " ".join(form for forms in FORMS for form in forms)):
-        assert forms_of(Splitting(found).words(text)) == FORMS
+        assert forms_of(next(Splitting(found).of_texts(text))) == FORMS
 
 
 def test_negation_gives_offsets_into_the_text(cli, model_file, training):
@@ -357,7 +357,7 @@ def test_words_and_sentences_beside_the_baseline_of_2018(ud, conll2018):
         found = Tokeniser.trained(
             arcbias.read(ud_file(ud, name, "train")), np.random.default_rng(0)
         )
-        words = Splitting(found).words(raw_text(gold))
+        words = pl.concat(Splitting(found).of_texts(raw_text(gold)))
         scores = dict(
             arcbias.score(gold, words.with_columns(head=0)).metrics["metric", "f1"].rows()
         )
@@ -370,7 +370,7 @@ def test_words_and_sentences_beside_the_baseline_of_2018(ud, conll2018):
 def test_a_rule_splits_tokens_that_training_has_not_seen(ud):
     train, test = (arcbias.read(ud_file(ud, "Tamil-TTB", split)) for split in ("train", "dev"))
     found = Tokeniser.trained(train, np.random.default_rng(0))
-    words = Splitting(found).words(raw_text(test))
+    words = pl.concat(Splitting(found).of_texts(raw_text(test)))
     seen, right, split = (
         {*each["multiword_token"].str.split("\t").list.get(1).drop_nulls()}
         for each in (train, test, words)

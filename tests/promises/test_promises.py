@@ -42,6 +42,15 @@ def test_a_run_opens_whole(cli, stored, study):
     assert job_of("export/job.toml").artificial.treebanks == 4
 
 
+def test_an_annotated_corpus_opens_whole(cli, no_figures):
+    shutil.unpack_archive(RELEASED / "corpus-format-3.zip")
+    assert cli("conllu", "run").out == Path("run.conllu").read_text("utf-8")
+    counts = arcbias.count("run", "global { year = * }", "year")
+    assert counts["key"].to_list() == ["2000", "2001"]
+    assert arcbias.open_run("run").table("broken")["line"].to_list() == [4]
+    assert cli("report", "run").code == 0
+
+
 def test_models_parse_as_they_did(cli, stored):
     assert_parses_are_kept(cli)
 

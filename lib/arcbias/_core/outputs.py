@@ -96,10 +96,12 @@ class Destination(NamedTuple):
         They are gzipped if the file's name says so.
         """
         with ExitStack() as stack:
-            stream: IO[bytes] | gzip.GzipFile = sys.stdout.buffer
-            if self.path and is_stream(self.path):
+            stream: IO[bytes] | gzip.GzipFile
+            if self.path is None:
+                stream = sys.stdout.buffer
+            elif is_stream(self.path):
                 stream = stack.enter_context(self.path.open("ab"))
-            elif self.path:
+            else:
                 stream = stack.enter_context(stack.enter_context(self.writing()).open("wb"))
                 pieces = self._refusing_early(self.path, iter(pieces))
             if self.path and self.path.suffix.lower() == ".gz":

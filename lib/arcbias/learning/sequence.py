@@ -3,6 +3,7 @@
 The tagger's items are words, and the tokeniser's are characters and tokens.
 """
 
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,15 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
 from arcbias.learning.keys import FACTORS
-from arcbias.learning.table import Table, is_crowded, learnt_weights, score, table_of, update
+from arcbias.learning.table import (
+    Learning,
+    Table,
+    is_crowded,
+    learnt_weights,
+    score,
+    table_of,
+    update,
+)
 from arcbias.learning.weights import FeatureKeys, Floats, Rows, SparseWeights
 
 _DROPOUT, _MARGIN, _LEAST_WEIGHT = 0.15, 8.0, 0.25
@@ -70,13 +79,16 @@ class Classifier(NamedTuple):
         epochs: int,
         generator: np.random.Generator,
     ) -> Self:
-        def learn(table: Table, order: Offsets, moment: int) -> int:
-            draws = generator.integers(0, 256, (len(keys), keys.shape[1] + _OF_HISTORY), np.uint8)
-            lesson = answers, draws >= 256 * _DROPOUT
-            return _tag(table, classes, keys, offsets, order, ANY, *lesson, moment)[0]
+        def learn(is_shown: Flags, table: Table, order: Offsets, moment: int) -> int:
+            return _tag(table, classes, keys, offsets, order, ANY, answers, is_shown, moment)[0]
 
-        orders = ((generator.permutation(len(offsets) - 1), learn) for _ in range(epochs))
-        return cls.of(learnt_weights(int(classes.parts.max()), orders, _LEAST_WEIGHT), classes)
+        def epoch() -> tuple[Offsets, Learning]:
+            order = generator.permutation(len(offsets) - 1)
+            draws = generator.integers(0, 256, (len(keys), keys.shape[1] + _OF_HISTORY), np.uint8)
+            return order, partial(learn, draws >= 256 * _DROPOUT)
+
+        lessons = (epoch() for _ in range(epochs))
+        return cls.of(learnt_weights(int(classes.parts.max()), lessons, _LEAST_WEIGHT), classes)
 
     def choose(self, keys: FeatureKeys, offsets: Offsets, allowed: Allowed = ANY) -> Integers:
         order = np.arange(len(offsets) - 1)

@@ -47,17 +47,21 @@ class Splitting:
     def keeps_lines(self) -> bool:
         return self.by_line or self.tokenised
 
-    def split(self, passages: Sequence[Passage], first_id: int = 1) -> Spelt:
+    def checked_tokeniser(self) -> Tokeniser:
         if self.tokeniser is None:
             raise ArcbiasError(
                 "this is plain text, and the model can parse only words that are split and tagged,"
                 " as in CoNLL-U. For plain text, train one with --set tagging=predicted"
             )
+        return self.tokeniser
+
+    def split(self, passages: Sequence[Passage], first_id: int = 1) -> Spelt:
         if not (documents := Documents.of(passages)).has_words:
             return Spelt.empty()
+        tokeniser = self.checked_tokeniser()
         if self.tokenised:
             return words_of(documents, split_at_spaces(documents), first_id)
-        tokens = self.tokeniser.split(documents, self.by_line, self.abbreviations)
+        tokens = tokeniser.split(documents, self.by_line, self.abbreviations)
         return words_of(documents, tokens, first_id)
 
     def batches(

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError, counted
+from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import file_digest, write_parquet
 from arcbias.corpora.documents import SIZES
 from arcbias.corpora.reading import Fault, Kind
@@ -20,7 +20,7 @@ from arcbias.engine.stored_run import FAILED
 from arcbias.runtime.folder import store_tables
 from arcbias.runtime.inputs import column_digest, scan_file
 from arcbias.runtime.manifest import table_file, table_metadata
-from arcbias.tools.annotate.job import NAME
+from arcbias.tools.annotate.job import NAME, bad_records
 from arcbias.tools.annotate.parts import write_part
 from arcbias.tools.annotate.plan import Plan
 from arcbias.tools.annotate.store import INDEX, SCHEMA, Store
@@ -109,7 +109,7 @@ class Assembly:
         )
         documents = self.plan.documents.whole().join(sizes, DOCUMENT, "left", maintain_order="left")
         split = None, name, UNSPLIT, self.sentences, self.words, len(faults), False
-        reason = f"{counted(len(faults), 'part')} of the input left out; see the table broken"
+        reason = f"{bad_records(len(faults))} left out; see the table broken"
         return {
             "documents": documents,
             "treebanks": treebanks_table([(None, name, lineage_of(name), None)]),

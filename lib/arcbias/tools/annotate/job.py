@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from arcbias._core.errors import counted
 from arcbias._core.text import DEFAULT_ENCODING
 from arcbias.parsers.parser import Parser
 from arcbias.pipeline.files import ModelFile
@@ -69,3 +70,7 @@ class Work(NamedTuple):
 @lru_cache(1)
 def _loaded(file: Path) -> list[Model]:
     return []
+
+
+def bad_records(count: int) -> str:
+    return counted(count, "bad record or file", "bad records or files")

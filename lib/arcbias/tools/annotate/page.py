@@ -12,6 +12,7 @@ from arcbias.engine.sections import method_section
 from arcbias.engine.stored_run import StoredRun
 from arcbias.parsers.margins import CONFIDENCE
 from arcbias.pipeline.card import Card, Material, card_lines, scores_in_words
+from arcbias.tools.annotate.job import bad_records
 
 _BINS, _SURE, _DOUBTFUL = 20, 0.9, 0.5
 _LONGEST_DRAWN, _WORDS_IN_A_BAR, _MOST_BROKEN_SHOWN = 100, 5, 200
@@ -22,7 +23,7 @@ def page(run: StoredRun) -> Page:
     documents, sentences, words, *_ = size.row(0)
     headline = f"{counted(words, 'word')} in {counted(documents, 'document')} are annotated"
     if faults := len(run.table("broken")):
-        headline += f", but for {counted(faults, 'part')} of the input"
+        headline += f", and {bad_records(faults)} left out"
     confidence = list(_confidence(run))
     columns = listed(run.scan("documents").collect_schema().names())
     about = Table(
@@ -38,8 +39,8 @@ def page(run: StoredRun) -> Page:
         Section("Left out", left_out or ["Nothing was left out."]),
         method_section(run, "manifest.json also has the SHA-256 of the model."),
     ]
-    model = run.manifest["model"]["description"]
-    byline = f"{counted(sentences, 'sentence')} of {run.used[0]}, parsed by {model}"
+    model = run.manifest["model"]["name"]
+    byline = f"{counted(sentences, 'sentence')} in {run.used[0]}, parsed by a model of {model}"
     said = (each for each in (*confidence, *left_out) if isinstance(each, str))
     return Page(headline, byline, sections, summary=[f"{headline}.", *said])
 
@@ -53,7 +54,7 @@ def methods(run: StoredRun) -> Iterator[str]:
     if model["dev_scores"]:
         yield f"On its own dev set it has {scores_in_words(model['dev_scores'])}."
     if faults := len(run.table("broken")):
-        yield f"We left out {counted(faults, 'malformed part')} of the input."
+        yield f"We left out {bad_records(faults)}."
 
 
 def _size(run: StoredRun) -> pl.DataFrame:
@@ -147,7 +148,7 @@ def _left_out(run: StoredRun) -> Iterator[Block]:
             " into several. No word was lost."
         )
     if len(broken := run.table("broken")["file", "line", "cause"]):
-        yield f'To list what was left out: arcbias sql {run.folder.name} "SELECT * FROM broken"'
+        yield 'To list all that was left out: arcbias sql RUN "SELECT * FROM broken"'
         caption = f"These are the first {_MOST_BROKEN_SHOWN}." * (len(broken) > _MOST_BROKEN_SHOWN)
         rows = broken.head(_MOST_BROKEN_SHOWN)
         yield Table("What was left out", caption, rows, {"line": "d"}, is_for_papers=False)

@@ -99,8 +99,7 @@ def _sound(entries: Iterable[Entry | Fault], plan: Plan, work: Work) -> Iterator
 
 def _announce(kind: Kind, work: Work) -> None:
     if kind != Kind.CONLLU:
-        # This refuses a model that cannot split text.
-        work.options.splitting(work.model()).split([])
+        work.options.splitting(work.model()).checked_tokeniser()
     elif work.options.treatment == "default":
         log.info("Any annotation that the CoNLL-U has is replaced; --keep keeps it")
 

@@ -180,7 +180,12 @@ def _provenance(model: Model, inputs: Sequence[Path], work: Work) -> dict[str, A
     names += [f"{len(inputs) - len(names):,} more"] * (len(inputs) > len(names))
     keys = {key: each for key, each in work.options._asdict().items() if each is not None}
     return {
-        "job": {"study": NAME, "inputs": names, **keys},
+        "job": {
+            "study": NAME,
+            "inputs": names,
+            **keys,
+            "abbreviations": len(keys["abbreviations"]),
+        },
         "data": "real",
         "releases": [],
         "model": {"sha256": work.digest, "description": model.description, **asdict(model.card)},
