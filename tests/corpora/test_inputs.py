@@ -325,12 +325,9 @@ def test_conllu_keeps_its_words_ids_lines_and_documents(annotate, model, small_s
     assert kept["upos", "head"].equals(given.filter(sentence_length=3)["upos", "head"])
 
 
-def test_a_parser_with_a_lower_limit_gets_shorter_sentences(model_file):
-    model = arcbias.train(
-        model_file.with_suffix(".conllu"), "covington", learner="perceptron", beam=2
-    )
-    file = write(Path("a.conllu"), sentence([0] + [1] * 599, tags=["PRON"] * 600))
-    run = arcbias.annotate(model, file, "run", workers=1, report=False)
+def test_a_parser_with_a_lower_limit_gets_shorter_sentences(annotate, model, monkeypatch):
+    monkeypatch.setattr(type(model.parser), "longest_sentence", 500)
+    run = annotate(write(Path("a.conllu"), sentence([0] + [1] * 599)))
     assert arcbias.sentences(run)["length"].to_list() == [400, 200]
 
 

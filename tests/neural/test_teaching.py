@@ -7,7 +7,6 @@ import numpy as np
 
 import arcbias
 from tests.applications.support import parsed
-from tests.corpora.support import prose
 from tests.docs.test_pages import blocks, named
 from tests.parsers.test_tokeniser import SENTENCES
 from tests.support import write
@@ -17,7 +16,7 @@ def test_the_student_learns_from_the_teachers_trees_too(cli, encoder, no_figures
     for seed, split in enumerate(("train", "dev", "test")):
         order = np.random.default_rng(seed).integers(3, size=40)
         parsed(*(SENTENCES[each] for each in order), name=Path(f"{split}.conllu"))
-    write(Path("raw.txt"), "\n\n".join(map(prose, range(30))))
+    write(Path("raw.txt"), "\n\n".join(f"She ate it in the café {each}." for each in range(120)))
     lines = "".join(blocks(named("teach"), "sh")).replace(
         "FacebookAI/xlm-roberta-base", str(encoder)
     )
@@ -27,6 +26,6 @@ def test_the_student_learns_from_the_teachers_trees_too(cli, encoder, no_figures
     taught = arcbias.open_run("taught").table("documents")["sentences"].item()
     material = arcbias.describe("student.model").material
     assert (
-        sum(each["sentences"] for each in material if each["role"] == "train") == 40 + taught > 150
+        sum(each["sentences"] for each in material if each["role"] == "train") == 40 + taught >= 160
     )
     assert arcbias.score("test.conllu", "student.conllu").las > 90

@@ -29,6 +29,8 @@ NUMBERS = ("sentence", "old_sentence", "parse_sentence")
 
 
 def takes_a_table(annotation):
+    if isinstance(annotation, str):
+        return "Source" in annotation
     origin = typing.get_origin(annotation)
     if origin is not None and origin.__name__ == "Callable":
         return False
@@ -89,6 +91,7 @@ def relabelled(words):
 
 CALLS = {
     "Model.parse": lambda words: model().parse(words),
+    "Model.pipe": lambda words: next(model().pipe([words])),
     "arc_table_of": treebank.arc_table_of,
     "as_text": lambda words: "".join(treebank.as_text(words)),
     "as_written": lambda words: treebank.as_written(words)[in_order(words)],
@@ -126,7 +129,7 @@ CALLS = {
     "write": written,
 }
 KEEP_A_WORDS_COLUMNS = {"Model.parse", "arc_table_of", "drop", "find_negations", "score"}
-KEEP_A_WORDS_COLUMNS |= {"simplify", "with_new_trees"}
+KEEP_A_WORDS_COLUMNS |= {"Model.pipe", "simplify", "with_new_trees"}
 REFUSALS = {"sentence_offsets": "the table's words are not in order"}
 """What a function may say in place of a result."""
 

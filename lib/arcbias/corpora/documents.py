@@ -41,8 +41,9 @@ class DocumentTable:
         parts = (pl.scan_parquet(each, glob=False, hive_partitioning=False) for each in self._files)
         try:
             schema = (table := pl.concat(parts, how="diagonal_relaxed")).collect_schema()
+            table.select(pl.all().null_count()).collect()
         except pl.exceptions.PolarsError as error:
-            cause = str(error).partition("\n")[0]
+            cause = " ".join(str(error).split())
             raise ArcbiasError(f"a column has other types in some files: {cause}") from None
         texts = {*_PLACE, *map(_name_of, self._texts)}
         names = (name for name, dtype in schema.items() if dtype == pl.String and name not in texts)
