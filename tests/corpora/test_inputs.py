@@ -5,11 +5,15 @@ import datetime
 import gzip
 import json
 import lzma
+import re
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 from unittest import mock
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -61,6 +65,75 @@ def test_each_format_gives_the_same_documents(annotate, model, name):
     assert run.table("arcs")[expected.columns].equals(expected)
 
 
+QUOTING = {"1": '"I will go, he said.', "2": '"No," she said.', "3": '"Yes."', "4": 'No."'}
+BARE = "id\tYear of birth\ttext\n" + "".join(f"{n}\t1\t{text}\n" for n, text in QUOTING.items())
+ONE_COLUMN = {"a.csv:2": "Dear Sir,", "a.csv:3": 'A "b",\nc', "a.csv:5": "Well, we; left."}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "keys", "texts"),
+    [
+        ("a.tsv", BARE, {}, QUOTING),
+        ("a.txt", BARE, {}, QUOTING),
+        (
+            "a.txt",
+            "id\ta\tb\tc\td\ttext\n1\t2\t3\t4\t5\tNo.\n2\t2\t3\t4\t5\tYes.\n",
+            {},
+            {"1": "No.", "2": "Yes."},
+        ),
+        ("a.csv", 'text\nDear Sir,\n"A ""b"",\nc"\nWell, we; left.\n', {}, ONE_COLUMN),
+        (
+            "a.txt",
+            "Anna\tHello there\nBob\tYes\n",
+            {"text_column": ""},
+            {"a.txt": "Anna\tHello there\nBob\tYes\n"},
+        ),
+        ("a.csv", "file,input_file,*,text\nx,y,z,No.\n", {}, {"a.csv:2": "No."}),
+    ],
+    ids=range(6),
+)
+def test_tables_as_people_save_them(annotate, name, content, keys, texts):
+    assert_holds_just(run := annotate(write(Path(name), content), **keys), texts)
+    assert not run.failed
+
+
+def test_no_row_passes_for_a_part_of_another(annotate):
+    rows = "".join(f"{n}\tShe slept.\n" for n in range(10, 4000))
+    files = (
+        write(
+            Path("a.tsv"), f'id\ttext\n{rows}1\t"I will go.\n2\tWe stayed.\n3\tNever."\n4\tNo.\n'
+        ),
+        write(Path("b.csv"), 'id,text\n5,"He said "no" and\nthen, he left\nfor good."\n6,Yes.\n'),
+        write(Path("c.txt"), "Anna\tHello there\nBob\tYes\n"),
+    )
+    run = annotate(*files)
+    assert run.table("documents")["document"][-3:].to_list() == ["3999", "4", "6"]
+    first, second, third = left_out(run)
+    assert re.fullmatch(r"a.tsv:3992: a quote starts a cell.*line 3994", first)
+    assert re.fullmatch(r"b.csv:2: not valid CSV.*to line 4", second)
+    assert "pass --text-column '' if it is plain text" in third
+
+
+def test_types_of_parquet_that_polars_lacks_become_text(annotate):
+    cells = {
+        "text": ["No."],
+        "sum": pa.array([Decimal("1.50")], pa.decimal256(50, 2)),
+        "time": pa.array([0], pa.timestamp("s", "+05:30")),
+    }
+    pq.write_table(pa.table(cells), "a.parquet")
+    total, time = annotate("a.parquet").table("documents")["sum", "time"].row(0)
+    assert (total, time[:16]) == ("1.50", "1970-01-01 05:30")
+
+
+def test_a_document_of_conllu_is_written_under_the_id_that_it_has(annotate):
+    text = ("# newdoc id = a\n# newdoc title = T\n" + sentence([0])) * 2
+    file = write(Path("a.conllu"), text)
+    assert annotate(file).table("documents")["document"].to_list() == ["a"]
+    assert annotate(file, id_column="").table("arcs")["comments"].to_list() == [
+        f"# newdoc id = a.conllu:{line}\n# newdoc title = T" for line in (1, 5)
+    ]
+
+
 def test_parquet_keeps_its_types_and_a_pipe_is_a_file(annotate, model_file):
     day = datetime.date(2001, 2, 3)
     table = pl.DataFrame(ROWS).with_columns(day=day, tags=["a"], code=pl.lit("12"), words=5)
@@ -84,6 +157,7 @@ def test_parquet_keeps_its_types_and_a_pipe_is_a_file(annotate, model_file):
         "annotate", model_file, "-", "--out", "piped", "--no-report", input=as_csv(ROWS[::2])
     )
     assert piped.returncode == 0, piped.stderr
+    assert Path("piped/documents.parquet").stat().st_mode & 0o777 == 0o600
     assert_holds_just(arcbias.open_run("piped"), {each["id"]: each["text"] for each in ROWS[::2]})
 
 
@@ -126,7 +200,7 @@ def test_a_folder_of_texts(annotate):
     for name, text in texts.items():
         write(Path("texts", name), gzip.compress(text.encode()) if "gz" in name else text)
     write(Path("texts/1990/a.txt"), b"\xef\xbb\xbfShe slept.\r\n")
-    for name in ("README.md", ".hidden", ".git/HEAD"):
+    for name in ("README.md", ".hidden", ".git/HEAD", "c.md~"):
         write(Path("texts", name), "No document.")
     Path("texts/loop").symlink_to(Path("texts").absolute())
     Path("texts/twin.txt").symlink_to("c.md")
@@ -180,8 +254,8 @@ def test_bad_records_are_named_and_the_rest_is_done(cli, model_file, no_figures)
         "b.csv:4: has 1 cell, and the header has 2",
         "b.csv:5: not valid CSV",
         "b.csv:6: has 3 cells",
-        "b.csv:8: not valid CSV: unexpected end of data. A cell with a quote in it must stand in"
-        " quotes; it goes on to line 9",
+        "b.csv:8: not valid CSV: unexpected end of data. A quote in a cell must be doubled; it goes"
+        " on to line 9",
         "c.jsonl.gz:None: gzip stream ends early",
         "d.pdf:None: is no plain text",
         "e.txt:2: byte 0xE9",

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.tools.annotate import running, shards
+from arcbias.tools.annotate import assembly, running, shards
 from tests.corpora.support import assert_holds_just, assert_same_tables, corpus, prose, records
 from tests.support import COUNTS, sentence, write
 
@@ -42,7 +42,8 @@ def test_scan_sql_search_and_sentences_take_it(annotate, cli, no_figures):
     )
     expected = dict(arcs.filter(deprel="nsubj").group_by(pl.col("year").cast(str)).len().rows())
     assert len(run.manifest["parts"]) > 3
-    for key in ("year", "meta.year"):
+    assert arcbias.count(run, SUBJECTS, "file")["key"].item() == "corpus.jsonl"
+    for key in ("year", "Year", "meta.year"):
         assert dict(arcbias.count("run", SUBJECTS, key)["key", "count"].rows()) == expected
     query = """SELECT year, count(*) FROM arcs JOIN documents USING (document)
         WHERE deprel = 'nsubj' GROUP BY year"""
@@ -149,15 +150,34 @@ def test_other_options_parse_again_and_other_inputs_or_models_move_the_old_aside
 ):
     first, second = corpus(records([1]), "a.jsonl"), corpus(records([2]), "b.jsonl")
     annotate(first)
-    assert annotate(first, by_line=True).table("documents")["sentences"].to_list() == [1]
     annotate(first, second)
     assert not Path("run.1").exists()
     annotate(second)
     assert len(arcbias.open_run("run.1").table("documents")) == 2
+    assert annotate(second, by_line=True).table("documents")["sentences"].to_list() == [1]
     other = arcbias.train(model_file.with_suffix(".conllu"), COUNTS, tagging="predicted")
     run = arcbias.annotate(other, second, "run", report=False)
     assert "confidence" not in run.table("arcs")
-    assert "confidence" in arcbias.open_run("run.2").table("arcs")
+    assert [arcbias.open_run(f"run.{n}").job["by_line"] for n in (2, 3)] == [False, True]
+
+
+def test_documents_that_can_no_longer_be_read_keep_their_parses(annotate):
+    files = corpus(records([1]), "in/a.jsonl"), corpus(records([2, 3]), "in/b.jsonl")
+    annotate("in")
+    write(files[1], files[1].read_text() + "not JSON\n")
+    assert annotate("in").failed
+    assert not Path("run.1").exists()
+    write(files[1], b"\xff")
+    assert [
+        len(each.table("documents")) for each in (annotate("in"), arcbias.open_run("run.1"))
+    ] == [1, 3]
+
+
+def test_a_repeated_text_is_taken_from_the_shard_that_is_read_anyway(annotate):
+    rows = [each for row in records(range(40), 2) for each in (row, {"text": "Yes!"})]
+    with mock.patch.object(assembly, "write_part", wraps=assembly.write_part) as write_part:
+        annotate(corpus(rows))
+    assert [len(each.args[1]) for each in write_part.call_args_list][:5] == [1] * 5
 
 
 def test_two_annotations_of_the_same_size_are_not_taken_for_the_same(annotate):

@@ -12,7 +12,7 @@ import polars as pl
 from arcbias._core.cache.home import cache_home, created, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
-from arcbias.corpora.documents import columns_of_documents, with_documents
+from arcbias.corpora.documents import with_documents
 from arcbias.engine.corpus_tables import treebanks_table
 from arcbias.engine.given import as_path, is_table
 from arcbias.releases.addresses import Download
@@ -92,14 +92,11 @@ class _Stored(Trees):
     def pieces(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         if "arcs" not in self.stored or self.arcs().head(1).collect().is_empty():
             raise ArcbiasError("this run holds no trees")
-        arcs, documents = self.arcs(), columns_of_documents(self.stored, columns)
-        wanted = (
-            [*columns, *(documents.columns if documents is not None else ())] if columns else None
-        )
-        arcs = arcs.select(pl.selectors.by_name({*wanted}, require_all=False)) if wanted else arcs
+        arcs = self.arcs()
+        arcs = arcs.select(pl.selectors.by_name({*columns}, require_all=False)) if columns else arcs
         # Another program may have edited the file, and kept its mark.
         pieces = map(with_sound_trees, whole_sentences(arcs.collect_batches(chunk_size=PIECE)))
-        return (with_documents(each, documents) for each in pieces)
+        return with_documents(pieces, self.stored, columns)
 
     def arcs(self) -> pl.LazyFrame:
         return self.stored["arcs"]

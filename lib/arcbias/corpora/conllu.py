@@ -10,7 +10,8 @@ from arcbias.treebank import documents
 from arcbias.treebank.documents import Passage, passages_of
 from arcbias.treebank.lines import DECLARATION
 
-_NEW_DOCUMENT = re.compile(r"#[ \t]*newdoc\b(?:[ \t]+id[ \t]*=(.*))?")
+NEW_DOCUMENT = r"#[ \t]*newdoc(?:[ \t]+id[ \t]*=(.*))?[ \t]*$"
+_NEW_DOCUMENT = re.compile(NEW_DOCUMENT, re.MULTILINE)
 _DECLARED = re.compile(f"(?m){DECLARATION}.*\n")
 _BLANK_LINE = re.compile(r'\n[\t ,;"]*\n')
 

@@ -1,6 +1,7 @@
 """The table of a corpus's documents, with the other cells that their records have."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -64,37 +65,42 @@ class DocumentTable:
         return [pl.Series(name, [own.get(name) for own in cells], pl.String) for name in names]
 
 
-def columns_of_documents(
-    tables: Mapping[str, pl.LazyFrame], wanted: Collection[str] | None = None
-) -> pl.DataFrame | None:
-    """`document`, and those of its columns that are wanted beside a run's arcs. None if none is.
+def with_documents(
+    pieces: Iterable[pl.DataFrame],
+    tables: Mapping[str, pl.LazyFrame],
+    wanted: Collection[str] | None = None,
+) -> Iterator[pl.DataFrame]:
+    """All of a run's arcs, in order, with the `wanted` columns of any documents that it has.
 
-    One whose name the arcs have too gets `document_` in front.
+    Those are found whatever their case. One whose name the arcs have too gets `document_` in front.
     """
     taken = tables["arcs"].collect_schema()
-    if DOCUMENT not in taken or "documents" not in tables:
-        return None
-    own = (name for name in tables["documents"].collect_schema() if name not in _PLACE)
+    own = (
+        tables["documents"].collect_schema() if DOCUMENT in taken and "documents" in tables else {}
+    )
     names = {f"{DOCUMENT}_{name}" if name in taken else name: name for name in own}
-    chosen = {
-        new: old for new, old in names.items() if (new in wanted if wanted else old not in SIZES)
-    }
-    columns = (pl.col(old).alias(new) for new, old in chosen.items())
-    return tables["documents"].select(DOCUMENT, *columns).collect() if chosen else None
-
-
-def with_documents(words: pl.DataFrame, documents: pl.DataFrame | None) -> pl.DataFrame:
-    if documents is None:
-        return words
-    stretches = words[DOCUMENT].rle().struct.unnest().rename({"value": DOCUMENT})
-    cells = stretches.select(DOCUMENT).join(documents, DOCUMENT, "left", maintain_order="left")
-    rows = np.arange(len(stretches)).repeat(stretches["len"].to_numpy())
-    return words.with_columns(cells.drop(DOCUMENT)[rows].get_columns())
+    if wanted is None:
+        chosen = {new: old for new, old in names.items() if old not in (*_PLACE, *SIZES)}
+    else:
+        names = {new.casefold(): old for new, old in names.items()} | names
+        found = {each: names.get(each) or names.get(each.casefold()) for each in wanted}
+        chosen = {new: old for new, old in found.items() if old and new not in taken}
+    if not chosen:
+        yield from pieces
+        return
+    cells = (
+        tables["documents"].select(pl.col(old).alias(new) for new, old in chosen.items()).collect()
+    )
+    ends, done = tables["documents"].select("words").collect()["words"].cum_sum().to_numpy(), 0
+    for words in pieces:
+        rows = ends.searchsorted(np.arange(done, done := done + len(words)), "right")
+        yield words.hstack(cells[rows])
 
 
 def _name_of(name: str) -> str:
     """Polars takes a name between `^` and `$` for a pattern, and `*` for all."""
-    return f"input_{name}" if name in (*_PLACE, *SIZES) or name.startswith(("^", "*")) else name
+    bare = re.sub("^(input_)*", "", name)
+    return f"input_{name}" if bare in (*_PLACE, *SIZES) or bare.startswith(("^", "*")) else name
 
 
 def _typed(table: pl.LazyFrame, name: str) -> pl.Expr:

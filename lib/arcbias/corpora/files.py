@@ -85,7 +85,7 @@ def _files_in(
     for entry in entries:
         path, parts = folder / entry.name, (*above, entry.name)
         own = path.resolve() if entry.is_symlink() else place / entry.name
-        if entry.name.startswith((".", "__MACOSX")) or own in unwanted:
+        if entry.name.startswith((".", "__MACOSX")) or entry.name.endswith("~") or own in unwanted:
             continue
         if entry.is_dir():
             yield from () if is_result(path) else _files_in(path, own, unwanted, is_result, parts)

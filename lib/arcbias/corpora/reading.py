@@ -9,10 +9,11 @@ from typing import NamedTuple
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias._core.text import Peeked, peeked, text_blocks
 from arcbias.corpora.conllu import passages_of_conllu
+from arcbias.corpora.delimited import separator_in
 from arcbias.corpora.files import CorpusFile
 from arcbias.corpora.records import Cells, Columns, records_in
 from arcbias.treebank.documents import Passage, passages_of, surest_end
-from arcbias.treebank.plain import Format, format_of, passages_in
+from arcbias.treebank.plain import Format, format_by_name, format_of, passages_in
 
 _NOT_READ = {
     **dict.fromkeys((".htm", ".html", ".xml", ".rtf"), "has markup; save its text as plain text"),
@@ -41,7 +42,7 @@ class Document(NamedTuple):
     kind: Kind
     cells: Cells
     is_marked: bool = False
-    """Whether it has its own `# newdoc`."""
+    """Whether its own `# newdoc` names it."""
 
 
 class Entry(NamedTuple):
@@ -97,7 +98,7 @@ class CorpusReader:
         ):
             raise TreebankError(file.path, None, cause)
         with peeked(file.path) as own:
-            kind = format_of(own, self.encoding)
+            kind = self._format_of(own)
             if kind == Format.TEXT:
                 folder = file.name.rpartition("/")[0]
                 document = Document(
@@ -109,6 +110,24 @@ class CorpusReader:
                 yield from self._sentences(own, file.name)
             else:
                 yield from self._records(own, file.name, kind)
+
+    def _format_of(self, file: Peeked) -> Format:
+        """Where a file's name says nothing, a header with the column of texts makes it a table."""
+        if format_by_name(file.path):
+            return format_of(file, self.encoding)
+        if not self.columns.text:
+            return Format.TEXT
+        header = "".join(file.first_lines(self.encoding)[:1]).casefold()
+        names = [each.strip(' "') for each in header.split(separator_in(header))]
+        if len(names) > 1 and self.columns.text.casefold() in names and header[0] not in "[{#":
+            return Format.CSV
+        if (kind := format_of(file, self.encoding)) == Format.CSV:
+            cause = (
+                f"looks like a table, and has no column {self.columns.text!r}. Name one with"
+                " --text-column, or pass --text-column '' if it is plain text"
+            )
+            raise TreebankError(file.path, 1, cause)
+        return kind
 
     def _records(self, file: Peeked, name: str, kind: Format) -> Iterator[Entry | TreebankError]:
         for record in records_in(file, kind, self.encoding, self.columns):
@@ -129,7 +148,7 @@ class CorpusReader:
             if document is None or document.line != start.line:
                 own = start.name if self.columns.name != "" else None
                 own = own or (f"{name}:{start.line}" if start.is_marked else name)
-                document = Document(own, name, start.line, Kind.CONLLU, {}, start.is_marked)
+                document = Document(own, name, start.line, Kind.CONLLU, {}, own == start.name)
             yield Entry(document, passage, declaration)
 
 

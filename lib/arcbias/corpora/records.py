@@ -1,21 +1,21 @@
 """Read the records of JSON, CSV or Parquet. One that is at fault does not stop the others."""
 
-import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from itertools import count
 from typing import Any, NamedTuple
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from arcbias._core.errors import TreebankError, counted, listed
 from arcbias._core.text import Peeked, check_decoded, decoded, opened, text_blocks
+from arcbias.corpora.delimited import rows_in
 from arcbias.treebank.plain import Format
 
-_SEPARATORS = ",;\t"
-_LONGEST_CELL, _ROWS_AT_ONCE, _MOST_NAMED = (1 << 31) - 1, 512, 12
+_ROWS_AT_ONCE, _MOST_NAMED = 512, 12
 
 
 class Literal(str):
@@ -125,32 +125,24 @@ def _as_json(value: Any) -> str:
 
 
 def _csv(file: Peeked, encoding: str, columns: Columns) -> Iterator[Record | TreebankError]:
-    csv.field_size_limit(_LONGEST_CELL)
-    with decoded(file, encoding, newline="") as lines:
-        start = [lines.readline().removeprefix("\ufeff")]
-        if said := re.fullmatch(r"sep=(.)\s*", start[0]):
-            start = ["", lines.readline()]
-        check_decoded(start[-1], file.path, len(start), encoding)
-        separator = said[1] if said else max(_SEPARATORS, key=re.sub('".*?"', "", start[0]).count)
-        reader = csv.reader(chain(start, lines), delimiter=separator, strict=True)
+    names = None
+    for first, last, cells, fault in rows_in(file, encoding):
         try:
-            names = _distinct(next(filter(None, reader), []))
-            columns.among(names)
-        except (ValueError, csv.Error) as error:
-            raise _fault(file, len(start), error) from None
-        while True:
-            line = reader.line_num + 1
-            try:
-                if (cells := next(reader, None)) is None:
-                    return
-                if any(cells):
-                    check_decoded("".join(cells), file.path, line, encoding)
-                    yield _csv_record(line, names, cells, columns)
-            except UnicodeError:
-                raise
-            except (ValueError, csv.Error) as error:
-                span = f"; it goes on to line {reader.line_num}" * (reader.line_num > line)
-                yield TreebankError(file.path, line, _fault(file, line, error).cause + span)
+            if fault:
+                raise ValueError(fault)
+            check_decoded("".join(cells), file.path, first, encoding)
+            if names is None:
+                columns.among(header := _distinct(cells))
+                names = header
+            else:
+                yield _csv_record(first, names, cells, columns)
+        except ValueError as error:
+            cause = _fault(file, first, error).cause + f"; it goes on to line {last}" * (
+                last > first
+            )
+            if names is None:
+                raise TreebankError(file.path, first, cause) from None
+            yield TreebankError(file.path, first, cause)
 
 
 def _csv_record(line: int, names: list[str], cells: list[str], columns: Columns) -> Record:
@@ -171,9 +163,6 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 
 def _parquet(file: Peeked, columns: Columns) -> Iterator[Record | TreebankError]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     line = count(1)
     try:
         with opened(file) as stream:
@@ -181,7 +170,10 @@ def _parquet(file: Peeked, columns: Columns) -> Iterator[Record | TreebankError]
             source = file.path if is_plain else io.BytesIO(stream.read())
         with pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as content:
             names = [*filter(None, columns.among(content.schema_arrow.names))]
-            for table in map(pl.DataFrame, content.iter_batches(_ROWS_AT_ONCE)):
+            schema = pa.schema(map(_as_polars_takes_it, content.schema_arrow))
+            for table in (
+                pl.DataFrame(each.cast(schema)) for each in content.iter_batches(_ROWS_AT_ONCE)
+            ):
                 others = table.drop(names)
                 own = table.select(pl.selectors.by_name(names).cast(pl.String))
                 for number, values in enumerate(own.iter_rows(named=True)):
@@ -195,6 +187,12 @@ def _parquet(file: Peeked, columns: Columns) -> Iterator[Record | TreebankError]
         raise TreebankError(file.path, None, cause) from None
     except ValueError as error:
         raise _fault(file, None, error) from None
+
+
+def _as_polars_takes_it(column: Any) -> Any:
+    """Polars has no such long decimals, and no time zone that is an offset."""
+    is_odd = re.match(r"decimal256|timestamp.*tz=[+-]", str(column.type))
+    return column.with_type(pa.string()) if is_odd else column
 
 
 def _record(line: int, values: dict[str, str | None], columns: Columns) -> Record:
@@ -216,8 +214,6 @@ def _fault(file: Peeked, line: int | None, error: BaseException) -> TreebankErro
             return error
         case json.JSONDecodeError():
             cause = f"not valid JSON: {error.msg}, column {error.colno}"
-        case csv.Error():
-            cause = f"not valid CSV: {error}. A cell with a quote in it must stand in quotes"
         case UnicodeEncodeError():
             cause = f"has {error.object[error.start]!a}, which is half of a character"
         case RecursionError():

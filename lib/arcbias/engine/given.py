@@ -10,7 +10,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import is_stream
-from arcbias.corpora.documents import columns_of_documents, with_documents
+from arcbias.corpora.documents import with_documents
 from arcbias.engine.stored_run import StoredRun
 from arcbias.releases.given import stored_split, stored_stream, stored_treebanks
 from arcbias.runtime.manifest import is_run
@@ -52,7 +52,7 @@ def _trees_of(run: StoredRun) -> pl.DataFrame:
     if "arcs" not in tables:
         raise ArcbiasError(f"the run in {run.folder} holds no trees")
     run.check_fits_in_memory()
-    return arc_table_of(with_documents(tables["arcs"].collect(), columns_of_documents(tables)))
+    return arc_table_of(next(with_documents([tables["arcs"].collect()], tables)))
 
 
 def is_table(given: Any) -> bool:

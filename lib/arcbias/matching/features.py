@@ -126,7 +126,10 @@ def _meta(forest: Forest, key: str) -> pl.Series:
     said = _of_sentences(forest, "comments").str.extract(line)
     if key == "sent_id":
         return _of_sentences(forest, key)
-    column = next((each for each in _names_of_columns(key) if each in forest.words), None)
+    names = {each.casefold(): each for each in forest.words.columns if each not in ARC_SCHEMA}
+    names |= {each: each for each in forest.words.columns}
+    spellings = (names.get(each) or names.get(each.casefold()) for each in _names_of_columns(key))
+    column = next(filter(None, spellings), None)
     is_own = column is not None and column not in ARC_SCHEMA
     return said.fill_null(_of_sentences(forest, str(column))) if is_own else said
 

@@ -257,9 +257,13 @@ class _Reader:
 
     def _column(self, written: Token) -> r.FirstPresent:
         """A bare name is short for `meta.NAME`, unless it is that of a node or a word's feature."""
+        if written in (*self._nodes, *self._edges, *FIELDS) or is_of_feats(written):
+            cause = (
+                "a key names a node and its feature, as X.upos does. For a comment or a column,"
+                f" write meta.{written}"
+            )
+            raise self.text.mistake(written, cause)
         name = written.strip('"')
-        if name in (*self._nodes, *self._edges, *FIELDS) or is_of_feats(name):
-            raise self.text.mistake(written, "a key names a node and its feature, as X.upos does")
         self._noted(r.Has(r.META + name))
         return r.FirstPresent((r.Attribute(r.SENTENCE, r.META + name),))
 

@@ -69,12 +69,16 @@ def is_plain_text(file: Peeked, encoding: str) -> bool:
     return kind == Format.TEXT
 
 
+def format_by_name(path: Path) -> Format | None:
+    if stem_of(path) != path.name:
+        return Format.CONLLU
+    return next(filter(None, (_BY_SUFFIX.get(each.lower()) for each in path.suffixes[-2:])), None)
+
+
 def format_of(file: Peeked, encoding: str) -> Format:
     """By its name or, if that says nothing, by its first lines."""
-    if stem_of(file.path) != file.path.name:
-        return Format.CONLLU
-    suffixes = [each.lower() for each in file.path.suffixes[-2:]]
-    named = next(filter(None, map(_BY_SUFFIX.get, suffixes)), None)
+    if (named := format_by_name(file.path)) == Format.CONLLU:
+        return named
     if named == Format.PARQUET or file.start.startswith(b"PAR1\x15"):
         return Format.PARQUET
     lines = file.first_lines(encoding)

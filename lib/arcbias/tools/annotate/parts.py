@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Offsets
+from arcbias.corpora.conllu import NEW_DOCUMENT
 from arcbias.corpora.reading import Kind
 from arcbias.runtime.folder import store_table
 from arcbias.runtime.inputs import scan_file
@@ -98,7 +99,11 @@ def _named(sentences: pl.DataFrame, first_sentence: int) -> pl.DataFrame:
     is_ours = pl.col("kind") != Kind.CONLLU
     number = (pl.int_range(pl.len()) + first_sentence + 1).cast(pl.String)
     newdoc = pl.when("is_first").then("newdoc")
-    rest = _comments.str.replace(r"\A# newdoc.*\n?", "").replace("", None)
+    rest = (
+        _comments.str.replace(rf"(?m)^{NEW_DOCUMENT}\n?", "")
+        .str.strip_suffix("\n")
+        .replace("", None)
+    )
     rest = pl.when(newdoc.is_null()).then(_comments).otherwise(rest)
     renamed = rest.str.replace(r"# sent_id = \S+", "# sent_id = " + number)
     comments = newdoc, pl.when(is_ours).then(renamed).otherwise(rest)

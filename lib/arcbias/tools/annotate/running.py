@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from distributed import KilledWorker
 
 from arcbias._core.cache.home import created
@@ -18,6 +19,7 @@ from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import REPORT
 from arcbias._core.progress import show_progress
 from arcbias._core.storage import public_name
+from arcbias._core.text import is_stream
 from arcbias.corpora.files import corpus_files, corpus_name
 from arcbias.corpora.reading import CorpusReader
 from arcbias.corpora.records import Columns
@@ -27,6 +29,7 @@ from arcbias.pipeline.model import Model
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
 from arcbias.runtime.folder import RunFolder
+from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import PAGE, is_run, own_manifest, place_digest, table_file
 from arcbias.runtime.runner import cause_of_death
 from arcbias.runtime.versions import refuse_edited_code, versions
@@ -36,6 +39,7 @@ from arcbias.tools.annotate.job import NAME, Options, Work
 from arcbias.tools.annotate.plan import Plan, planned
 from arcbias.tools.annotate.shards import parse_shard
 from arcbias.tools.annotate.store import INDEX, Store
+from arcbias.treebank.arcs import DOCUMENT
 
 _MOST_INPUTS_NAMED = 10
 
@@ -76,8 +80,15 @@ def annotate_corpus(
         digests, details = _assembled(assembly, earlier.get("parts", {}), workers)
         places = sorted(place_digest(str(each)) for each in inputs)
         manifest = {"started": began, "finished": now(), **provenance, **details, "places": places}
-        folder.restrict([*(each.path for each in files), *sources])
-        _spare(folder, earlier, manifest)
+        # Nothing says who may read what comes through a pipe.
+        (private := scratch / "private").touch(0o600)
+        origins = (
+            private if is_stream(each.path) and not each.path.is_file() else each.path
+            for each in files
+        )
+        folder.restrict([*origins, *sources])
+        if cause := _why_to_spare(folder, earlier, manifest, plan):
+            log.info("Moved the earlier results, %s, to %s", cause, folder.move_aside())
         folder.commit(digests, manifest)
         store.clear()
 
@@ -193,11 +204,22 @@ def _provenance(model: Model, inputs: Sequence[Path], work: Work) -> dict[str, A
     }
 
 
-def _spare(folder: RunFolder, earlier: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    """Earlier results are replaced only by the same model's, for inputs that include theirs."""
+def _why_to_spare(
+    folder: RunFolder, earlier: Mapping[str, Any], new: Mapping[str, Any], plan: Plan
+) -> str | None:
+    """Parses take hours, so they are replaced only as their documents are edited or removed."""
     if not earlier.get("complete"):
-        return
-    is_same_model = earlier["model"]["sha256"] == new["model"]["sha256"]
-    if not is_same_model or not {*earlier["places"]} <= {*new["places"]}:
-        cause = "another model" if not is_same_model else "other inputs"
-        log.info("Moved the earlier results, for %s, to %s", cause, folder.move_aside())
+        return None
+    if earlier["model"]["sha256"] != new["model"]["sha256"]:
+        return "for another model"
+    if earlier["job"] | {"inputs": None} != new["job"] | {"inputs": None}:
+        return "for other options"
+    if not {*earlier["places"]} <= {*new["places"]}:
+        return "for other inputs"
+    tables = [each / table_file("documents") for each in (folder.path, folder.staging)]
+    if plan.faults and tables[0].exists():
+        faulty = pl.col("file").is_in(list({each.file for each in plan.faults}))
+        before, after = (scan_file(each).filter(faulty).select(DOCUMENT) for each in tables)
+        if not before.join(after, DOCUMENT, "anti").head(1).collect().is_empty():
+            return "which have documents that could not be read now"
+    return None

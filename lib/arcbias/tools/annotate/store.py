@@ -43,18 +43,25 @@ def kept_columns(has_confidence: bool) -> pl.Schema:
 class Index:
     def __init__(self, tables: Iterable[pl.LazyFrame]) -> None:
         rows = pl.concat([pl.LazyFrame(schema=SCHEMA), *tables])
-        self._rows = rows.sort("key", maintain_order=True).collect().rechunk()
+        self._rows = rows.collect().rechunk()
+        self._order = self._rows.select(pl.arg_sort_by("key", maintain_order=True)).to_series()
+        self._keys = self._rows["key"][self._order]
+        files = self._rows["source"].rle().struct.unnest()
+        ends = zip(files["value"], files["len"], files["len"].cum_sum(), strict=True)
+        self._spans = {name: (end - size, size) for name, size, end in ends}
 
     def has(self, keys: pl.Series) -> pl.Series:
-        return self.rows_of(keys)["key"].eq_missing(keys)
+        return self._keys.search_sorted(keys, "right") > self._keys.search_sorted(keys, "left")
 
     def rows_of(self, keys: pl.Series) -> pl.DataFrame:
-        """For each key that it has, the first."""
-        if self._rows.is_empty():
-            return self._rows.clear(len(keys))
-        return self._rows[
-            self._rows["key"].search_sorted(keys, "left").clip(0, len(self._rows) - 1)
-        ]
+        """For keys that it has. A text in several files comes from one that is read anyway."""
+        first, end = (self._keys.search_sorted(keys, side) for side in ("left", "right"))
+        found = self._rows[self._order[first]]
+        needed = found.filter(end - first == 1)["source"].unique(maintain_order=True)
+        near = pl.concat([*(self._rows.slice(*self._spans[each]) for each in needed), found])
+        return keys.to_frame("key").join(
+            near.unique("key", keep="first"), "key", maintain_order="left"
+        )
 
 
 class Store:
