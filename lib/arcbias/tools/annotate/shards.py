@@ -16,7 +16,7 @@ from arcbias.runtime.inputs import scan_file
 from arcbias.tools.annotate.job import Work
 from arcbias.tools.annotate.store import FAULTS, keep, kept_columns
 from arcbias.treebank.cutting import cut_up, without_arcs
-from arcbias.treebank.documents import Passage, in_batches
+from arcbias.treebank.documents import Passage
 from arcbias.treebank.lines import DECLARATION
 from arcbias.treebank.reader import read_lines
 from arcbias.treebank.surface import STARTS_TOKEN, attribute
@@ -24,7 +24,6 @@ from arcbias.treebank.surface import STARTS_TOKEN, attribute
 Content = dict[str, Any]
 """A row of a shard."""
 _PASSAGE = "the passage"
-_CHARACTERS_AT_ONCE = 400_000
 _BEARS_ON_OTHERS = re.compile(r'global\.columns|""""|\n"|\n#.*\s*\Z')
 """CoNLL-U that names its columns, is quoted, or ends in a comment that the next word would get."""
 
@@ -47,6 +46,8 @@ def parse_shard(work: Work, shard: Path, folder: Path) -> int:
 
 
 def _batches(passages: list[Content], work: Work) -> Iterator[list[Content]]:
+    """As large as can be, since much of the work is done once for each different word."""
+
     def kind_of(each: Content) -> object:
         if each["kind"] != Kind.CONLLU:
             return None
@@ -54,9 +55,7 @@ def _batches(passages: list[Content], work: Work) -> Iterator[list[Content]]:
         is_alone = work.options.treatment == "keep" or _BEARS_ON_OTHERS.search(each["text"])
         return id(each) if is_alone else each["declaration"]
 
-    for kind, group in groupby(passages, kind_of):
-        size = _CHARACTERS_AT_ONCE * (1 if kind is None else 10)
-        yield from in_batches(((each, len(each["text"])) for each in group), size)
+    return (list(group) for _, group in groupby(passages, kind_of))
 
 
 def _sound(batch: list[Content], work: Work) -> Iterator[Parsed]:
