@@ -10,7 +10,8 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.tools.annotate import assembly, running, shards
+from arcbias.runtime.workers import Call
+from arcbias.tools.annotate import running, shards
 from tests.corpora.support import assert_holds_just, assert_same_tables, corpus, prose, records
 from tests.support import COUNTS, sentence, write
 
@@ -113,7 +114,7 @@ def test_conllu_that_has_moved_gets_its_new_lines_and_names(annotate):
 
 
 def test_a_stopped_run_goes_on_with_the_shards_that_are_missing(annotate, parsed_texts):
-    file, own, calls = corpus(rows := records(range(40), 2)), running.parse_shard, []
+    file, own, calls = corpus(rows := records(range(40), 2)), running.make_part, []
 
     def stopping(*arguments):
         if len(calls) == 3:
@@ -121,7 +122,7 @@ def test_a_stopped_run_goes_on_with_the_shards_that_are_missing(annotate, parsed
         calls.append(own(*arguments))
         return calls[-1]
 
-    with mock.patch.object(running, "parse_shard", stopping), pytest.raises(KeyboardInterrupt):
+    with mock.patch.object(running, "make_part", stopping), pytest.raises(KeyboardInterrupt):
         annotate(file)
     with pytest.raises(arcbias.ArcbiasError, match="not a run folder"):
         arcbias.open_run("run")
@@ -173,11 +174,21 @@ def test_documents_that_can_no_longer_be_read_keep_their_parses(annotate):
     ] == [1, 3]
 
 
-def test_a_repeated_text_is_taken_from_the_shard_that_is_read_anyway(annotate):
-    rows = [each for row in records(range(40), 2) for each in (row, {"text": "Yes!"})]
-    with mock.patch.object(assembly, "write_part", wraps=assembly.write_part) as write_part:
-        annotate(corpus(rows))
-    assert [len(each.args[1]) for each in write_part.call_args_list][:5] == [1] * 5
+def test_a_repeated_text_is_taken_from_the_part_that_is_read_anyway(annotate):
+    annotate(
+        corpus(rows := [each for row in records(range(40), 2) for each in (row, {"text": "Yes!"})])
+    )
+    with mock.patch.object(running, "make_part", wraps=running.make_part) as make_part:
+        annotate(corpus([{"text": "No!"}, *rows]))
+    assert max(len(each.args[3].sources) for each in make_part.call_args_list) <= 2
+
+
+def test_shards_in_any_order_give_the_same_tables(annotate, monkeypatch):
+    run = annotate(file := corpus(records(range(20))))
+    monkeypatch.setattr(
+        running, "Call", lambda function, priority: Call(function, priority=-priority)
+    )
+    assert_same_tables(run, annotate(file, out="backwards"))
 
 
 def test_two_annotations_of_the_same_size_are_not_taken_for_the_same(annotate):
@@ -199,7 +210,7 @@ def test_a_private_corpus_leaves_no_readable_copy(cli, model_file, monkeypatch, 
     monkeypatch.setattr(tempfile, "tempdir", None)
     corpus(records(range(9)), "in/open.jsonl")
     write(Path("in/secret.txt"), "Xyzzy slept.").chmod(0o600)
-    seen, own = [], running.Assembly.tables
+    seen, own = [], running.staged
 
     def open_files():
         def is_open(path):
@@ -214,7 +225,7 @@ def test_a_private_corpus_leaves_no_readable_copy(cli, model_file, monkeypatch, 
         seen.append(open_files())
         return own(*arguments)
 
-    monkeypatch.setattr(running.Assembly, "tables", tables)
+    monkeypatch.setattr(running, "staged", tables)
     result = cli("annotate", model_file, "in", "--out", "run", "--cache", "cache", "--workers", "2")
     assert result.code == 0, result.err
     assert [{each for each in own if "CACHEDIR" not in each} for own in (*seen, open_files())] == [

@@ -239,6 +239,12 @@ class Model:
             for part in self.parts:
                 _ = part.opened
 
+    def check_words(self, words: pl.DataFrame) -> None:
+        self.parser.check_input(words)
+        if not self.is_tagging:
+            check_sentences_tagged(words, self.parser.needed_tags)
+            check_tags(words, self.tags)
+
     def check_confidence(self) -> None:
         if not self.parser.gives_confidence:
             raise ArcbiasError(f"the parser {self.parser.kind} does not say how sure it is")
@@ -249,22 +255,34 @@ class Model:
             )
 
     def parsing(
-        self,
-        single_root: bool | None,
-        treatment: Treatment = "replace",
-        confidence: bool = False,
-        says: bool = True,
+        self, single_root: bool | None, treatment: Treatment = "replace", confidence: bool = False
     ) -> Callable[[pl.DataFrame], pl.DataFrame]:
         """What parses the checked pieces of one input, one after the other."""
-        names = ANNOTATION if self.is_tagging else ARCS
-        annotation = GivenCells(names, treatment, self.roots, self._is_single(single_root), says)
+        given = self.given_cells(single_root, treatment)
+        return lambda words: self.refilled(words, single_root, confidence, given.that_stay(words))
 
-        def parse(words: pl.DataFrame) -> pl.DataFrame:
-            given = annotation.that_stay(words)
-            bare = cleared(words, (name for name in names if name not in self.writes), given)
-            return self.filled(bare, single_root, confidence, given)
+    def given_cells(
+        self, single_root: bool | None, treatment: Treatment, says: bool = True
+    ) -> GivenCells:
+        return GivenCells(
+            self._annotation, treatment, self.roots, self._is_single(single_root), says
+        )
 
-        return parse
+    @property
+    def _annotation(self) -> Sequence[str]:
+        """The columns whose cells in the input do not simply stay."""
+        return ANNOTATION if self.is_tagging else ARCS
+
+    def refilled(
+        self,
+        words: pl.DataFrame,
+        single_root: bool | None,
+        confidence: bool,
+        given: Sequence[pl.Series],
+    ) -> pl.DataFrame:
+        """Of the words' own annotation, just what is `given` stays."""
+        bare = cleared(words, (name for name in self._annotation if name not in self.writes), given)
+        return self.filled(bare, single_root, confidence, given)
 
     def filled(
         self,
@@ -293,10 +311,7 @@ class Model:
         asks_sureness: bool = False,
     ) -> pl.DataFrame:
         """For a table that has been checked: the columns that the parts read and write."""
-        self.parser.check_input(words)
-        if not self.is_tagging:
-            check_sentences_tagged(words, self.parser.needed_tags)
-            check_tags(words, self.tags)
+        self.check_words(words)
         read = "id", *(["form"] if self.is_tagging else COLUMNS), VECTORS
         asked = [pl.Series(CONFIDENCE).extend_constant(None, len(words))] if asks_sureness else []
         words = pl.DataFrame([*(words[name] for name in read if name in words), *given, *asked])

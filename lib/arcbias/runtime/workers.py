@@ -60,8 +60,13 @@ class ThisThread:
             name: Node(name, call.function, *map(TaskRef, call.after))
             for name, call in calls.items()
         }
-        after_each = (None, None, None, lambda name, result, *_: report(name, result), None)
-        get_sync(nodes, list(nodes), callbacks=[after_each])
+
+        def in_order(_: object, state: dict[str, list[str]]) -> None:
+            """Dask takes the last of those that are ready."""
+            state["ready"].sort(key=lambda name: calls[name].priority)
+
+        hooks = (None, in_order, None, lambda name, result, *_: report(name, result), None)
+        get_sync(nodes, list(nodes), callbacks=[hooks])
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Annotate a corpus: plan its shards, parse them, and put the parses in their places."""
+"""Annotate a corpus: cut it into shards, make a part of `arcs` from each, and store the run."""

@@ -46,8 +46,7 @@ class Work(NamedTuple):
     @property
     def fingerprint(self) -> bytes:
         """How the text was found in its file does not count."""
-        tasks = (f"{__package__}.{each}" for each in ("shards", "parts"))
-        code = computing_code(*tasks, type(self.parser).__module__)
+        code = computing_code(f"{__package__}.parts", type(self.parser).__module__)
         own = self.digest, self.parser.fingerprint, self.options[Options._fields.index("by_line") :]
         return hashlib.sha256(json.dumps([own, code], default=str).encode()).digest()
 

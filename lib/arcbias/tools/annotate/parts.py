@@ -1,113 +1,88 @@
-"""A worker's task: write one part of `arcs`, from parses that lie in the store.
+"""A worker's task: make one part of `arcs` from one shard.
 
-Only now do the words get their documents, their lines and their sentence numbers, which depend on
-all that comes before them.
+Its sentences are numbered on from those of all earlier shards. So each task says how many it has
+as soon as its text is split, and by the end of its parse the tasks before it have said so too.
 """
 
+import hashlib
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Offsets
-from arcbias.corpora.conllu import NEW_DOCUMENT
-from arcbias.corpora.reading import Kind
-from arcbias.runtime.folder import store_table
-from arcbias.runtime.inputs import scan_file
-from arcbias.tools.annotate.store import kept_columns
-from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT, with_tree_columns
-from arcbias.treebank.columns import with_series
-from arcbias.treebank.families import lineage_of
-from arcbias.treebank.layout import UNSPLIT
-from arcbias.treebank.reader import NAMING_COLUMNS
+from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import replacing, scratch_in, write_parquet
+from arcbias.runtime.inputs import column_digest, scan_file
+from arcbias.tools.annotate.job import Work
+from arcbias.tools.annotate.placing import placed
+from arcbias.tools.annotate.plan import CONTENT, PLACE, Shard, shard_file
+from arcbias.tools.annotate.shards import Batch, batches_of
+from arcbias.tools.annotate.store import COUNTS, keep
 
-_KEPT = pl.selectors.by_name(kept_columns(has_confidence=True), require_all=False)
-_comments = pl.col("comments")
+_MOST_SENTENCES = (1 << 31) - 1
 
 
-def write_part(
-    listing: Path,
-    sources: Mapping[str, Path],
-    first_sentence: int,
-    treebank: str,
-    file: Path,
-    metadata: dict[str, str],
-) -> str:
-    """`listing` has each passage's place, and where its parse is. Gives the file's SHA-256."""
-    passages = scan_file(listing).filter(pl.col("words") > 0).collect()
-    words = with_tree_columns(_placed(_gathered(passages, sources), passages, first_sentence))
-    names = zip(
-        NAMING_COLUMNS, (None, treebank, lineage_of(treebank).language, UNSPLIT), strict=True
-    )
-    naming = [pl.lit(each, pl.String).alias(name) for name, each in names]
-    others = pl.exclude(DOCUMENT, *ARC_SCHEMA)
-    return store_table(words.lazy().select(*naming, DOCUMENT, *ARC_SCHEMA, others), file, metadata)
+class Output(NamedTuple):
+    treebank: str
+    store: Path
+    earlier: Path
+    """A table of the `key` and the `digest` of each part that there is already."""
+    metadata: Mapping[str, str]
 
 
-def _gathered(passages: pl.DataFrame, sources: Mapping[str, Path]) -> pl.DataFrame:
-    """Their words in order. One file at a time is in memory."""
-    tables, order = [], []
-    numbered = passages.with_columns(place=pl.col("words").cum_sum() - pl.col("words"))
-    for (name,), own in numbered.group_by("source", maintain_order=True):
-        table = scan_file(sources[name]).select(_KEPT).collect().rechunk()
-        rows, places = (_spread(own[each], own["words"]) for each in ("row", "place"))
-        tables.append(table if np.array_equal(rows, np.arange(len(table))) else table[rows])
-        order.append(places)
-    return pl.concat(tables)[np.concatenate(order).argsort()] if len(tables) > 1 else tables[0]
+class Part(NamedTuple):
+    passages: Path
+    """A table of their PLACE, `kind` and COUNTS."""
+    key: str
+    digest: str | None
+    """The SHA-256 of its file. None if it has no words."""
+    parsed_words: int
+    is_new: bool
 
 
-def _spread(starts: pl.Series, sizes: pl.Series) -> Offsets:
-    """So many numbers from each start."""
-    before = (sizes.cum_sum() - sizes).to_numpy()
-    return np.asarray(
-        np.arange(int(sizes.sum())) + np.repeat(starts.to_numpy() - before, sizes.to_numpy())
-    )
+def make_part(work: Work, output: Output, number: int, shard: Shard) -> Part:
+    passages, batches = _counted(shard.file, work)
+    parses = [each.parse() for each in batches if each.parse]
+    first = sum(_sentences_in(shard_file(shard.file.parent, each), work) for each in range(number))
+    if first + passages["sentences"].sum() > _MOST_SENTENCES:
+        raise ArcbiasError(f"a run holds at most {_MOST_SENTENCES:,} sentences; make several")
+    facts = [output.treebank, first, *map(column_digest, passages.select(*PLACE, "words"))]
+    key = hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+    digest = next(iter(scan_file(output.earlier).filter(key=key).collect()["digest"]), None)
+    if is_new := digest is None and passages["words"].sum() > 0:
+        words = placed(
+            passages.filter(pl.col("words") > 0), parses, shard.sources, first, output.treebank
+        )
+        with scratch_in(output.store) as scratch:
+            write_parquet(words, scratch / key, dict(output.metadata))
+            digest = keep(output.store, key, scratch / key, passages)
+    with replacing(file := shard.file.with_suffix(".passages")) as draft:
+        write_parquet(passages.select(*PLACE, "kind", *COUNTS), draft)
+    return Part(file, key, digest, sum(map(len, parses)), bool(is_new))
 
 
-def _placed(words: pl.DataFrame, passages: pl.DataFrame, first_sentence: int) -> pl.DataFrame:
-    sizes, starts = passages["words"].to_numpy(), (words["id"] == 1).arg_true()
-    passage = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
-    sentence = (words["id"] == 1).cum_sum() - 1
-    first_line, is_record = (
-        passages["line"].to_numpy(),
-        (passages["kind"] == Kind.RECORD).to_numpy(),
-    )
-    shift = first_line - 1 - passages["shift"].to_numpy()
-    lines = np.where(
-        is_record[passage], first_line[passage], words["line"].to_numpy() + shift[passage]
-    )
-
-    own = passages["kind", "newdoc"][passage[starts]].with_columns(
-        words["sent_id", "comments"][starts].get_columns(),
-        is_first=pl.Series(np.diff(passage[starts].astype(np.int64), prepend=-1) > 0),
-    )
-    own = _named(own, first_sentence)
-    columns = (
-        passages[DOCUMENT][passage],
-        passages["file"][passage],
-        pl.Series("line", lines, pl.Int32),
-        (sentence + first_sentence).cast(pl.Int32).alias("sentence"),
-        own["sent_id"][sentence],
-        words["comments"].clone().scatter(starts, own["comments"]),
-    )
-    return with_series(words, columns)
+def _counted(shard: Path, work: Work) -> tuple[pl.DataFrame, list[Batch]]:
+    """Its passages, all with their COUNTS, and the batches of those that are to be parsed."""
+    passages = scan_file(shard).with_row_index().collect()
+    due = passages.filter(pl.col("source").is_null())
+    if batches := batches_of(due, work):
+        due = due.with_columns(pl.concat(each.counts for each in batches).get_columns())
+        passages = pl.concat([passages.drop_nulls("source"), due]).sort("index")
+    with replacing(shard.with_suffix(".count")) as draft:
+        draft.write_text(str(passages["sentences"].sum()))
+    return passages.drop(CONTENT.keys() - {"kind"}), batches
 
 
-def _named(sentences: pl.DataFrame, first_sentence: int) -> pl.DataFrame:
-    """With their `sent_id` and `comments`. Those of CoNLL-U keep the ids that they have."""
-    is_ours = pl.col("kind") != Kind.CONLLU
-    number = (pl.int_range(pl.len()) + first_sentence + 1).cast(pl.String)
-    newdoc = pl.when("is_first").then("newdoc")
-    rest = (
-        _comments.str.replace(rf"(?m)^{NEW_DOCUMENT}\n?", "")
-        .str.strip_suffix("\n")
-        .replace("", None)
-    )
-    rest = pl.when(newdoc.is_null()).then(_comments).otherwise(rest)
-    renamed = rest.str.replace(r"# sent_id = \S+", "# sent_id = " + number)
-    comments = newdoc, pl.when(is_ours).then(renamed).otherwise(rest)
-    return sentences.select(
-        sent_id=pl.when(is_ours).then(number).otherwise("sent_id"),
-        comments=pl.concat_str(comments, separator="\n", ignore_nulls=True).replace("", None),
-    )
+def _sentences_in(shard: Path, work: Work) -> int:
+    """No task waits for another. If that one has not said, as when it was killed, this counts."""
+    try:
+        return _said(shard)
+    except FileNotFoundError:
+        return int(_counted(shard, work)[0]["sentences"].sum())
+
+
+@lru_cache(1 << 16)
+def _said(shard: Path) -> int:
+    return int(shard.with_suffix(".count").read_text())

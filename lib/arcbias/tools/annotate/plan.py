@@ -1,6 +1,7 @@
-"""Read a corpus once. Note where each passage belongs, and put those still to be parsed in shards.
+"""Read a corpus once, and cut it into shards. Nothing here depends on the workers.
 
-Nothing here depends on the workers, so neither do the results.
+A shard has a row for each of its passages: where that belongs, and either its text or, if it has
+been parsed before, where its words are.
 """
 
 import hashlib
@@ -8,7 +9,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -18,23 +19,24 @@ from arcbias._core.storage import write_parquet
 from arcbias.corpora.documents import DocumentTable
 from arcbias.corpora.reading import Document, Entry, Fault, Kind
 from arcbias.tools.annotate.job import Work
-from arcbias.tools.annotate.store import Store
+from arcbias.tools.annotate.store import Index, Store
 from arcbias.treebank.arcs import DOCUMENT
 from arcbias.treebank.documents import in_batches
 from arcbias.treebank.spelling import new_document
 
 SHARD = 1_000_000
 """In characters of plain text."""
-_SHARDS_WITH_AN_ENCODER = 20
-"""It takes a hundred times as long, so its shards are smaller."""
+_SHARDS_WITH_AN_ENCODER = 10
+"""It takes fifty times as long, so its shards are smaller."""
 _CONLLU_PER_CHARACTER, _LEAST_SIZE, _MOST_LOGGED = 10, 20, 20
-_PLACES = {
+_COST_OF_STORING = 0.07
+"""As a share of parsing."""
+PLACE: dict[str, Any] = {
     "key": pl.UInt128,
-    **dict.fromkeys((DOCUMENT, "file", "kind", "newdoc"), pl.String),
+    **dict.fromkeys((DOCUMENT, "file", "newdoc"), pl.String),
     "line": pl.Int64,
 }
-CONTENT = {
-    "key": pl.UInt128,
+CONTENT: dict[str, Any] = {
     **dict.fromkeys(("kind", "declaration"), pl.String),
     "start": pl.Int64,
     **dict.fromkeys(("starts_paragraph", "is_last"), pl.Boolean),
@@ -46,17 +48,16 @@ log = logging.getLogger(__name__)
 
 class Shard(NamedTuple):
     file: Path
-    """It has the CONTENT of its passages, and is named after their keys."""
-    size: int
+    sources: dict[str, Path]
+    """The parts that have its parsed passages, by their SHA-256."""
+    cost: float
+    """In full shards to be parsed."""
 
 
 @dataclass
 class Plan:
-    folder: Path
     documents: DocumentTable
-    parts: list[Path] = field(default_factory=list)
-    """For each part of `arcs`, the file that has the places of its passages."""
-    shards: dict[str, Shard] = field(default_factory=dict)
+    shards: list[Shard] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     def note(self, fault: Fault) -> None:
@@ -65,21 +66,37 @@ class Plan:
             log.error("%s", fault.error)
 
 
+def shard_file(folder: Path, number: int) -> Path:
+    return folder / f"shard-{number}"
+
+
 def planned(entries: Iterable[Entry | Fault], work: Work, store: Store, folder: Path) -> Plan:
-    plan = Plan(folder, DocumentTable(folder))
-    begun, size = store.of_shards(), SHARD
-    size //= _SHARDS_WITH_AN_ENCODER if work.parser.frozen_encoder else 1
+    plan, last, documents = Plan(DocumentTable(folder)), None, 0
+    finished, begun, fingerprint = (
+        store.of_the_last_run(),
+        store.of_stopped_runs(),
+        work.fingerprint,
+    )
+    size = SHARD // (_SHARDS_WITH_AN_ENCODER if work.parser.frozen_encoder else 1)
+    sized = ((each, _size_of(each)) for each in _sound(entries, plan, work))
     with show_progress("Reading") as show:
-        due = _due(_sound(entries, plan, work), plan, work, store)
-        for batch in in_batches(((each, _size_of(each[1])) for each in due), size):
-            show(None, f"{counted(len(plan.shards), 'shard')} so far")
-            keys = [key for key, _ in batch]
-            if not begun.has(pl.Series(keys, dtype=pl.UInt128)).all():
-                name = hashlib.sha256(ascii(keys).encode()).hexdigest()[:32]
-                rows = [(key, *_content(each)) for key, each in batch]
-                write_parquet(pl.DataFrame(rows, CONTENT, orient="row"), folder / name)
-                plan.shards[name] = Shard(folder / name, sum(_size_of(each) for _, each in batch))
-    if plan.parts:
+        for batch in in_batches(sized, size):
+            before = [last, *(each.document for each in batch)]
+            is_new = [
+                each.document is not other for each, other in zip(batch, before, strict=False)
+            ]
+            plan.documents.add(
+                [each.document for each, new in zip(batch, is_new, strict=True) if new]
+            )
+            table = _with_parses(_passages(batch, is_new, fingerprint), finished, begun)
+            write_parquet(table, file := shard_file(folder, len(plan.shards)))
+            sources = {each: store.path(each) for each in table["source"].drop_nulls().unique()}
+            due = zip(batch, table["source"].is_null(), strict=True)
+            cost = sum(_size_of(each) * (1 if is_due else _COST_OF_STORING) for each, is_due in due)
+            plan.shards.append(Shard(file, sources, cost / size))
+            last, documents = before[-1], documents + sum(is_new)
+            show(None, counted(documents, "document"))
+    if plan.shards:
         # Columns that do not fit together are refused before the work.
         plan.documents.whole()
     return plan
@@ -104,28 +121,25 @@ def _announce(kind: Kind, work: Work) -> None:
         log.info("Any annotation that the CoNLL-U has is replaced; --keep keeps it")
 
 
-def _due(
-    entries: Iterable[Entry], plan: Plan, work: Work, store: Store
-) -> Iterator[tuple[int, Entry]]:
-    """Those that the last run has not parsed, with their keys. The plan notes all entries."""
-    finished, fingerprint, last = store.of_the_last_run(), work.fingerprint, None
-    for batch in in_batches(((each, _size_of(each)) for each in entries), SHARD):
-        keys, documents, places = [_key_of(each, fingerprint) for each in batch], [], []
-        for key, (own, passage, _) in zip(keys, batch, strict=True):
-            documents += [own] * (own is not last)
-            newdoc = new_document(own.name) if own is not last and not own.is_marked else None
-            places.append((key, own.name, own.file, own.kind.value, newdoc, passage.line))
-            last = own
-        table = _noted(plan, documents, places)
-        found = zip(keys, batch, finished.has(table["key"]), strict=True)
-        yield from ((key, each) for key, each, is_done in found if not is_done)
+def _passages(entries: Sequence[Entry], is_new: Sequence[bool], fingerprint: bytes) -> pl.DataFrame:
+    rows = []
+    for entry, starts_document in zip(entries, is_new, strict=True):
+        *facts, text = _content(entry)
+        key = hashlib.sha256(fingerprint + f"{facts}{text}".encode()).digest()[:16]
+        own: Document = entry.document
+        newdoc = new_document(own.name) if starts_document and not own.is_marked else None
+        rows.append(
+            (int.from_bytes(key), own.name, own.file, newdoc, entry.passage.line, *facts, text)
+        )
+    return pl.DataFrame(rows, PLACE | CONTENT, orient="row")
 
 
-def _noted(plan: Plan, documents: Sequence[Document], places: Sequence[object]) -> pl.DataFrame:
-    plan.documents.add(documents)
-    plan.parts.append(plan.folder / f"places-{len(plan.parts)}")
-    write_parquet(table := pl.DataFrame(places, _PLACES, orient="row"), plan.parts[-1])
-    return table
+def _with_parses(passages: pl.DataFrame, finished: Index, begun: Index) -> pl.DataFrame:
+    """A stopped run's count for whole shards only: a network's last digits vary with its batch."""
+    if (found := begun.rows_of(passages["key"]))["source"].has_nulls():
+        found = finished.rows_of(passages["key"])
+    text = pl.when(pl.col("source").is_null()).then("text")
+    return passages.hstack(found.drop("key")).with_columns(text)
 
 
 def _size_of(entry: Entry) -> int:
@@ -138,8 +152,3 @@ def _content(entry: Entry) -> tuple[str, str, int, bool, bool, str]:
     if entry.document.kind == Kind.CONLLU:
         return Kind.CONLLU.value, entry.declaration, 0, False, False, text
     return entry.document.kind.value, "", start, starts_paragraph, is_last, text
-
-
-def _key_of(entry: Entry, fingerprint: bytes) -> int:
-    *facts, text = _content(entry)
-    return int.from_bytes(hashlib.sha256(fingerprint + f"{facts}{text}".encode()).digest()[:16])

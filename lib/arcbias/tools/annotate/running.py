@@ -2,14 +2,15 @@
 
 import hashlib
 import logging
+import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 from distributed import KilledWorker
@@ -18,7 +19,7 @@ from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import REPORT
 from arcbias._core.progress import show_progress
-from arcbias._core.storage import public_name
+from arcbias._core.storage import public_name, write_parquet
 from arcbias._core.text import is_stream
 from arcbias.corpora.files import corpus_files, corpus_name
 from arcbias.corpora.reading import CorpusReader
@@ -30,14 +31,21 @@ from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
 from arcbias.runtime.folder import RunFolder
 from arcbias.runtime.inputs import scan_file
-from arcbias.runtime.manifest import PAGE, is_run, own_manifest, place_digest, table_file
+from arcbias.runtime.manifest import (
+    PAGE,
+    is_run,
+    own_manifest,
+    place_digest,
+    table_file,
+    table_metadata,
+)
 from arcbias.runtime.runner import cause_of_death
 from arcbias.runtime.versions import refuse_edited_code, versions
 from arcbias.runtime.workers import Call, Workers, started
-from arcbias.tools.annotate.assembly import Assembly
+from arcbias.tools.annotate.assembly import staged
 from arcbias.tools.annotate.job import NAME, Options, Work
+from arcbias.tools.annotate.parts import Output, Part, make_part
 from arcbias.tools.annotate.plan import Plan, planned
-from arcbias.tools.annotate.shards import parse_shard
 from arcbias.tools.annotate.store import INDEX, Store
 from arcbias.treebank.arcs import DOCUMENT
 
@@ -68,16 +76,18 @@ def annotate_corpus(
             CorpusReader(options.encoding, columns, by_line).read(files), work, store, scratch
         )
 
+        provenance, earlier = _provenance(model, inputs, work), own_manifest(out)
+        known = pl.DataFrame(list(store.parts.items()), {"key": str, "digest": str}, orient="row")
+        write_parquet(known, scratch / "earlier")
+        output = Output(
+            corpus_name(inputs), store.folder, scratch / "earlier", table_metadata(provenance)
+        )
         needs = Needs(checks=(model.parser.check,), libraries=model.parser.libraries)
         shared = [created(cache).absolute(), folder.staging]
-        workers = stack.enter_context(
-            started(_fitted(cluster, len(plan.shards), model), shared, needs)
-        )
-        _parse(plan, work, store, workers)
+        with started(_fitted(cluster, plan, model), shared, needs) as workers:
+            parts = _parts(plan, work, output, workers)
 
-        provenance, earlier = _provenance(model, inputs, work), own_manifest(out)
-        assembly = Assembly(plan, store, corpus_name(inputs), folder.staging, provenance)
-        digests, details = _assembled(assembly, earlier.get("parts", {}), workers)
+        digests, details = staged(parts, plan, store, output.treebank, folder.staging, provenance)
         places = sorted(place_digest(str(each)) for each in inputs)
         manifest = {"started": began, "finished": now(), **provenance, **details, "places": places}
         # Nothing says who may read what comes through a pipe.
@@ -105,23 +115,6 @@ def _folder_for(inputs: Sequence[Path], out: Path) -> RunFolder:
     return folder
 
 
-def _assembled(
-    assembly: Assembly, earlier: Mapping[str, str], workers: Workers
-) -> tuple[dict[str, str], dict[str, Any]]:
-    """Write the tables. Gives each file's SHA-256, and what the manifest says of them."""
-    kept, calls = assembly.parts(earlier)
-    written = kept | _made(workers, "Storing", calls, dict.fromkeys(calls, 1), lambda *_: "")
-    parts = {name: written[name] for name in assembly.keys}
-    computed = len(assembly.plan.shards) + len(calls)
-    return parts | assembly.tables(parts), {
-        "tasks": {"computed": computed, "cached": len(kept), "failed": 0},
-        "inputs": {assembly.treebank: {"passages": assembly.digest}},
-        "left_out": [],
-        "cut_sentences": assembly.cuts,
-        "parts": {key: parts[name] for name, key in assembly.keys.items()},
-    }
-
-
 def _work(model: Model, options: Options, scratch: Path, stack: ExitStack) -> Work:
     (file := scratch / "model").write_bytes(content := model.to_bytes())
     work = Work(file, hashlib.sha256(content).hexdigest(), model.parser, options)
@@ -130,60 +123,48 @@ def _work(model: Model, options: Options, scratch: Path, stack: ExitStack) -> Wo
     return work
 
 
-def _fitted(cluster: Cluster, shards: int, model: Model) -> Cluster:
-    """With no more workers than shards, and no GPU that would be idle."""
+def _fitted(cluster: Cluster, plan: Plan, model: Model) -> Cluster:
+    """With no more workers than there is work for, and no GPU that would be idle."""
+    tasks = min(len(plan.shards), math.ceil(sum(each.cost for each in plan.shards)))
     if isinstance(cluster, Local):
-        return cluster.model_copy(update={"workers": max(1, min(cluster.slots, shards))})
+        return cluster.model_copy(update={"workers": max(1, min(cluster.slots, tasks))})
     if not isinstance(cluster, Slurm):
         return cluster
-    jobs = min(cluster.workers, -(-shards // cluster.cores))
-    gpus = cluster.gpus * model.parser.uses_a_card
-    return cluster.model_copy(update={"workers": jobs, "gpus": gpus}) if jobs else Local(workers=1)
+    jobs = max(1, min(cluster.workers, math.ceil(tasks / cluster.cores)))
+    return cluster.model_copy(
+        update={"workers": jobs, "gpus": cluster.gpus * model.parser.uses_a_card}
+    )
 
 
-def _parse(plan: Plan, work: Work, store: Store, workers: Workers) -> None:
+def _parts(plan: Plan, work: Work, output: Output, workers: Workers) -> list[Part]:
+    """They are begun in their order, since each needs the count of those before it."""
     calls = {
-        name: partial(parse_shard, work, each.file, store.folder)
-        for name, each in plan.shards.items()
+        str(number): Call(partial(make_part, work, output, number, each), priority=-number)
+        for number, each in enumerate(plan.shards)
     }
-    start, words = time.monotonic(), 0
+    results: dict[str, Part | KilledWorker] = {}
+    total, done, words, start = sum(each.cost for each in plan.shards), 0.0, 0, time.monotonic()
+    with show_progress("Parsing") as show:
 
-    def pace(count: int, share: float) -> str:
-        nonlocal words
-        words, seconds = words + count, time.monotonic() - start
-        left = timedelta(seconds=round(seconds * (1 - share) / share))
-        return f"{counted(words, 'word')}, {words / seconds:,.0f} words a second, {left} left"
-
-    _made(workers, "Parsing", calls, {name: each.size for name, each in plan.shards.items()}, pace)
-
-
-def _made(
-    workers: Workers,
-    title: str,
-    calls: Mapping[str, Callable[[], Any]],
-    sizes: Mapping[str, int],
-    words_on: Callable[[Any, float], str],
-) -> dict[str, Any]:
-    """`words_on` gets each result and the share that is done, and says how far the work is."""
-    results, deaths, total, done = {}, list[KilledWorker](), sum(sizes.values()), 0
-    with show_progress(title) as show:
-
-        def report(name: str, result: Any) -> None:
-            nonlocal done
-            done += sizes[name]
-            if isinstance(result, KilledWorker):
-                deaths.append(result)
-            else:
-                results[name] = result
-                show(done / total, words_on(result, done / total))
+        def report(name: str, result: Part | KilledWorker) -> None:
+            nonlocal done, words
+            results[name], seconds = result, time.monotonic() - start
+            done += plan.shards[int(name)].cost
+            words += result.parsed_words if isinstance(result, Part) else 0
+            share = done / total if len(results) < len(calls) else 1
+            left = timedelta(seconds=round(seconds * (1 - share) / share))
+            show(
+                share,
+                f"{counted(words, 'word')}, {words / seconds:,.0f} words a second, {left} left",
+            )
 
         if calls:
-            workers.run({name: Call(each, (), sizes[name]) for name, each in calls.items()}, report)
-    if deaths:
+            workers.run(calls, report)
+    for death in (each for each in results.values() if isinstance(each, KilledWorker)):
         raise ArcbiasError(
-            f"a shard failed: {cause_of_death(deaths[0])}. The same command goes on from here"
+            f"a shard failed: {cause_of_death(death)}. The same command goes on from here"
         )
-    return results
+    return cast(list[Part], [results[name] for name in calls])
 
 
 def _provenance(model: Model, inputs: Sequence[Path], work: Work) -> dict[str, Any]:

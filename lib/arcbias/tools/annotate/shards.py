@@ -1,9 +1,9 @@
-"""A worker's task: parse the passages of one shard. They do not know their names or places yet."""
+"""From the texts of a shard to their words, which are counted first and parsed later."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,9 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import numbered_lines
 from arcbias.corpora.reading import Kind
-from arcbias.runtime.inputs import scan_file
 from arcbias.tools.annotate.job import Work
-from arcbias.tools.annotate.store import FAULTS, keep, kept_columns
+from arcbias.tools.annotate.plan import CONTENT
+from arcbias.tools.annotate.store import COUNTS
 from arcbias.treebank.cutting import cut_up, without_arcs
 from arcbias.treebank.documents import Passage
 from arcbias.treebank.lines import DECLARATION
@@ -22,30 +22,22 @@ from arcbias.treebank.reader import read_lines
 from arcbias.treebank.surface import STARTS_TOKEN, attribute
 
 Content = dict[str, Any]
-"""A row of a shard."""
+"""A passage's CONTENT."""
 _PASSAGE = "the passage"
 _BEARS_ON_OTHERS = re.compile(r'global\.columns|""""|\n"|\n#.*\s*\Z')
 """CoNLL-U that names its columns, is quoted, or ends in a comment that the next word would get."""
 
 
-class Parsed(NamedTuple):
-    words: pl.DataFrame
-    passages: pl.DataFrame
-    """Each one's `words`, `sentences`, `cuts` and `faults`."""
+class Batch(NamedTuple):
+    """Some passages that the model is known to take."""
+
+    counts: pl.DataFrame
+    """Each one's COUNTS."""
+    parse: Callable[[], pl.DataFrame] | None
+    """None if they have no words."""
 
 
-def parse_shard(work: Work, shard: Path, folder: Path) -> int:
-    """Gives the number of words."""
-    work.model()
-    passages = scan_file(shard).collect()
-    parts = [each for batch in _batches(passages.to_dicts(), work) for each in _sound(batch, work)]
-    words, index = (pl.concat(each) for each in zip(*parts, strict=True))
-    rows = pl.col("words").cum_sum() - pl.col("words")
-    keep(folder, shard.name, words, index.with_columns(passages["key"], row=rows, shift=0))
-    return len(words)
-
-
-def _batches(passages: list[Content], work: Work) -> Iterator[list[Content]]:
+def batches_of(passages: pl.DataFrame, work: Work) -> list[Batch]:
     """As large as can be, since much of the work is done once for each different word."""
 
     def kind_of(each: Content) -> object:
@@ -55,13 +47,17 @@ def _batches(passages: list[Content], work: Work) -> Iterator[list[Content]]:
         is_alone = work.options.treatment == "keep" or _BEARS_ON_OTHERS.search(each["text"])
         return id(each) if is_alone else each["declaration"]
 
-    return (list(group) for _, group in groupby(passages, kind_of))
+    groups = groupby(passages.select(*CONTENT).to_dicts(), kind_of)
+    if len(passages):
+        # What is wrong with the model must not be blamed on a passage.
+        work.model()
+    return [each for _, group in groups for each in _sound(list(group), work)]
 
 
-def _sound(batch: list[Content], work: Work) -> Iterator[Parsed]:
+def _sound(batch: list[Content], work: Work) -> Iterator[Batch]:
     """A batch that has a fault is halved, until the passage that is to blame stands alone."""
     try:
-        yield _parsed(batch, work)
+        yield _checked(batch, work)
     except ArcbiasError as error:
         if len(batch) > 1:
             yield from _sound(batch[: len(batch) // 2], work)
@@ -70,12 +66,12 @@ def _sound(batch: list[Content], work: Work) -> Iterator[Parsed]:
         cause, lines = getattr(error, "cause", str(error)), batch[0]["text"].rstrip().count("\n")
         if batch[0]["kind"] != Kind.RECORD:
             cause += f". This line and the next {lines:,} are left out"
-        nothing = pl.DataFrame(schema=kept_columns(work.options.confidence))
-        counts = pl.DataFrame({"words": [0], "sentences": [0], "cuts": [0]})
-        yield Parsed(nothing, counts.with_columns(_faults([[{"line": 1, "cause": cause}]])))
+        yield Batch(
+            pl.DataFrame([(0, 0, 0, [{"line": 1, "cause": cause}])], COUNTS, orient="row"), None
+        )
 
 
-def _parsed(batch: list[Content], work: Work) -> Parsed:
+def _checked(batch: list[Content], work: Work) -> Batch:
     model, options = work.model(), work.options
     faults: list[Any] = [None] * len(batch)
     if is_conllu := batch[0]["kind"] == Kind.CONLLU:
@@ -86,18 +82,19 @@ def _parsed(batch: list[Content], work: Work) -> Parsed:
     if len(overlong := words.filter(is_overlong, id=1)[_PASSAGE].to_numpy()):
         words = without_arcs(words, is_overlong) if options.treatment == "keep" else words
         words = cut_up(words, is_overlong)
+    parse = partial(model.filled, words, options.single_root, options.confidence)
     if is_conllu:
-        parse = model.parsing(
-            options.single_root, options.treatment, options.confidence, says=False
+        given = model.given_cells(options.single_root, options.treatment, says=False).that_stay(
+            words
         )
-        words = parse(words)
-    else:
-        words = model.filled(words, options.single_root, options.confidence)
+        model.check_words(words)
+        parse = partial(model.refilled, words, options.single_root, options.confidence, given)
     passages = words[_PASSAGE].to_numpy()
-    counted = {"words": passages, "sentences": passages[words["id"] == 1], "cuts": overlong}
-    counts = {name: np.bincount(each, minlength=len(batch)) for name, each in counted.items()}
-    columns = kept_columns(options.confidence).names()
-    return Parsed(words.select(columns), pl.DataFrame(counts).with_columns(_faults(faults)))
+    counted = passages, passages[words["id"] == 1], overlong
+    counts = [*(np.bincount(each, minlength=len(batch)) for each in counted), faults]
+    return Batch(
+        pl.DataFrame(dict(zip(COUNTS, counts, strict=True)), COUNTS), parse if len(words) else None
+    )
 
 
 def _split(batch: list[Content], work: Work) -> pl.DataFrame:
@@ -130,7 +127,3 @@ def _read(batch: list[Content]) -> tuple[pl.DataFrame, list[dict[str, Any]] | No
         end=span.struct[1].cast(pl.Int64),
     )
     return words, broken.select(pl.col("line") - int(firsts[0]), "cause").to_dicts() or None
-
-
-def _faults(of_passages: list[Any]) -> pl.Series:
-    return pl.Series("faults", of_passages, FAULTS)
