@@ -208,7 +208,18 @@ def test_a_private_corpus_leaves_no_readable_copy(cli, model_file, monkeypatch, 
         Path(name).mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
     monkeypatch.setattr(tempfile, "tempdir", None)
-    corpus(records(range(9)), "in/open.jsonl")
+    assert (
+        cli(
+            "annotate",
+            model_file,
+            corpus(records(range(9)), "in/open.jsonl"),
+            "--out",
+            "open",
+            "--no-report",
+        ).code
+        == 0
+    )
+    assert Path("open/documents.parquet").stat().st_mode == Path("in/open.jsonl").stat().st_mode
     write(Path("in/secret.txt"), "Xyzzy slept.").chmod(0o600)
     seen, own = [], running.staged
 

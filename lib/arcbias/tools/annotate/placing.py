@@ -51,9 +51,8 @@ def _gathered(
             table = scan_file(sources[name]).select(_KEPT).collect()
             tables.append(table[_spread(own["row"], own["words"])])
         order.append(_spread(own["place"], own["words"]))
-    return (
-        pl.concat(tables)[np.concatenate(order).argsort()] if len(order) > 1 else pl.concat(tables)
-    )
+    words = pl.concat(tables)
+    return words[np.concatenate(order).argsort()] if len(order) > 1 else words
 
 
 def _spread(starts: pl.Series, sizes: pl.Series) -> Offsets:
@@ -68,14 +67,11 @@ def _in_place(words: pl.DataFrame, passages: pl.DataFrame, first_sentence: int) 
     sizes, starts = passages["words"].to_numpy(), (words["id"] == 1).arg_true()
     passage = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
     sentence = (words["id"] == 1).cum_sum() - 1
-    first_line, is_record = (
-        passages["line"].to_numpy(),
-        (passages["kind"] == Kind.RECORD).to_numpy(),
-    )
+    first_line = passages["line"].to_numpy()
+    is_record = (passages["kind"] == Kind.RECORD).to_numpy()
     shift = first_line - 1 - passages["shift"].fill_null(0).to_numpy()
-    lines = np.where(
-        is_record[passage], first_line[passage], words["line"].to_numpy() + shift[passage]
-    )
+    own_lines = words["line"].to_numpy() + shift[passage]
+    lines = np.where(is_record[passage], first_line[passage], own_lines)
 
     own = passages["kind", "newdoc"][passage[starts]].with_columns(
         words["sent_id", "comments"][starts].get_columns(),

@@ -90,13 +90,7 @@ def annotate_corpus(
         digests, details = staged(parts, plan, store, output.treebank, folder.staging, provenance)
         places = sorted(place_digest(str(each)) for each in inputs)
         manifest = {"started": began, "finished": now(), **provenance, **details, "places": places}
-        # Nothing says who may read what comes through a pipe.
-        (private := scratch / "private").touch(0o600)
-        origins = (
-            private if is_stream(each.path) and not each.path.is_file() else each.path
-            for each in files
-        )
-        folder.restrict([*origins, *sources])
+        folder.restrict([*(_origin(each.path, scratch) for each in files), *sources])
         if cause := _why_to_spare(folder, earlier, manifest, plan):
             log.info("Moved the earlier results, %s, to %s", cause, folder.move_aside())
         folder.commit(digests, manifest)
@@ -113,6 +107,14 @@ def _folder_for(inputs: Sequence[Path], out: Path) -> RunFolder:
     earlier = (each["path"] for each in own_manifest(out).get("files", []))
     folder.check([*map(table_file, (*SHARED_TABLES, "documents")), INDEX, REPORT, PAGE, *earlier])
     return folder
+
+
+def _origin(file: Path, scratch: Path) -> Path:
+    """The file whose permissions bind the results. Nothing says who may read a pipe's text."""
+    if file.is_file() or not is_stream(file):
+        return file
+    (private := scratch / "private").touch(0o600)
+    return private
 
 
 def _work(model: Model, options: Options, scratch: Path, stack: ExitStack) -> Work:
