@@ -122,7 +122,7 @@ def test_whole_sentences_may_be_filtered_sorted_joined_and_edited(read, written)
         (lambda words: words.with_columns(form=pl.lit("a\tb")), "a tab or a line break in form"),
         (lambda words: words.clear(), "no words"),
         (lambda words: words.drop("id"), "no column id"),
-        (lambda words: words.rows(), "not a tuple"),
+        (lambda words: words.rows(), "expected an arc table, and not a"),
     ],
 )
 def test_a_table_that_is_no_longer_trees_is_refused(read, written, change, message):
