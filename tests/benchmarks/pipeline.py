@@ -17,8 +17,9 @@ TREEBANKS = {
     "Hungarian-Szeged": ("hu", "A bizottság tegnap nem fogadta el a jelentést."),
     "English-LinES": ("en", "The committee did not approve the report yesterday."),
     "Polish-MPDT": ("pl", "Komisja nie przyjęła wczoraj tego sprawozdania."),
+    "Portuguese-DANTEStocks": ("pt", "A comissão não aprovou ontem o relatório."),
 }
-"""Each with its language and a short sentence. Nothing was tuned on the last."""
+"""Each with its language and a short sentence. Nothing was tuned on the last two."""
 SPEEDS = {"fast": 6, "accurate": 2, "neural": 3}
 ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 ROUNDS, CALLS, SENTENCES_IN_A_DOCUMENT = 3, 300, 10

@@ -143,6 +143,13 @@ def public_name(path: str | Path) -> str:
     return str(path)
 
 
+def scan_file(path: Path | list[Path]) -> "pl.LazyFrame":
+    """Scan Parquet at a path that means just what it says, `*`, `[` and `=` included."""
+    import polars as pl
+
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
 def write_parquet(
     table: "pl.DataFrame | pl.LazyFrame", file: Path, metadata: dict[str, str] | None = None
 ) -> None:

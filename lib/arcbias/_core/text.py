@@ -106,7 +106,7 @@ def decoded(source: Readable, encoding: str, newline: str | None = None) -> Iter
 def read_text(source: Readable, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
     """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
     line = 1
-    for piece in _pieces(map(str.encode, text_blocks(source, encoding, to_blank_lines=True))):
+    for piece in _pieces(content for _, content in _blocks(source, encoding, to_blank_lines=True)):
         yield (lines := numbered_lines(piece, line))
         line += len(lines)
 
@@ -118,6 +118,11 @@ def numbered_lines(content: bytes, first: int = 1) -> pl.DataFrame:
 
 def text_blocks(source: Readable, encoding: str, to_blank_lines: bool = False) -> Iterator[str]:
     """A file's text, a few pages at a time."""
+    return (block for block, _ in _blocks(source, encoding, to_blank_lines))
+
+
+def _blocks(source: Readable, encoding: str, to_blank_lines: bool) -> Iterator[tuple[str, bytes]]:
+    """Each as text and as UTF-8."""
     line = 1
     with decoded(source, encoding) as lines:
         while block := lines.read(_BLOCK_CHARACTERS):
@@ -126,15 +131,14 @@ def text_blocks(source: Readable, encoding: str, to_blank_lines: bool = False) -
             block += (
                 lines.readline() + "".join(_through_blank_line(lines)) if to_blank_lines else ""
             )
-            check_decoded(block, path_of(source), line, encoding)
-            yield block
+            yield block, check_decoded(block, path_of(source), line, encoding)
             line += block.count("\n")
 
 
-def check_decoded(text: str, path: Path, line: int, encoding: str) -> None:
-    """Refuse what came from `decoded`, and starts on this line, if it had a bad byte."""
+def check_decoded(text: str, path: Path, line: int, encoding: str) -> bytes:
+    """As UTF-8, what came from `decoded` and starts on this line. A bad byte is refused."""
     try:
-        text.encode()
+        return text.encode()
     except UnicodeEncodeError as error:
         line += text.count("\n", 0, error.start)
         cause = f"byte 0x{ord(text[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"

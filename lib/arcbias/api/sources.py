@@ -11,14 +11,14 @@ import polars as pl
 
 from arcbias._core.cache.home import cache_home, created, using
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.storage import scan_file
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
-from arcbias.corpora.documents import with_documents
+from arcbias.corpora.joining import with_documents
 from arcbias.engine.corpus_tables import treebanks_table
-from arcbias.engine.given import as_path, is_table
+from arcbias.engine.given import as_path
 from arcbias.releases.addresses import Download
 from arcbias.releases.store import TreebankSet, open_source
 from arcbias.reports.run import Run
-from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import is_run
 from arcbias.runtime.query import of_treebanks
 from arcbias.treebank.checked import (
@@ -148,7 +148,7 @@ def opened(
         names = list(source.manifest.get("inputs", ()))
         listing = pl.LazyFrame({"treebank": names}) if names else tables["treebanks"]
         return _Stored(of_treebanks(tables, listing, only), source.files)
-    if is_table(source) or not isinstance(source, str | PathLike):
+    if not isinstance(source, str | PathLike):
         return _Table(_chosen(as_polars(source).lazy(), only).collect())
     path = as_path(source).expanduser()
     if is_run(path):

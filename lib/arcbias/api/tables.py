@@ -10,7 +10,7 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import CONLL, Destination
 from arcbias.treebank.arcs import ARC_SCHEMA, with_tree_columns
-from arcbias.treebank.checked import Table, arc_table_of, as_polars, checked
+from arcbias.treebank.checked import Table, arc_table_of, as_polars, checked, is_table
 from arcbias.treebank.documents import in_batches
 from arcbias.treebank.measures import with_measures, without_unmeasured
 from arcbias.treebank.origins import files_behind
@@ -41,7 +41,7 @@ def write(
 
 def write_conllu(words: Any, target: Destination, **keys: Any) -> None:
     """`keys` say how a source is opened."""
-    words = [words] if hasattr(type(words), "columns") else words
+    words = [words] if is_table(words) else words
     if isinstance(words, Iterable) and not isinstance(words, str):
         sources: list[Path] = []
         tables, target = _checked(words, sources), target._replace(sources=sources)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import BadParameter, Option
+from typer import Option
 
 import arcbias
 from arcbias.cli import options
@@ -49,12 +49,10 @@ def annotate(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Parse a corpus of any size into arc tables. The same command again does only what is new."""
-    settings = {**options.settings_in(assignments), "system": system, "parser": parser}
-    if keep and replace:
-        raise BadParameter("give just one of --keep and --replace")
+    options.check_treatment(keep, replace)
     carried_out(
         lambda *arguments, debug, **keys: arcbias.annotate(*arguments, **keys),
-        arcbias.load(model, **settings),
+        arcbias.load(model, **options.model_settings(assignments, system, parser)),
         inputs,
         out,
         text_column=text_column,

@@ -161,6 +161,18 @@ def settings_in(assignments: list[str] | None) -> dict[str, Any]:
     return values
 
 
+def model_settings(
+    assignments: list[str] | None, system: Path | None, parser: Path | None
+) -> dict[str, Any]:
+    """The keywords with which `arcbias.load` opens a model."""
+    return {**settings_in(assignments), "system": system, "parser": parser}
+
+
+def check_treatment(keep: bool, replace: bool) -> None:
+    if keep and replace:
+        raise BadParameter("give just one of --keep and --replace")
+
+
 def treebank_names(only: list[str] | None) -> list[str]:
     names = comma_separated(only)
     if only and not names:

@@ -29,8 +29,10 @@ from arcbias.cli.options import (
     SkipBroken,
     SystemFile,
     Tokenised,
+    check_treatment,
     comma_separated,
     input_argument,
+    model_settings,
     output_option,
     settings_in,
 )
@@ -147,9 +149,8 @@ def parse(
     skip_broken: SkipBroken = False,
 ) -> None:
     """Parse files. A model that tags also splits plain text, and gives tags and lemmas."""
-    settings = {**settings_in(assignments), "system": system, "parser": parser}
-    if keep and replace:
-        raise BadParameter("give just one of --keep and --replace")
+    settings = model_settings(assignments, system, parser)
+    check_treatment(keep, replace)
     if tokens_only and (keep or replace or confidence):
         raise BadParameter(
             "it fills no column, so leave out the options for that", param_hint="--tokens-only"

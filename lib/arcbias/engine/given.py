@@ -10,11 +10,11 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import is_stream
-from arcbias.corpora.documents import with_documents
+from arcbias.corpora.joining import with_documents
 from arcbias.engine.stored_run import StoredRun
 from arcbias.releases.given import stored_split, stored_stream, stored_treebanks
 from arcbias.runtime.manifest import is_run
-from arcbias.treebank.checked import arc_table_of
+from arcbias.treebank.checked import arc_table_of, is_table
 
 
 @dataclass
@@ -53,10 +53,6 @@ def _trees_of(run: StoredRun) -> pl.DataFrame:
         raise ArcbiasError(f"the run in {run.folder} holds no trees")
     run.check_fits_in_memory()
     return arc_table_of(next(with_documents([tables["arcs"].collect()], tables)))
-
-
-def is_table(given: Any) -> bool:
-    return hasattr(type(given), "collect_schema") or hasattr(type(given), "__arrow_c_stream__")
 
 
 def is_pipe(given: Any) -> bool:

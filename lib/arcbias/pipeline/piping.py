@@ -10,8 +10,8 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias.pipeline.reading import Splitting, words_in_table
 from arcbias.treebank.arcs import DOCUMENT
-from arcbias.treebank.checked import Table
-from arcbias.treebank.documents import passages_of_texts
+from arcbias.treebank.checked import Table, is_table
+from arcbias.treebank.documents import named_texts, passages_of_texts
 
 Items = Iterable[str | tuple[Any, str] | Table] | Mapping[Any, str]
 
@@ -36,7 +36,7 @@ def piped(
             if not len(words):
                 words = words.with_columns(pl.Series(DOCUMENT, [passages[0].name]).clear())
             parsed, start = parse_text(words), 0
-            first_id += int((words["id"] == 1).sum())
+            first_id += spelt.sentences
             sizes = np.bincount(spelt.passages, minlength=len(passages)).tolist()
             for passage, size in zip(passages, sizes, strict=True):
                 earlier.append(parsed.slice(start, size))
@@ -47,18 +47,14 @@ def piped(
 
 
 def _named(items: Items) -> Iterator[tuple[Any, Any]]:
-    if (
-        isinstance(items, str | bytes)
-        or hasattr(items, "columns")
-        or not isinstance(items, Iterable)
-    ):
+    if isinstance(items, str | bytes) or is_table(items) or not isinstance(items, Iterable):
         raise ArcbiasError(
             "pipe takes a list or an iterator of texts or tables, and not one"
             f" {type(items).__name__}. For one, use parse_text or parse"
         )
-    for place, item in enumerate(items.items() if isinstance(items, Mapping) else items):
+    for place, item in named_texts(items):
         name, content = item if isinstance(item, tuple) and len(item) == 2 else (place, item)
-        if name is None or not (isinstance(content, str) or hasattr(type(content), "columns")):
+        if name is None or not (isinstance(content, str) or is_table(content)):
             raise ArcbiasError(
                 f"item {place}: expected a text, a pair of a name and a text, or an arc table, and"
                 f" not a {type(item).__name__}"

@@ -19,6 +19,7 @@ from arcbias.treebank.documents import (
     Texts,
     Tokens,
     check_text,
+    has_words,
     in_batches,
     named_texts,
     passages_of_texts,
@@ -56,7 +57,7 @@ class Splitting:
         return self.tokeniser
 
     def split(self, passages: Sequence[Passage], first_id: int = 1) -> Spelt:
-        if not (documents := Documents.of(passages)).has_words:
+        if not has_words((documents := Documents.of(passages)).text):
             return Spelt.empty()
         tokeniser = self.checked_tokeniser()
         if self.tokenised:
@@ -72,7 +73,7 @@ class Splitting:
             ((each, len(each.text) + 1) for each in passages), _CHARACTERS_AT_ONCE
         ):
             yield batch, (spelt := self.split(batch, first_id))
-            first_id = spelt.words["sentence"][-1] + 2 if len(spelt.words) else first_id
+            first_id += spelt.sentences
 
     def tables(
         self, passages: Iterable[Passage], first_id: int = 1, file: Path | None = None

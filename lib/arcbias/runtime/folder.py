@@ -13,8 +13,7 @@ from filelock import Timeout
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.outputs import check_replaceable
-from arcbias._core.storage import file_digest, locked, restrict, write_parquet
-from arcbias.runtime.inputs import scan_file
+from arcbias._core.storage import file_digest, locked, restrict, scan_file, write_parquet
 from arcbias.runtime.manifest import (
     MANIFEST,
     Listed,

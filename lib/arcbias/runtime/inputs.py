@@ -57,11 +57,6 @@ def column_digest(column: pl.Series) -> str:
     return hashlib.sha256(text).hexdigest()
 
 
-def scan_file(path: Path | list[Path]) -> pl.LazyFrame:
-    """Scan Parquet at a path that means just what it says, `*`, `[` and `=` included."""
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
-
-
 def without_paths(message: pl.Expr) -> pl.Expr:
     """Of each path that leaves the working folder, only the last part stays.
 

@@ -10,7 +10,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.runtime.inputs import scan_file
+from arcbias._core.storage import scan_file
 from arcbias.runtime.manifest import (
     Listed,
     Manifest,

@@ -26,8 +26,8 @@ from arcbias._core.cache.home import working_for
 from arcbias._core.code_digests import code_digest
 from arcbias._core.costs import Cost, in_turn
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.storage import parquet_metadata, restrict, write_parquet
-from arcbias.runtime.inputs import SourceFile, StoredTable, scan_file
+from arcbias._core.storage import parquet_metadata, restrict, scan_file, write_parquet
+from arcbias.runtime.inputs import SourceFile, StoredTable
 from arcbias.runtime.versions import computing_code
 
 TaskResult = pl.DataFrame | Mapping[str, pl.DataFrame | bytes]

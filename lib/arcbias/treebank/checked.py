@@ -116,11 +116,16 @@ def with_own_columns(result: pl.DataFrame, words: pl.DataFrame, rows: pl.Series)
     return pl.DataFrame([*naming, *result.get_columns()]).with_columns(own)
 
 
+def is_table(given: Any) -> bool:
+    """Of Polars, pandas or Arrow. The class is asked, since a lazy table would work them out."""
+    return hasattr(type(given), "columns")
+
+
 def as_polars(table: Any) -> pl.DataFrame:
     """From a table of Polars, pandas or Arrow."""
     if isinstance(table, Table):
         return table.lazy().collect()
-    if not hasattr(table, "__arrow_c_stream__") or not hasattr(table, "columns"):
+    if not hasattr(table, "__arrow_c_stream__") or not is_table(table):
         raise ArcbiasError(f"expected an arc table, and not a {type(table).__name__}")
     try:
         return pl.DataFrame(table)

@@ -60,10 +60,6 @@ class Documents(NamedTuple):
         offsets = np.cumsum([0, *(len(each.text) + 1 for each in passages)])
         return cls("\n".join([each.text for each in passages]), offsets, passages)
 
-    @property
-    def has_words(self) -> bool:
-        return bool(_VISIBLE.search(self.text))
-
 
 class Tokens(NamedTuple):
     """Those of some documents."""
@@ -93,6 +89,10 @@ def passages_of_texts(texts: Iterable[tuple[Any, Any]], by_line: bool) -> Iterat
             yield from passages_of([text], name, surest_end(by_line))
         except ArcbiasError as error:
             raise ArcbiasError(f"document {name}: " * (name is not None) + str(error)) from None
+
+
+def has_words(text: str) -> bool:
+    return bool(_VISIBLE.search(text))
 
 
 def check_text(text: str, start: int = 0) -> None:

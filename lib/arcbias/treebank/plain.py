@@ -10,7 +10,7 @@ from typing import Any
 
 from arcbias._core.errors import ArcbiasError, TreebankError
 from arcbias._core.text import DEFAULT_ENCODING, Peeked, peeked, text_blocks
-from arcbias.treebank.documents import EMPTY, Documents, Passage, passages_of, surest_end
+from arcbias.treebank.documents import EMPTY, Passage, has_words, passages_of, surest_end
 from arcbias.treebank.layout import stem_of
 
 
@@ -52,9 +52,9 @@ def plain_text_in(path: Path, encoding: str = DEFAULT_ENCODING) -> str | None:
         if not is_plain_text(file, encoding):
             return None
         passages = list(passages_in(file, encoding, None, False))
-    if not Documents.of(passages).has_words:
+    if not has_words(text := "".join(each.text for each in passages)):
         raise TreebankError(path, None, EMPTY)
-    return "".join(each.text for each in passages)
+    return text
 
 
 def is_plain_text(file: Peeked, encoding: str) -> bool:

@@ -41,6 +41,10 @@ class Spelt(NamedTuple):
     def empty(cls) -> Self:
         return cls(pl.DataFrame(schema=ARC_SCHEMA), *np.empty((3, 0), np.int64))
 
+    @property
+    def sentences(self) -> int:
+        return int((self.words["id"] == 1).sum())
+
 
 def words_of(documents: Documents, tokens: Tokens, first_id: int = 1) -> Spelt:
     """The sentences' `sent_id` count from `first_id`, and their numbers from one less."""

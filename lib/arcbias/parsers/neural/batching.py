@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def in_batches(
+def by_length(
     lengths: NDArray[np.int64], cells: int, generator: np.random.Generator | None = None
 ) -> list[NDArray[np.int64]]:
     """Group things of like length, so that a padded batch has about so many cells.

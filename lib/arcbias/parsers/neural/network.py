@@ -22,7 +22,7 @@ from arcbias.parsers.examples import Examples
 from arcbias.parsers.guided import GivenArcs
 from arcbias.parsers.limits import MOST_LABELS
 from arcbias.parsers.margins import new_margins
-from arcbias.parsers.neural.batching import in_batches
+from arcbias.parsers.neural.batching import by_length
 from arcbias.parsers.neural.biaffine import ArcScorer
 from arcbias.parsers.neural.inputs import Batch, Inputs
 from arcbias.parsers.neural.moves import MoveScorer
@@ -124,7 +124,7 @@ class Network(nn.Module):
         allowed = self.analyses.allowed(words) if self.analyses else None
         cuts = range(_PLACES_PARSED_AT_ONCE, len(inputs.letters), _PLACES_PARSED_AT_ONCE)
         spelt = torch.cat(list(map(self.reader.spelt, np.split(inputs.letters, cuts))))
-        for sentences in in_batches(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
+        for sentences in by_length(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
             batch = Batch.of(inputs, sentences)
             states, rows = self.reader(inputs, batch, Noise(), spelt), batch.rows
             own = margins[rows] if len(margins) else margins

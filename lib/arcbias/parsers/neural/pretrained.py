@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias.learning import progress
-from arcbias.parsers.neural.batching import in_batches
+from arcbias.parsers.neural.batching import by_length
 from arcbias.treebank.arcs import sentence_offsets
 
 _LONGEST_WINDOW, _MOST_PIECES_OF_A_WORD, _PIECES_IN_A_BATCH = 512, 16, 1024
@@ -69,7 +69,7 @@ class Pretrained(NamedTuple):
             each for span in map(range, ends, ends[1:]) for each in windows_of(span, self.window)
         ]
         sums = np.zeros((len(words), self.model.config.hidden_size), np.float32)
-        batches = in_batches(np.array([len(each.seen) for each in windows]), _PIECES_IN_A_BATCH)
+        batches = by_length(np.array([len(each.seen) for each in windows]), _PIECES_IN_A_BATCH)
         self.model.to(device)
         for done, batch in enumerate(batches):
             progress.report(done / len(batches), f"encoding {counted(len(words), 'word')}")

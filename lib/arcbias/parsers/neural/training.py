@@ -16,7 +16,7 @@ from arcbias.learning.stored import Stored
 from arcbias.parsers.dev import DevSet, is_candidate, outcome
 from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.examples import Examples
-from arcbias.parsers.neural.batching import in_batches
+from arcbias.parsers.neural.batching import by_length
 from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
 from arcbias.parsers.neural.inputs import Batch, Inputs, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on
@@ -94,7 +94,7 @@ def train(
 def _learn_epoch(training: Training, epoch: int) -> None:
     parser, network, inputs, examples, analyses, optimizer, seed = training
     noise = Noise(generator := generator_for(seed, "epoch", epoch))
-    batches = in_batches(inputs.lengths + 2, _PLACES_IN_A_BATCH, generator)
+    batches = by_length(inputs.lengths + 2, _PLACES_IN_A_BATCH, generator)
     for number, sentences in enumerate(batches):
         share = (epoch - 1 + (number + 0.5) / len(batches)) / parser.epochs
         progress.report(share, f"epoch {epoch} of {parser.epochs}")

@@ -10,13 +10,12 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import file_digest, write_parquet
-from arcbias.corpora.documents import SIZES
+from arcbias._core.storage import file_digest, scan_file, write_parquet
+from arcbias.corpora.joining import SIZES
 from arcbias.corpora.reading import Fault, Kind
 from arcbias.engine.corpus_tables import BROKEN, SPLITS, skipped_table, treebanks_table
 from arcbias.engine.stored_run import FAILED
 from arcbias.runtime.folder import store_tables
-from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import table_file
 from arcbias.tools.annotate.job import NAME, bad_records
 from arcbias.tools.annotate.parts import Part
@@ -36,13 +35,13 @@ def staged(
     provenance: Mapping[str, Any],
 ) -> tuple[dict[str, str], dict[str, Any]]:
     """Put all files in `staging`. Gives their SHA-256, and what the manifest says of them."""
-    passages = scan_file([each.passages for each in parts]) if parts else None
-    for fault in _faults(passages) if passages is not None else ():
+    if not parts:
+        raise _emptiness(plan, store)
+    passages = scan_file([each.passages for each in parts])
+    for fault in _faults(passages):
         plan.note(fault)
-    if not (with_words := {each: each.digest for each in parts if each.digest}) or passages is None:
-        store.clear()
-        cause = plan.faults[0].error if plan.faults else "the texts are empty"
-        raise ArcbiasError(f"there is nothing to annotate: {cause}")
+    if not (with_words := {each: each.digest for each in parts if each.digest}):
+        raise _emptiness(plan, store)
 
     files = {table_file("arcs", treebank, at): each for at, each in enumerate(with_words.values())}
     for name, digest in files.items():
@@ -65,6 +64,12 @@ def staged(
     }
 
 
+def _emptiness(plan: Plan, store: Store) -> ArcbiasError:
+    store.clear()
+    cause = plan.faults[0].error if plan.faults else "the texts are empty"
+    return ArcbiasError(f"there is nothing to annotate: {cause}")
+
+
 def _faults(passages: pl.LazyFrame) -> list[Fault]:
     """Those that only the workers could see."""
     rows = passages.drop_nulls("faults").explode("faults").select("file", "kind", "line", "faults")
@@ -82,7 +87,7 @@ def _tables(
     split = None, name, UNSPLIT, *passages.select(sums).collect().row(0), len(faults), False
     reason = f"{bad_records(len(faults))} left out; see the table broken"
     return {
-        "documents": plan.documents.whole().join(sizes, DOCUMENT, "left", maintain_order="left"),
+        "documents": plan.documents.join(sizes, DOCUMENT, "left", maintain_order="left"),
         "treebanks": treebanks_table([(None, name, lineage_of(name), None)]),
         "splits": pl.DataFrame([split], SPLITS, orient="row"),
         "broken": pl.DataFrame([(name, UNSPLIT, *each) for each in faults], BROKEN, orient="row"),

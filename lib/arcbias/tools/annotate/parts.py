@@ -13,8 +13,8 @@ from typing import NamedTuple
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import replacing, scratch_in, write_parquet
-from arcbias.runtime.inputs import column_digest, scan_file
+from arcbias._core.storage import replacing, scan_file, scratch_in, write_parquet
+from arcbias.runtime.inputs import column_digest
 from arcbias.tools.annotate.job import Work
 from arcbias.tools.annotate.placing import placed
 from arcbias.tools.annotate.plan import CONTENT, PLACE, Shard, shard_file
@@ -45,7 +45,7 @@ class Part(NamedTuple):
 def make_part(work: Work, output: Output, number: int, shard: Shard) -> Part:
     passages, batches = _counted(shard.file, work)
     parses = [each.parse() for each in batches if each.parse]
-    first = sum(_sentences_in(shard_file(shard.file.parent, each), work) for each in range(number))
+    first = _sentences_before(number, shard.file.parents[1], work)
     if first + passages["sentences"].sum() > _MOST_SENTENCES:
         raise ArcbiasError(f"a run holds at most {_MOST_SENTENCES:,} sentences; make several")
     facts = [output.treebank, first, *map(column_digest, passages.select(*PLACE, "words"))]
@@ -55,7 +55,7 @@ def make_part(work: Work, output: Output, number: int, shard: Shard) -> Part:
         words = placed(
             passages.filter(pl.col("words") > 0), parses, shard.sources, first, output.treebank
         )
-        with scratch_in(output.store) as scratch:
+        with scratch_in(shard.file.parent) as scratch:
             write_parquet(words, scratch / key, dict(output.metadata))
             digest = keep(output.store, key, scratch / key, passages)
     with replacing(file := shard.file.with_suffix(".passages")) as draft:
@@ -75,14 +75,22 @@ def _counted(shard: Path, work: Work) -> tuple[pl.DataFrame, list[Batch]]:
     return passages.drop(CONTENT.keys() - {"kind"}), batches
 
 
+def _sentences_before(number: int, folder: Path, work: Work) -> int:
+    totals = _known_totals(folder)
+    for each in range(len(totals) - 1, number):
+        totals[each + 1] = totals[each] + _sentences_in(shard_file(folder, each), work)
+    return totals[number]
+
+
+@lru_cache(1)
+def _known_totals(folder: Path) -> dict[int, int]:
+    """The sentences before each of a run's first shards, as far as this process has added them."""
+    return {0: 0}
+
+
 def _sentences_in(shard: Path, work: Work) -> int:
     """No task waits for another. If that one has not said, as when it was killed, this counts."""
     try:
-        return _said(shard)
+        return int(shard.with_suffix(".count").read_text())
     except FileNotFoundError:
         return int(_counted(shard, work)[0]["sentences"].sum())
-
-
-@lru_cache(1 << 16)
-def _said(shard: Path) -> int:
-    return int(shard.with_suffix(".count").read_text())

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.jit import Offsets
+from arcbias._core.storage import scan_file
 from arcbias.corpora.conllu import NEW_DOCUMENT
 from arcbias.corpora.reading import Kind
 from arcbias.parsers.margins import CONFIDENCE
-from arcbias.runtime.inputs import scan_file
 from arcbias.treebank.arcs import ARC_SCHEMA, DOCUMENT
 from arcbias.treebank.columns import with_series
 from arcbias.treebank.families import lineage_of

@@ -56,7 +56,7 @@ class Shard(NamedTuple):
 
 @dataclass
 class Plan:
-    documents: DocumentTable
+    documents: pl.LazyFrame = field(default_factory=pl.LazyFrame)
     shards: list[Shard] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
@@ -67,11 +67,12 @@ class Plan:
 
 
 def shard_file(folder: Path, number: int) -> Path:
-    return folder / f"shard-{number}"
+    """Each shard has a folder to itself, since every safe write lists the folder that it is in."""
+    return folder / f"shard-{number}" / "shard"
 
 
 def planned(entries: Iterable[Entry | Fault], work: Work, store: Store, folder: Path) -> Plan:
-    plan, last, documents = Plan(DocumentTable(folder)), None, 0
+    plan, cells, last, documents = Plan(), DocumentTable(folder), None, 0
     finished, begun, fingerprint = (
         store.of_the_last_run(),
         store.of_stopped_runs(),
@@ -85,11 +86,10 @@ def planned(entries: Iterable[Entry | Fault], work: Work, store: Store, folder: 
             is_new = [
                 each.document is not other for each, other in zip(batch, before, strict=False)
             ]
-            plan.documents.add(
-                [each.document for each, new in zip(batch, is_new, strict=True) if new]
-            )
+            cells.add([each.document for each, new in zip(batch, is_new, strict=True) if new])
             table = _with_parses(_passages(batch, is_new, fingerprint), finished, begun)
-            write_parquet(table, file := shard_file(folder, len(plan.shards)))
+            (file := shard_file(folder, len(plan.shards))).parent.mkdir()
+            write_parquet(table, file)
             sources = {each: store.path(each) for each in table["source"].drop_nulls().unique()}
             due = zip(batch, table["source"].is_null(), strict=True)
             cost = sum(_size_of(each) * (1 if is_due else _COST_OF_STORING) for each, is_due in due)
@@ -97,8 +97,7 @@ def planned(entries: Iterable[Entry | Fault], work: Work, store: Store, folder: 
             last, documents = before[-1], documents + sum(is_new)
             show(None, counted(documents, "document"))
     if plan.shards:
-        # Columns that do not fit together are refused before the work.
-        plan.documents.whole()
+        plan.documents = cells.whole()
     return plan
 
 

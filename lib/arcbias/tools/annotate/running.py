@@ -19,7 +19,7 @@ from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import REPORT
 from arcbias._core.progress import show_progress
-from arcbias._core.storage import public_name, write_parquet
+from arcbias._core.storage import public_name, scan_file, write_parquet
 from arcbias._core.text import is_stream
 from arcbias.corpora.files import corpus_files, corpus_name
 from arcbias.corpora.reading import CorpusReader
@@ -30,7 +30,6 @@ from arcbias.pipeline.model import Model
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
 from arcbias.runtime.folder import RunFolder
-from arcbias.runtime.inputs import scan_file
 from arcbias.runtime.manifest import (
     PAGE,
     is_run,

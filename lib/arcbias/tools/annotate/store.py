@@ -11,8 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from arcbias._core.storage import file_digest, replacing, write_parquet
-from arcbias.runtime.inputs import scan_file
+from arcbias._core.storage import file_digest, scan_file, write_parquet
 from arcbias.runtime.manifest import is_unchanged, own_manifest
 
 INDEX = "passages.index"
@@ -89,6 +88,6 @@ def index_of(passages: pl.LazyFrame, digest: str) -> pl.LazyFrame:
 def keep(folder: Path, key: str, draft: Path, passages: pl.DataFrame) -> str:
     """Take in a part, and give its SHA-256. It counts once its index is there too."""
     draft.replace(folder / (digest := file_digest(draft)))
-    with replacing(folder / f"{key}-{digest}.index") as file:
-        write_parquet(index_of(passages.lazy(), digest), file)
+    write_parquet(index_of(passages.lazy(), digest), draft)
+    draft.replace(folder / f"{key}-{digest}.index")
     return digest

@@ -10,10 +10,11 @@ from typing import Any, Self
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.engine.given import PathOf, as_path, is_pipe, is_table
+from arcbias.engine.given import PathOf, as_path, is_pipe
 from arcbias.engine.job import Job, Place, parses_of
 from arcbias.engine.keys import PresetName
 from arcbias.tools.evaluate.pairing import Pairing, paired, system_names
+from arcbias.treebank.checked import is_table
 
 EVALUATE = "evaluate"
 MOST_SYSTEMS = 50
