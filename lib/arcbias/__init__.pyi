@@ -1,9 +1,9 @@
 from ._core.errors import ArcbiasError as ArcbiasError
 from ._core.errors import TreebankError as TreebankError
 from .api.annotating import annotate as annotate
-from .api.bias import derive as derive
 from .api.bias import inherent as inherent
 from .api.bias import random_trees as random_trees
+from .api.derivations import derive as derive
 from .api.parsing import describe as describe
 from .api.parsing import train as train
 from .api.results import open_run as open_run
@@ -24,12 +24,15 @@ from .api.treebanks import arcs as arcs
 from .api.treebanks import check as check
 from .api.treebanks import heads as heads
 from .api.trees import draw as draw
+from .api.voting import vote as vote
 from .api.watch import watch as watch
 from .applications.negation.api import find_negations as find_negations
 from .applications.rule_files import rules as rules
 from .applications.simplification.api import simplify as simplify
 from .bias.emd import emd as emd
 from .drawing.trees.drawing import Drawing as Drawing
+from .encodings.encoding import Encoding as Encoding
+from .encodings.registry import check_encoding as check_encoding
 from .engine.study import Study as Study
 from .evaluation.scores import Scores as Scores
 from .parsers.parser import Parser as Parser

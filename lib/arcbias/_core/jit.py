@@ -11,6 +11,7 @@ import pickle
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache, partial
+from inspect import getclosurevars, isfunction
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -34,6 +35,7 @@ Integers = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 """Where each sentence starts in a flat array of words, and lastly where the array ends."""
 Flags = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
 
 _STEPS: set[Callable[..., Any]] = set()
 
@@ -65,6 +67,20 @@ def routine(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False)(function))
 
 
+def guarded(function: Callable[..., Any]) -> None:
+    """Let compiled code call a plain function, and the helpers of its own that this calls.
+
+    They may make lists and arrays, and an index out of bounds raises an error.
+    """
+    if function in _STEPS:
+        return
+    _STEPS.add(register_jitable(boundscheck=True)(function))
+    named = getclosurevars(function)
+    for each in filter(isfunction, (*named.nonlocals.values(), *named.globals.values())):
+        if each.__module__.partition(".")[0] == function.__module__.partition(".")[0]:
+            guarded(each)
+
+
 def same_types(holder: Holder) -> Holder:
     """Mark a named tuple that holds first-class functions, and whose members never change type.
 
@@ -83,8 +99,8 @@ def same_types(holder: Holder) -> Holder:
 class FirstClass:
     """The signatures of a named tuple of functions, which a kernel then takes as one argument."""
 
-    def __init__(self, holder: type, **signatures: Any) -> None:
-        self._holder, self._signatures = holder, signatures
+    def __init__(self, holder: type, allocates: bool = False, **signatures: Any) -> None:
+        self._holder, self._allocates, self._signatures = holder, allocates, signatures
         members = [numba.types.FunctionType(signatures[name]) for name in holder._fields]  # type: ignore[attr-defined]
         numba_type = numba.types.BaseTuple.from_types(members, holder)
         typeof_impl.register(holder)(lambda value, context: numba_type)
@@ -98,7 +114,7 @@ class FirstClass:
         for name, function in functions.items():
             # Numba names its files after a function, and two that share one can race.
             function.__qualname__ = f"{name}_{key}"
-            members[name] = _cached(function, _nrt=False, no_cpython_wrapper=True)
+            members[name] = _cached(function, _nrt=self._allocates, no_cpython_wrapper=True)
             if not numba.config.DISABLE_JIT:
                 members[name].compile(self._signatures[name])
                 _remember_address(members[name], self._signatures[name])

@@ -13,6 +13,7 @@ import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.text import DEFAULT_ENCODING
+from arcbias.encodings.registry import is_shipped
 from arcbias.engine.training import trained
 from arcbias.parsers.algorithm import (
     AlgorithmLike,
@@ -21,7 +22,6 @@ from arcbias.parsers.algorithm import (
 from arcbias.pipeline.card import Card, Material
 from arcbias.pipeline.loading import card_in
 from arcbias.pipeline.model import Model
-from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars
 from arcbias.treebank.layout import UNSPLIT, dev_files, split_named, training_files
@@ -47,10 +47,10 @@ def train(
     Of a folder it takes the training split. Of a table that has several splits it takes every row
     that is not dev or test, so sentences of your own that have no split are learnt from too.
 
-    `algorithm` is a name such as `"swap-lazy"`, a System, a Parser, or the path of their .py file
-    or of a .toml file of keys. `settings` change its keys, as `beam=4` or `parser="maltparser"`
-    does. By default the algorithm is `"accurate"`, or arc-eager if a setting such as `c` is not one
-    of that algorithm's.
+    `algorithm` is a name such as `"swap-lazy"` or `"4-bit"`, a System, an Encoding, a Parser, or
+    the path of their .py file or of a .toml file of keys. `settings` change its keys, as `beam=4`
+    or `parser="maltparser"` does. By default the algorithm is `"accurate"`, or arc-eager if a
+    setting such as `c` is not one of that algorithm's.
 
     With `dev`, the model's `dev_scores` say how well it parses those trees, and a perceptron keeps
     the epoch that parses them best. It takes the treebank's own dev split if you give no other.
@@ -96,7 +96,7 @@ def train(
         held_out.append(_parsable(_rows_for("dev", table)))
     dev_words = _joined(held_out) if held_out else None
     model = trained(chosen, _joined(training), dev_words, seed, holds_out=True)
-    if model.unbuilt_trees and chosen.variant and not is_shipped(chosen.variant.system):
+    if model.unbuilt_trees and (own := chosen.source.spelling) and not is_shipped(own):
         log.warning("%s", unbuilt_in_words(model))
     known = [*read_from, *sources], folders
     material = [each for part in training for each in Material.of("train", part, *known)]

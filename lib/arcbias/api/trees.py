@@ -18,9 +18,11 @@ from arcbias.drawing.trees.panels import (
     compared,
     derivation,
     is_right_to_left,
+    weighing_of,
 )
 from arcbias.evaluation.alignment import align
 from arcbias.tools.evaluate.pairing import system_names
+from arcbias.treebank.arcs import HEAD_CELLS
 from arcbias.treebank.checked import TreebankLike, arc_table_of, as_polars, checked
 from arcbias.treebank.origins import files_behind
 from arcbias.treebank.parsable import LONGEST_SENTENCE
@@ -56,7 +58,7 @@ def _drawing(
     names: Sequence[str] | None,
 ) -> Drawing:
     if _is_derivation(words) and not parses:
-        return _of_moves(_tree_built_by(words), words)  # type: ignore[arg-type]
+        return _of_moves(tree_built_by(words), words)  # type: ignore[arg-type]
     if len(parses) == 1 and _is_derivation(parses[0]):
         return _of_moves(one_sentence(arc_table_of(words), sentence), parses[0])  # type: ignore[arg-type]
     if not parses:
@@ -136,25 +138,40 @@ def _tree(words: pl.DataFrame) -> Panel:
 
 
 def _is_derivation(given: object) -> bool:
-    return isinstance(given, pl.DataFrame) and "move" in given and "id" not in given
+    if not isinstance(given, pl.DataFrame) or "move" not in given or "id" in given:
+        return False
+    if "step" in given:
+        raise ArcbiasError(
+            "to draw a model's moves, take them from arcbias.derive(model, sentence)"
+        )
+    return True
 
 
-def _tree_built_by(moves: pl.DataFrame) -> pl.DataFrame:
-    items = pl.concat_list(pl.exclude(MOVE_COLUMNS)).list.max().max()
-    ids = pl.select(id=pl.int_range(1, moves.select(items).item() + 1, dtype=pl.Int32))
-    words = ids.join(moves, left_on="id", right_on="dependent", how="left", maintain_order="left")
-    return checked(words.select("id", "deprel", pl.col("head").fill_null(0)))
+def tree_built_by(moves: pl.DataFrame, words: pl.DataFrame | None = None) -> pl.DataFrame:
+    """With `words`, it is their tree, and a dummy root is none of them."""
+    if words is None:
+        items = pl.concat_list(pl.exclude(MOVE_COLUMNS)).list.max().max()
+        words = pl.select(id=pl.int_range(1, moves.select(items).item() + 1, dtype=pl.Int32))
+    arcs = words.select(dependent="id").join(moves, "dependent", "left", maintain_order="left")
+    head = pl.when(arcs["head"] <= len(words)).then(arcs["head"]).otherwise(0)
+    return checked(words.drop(HEAD_CELLS, strict=False).with_columns(arcs["deprel"], head=head))
 
 
 def _of_moves(words: pl.DataFrame, moves: pl.DataFrame) -> Drawing:
-    tree = _tree(words)._replace(title="The tree")
+    """A trained parser's tree may not be that of the words, and then both are drawn."""
+    panels = [_tree(words)._replace(title="The tree")]
     arcs = moves.drop_nulls("dependent").filter(pl.col("dependent") <= len(words))
     heads = pl.when(pl.col("head") > len(words)).then(0).otherwise("head")
-    if moves.is_empty() or not words["head"].gather(arcs["dependent"] - 1).equals(
+    if "margin" in moves and tree_built_by(moves).height - len(words) in (0, 1):
+        built = tree_built_by(moves, words)
+        if not built["head", "deprel"].equals(words["head", "deprel"]):
+            panels = compared([align(words, built)], words["sentence"][0], ["built"])
+    elif moves.is_empty() or not words["head"].gather(arcs["dependent"] - 1).equals(
         arcs.select(heads).to_series()
     ):
         raise ArcbiasError("these moves do not build the tree of this sentence")
-    return Drawing(_title(words), [tree], derivation(tree, moves), _moves_as_text(tree, moves))
+    steps, table = derivation(panels[0], moves), _moves_as_text(panels[0], moves)
+    return Drawing(_title(words), panels, steps, table)
 
 
 def _moves_as_text(tree: Panel, moves: pl.DataFrame) -> str:
@@ -166,7 +183,7 @@ def _moves_as_text(tree: Panel, moves: pl.DataFrame) -> str:
         shown = [names.get(item, "ROOT") for item in items[:_MOST_ITEMS_LISTED]]
         return " ".join([*shown, "…"] if len(items) > len(shown) else shown)
 
-    origins = moves.drop(MOVE_COLUMNS).columns
+    origins = moves.drop(MOVE_COLUMNS, strict=False).columns
     rows = [
         {
             "": number,
@@ -175,6 +192,7 @@ def _moves_as_text(tree: Panel, moves: pl.DataFrame) -> str:
             "arc": ""
             if row["dependent"] is None
             else f"{listed([row['head']])} → {listed([row['dependent']])} {row['deprel'] or ''}",
+            **weighing_of(row),
         }
         for number, row in enumerate(moves.iter_rows(named=True), 1)
     ]

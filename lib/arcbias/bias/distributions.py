@@ -57,7 +57,8 @@ def weighted(expected: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """Counts per tree, times the number of a treebank's sentences that have each length."""
     sentences = words.filter(id=1).group_by(length="sentence_length").len()
     counts = expected.join(sentences, "length", maintain_order="left")
-    return counts.with_columns(pl.col("count") * pl.col("len")).drop("len")
+    amounts = pl.selectors.by_name("count", "repaired", require_all=False)
+    return counts.with_columns(amounts * pl.col("len")).drop("len")
 
 
 def pooled(counts: pl.DataFrame, replicate: str | None = None) -> Counts:
@@ -71,13 +72,19 @@ def pooled(counts: pl.DataFrame, replicate: str | None = None) -> Counts:
     return np.array(sums, float).reshape(len(BINS), -1, _WIDTH).swapaxes(0, 1)
 
 
-def distribution(counts: Counts) -> pl.DataFrame:
-    """The `probability` of each `displacement` in each `bin` that has arcs."""
+def distribution(counts: Counts, repaired: Counts | None = None) -> pl.DataFrame:
+    """The `probability` of each `displacement` in each `bin` that has arcs.
+
+    `repaired` is the part of that probability which a repair made, if those arcs were counted.
+    """
     together = counts.sum(axis=0)
     row, column = np.nonzero(together)
     return all_bins()[row].with_columns(
         displacement=(column - LONGEST_BINNED).astype(np.int32),
-        probability=together[row, column] / together.sum(axis=1)[row],
+        probability=together[row, column] / (totals := together.sum(axis=1)[row]),
+        repaired=pl.lit(None, pl.Float64)
+        if repaired is None
+        else repaired.sum(axis=0)[row, column] / totals,
     )
 
 

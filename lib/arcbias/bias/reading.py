@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import product
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import polars as pl
-from pydantic import StrictBool
+from pydantic import StrictBool, model_validator
 
+from arcbias._core.errors import unknown
 from arcbias._core.settings import Settings
 from arcbias.bias.counts import ArcKind
 from arcbias.systems.system import Variant
@@ -58,6 +59,20 @@ class Reading(Settings):
                 if name in columns
             ),
         )
+
+    @property
+    def counts_word_arcs(self) -> bool:
+        """No other reading applies to a parser that makes no moves."""
+        return self.random_arcs == self.observed_arcs == "words"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _by_name(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        if given not in (named := {"matched": Reading, "paper": PaperReading}):
+            raise unknown("reading", given, named)
+        return dict(named[given]())
 
     def walker(self, variant: Variant) -> Variant:
         """The variant as it walks at random under this reading."""

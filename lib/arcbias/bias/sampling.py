@@ -23,8 +23,8 @@ from arcbias.systems.configuration import (
     root_is_right,
     sentence_length,
 )
-from arcbias.systems.registry import ensure_checked
-from arcbias.systems.steps import ROW, explaining_compilation, joined_steps
+from arcbias.systems.registry import SYSTEMS
+from arcbias.systems.steps import ROW, joined_steps
 from arcbias.systems.system import System, Variant
 
 Generator = np.random.Generator
@@ -90,8 +90,8 @@ def random_heads(variant: Variant, length: int, trees: int, generator: Generator
 
 def _walk_of(system: System, is_crediting: bool = False) -> Any:
     if (key := (system.digest, is_crediting)) not in _COMPILED:
-        ensure_checked(system)
-        with explaining_compilation(system):
+        SYSTEMS.ensure_checked(system)
+        with system.explaining_compilation():
             _COMPILED[key] = _compile(system, is_crediting)
     return _COMPILED[key]
 

@@ -64,9 +64,11 @@ def show(
 
 def derive(
     system: Annotated[
-        str, Argument(help="A name, a system's Python file, or a TOML file.", metavar="SYSTEM")
+        str, Argument(help="A name, a system's Python or TOML file, or a model.", metavar="SYSTEM")
     ],
-    file: Annotated[Path | None, input_argument("Trees for the oracle to build.", "[FILE]")] = None,
+    file: Annotated[
+        Path | None, input_argument("Trees for the oracle to build, or a model's input.", "[FILE]")
+    ] = None,
     random: Annotated[
         int | None, Option(help="Move at random over so many words.", min=1, metavar="LENGTH")
     ] = None,
@@ -82,7 +84,7 @@ def derive(
     encoding: Encoding = "utf-8",
     skip_broken: SkipBroken = False,
 ) -> None:
-    """Show how a transition system builds a tree, move by move."""
+    """Show how a transition system or a trained model builds a tree, move by move."""
     if (file is None) == (random is None):
         raise BadParameter("give either a FILE or --random LENGTH")
     if random and sentence is not None:
@@ -91,17 +93,39 @@ def derive(
 
     from arcbias.api.trees import one_sentence
     from arcbias.parsers.algorithm import Algorithm
+    from arcbias.parsers.choices import names_model_file
+    from arcbias.pipeline.reading import Splitting
     from arcbias.treebank.reader import read_files
 
-    algorithm = Algorithm.of(system).changed(**changes)
-    if file:
+    if names_model_file(system):
+        if file is None:
+            raise BadParameter("a model takes a FILE", param_hint="--random")
+        model = arcbias.load(system, **changes)
+        words = Splitting(model.tokeniser).read(file, encoding, skip_broken).arcs
+        words, moves = _as_parsed(model, one_sentence(words, _chosen(words, sentence)))
+    elif file:
         words = read_files([file], encoding, skip_broken).arcs
         words = one_sentence(words, _chosen(words, sentence))
-        moves = arcbias.derive(algorithm, words)
+        moves = arcbias.derive(Algorithm.of(system).changed(**changes), words)
     else:
+        algorithm = Algorithm.of(system).changed(**changes)
         moves = arcbias.derive(algorithm, random or 0, seed=seed)
         words = arcbias.random_trees(algorithm, random or 0, 1, seed=seed).drop("deprel")
     _put(arcbias.draw(words, moves), out, width, [Path(system), *filter(None, [file])], force)
+
+
+def _as_parsed(model: "arcbias.Model", words: "pl.DataFrame") -> tuple["pl.DataFrame", ...]:
+    """The words with their gold tree, or else with the model's; and the model's moves."""
+    from arcbias.api.trees import tree_built_by
+    from arcbias.pipeline.given import given_heads
+    from arcbias.treebank.arcs import HEAD_CELLS
+
+    heads = given_heads(words, model.roots)
+    words = words.with_columns(head=heads).drop(HEAD_CELLS, strict=False)
+    moves = arcbias.derive(model, words)
+    if heads.has_nulls():
+        words = tree_built_by(moves, model.parse(words, replace=True))
+    return words, moves
 
 
 def _chosen(words: "pl.DataFrame", typed: str | None) -> str | int:

@@ -63,7 +63,7 @@ class Driver:
         self.study, self.job, self.cache, self._digest = study, job, cache, digest
         self.tasks: list[Task] = []
         """Those of the reading and of the first round, once `plan` has been called."""
-        self.parsers = [each.parser for each in job.all_algorithms if not each.is_outside]
+        self.parsers = [each.parser for each in job.all_algorithms if each.is_trained]
         for parser in self.parsers:
             parser.check_can_learn()
         for algorithm in job.all_algorithms:

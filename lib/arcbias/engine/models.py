@@ -11,6 +11,7 @@ import polars as pl
 from arcbias._core.cache.entries import is_whole
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import public_name
+from arcbias.encodings.registry import SpellingLike, is_shipped
 from arcbias.engine import parsing
 from arcbias.engine.job import Job
 from arcbias.engine.sentences import sample_of
@@ -25,7 +26,6 @@ from arcbias.pipeline.model import Model
 from arcbias.pipeline.training import fit
 from arcbias.runtime.manifest import escaped
 from arcbias.runtime.tasks import Cache, Task
-from arcbias.systems.registry import SystemLike, is_shipped
 from arcbias.treebank.names import one_name
 from arcbias.treebank.reader import Loaded
 from arcbias.treebank.surface import SENTENCE
@@ -39,17 +39,17 @@ def model_file(treebank: str, algorithm: str) -> str:
 def parser_provenance(job: Job) -> dict[str, Any]:
     """The parsers of a job with their versions, and the digest of each user's system or parser."""
     algorithms = job.all_algorithms
-    systems = (each.variant.system for each in algorithms if each.variant)
+    systems = filter(None, (each.source.spelling for each in algorithms))
     own = {"systems": {each.name: each.digest for each in systems if not is_shipped(each)}}
-    trained = [each.parser for each in algorithms if not each.is_outside]
+    trained = [each.parser for each in algorithms if each.is_trained]
     if users := {each.kind: each.version for each in trained if not each.is_shipped()}:
         own["parsers"] = users
     if not hasattr(job, "parser"):
         return own
     # A control stands beside the parser that is studied, and is not named with it.
-    studied = [each for each in algorithms if each.variant] or algorithms
+    studied = [each for each in algorithms if each.source.spelling] or algorithms
     parsers = {each.source.kind: each for each in studied if job.trains_parsers}
-    versions = (each.parser.version for each in parsers.values() if not each.is_outside)
+    versions = (each.parser.version for each in parsers.values() if each.is_trained)
     names, numbers = "+".join(parsers), "+".join(versions)
     return {"parser": names or public_name(job.parser), "parser_version": numbers or None, **own}
 
@@ -69,8 +69,8 @@ def listed_models(records: Mapping[str, Record]) -> dict[str, Any]:
                 entry["max_train_trees"] = most_trees
             if dev_split:
                 entry["dev_split"] = dev_split
-            if variant := algorithm.variant:
-                entry["system"] = variant.system.fingerprint
+            if spelling := algorithm.source.spelling:
+                entry["system"] = spelling.fingerprint
             listed.setdefault(treebank, {})[name] = entry
     return listed
 
@@ -80,7 +80,7 @@ def unbuilt_trees(records: Mapping[str, Record]) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {}
     for treebank, record in records.items():
         for name, (algorithm, *_, task) in record.models.items():
-            if algorithm.variant and not is_shipped(algorithm.variant.system) and task.is_done():
+            if (own := algorithm.source.spelling) and not is_shipped(own) and task.is_done():
                 header = ModelFile.of(task.file(parsing.MODEL).read_bytes()).header
                 if header["unbuilt_trees"]:
                     counts.setdefault(treebank, {})[name] = header["unbuilt_trees"]
@@ -107,7 +107,7 @@ def model_of_run(
     treebank: str,
     algorithm: str,
     cache: Path,
-    system: SystemLike | None,
+    system: SpellingLike | None,
     parser: ParserLike | None,
 ) -> Model:
     """A listed model: from the run's folder or the cache, or else trained again."""
@@ -149,15 +149,15 @@ def _trained_again(
     entry: Mapping[str, Any],
     words: pl.LazyFrame,
     seed: int,
-    system: SystemLike | None,
+    system: SpellingLike | None,
     parser: ParserLike | None,
 ) -> Model:
     name, digest = entry.get("system", (None, None))
     keys = entry["settings"] | ({"system": name} if name else {})
     own = Algorithm.of(with_code(keys, system, parser)).parser.for_this_machine()
     is_edited = not own.is_shipped() and own.version != entry["parser_version"]
-    if variant := own.variant:
-        is_edited = not is_shipped(variant.system) and variant.system.digest != digest
+    if spelling := own.spelling:
+        is_edited = not is_shipped(spelling) and spelling.digest != digest
     if is_edited:
         raise ArcbiasError(
             f"the cache no longer has the model, and the code of {own.default_name} is not the"

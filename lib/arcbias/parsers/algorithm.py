@@ -11,9 +11,11 @@ from pydantic_core import core_schema
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.user_code import file_of
+from arcbias.encodings.encoding import Encoding
 from arcbias.parsers.choices import ACCURATE, SETTINGS_SUFFIX, TUNED, Choices, without
+from arcbias.parsers.finished import FinishedModel
 from arcbias.parsers.outside import OutsideParses
-from arcbias.parsers.parser import BUILTIN, Parser
+from arcbias.parsers.parser import BUILTIN, LABELLER, Parser
 from arcbias.parsers.registry import PARSERS, ParserLike, find_parser, has_moves, learners_of
 from arcbias.parsers.source import Keys, ParseSource
 from arcbias.parsers.spellings import spelt_out
@@ -41,7 +43,7 @@ class Algorithm:
 
     @classmethod
     def of(cls, given: "AlgorithmLike", parser: ParserLike | None = None) -> "Algorithm":
-        """From a name, a System, a Parser, the path of a .py or .toml file, or a dict of keys.
+        """From a name, a System, an Encoding, a Parser, a file's path, or a dict of keys.
 
         `parser`, such as `"maltparser"`, runs a system if the keys name no parser.
         """
@@ -70,6 +72,8 @@ class Algorithm:
             raise ArcbiasError("parses come from another program, so leave out the key parser")
         if "parses" in keys:
             source: ParseSource = OutsideParses.from_keys(own)
+        elif "parser" not in keys:
+            source = FinishedModel.from_keys(own)
         else:
             _refuse_keys_of_others(keys, choices.parser)
             source = choices.parser.from_keys(own)
@@ -78,16 +82,22 @@ class Algorithm:
             raise ArcbiasError(f"name: should be some text, not {name!r}")
         if (group := keys.get("group", _group_of(source))) not in GROUPS:
             raise unknown("group", group, GROUPS)
-        if (group == CONTROL) != (source.variant is None):
+        if group == CONTROL and source.spelling and source.has_bias:
+            raise ArcbiasError(f'the group "{CONTROL}" is for parsers and parses with no system')
+        if group != CONTROL and not source.has_bias:
             raise ArcbiasError(
-                f'the group "{CONTROL}" is for parsers and parses with no system, and they can be'
-                " in no other"
+                f'{name} has no inherent distribution, so it can be in no group but "{CONTROL}"'
             )
         return cls(name, group, source, choices)
 
     @property
     def parser(self) -> Parser:
         """Its parser, whose attributes are its settings."""
+        if isinstance(self.source, FinishedModel):
+            raise ArcbiasError(
+                f"{self.source.model} is a model's file, which cannot be trained again. The study"
+                " grid tests such a file as it is"
+            )
         if not isinstance(self.source, Parser):
             raise ArcbiasError(
                 "an algorithm with the key parses cannot be trained. It is for the paper's study,"
@@ -104,6 +114,11 @@ class Algorithm:
     def is_outside(self) -> bool:
         """Whether another program has made its parses."""
         return isinstance(self.source, OutsideParses)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether a study trains it. Parses from outside and a model's file are made already."""
+        return isinstance(self.source, Parser)
 
     @property
     def fingerprint(self) -> list[object]:
@@ -129,7 +144,7 @@ class Algorithm:
         return core_schema.with_info_plain_validator_function(from_job, serialization=as_json)
 
 
-AlgorithmLike = Algorithm | System | ParserLike | Mapping[str, Any]
+AlgorithmLike = Algorithm | System | Encoding | ParserLike | Mapping[str, Any]
 
 
 def algorithms_for(parser: ParserLike, algorithms: Sequence[Algorithm]) -> list[Algorithm]:
@@ -148,6 +163,8 @@ def algorithm_for_training(given: AlgorithmLike | None, settings: Mapping[str, A
     """With no algorithm, the settings change their learner's preset, or else arc-eager."""
     settings = spelt_out(settings)
     parser = settings.get("parser", BUILTIN)
+    if given is None and isinstance(Choices.of(settings).keys.get("system"), Encoding):
+        given = settings["system"]
     if given is None:
         chosen = _first_with(settings) if has_moves(parser) else Algorithm.of(parser)
     else:
@@ -175,7 +192,12 @@ def _first_with(keys: Keys) -> Algorithm:
 
 
 def _refuse_keys_of_others(keys: Keys, parser: type[Parser]) -> None:
-    if "system" in keys and not has_moves(parser):
+    if isinstance(keys.get("system"), Encoding) != (parser.kind == LABELLER):
+        raise ArcbiasError(
+            f"the parser {LABELLER} needs an encoding as its system, such as 4-bit, and no other"
+            " parser can run one"
+        )
+    if isinstance(keys.get("system"), System) and not has_moves(parser):
         raise ArcbiasError(
             f"the parser {parser.kind} has no transitions, and cannot run {keys['system'].name}"
         )
@@ -188,6 +210,6 @@ def _refuse_keys_of_others(keys: Keys, parser: type[Parser]) -> None:
 
 
 def _group_of(source: ParseSource) -> str:
-    if source.variant is None:
+    if not (source.spelling and source.has_bias):
         return CONTROL
-    return "projective" if source.variant.system.projective else "non-projective"
+    return "projective" if source.spelling.projective else "non-projective"

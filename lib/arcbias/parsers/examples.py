@@ -6,7 +6,7 @@ import numpy as np
 
 from arcbias._core.jit import Integers, Offsets, step
 from arcbias.parsers.classes import find_classes
-from arcbias.parsers.lifting import Lifting
+from arcbias.parsers.lifting import make_projective
 from arcbias.systems.configuration import NONE
 from arcbias.systems.derivation import cannot_build, derivations
 from arcbias.systems.system import Variant
@@ -31,22 +31,20 @@ def examples_of(
     A tree that the system cannot build is made projective first. So the static oracle, the dynamic
     one and the beam all learn from the same trees.
     """
-    lengths = np.diff(offsets)
-    is_outside = np.full(len(lengths), variant.system.projective)
-    if not variant.system.projective:
-        is_outside = cannot_build(variant, heads, labels, offsets)
-    rows = np.repeat(is_outside, lengths)
-    lifted = heads[rows]
-    starts = np.concatenate([[0], lengths[is_outside].cumsum()])
-    Lifting("baseline").lift(lifted, np.zeros_like(lifted), starts)
-    heads[rows] = lifted
-
+    make_buildable(variant, heads, labels, offsets)
     derived = derivations(variant, heads, labels, offsets, with_fallback=False)
     classes, right_class = find_classes(derived, len(variant.system.moves))
     # A move that no tree needed may still be the only one that is permitted.
     unseen = [(move, NONE) for move in sorted(variant.system.moves) if move not in classes[:, 0]]
     classes = np.concatenate([classes, np.array(unseen, np.int32).reshape(-1, 2)])
     return classes, Examples(heads, labels, right_class + 1, derived.offsets)
+
+
+def make_buildable(variant: Variant, heads: Integers, labels: Integers, offsets: Offsets) -> None:
+    is_outside = np.full(len(offsets) - 1, variant.system.projective)
+    if not variant.system.projective:
+        is_outside = cannot_build(variant, heads, labels, offsets)
+    make_projective(heads, offsets, is_outside)
 
 
 @step

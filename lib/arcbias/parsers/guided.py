@@ -6,13 +6,14 @@ all the same, as a crossing one is in a projective system, is put in when the pa
 """
 
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Integers, routine, step
+from arcbias._core.jit import Integers, Numbers, routine, step
 from arcbias.learning.vocabularies import Vocabulary
+from arcbias.parsers.correcting import CORRECTED, cells_for, correcting
 from arcbias.parsers.lifting import LABEL
 from arcbias.systems.configuration import (
     NONE,
@@ -50,9 +51,13 @@ class GivenArcs(NamedTuple):
 
     heads: Integers
     labels: Integers
+    corrections: Numbers = np.empty((0, 2), np.int64)
+    """The CORRECTED columns, which a trace gives in the place of arcs."""
 
     @classmethod
     def of(cls, words: pl.DataFrame, labels: Vocabulary) -> "GivenArcs":
+        if CORRECTED[0] in words:
+            return NO_GIVEN_ARCS._replace(corrections=words.select(CORRECTED).to_numpy())
         if GIVEN_HEAD not in words:
             return NO_GIVEN_ARCS
         known = labels.positions(words[GIVEN_LABEL].fill_null(""))
@@ -60,7 +65,8 @@ class GivenArcs(NamedTuple):
         return cls(heads, np.where(known < len(labels), known, NONE).astype(np.int32))
 
     def of_rows(self, rows: np.ndarray) -> Self:
-        return type(self)(self.heads[rows], self.labels[rows]) if len(self.heads) else self
+        own: list[Any] = [each[rows] if len(each) else each for each in self]
+        return type(self)(*own)
 
 
 NO_GIVEN_ARCS = GivenArcs(np.empty(0, np.int32), np.empty(0, np.int32))
@@ -75,13 +81,18 @@ class Walk(NamedTuple):
 
 def walk_for(variant: Variant, longest: int, given: GivenArcs) -> Walk:
     """Each call of `start` on the configuration takes the next sentence's share of `given`."""
-    if not len(given.heads):
+    if len(given.corrections):
+        cells = cells_for(given.corrections)
+        steps, notes, size = correcting(variant.system), 0, 0
+    elif len(given.heads):
+        steps, notes = _guided(variant.system), _NOTES
+        size = len(variant.new_configuration(longest, notes))
+        cells = np.append([0, size], np.column_stack(given[:2]))
+    else:
         return Walk(steps_of(variant.system), variant.new_configuration(longest))
-    size = len(variant.new_configuration(longest, _NOTES))
-    cells = np.concatenate([[0, size], np.column_stack(given).ravel()])
-    configuration = variant.new_configuration(longest, _NOTES, len(cells) + size)
+    configuration = variant.new_configuration(longest, notes, len(cells) + size)
     configuration[-len(cells) :] = cells[::-1]
-    return Walk(_guided(variant.system), configuration)
+    return Walk(steps, configuration)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Integers, Offsets, kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
 from arcbias.systems.configuration import NONE, ROOT
 from arcbias.treebank.trees import measure_shape
 
@@ -57,6 +57,15 @@ class Lifting(NamedTuple):
             marked = np.where(labelled, labels, LABEL).astype(np.int32)
             _lower(heads, marked, offsets, bool(marks & _TRUE_HEAD), bool(marks & ON_PATH))
         labels[labelled] &= LABEL
+
+
+def make_projective(heads: Integers, offsets: Offsets, is_chosen: Flags) -> None:
+    """Lift the crossing arcs of the chosen sentences, in place and with no marks."""
+    lengths = np.diff(offsets)
+    lifted = heads[rows := np.repeat(is_chosen, lengths)]
+    starts = np.concatenate([[0], lengths[is_chosen].cumsum()])
+    Lifting("baseline").lift(lifted, np.zeros_like(lifted), starts)
+    heads[rows] = lifted
 
 
 def without_rare_marks(labels: Integers) -> Integers:

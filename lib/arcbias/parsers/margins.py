@@ -1,15 +1,36 @@
-"""An arc's *margin*: by how much it beat the nearest choice that would have changed it."""
+"""A *margin* says by how much a choice beat the nearest other: that of an arc, or of a move."""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Integers, routine
+from arcbias._core.jit import Integers, Numbers, routine
 from arcbias.learning.weights import Floats
 from arcbias.systems.configuration import ROOT, Configuration
 from arcbias.systems.steps import Steps
 
 CONFIDENCE = "confidence"
 """A parser is asked for it by a column of this name, which is null."""
+
+
+class Trace(NamedTuple):
+    """Room for the moves of some parses. Those that do not fit are counted all the same."""
+
+    moves: Integers
+    """Rows of the place of a sentence's first word, a move and its label."""
+    margins: Floats
+    made: Numbers
+    """One number."""
+
+    @classmethod
+    def with_room(cls, moves: int) -> Self:
+        return cls(
+            np.empty((moves, 3), np.int32), np.empty(moves, np.float32), np.zeros(1, np.int64)
+        )
+
+
+NO_TRACE = Trace.with_room(0)
 
 
 def new_margins(words: pl.DataFrame) -> Floats:
@@ -43,3 +64,27 @@ def note_margins(
                 if word > ROOT:
                     margins[word - 1] = min(margins[word - 1], scores[chosen] - rival)
         move += 1
+
+
+@routine
+def note_move(
+    trace: Trace, first: int, permitted: int, classes: Integers, scores: Floats, chosen: int
+) -> None:
+    """Its margin is over the best other class that is permitted, and infinite if there is none."""
+    rival = -np.inf
+    for other in range(len(classes) if len(trace.moves) else 0):
+        if other != chosen and permitted >> classes[other, 0] & 1:
+            rival = max(rival, scores[other])
+    record_move(
+        trace, first, classes[chosen, 0] + 0, classes[chosen, 1] + 0, scores[chosen] - rival
+    )
+
+
+@routine
+def record_move(trace: Trace, first: int, move: int, label: int, margin: float) -> None:
+    row = trace.made[0]
+    if row < len(trace.moves):
+        trace.moves[row, 0], trace.moves[row, 1], trace.moves[row, 2] = first, move, label
+        trace.margins[row] = margin
+    if len(trace.moves):
+        trace.made[0] += 1

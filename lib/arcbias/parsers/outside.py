@@ -7,9 +7,9 @@ from pydantic import InstanceOf, field_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import public_name
+from arcbias.encodings.encoding import Encoding
 from arcbias.parsers.source import OF_THE_ALGORITHM, Keys, ParseSource
 from arcbias.parsers.transition import with_variant
-from arcbias.systems.registry import ensure_checked
 from arcbias.systems.system import System, Variant
 from arcbias.treebank.layout import stem_of
 
@@ -17,13 +17,13 @@ PLACEHOLDER = "{treebank}"
 
 
 class OutsideParses(ParseSource):
-    """Their system, if they have one, serves for the inherent distribution alone."""
+    """Their system or encoding, if they have one, serves for the inherent distribution alone."""
 
     kind = "outside"
 
     parses: str
     """The path of each treebank's file, with `{treebank}` for its name."""
-    system: InstanceOf[System] | None = None
+    system: InstanceOf[System] | InstanceOf[Encoding] | None = None
     options: frozenset[str] = frozenset()
 
     @classmethod
@@ -54,11 +54,12 @@ class OutsideParses(ParseSource):
 
     @property
     def variant(self) -> Variant | None:
-        return Variant(self.system, self.root, self.options) if self.system else None
+        is_moving = isinstance(self.system, System)
+        return Variant(self.system, self.root, self.options) if is_moving else None  # type: ignore[arg-type]
 
-    def check(self) -> None:
-        if self.system:
-            ensure_checked(self.system)
+    @property
+    def spelling(self) -> System | Encoding | None:
+        return self.system
 
     @field_validator("parses", mode="before")
     @classmethod

@@ -12,6 +12,9 @@ from pydantic import ConfigDict, model_validator
 from arcbias._core.code_digests import class_digest, source_version
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError
+from arcbias.encodings import contract as encodings
+from arcbias.encodings.encoding import Encoding
+from arcbias.encodings.registry import ensure_checked, is_shipped
 from arcbias.learning.stored import Stored
 from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.limits import (
@@ -20,6 +23,7 @@ from arcbias.parsers.limits import (
     check_has_tags,
 )
 from arcbias.parsers.source import OF_THE_ALGORITHM, Keys, ParseSource
+from arcbias.systems import contract as systems
 from arcbias.systems.features import ATTRIBUTES, COLUMNS
 from arcbias.systems.system import System
 from arcbias.treebank.parsable import LONGEST_SENTENCE, check_lengths
@@ -30,7 +34,7 @@ Predictor = Callable[[pl.DataFrame], pl.DataFrame]
 One that tags as it parses also gives `upos` and `feats`.
 """
 
-BUILTIN, MST = "builtin", "mst"
+BUILTIN, MST, LABELLER = "builtin", "mst", "labeller"
 AFTER_PARSING = ("xpos", "lemma")
 """The columns that a model which tags fills last, so that its parser cannot read them."""
 _SECONDS_PER_WORD, _BYTES_PER_WORD = 5e-5, 2000
@@ -158,6 +162,16 @@ class Parser(ParseSource, ABC):
         return super().fingerprint | (
             {} if self.is_shipped() else {"code": class_digest(type(self))}
         )
+
+    @property
+    def behaviour_digest(self) -> str | None:
+        """What a model records of a user's system or encoding, in order to know it again."""
+        if not (own := self.spelling) or is_shipped(own):
+            return None
+        ensure_checked(own)
+        if isinstance(own, Encoding):
+            return encodings.behaviour_digest(own)
+        return systems.behaviour_digest(self.variant)
 
     @property
     def needed_tags(self) -> tuple[str, ...]:

@@ -6,10 +6,13 @@ from typing import Any, cast
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.libraries import installed, installed_names
 from arcbias._core.user_code import UserFile, names_python_file
+from arcbias.encodings.registry import SHIPPED_ENCODINGS
+from arcbias.parsers.finished import FinishedModel
 from arcbias.parsers.graph.parser import GraphParser
+from arcbias.parsers.labelling.perceptron import PerceptronLabeller
 from arcbias.parsers.linear.parser import LinearParser
 from arcbias.parsers.maltparser.parser import MaltParser
-from arcbias.parsers.neural.parsers import BiaffineParser, NeuralParser
+from arcbias.parsers.neural.parsers import BiaffineParser, NeuralLabeller, NeuralParser
 from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import Parser
 from arcbias.parsers.perceptron.parser import PerceptronParser
@@ -17,13 +20,19 @@ from arcbias.parsers.transition import TransitionParser
 from arcbias.systems.registry import SHIPPED
 
 ENTRY_POINTS = "arcbias.parsers"
-_DEFAULTS: tuple[type[Parser], ...] = (LinearParser, MaltParser, GraphParser)
-_ALL: tuple[type[Parser], ...] = (*_DEFAULTS, PerceptronParser, NeuralParser, BiaffineParser)
+_DEFAULTS: tuple[type[Parser], ...] = (LinearParser, MaltParser, GraphParser, PerceptronLabeller)
+_ALL: tuple[type[Parser], ...] = (
+    *_DEFAULTS,
+    PerceptronParser,
+    NeuralParser,
+    BiaffineParser,
+    NeuralLabeller,
+)
 
 PARSERS = {each.kind: each for each in _DEFAULTS}
 """The shipped kinds, each with its default learner."""
-CONTROLS = [kind for kind, each in PARSERS.items() if not issubclass(each, TransitionParser)]
-"""The shipped parsers that have no transitions. Each is an algorithm by itself."""
+CONTROLS = [kind for kind, each in PARSERS.items() if "system" not in each.model_fields]
+"""The shipped parsers that take no system or encoding. Each is an algorithm by itself."""
 
 ParserLike = Parser | type[Parser] | str | PathLike[str]
 
@@ -80,6 +89,7 @@ def _usable(found: Any, demand: str) -> Parser | type[Parser]:
         raise ArcbiasError(f"{demand} a subclass of arcbias.Parser")
     if missing := sorted(own.__abstractmethods__):
         raise ArcbiasError(f"{own.__name__} needs the method {' and '.join(missing)}")
-    if not own.is_shipped() and own.kind in (*PARSERS, *SHIPPED, OutsideParses.kind):
+    taken = *PARSERS, *SHIPPED, *SHIPPED_ENCODINGS, OutsideParses.kind, FinishedModel.kind
+    if not own.is_shipped() and own.kind in taken:
         raise ArcbiasError(f"{own.kind} is the name of a shipped algorithm; give yours another")
     return cast(Parser | type[Parser], found)

@@ -14,7 +14,7 @@ from arcbias.systems.features import COLUMNS
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded, texts, with_series
 from arcbias.treebank.surface import SENTENCE
-from arcbias.treebank.trees import measure_shape
+from arcbias.treebank.trees import greatest_in_sentence, measure_shape
 
 ROOT_ONLY_LABELS = ("root", "ROOT")
 _SLIPS = 0.01
@@ -124,11 +124,7 @@ def _main_roots(words: pl.DataFrame) -> Integers:
     claims = (heads == 0) * (
         2 * measure_shape(heads, offsets).subtree_size + ~_is_punctuation(words)
     )
-    # The id is in the low bits, so that the first of equal claims is the greatest.
-    best = np.maximum.reduceat(
-        (claims.astype(np.int64) << 32) - words["id"].to_numpy(), offsets[:-1]
-    )
-    return np.repeat((-best).astype(np.int32), np.diff(offsets))
+    return greatest_in_sentence(claims, offsets)
 
 
 def _is_punctuation(words: pl.DataFrame) -> Flags:

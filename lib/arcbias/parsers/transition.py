@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -10,17 +10,18 @@ from pydantic import InstanceOf, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.jit import Integers, Offsets
+from arcbias.encodings.registry import find_spelling
 from arcbias.learning.stored import Stored
 from arcbias.learning.weights import Floats
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.lifting import CoveredRoots, Lifting, Scheme
-from arcbias.parsers.margins import as_confidence
+from arcbias.parsers.margins import Trace, as_confidence
 from arcbias.parsers.parser import Parser, Predictor
 from arcbias.parsers.roots import Roots, with_dummy_root, without_dummy_root
 from arcbias.parsers.source import Keys
 from arcbias.systems.configuration import ROOT
 from arcbias.systems.derivation import cannot_build
-from arcbias.systems.registry import SHIPPED, ensure_checked, find_system
+from arcbias.systems.registry import SHIPPED
 from arcbias.systems.system import System, Variant
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import texts
@@ -32,6 +33,9 @@ _LONGEST_SCANNED = 500
 
 class TransitionParser(Parser):
     """A parser that builds a tree move by move. Its kinds differ in how they learn to choose."""
+
+    can_trace: ClassVar[bool] = False
+    """Whether its predictor takes a Trace as a second argument."""
 
     system: InstanceOf[System]
     """The name of a transition system, or the path of a Python file that defines one."""
@@ -61,8 +65,8 @@ class TransitionParser(Parser):
         return {"system": self.system, "root": self.root, **options, **values}
 
     @property
-    def default_name(self) -> str:
-        return self.system.name
+    def spelling(self) -> System:
+        return self.system
 
     @property
     def variant(self) -> Variant:
@@ -71,9 +75,6 @@ class TransitionParser(Parser):
     @property
     def lifting(self) -> Lifting:
         return Lifting(self.pseudo_projective, self.covered_roots)
-
-    def check(self) -> None:
-        ensure_checked(self.system)
 
     def unbuilt_trees(self, words: pl.DataFrame) -> int:
         words = words["id", "head", "deprel"]
@@ -96,8 +97,9 @@ class TransitionParser(Parser):
     def on_real_words(self, predict: Predictor) -> Predictor:
         """From a predictor of `open_moves`, one that takes sentences without a dummy root."""
 
-        def past_the_dummy(words: pl.DataFrame) -> pl.DataFrame:
-            return without_dummy_root(predict(with_dummy_root(words)), sentence_offsets(words))
+        def past_the_dummy(words: pl.DataFrame, *trace: Trace) -> pl.DataFrame:
+            parse = predict(with_dummy_root(words), *trace)
+            return without_dummy_root(parse, sentence_offsets(words))
 
         return past_the_dummy if self.variant.has_dummy else predict
 
@@ -160,7 +162,7 @@ class TransitionParser(Parser):
 
 def with_variant(keys: Keys, known: Sequence[str]) -> Keys:
     """With the `system` found, and its switches gathered as `options`. Unknown keys are refused."""
-    system, keys, options = find_system(keys["system"]), dict(keys), set()
+    system, keys, options = find_spelling(keys["system"]), dict(keys), set()
     for name in set(system.option_names) & set(known):
         raise ArcbiasError(f"{system.name} has an option {name}, which is a key already")
     for name in [name for name in keys if name not in known]:

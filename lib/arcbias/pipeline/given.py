@@ -86,6 +86,13 @@ class GivenCells:
                 log.info("replaced the input's %s; --keep keeps them", names)
 
 
+def given_heads(words: pl.DataFrame, roots: Roots) -> pl.Series:
+    """Null for the words that have none. They are checked as those are that stay."""
+    blank = pl.repeat(None, len(words), dtype=pl.String, eager=True)
+    cells = _annotated(words, ["head"]).get("head", blank)
+    return _checked_heads(words, cells, blank, roots, is_single=False)
+
+
 def cleared(
     words: pl.DataFrame, columns: Iterable[str], given: Sequence[pl.Series]
 ) -> pl.DataFrame:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.libraries import installed_names
+from arcbias.encodings.registry import ENCODINGS, SHIPPED_ENCODINGS, SpellingLike
 from arcbias.learning.stored import reporting_damage
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.parser import Parser
+from arcbias.parsers.parser import LABELLER, Parser
 from arcbias.parsers.registry import (
     PARSERS,
     ParserLike,
@@ -18,6 +18,7 @@ from arcbias.parsers.registry import (
     find_parser,
     has_moves,
     parser_named,
+    parser_names,
 )
 from arcbias.parsers.roots import Roots
 from arcbias.parsers.source import Keys
@@ -28,16 +29,8 @@ from arcbias.pipeline.model import Model
 from arcbias.pipeline.part import Part
 from arcbias.pipeline.parts import PARTS
 from arcbias.pipeline.specialists import Specialists
-from arcbias.systems.contract import behaviour_digest
-from arcbias.systems.registry import (
-    SHIPPED,
-    SystemLike,
-    ensure_checked,
-    find_system,
-    is_shipped,
-    system_named,
-)
-from arcbias.systems.system import System
+from arcbias.systems.definitions import Definition
+from arcbias.systems.registry import SHIPPED, SYSTEMS
 from arcbias.treebank.origins import files_behind
 
 _OF_THE_MACHINE = ("encoder", "device", "threads")
@@ -50,14 +43,15 @@ _KINDS: dict[str, type[Part]] = {each.name: each for each in PARTS} | {
 def load(
     path: str | PathLike[str],
     *,
-    system: SystemLike | None = None,
+    system: SpellingLike | None = None,
     parser: ParserLike | None = None,
     **settings: Any,
 ) -> Model:
     """Open a model's file.
 
-    A model of your own transition system or parser needs that code: give its file or the object as
-    `system` or `parser`, or install it. The model itself never makes arcbias run any code.
+    A model of your own transition system, encoding or parser needs that code. Install it, or give
+    its file or the object: a parser as `parser`, and the others as `system`. The model itself never
+    makes arcbias run any code.
 
     A neural model takes other `settings` for its `device` and `threads`, and for `encoder` if that
     is a folder which has moved.
@@ -83,7 +77,7 @@ def card_in(file: Path) -> Card:
 
 def model_in(
     file: ModelFile,
-    system: SystemLike | None = None,
+    system: SpellingLike | None = None,
     parser: ParserLike | None = None,
     changes: Keys | None = None,
 ) -> Model:
@@ -94,13 +88,12 @@ def model_in(
     with reporting_damage():
         own = Algorithm.of(keys).parser
     own = _changed(own.for_this_machine(), changes or {})
-    if own.variant and not is_shipped(own.variant.system):
-        ensure_checked(own.variant.system)
-        if behaviour_digest(own.variant) != file.header.get("system_digest"):
-            raise ArcbiasError(
-                f"the moves or the addresses of {own.default_name} have changed since the model was"
-                " trained; train it again, or name the earlier file"
-            )
+    if own.behaviour_digest not in (None, file.header.get("system_digest")):
+        what = "the moves or the addresses" if own.variant else "the labels"
+        raise ArcbiasError(
+            f"{what} of {own.default_name} have changed since the model was trained; train it"
+            " again, or name the earlier file"
+        )
     if not own.is_shipped() and own.version != version:
         raise ArcbiasError(
             f"the parser {own.kind} has changed since the model was trained; train it again, or"
@@ -133,30 +126,37 @@ def model_with(file: ModelFile, parser: Parser) -> Model:
         )
 
 
-def with_code(keys: Keys, system: SystemLike | None, parser: ParserLike | None) -> Keys:
+def with_code(keys: Keys, system: SpellingLike | None, parser: ParserLike | None) -> Keys:
     """Stored keys with the parser and the system that they name: those given, or installed ones."""
     kind = str(keys.get("parser"))
-    found = _named("parser", kind, parser, parser_named, find_parser)
+    found = _named("parser", kind, parser, parser_names, parser_named, find_parser)
     own: Keys = {"parser": class_of(found)}
-    if has_moves(found):
-        own["system"] = _named("system", str(keys.get("system")), system, system_named, find_system)
+    if has_moves(found) or found.kind == LABELLER:
+        registry = SYSTEMS if has_moves(found) else ENCODINGS
+        ways = registry.names, registry.named, registry.find
+        own["system"] = _named("system", str(keys.get("system")), system, *ways)
     elif system is not None:
         raise ArcbiasError(f"the parser {kind} has no transition system to be named")
     return keys | own
 
 
 def _named(
-    what: str, name: str, given: Any, by_name: Callable[[str], Any], find: Callable[[Any], Any]
+    what: str,
+    name: str,
+    given: Any,
+    installed: Callable[[], list[str]],
+    by_name: Callable[[str], Any],
+    find: Callable[[Any], Any],
 ) -> Any:
     if given is None:
-        if name not in (*PARSERS, *SHIPPED) and name not in installed_names(f"arcbias.{what}s"):
+        if name not in (*PARSERS, *SHIPPED, *SHIPPED_ENCODINGS) and name not in installed():
             raise ArcbiasError(
                 f"the model needs the {what} {name!r}, which is not installed. Name its file with"
                 f" --{what} FILE (in Python, {what}=FILE)"
             )
         return by_name(name)
     found = find(given)
-    if (own := found.name if isinstance(found, System) else found.kind) != name:
+    if (own := found.name if isinstance(found, Definition) else found.kind) != name:
         raise ArcbiasError(f"the model needs the {what} {name!r}, and not {own!r}")
     return found
 

@@ -33,6 +33,7 @@ from arcbias.pipeline.given import (
     GivenCells,
     Treatment,
     cleared,
+    given_heads,
     treatment_of,
     with_given,
 )
@@ -42,10 +43,9 @@ from arcbias.pipeline.parts import ParserPart, TokeniserPart
 from arcbias.pipeline.piping import Items, piped
 from arcbias.pipeline.punctuation import around_punctuation
 from arcbias.pipeline.reading import Splitting, words_in_folder, words_in_lists, words_in_table
-from arcbias.pipeline.tokeniser.tokeniser import Tokeniser
-from arcbias.systems.contract import behaviour_digest
+from arcbias.pipeline.tokeniser.tokeniser import PUNCTUATION, Tokeniser
+from arcbias.pipeline.tracing import trace_of, traceable
 from arcbias.systems.features import COLUMNS
-from arcbias.systems.registry import is_shipped
 from arcbias.treebank.arcs import HEAD_CELLS, with_tree_columns
 from arcbias.treebank.checked import TreebankLike
 from arcbias.treebank.columns import with_series
@@ -175,6 +175,30 @@ class Model:
         """The words that `parse_text` finds, as an arc table with no tags or trees."""
         return pl.concat(Splitting(self.tokeniser, by_line, False, abbreviations).of_texts(text))
 
+    def trace(self, words: TreebankLike, *, corrected: bool = False) -> pl.DataFrame:
+        """The moves by which its parser parses a file or an arc table, a row for each.
+
+        A row has its `sentence` and `step`, the sizes of the `stack` and the `buffer` before it,
+        the `move`, and the `head`, `dependent` and `deprel` of any arc that it builds. Its `margin`
+        is its score less that of the next best choice. Its `cost` is the number of right heads that
+        it puts out of reach, if the system has a cost and the words have their trees.
+
+        With `corrected`, each sentence's first costly move gives way to the best one that costs
+        nothing, and the parser goes on by itself from there.
+        """
+        return self.trace_words(self.words_in(words), corrected)
+
+    def trace_words(self, words: pl.DataFrame, is_corrected: bool = False) -> pl.DataFrame:
+        """For words as `words_in` gives them."""
+        parser = traceable(self.parser, self.parts, is_corrected)
+        shown, heads = self._shown(words), given_heads(words, self.roots)
+        if self._skips_punctuation and shown["form"].str.contains(PUNCTUATION).any():
+            raise ArcbiasError(
+                "this model's treebank has no punctuation, so its parser never sees any. Trace the"
+                " words without it"
+            )
+        return trace_of(parser, self.parts, words, shown, heads, is_corrected)
+
     def read(
         self,
         path: str | PathLike[str],
@@ -214,7 +238,7 @@ class Model:
     def settings(self) -> dict[str, Any]:
         """The keys of its algorithm, with every default filled in. The system is given by name."""
         keys = {"name": self.name, "parser": self.parser.kind, **self.parser.public_keys()}
-        return keys | ({"system": self.parser.default_name} if self.parser.variant else {})
+        return keys | ({"system": own.name} if (own := self.parser.spelling) else {})
 
     @cached_property
     def writes(self) -> list[str]:
@@ -311,14 +335,22 @@ class Model:
         asks_sureness: bool = False,
     ) -> pl.DataFrame:
         """For a table that has been checked: the columns that the parts read and write."""
-        self.check_words(words)
-        read = "id", *(["form"] if self.is_tagging else COLUMNS), VECTORS
         asked = [pl.Series(CONFIDENCE).extend_constant(None, len(words))] if asks_sureness else []
-        words = pl.DataFrame([*(words[name] for name in read if name in words), *given, *asked])
+        words = self._shown(words, *given, *asked)
         predict = partial(self._predict, is_single=self._is_single(single_root))
-        if self.tokeniser and not self.tokeniser.knows_punctuation and GIVEN_HEAD not in words:
+        if self._skips_punctuation and GIVEN_HEAD not in words:
             return with_given(around_punctuation(words, predict), self.writes)
         return predict(words)
+
+    def _shown(self, words: pl.DataFrame, *more: pl.Series) -> pl.DataFrame:
+        """All that its parts may see of some words."""
+        self.check_words(words)
+        read = "id", *(["form"] if self.is_tagging else COLUMNS), VECTORS
+        return pl.DataFrame([*(words[name] for name in read if name in words), *more])
+
+    @property
+    def _skips_punctuation(self) -> bool:
+        return self.tokeniser is not None and not self.tokeniser.knows_punctuation
 
     def _predict(self, words: pl.DataFrame, is_single: bool) -> pl.DataFrame:
         for part in self.parts:
@@ -338,8 +370,8 @@ class Model:
     def to_bytes(self) -> bytes:
         """The content of its file. The same training gives the same bytes."""
         header = self._header()
-        if (variant := self.parser.variant) and not is_shipped(variant.system):
-            header["system_digest"] = behaviour_digest(variant)
+        if digest := self.parser.behaviour_digest:
+            header["system_digest"] = digest
         return ModelFile(header, {part.name: part.files for part in self.parts}).to_bytes()
 
     def _header(self) -> dict[str, Any]:

@@ -148,8 +148,8 @@ class ParserPart(TrainedPart):
     @classmethod
     def fit(cls, parser: Parser, data: Data) -> tuple[Self, Data]:
         part = cls(parser)
-        train = part._shown(data.train, *part.writes)
-        dev = part._shown(data.dev, *part.writes) if data.dev is not None else None
+        train = part.shown(data.train, *part.writes)
+        dev = part.shown(data.dev, *part.writes) if data.dev is not None else None
         stored = parser.learn(train, dev if parser.uses_dev else None, generator_for(data.seed))
         return cls(parser, as_files(stored)), data
 
@@ -170,13 +170,13 @@ class ParserPart(TrainedPart):
 
     def apply(self, words: pl.DataFrame) -> pl.DataFrame:
         asked = (CONFIDENCE,) if CONFIDENCE in words else ()
-        shown = self._shown(words, *GIVEN_TAGS, GIVEN_HEAD, GIVEN_LABEL, *asked)
+        shown = self.shown(words, *GIVEN_TAGS, GIVEN_HEAD, GIVEN_LABEL, *asked)
         parse = self.opened(shown)
         if not self.parser.is_shipped():
             parse = checked_parse(parse, shown, (*self.writes, *asked), self.parser.kind)
         return with_series(words, parse.get_columns())
 
-    def _shown(self, words: pl.DataFrame, *more: str) -> pl.DataFrame:
+    def shown(self, words: pl.DataFrame, *more: str) -> pl.DataFrame:
         """A parser sees the same columns in training and in parsing, in a study and outside one."""
         names = dict.fromkeys(("id", "form", "upos", *self.reads, *more))
         columns = (words[name] for name in names if name in words)

@@ -4,14 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Literal, Self
 
-import numpy as np
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias._core.jit import Flags, Integers, Offsets, kernel
 from arcbias._core.settings import Settings
 from arcbias.learning.stored import Stored, as_files, prefixed, within
 from arcbias.parsers.parser import Parser
+from arcbias.parsers.voting import elected
 from arcbias.pipeline.part import Part
 from arcbias.pipeline.parts import ParserPart
 from arcbias.treebank.arcs import sentence_offsets
@@ -96,22 +95,12 @@ def overruled(
     names of the columns `head` and `deprel`.
     """
     head, deprel = f"{prefix}head", f"{prefix}deprel"
-    rows, opinion = np.flatnonzero(parsed.select(holds).to_series()), opinion.filter(holds)
-    heads, offsets = parsed[head].to_numpy(writable=True).copy(), sentence_offsets(parsed)
-    befores = offsets[np.searchsorted(offsets, rows, "right") - 1] - 1
-    taken = _reattach(heads, rows, befores, opinion[head].to_numpy(writable=True))
-    labels = parsed[deprel].clone().scatter(rows[taken], opinion[deprel].filter(taken))
-    return parsed.with_columns(pl.Series(head, heads), labels)
-
-
-@kernel
-def _reattach(heads: Integers, rows: Offsets, befores: Offsets, proposed: Integers) -> Flags:
-    """One word at a time, so that `heads` is a forest throughout. Says which were taken."""
-    taken = np.zeros(len(rows), np.bool_)
-    for index, row in enumerate(rows):
-        ancestor = proposed[index]
-        while ancestor != 0 and befores[index] + ancestor != row:
-            ancestor = heads[befores[index] + ancestor]
-        if ancestor == 0:
-            heads[row], taken[index] = proposed[index], True
-    return taken
+    is_held, opinion = parsed.select(holds).to_series(), opinion.filter(holds)
+    general = parsed.select(head=head, deprel=deprel)
+    special = pl.DataFrame(
+        general[name].clone().scatter(is_held.arg_true(), opinion[prefix + name])
+        for name in general.columns
+    )
+    # The second need be no tree: the vote keeps as many of its arcs as a tree can hold.
+    arcs = elected([general, special], sentence_offsets(parsed), [1, 2], keeps_one_root=False)
+    return parsed.with_columns(arcs["head"].alias(head), arcs["deprel"].alias(deprel))

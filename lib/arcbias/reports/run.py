@@ -15,10 +15,10 @@ from arcbias.runtime.stored import check_not_replaced
 if TYPE_CHECKING:
     import altair as alt
 
+    from arcbias.encodings.registry import SpellingLike
     from arcbias.engine.study import Study
     from arcbias.parsers.registry import ParserLike
     from arcbias.pipeline.model import Model
-    from arcbias.systems.registry import SystemLike
 
 
 class Run(StoredRun):
@@ -101,7 +101,7 @@ class Run(StoredRun):
         treebank: str,
         algorithm: str,
         *,
-        system: "SystemLike | None" = None,
+        system: "SpellingLike | None" = None,
         parser: "ParserLike | None" = None,
     ) -> "Model":
         """The model that it trained on a treebank. One that is no longer kept is trained again.

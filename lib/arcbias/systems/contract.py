@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from arcbias._core.errors import ArcbiasError, cause_of, counted
+from arcbias._core.errors import cause_of, counted
 from arcbias._core.user_code import place_of
 from arcbias.systems.configuration import (
     NONE,
@@ -33,6 +33,7 @@ from arcbias.systems.configuration import (
     sentence_length,
     top_of_tree,
 )
+from arcbias.systems.definitions import ContractError
 from arcbias.systems.exact_costs import every_configuration, exact_costs
 from arcbias.systems.oracles import OUTSIDE_CLASS
 from arcbias.systems.steps import joined_steps
@@ -45,10 +46,6 @@ _LONGER = (*[5, 6, 7, 8, 10] * 6, 14, 20, 40)
 _SECONDS_FOR_A_MOVE = 3
 
 Heads = tuple[int, ...]
-
-
-class ContractError(ArcbiasError):
-    """A way in which a system breaks its contract."""
 
 
 class _EndlessError(Exception):
@@ -114,7 +111,7 @@ class _Walker:
             *_, last = self.walk(length, generator)
             self._check_oracle(self._ended(last))
         for length in _LONGER[:10]:
-            self._follow_oracle(self._with_dummy(_any_tree(length, generator)))
+            self._follow_oracle(self._with_dummy(any_tree(length, generator)))
 
     def walk(self, length: int, generator: random.Random) -> Iterator[Configuration]:
         yield (configuration := self._begun(length))
@@ -347,7 +344,7 @@ def _has_crossing(heads: Sequence[int]) -> bool:
     return any(a < c < b < d for (a, b), (c, d) in combinations(spans, 2))
 
 
-def _any_tree(length: int, generator: random.Random) -> Heads:
+def any_tree(length: int, generator: random.Random) -> Heads:
     order = [ROOT, *generator.sample(range(1, length + 1), length)]
     heads = {word: generator.choice(order[:rank]) for rank, word in enumerate(order) if rank}
     return tuple(heads[word] for word in sorted(heads))

@@ -1,10 +1,10 @@
 """Take a system through one sentence in plain Python, and keep every configuration.
 
-Both functions give a row for each move: the items at each origin before it, the `move`, and the
+Each function gives a row for each move: the items at each origin before it, the `move`, and the
 `head` and `dependent` of its arc.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -14,14 +14,14 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias.systems.configuration import NONE, ROOT, Configuration, head_of, load_tree, reset
 from arcbias.systems.oracles import OUTSIDE_CLASS
-from arcbias.systems.registry import ensure_checked
+from arcbias.systems.registry import SYSTEMS
 from arcbias.systems.steps import joined_steps
 from arcbias.systems.system import Variant
 
 
 def replay(variant: Variant, heads: Sequence[int]) -> pl.DataFrame:
     """The moves of the oracle for a tree."""
-    ensure_checked(system := variant.system)
+    SYSTEMS.ensure_checked(system := variant.system)
     steps, words = joined_steps(system), len(heads)
     tree = [*(head or words + 1 for head in heads), ROOT] if variant.has_dummy else heads
     gold = variant.new_gold(len(tree))
@@ -38,7 +38,7 @@ def replay(variant: Variant, heads: Sequence[int]) -> pl.DataFrame:
 
 def random_moves(variant: Variant, words: int, generator: np.random.Generator) -> pl.DataFrame:
     """The moves of a random walk, drawn as the compiled one draws them."""
-    ensure_checked(system := variant.system)
+    SYSTEMS.ensure_checked(system := variant.system)
     permitted = joined_steps(system).permitted
 
     def choose(configuration: Configuration) -> int:
@@ -46,6 +46,12 @@ def random_moves(variant: Variant, words: int, generator: np.random.Generator) -
         return int(moves[int(generator.random() * len(moves))])
 
     return _follow(variant, words + variant.has_dummy, choose)[0]
+
+
+def listed_moves(variant: Variant, words: int, names: Iterable[str]) -> pl.DataFrame:
+    """The moves that a parser has made."""
+    moves = map(variant.system.move_names.index, names)
+    return _follow(variant, words + variant.has_dummy, lambda _: next(moves))[0]
 
 
 def _follow(

@@ -1,17 +1,12 @@
 """Join a system's steps into those that kernels call, and compile them for that system."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from numba import types
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import FirstClass, Integers, step
-from arcbias._core.user_code import place_of
 from arcbias.systems.configuration import (
     NONE,
     ROOT,
@@ -84,7 +79,7 @@ def compile_costs(system: System) -> Costs:
                 table[move, 0] = cost(configuration, gold, move)
                 table[move, 1] = label_of(gold, dependent) if is_gold else NONE
 
-    with explaining_compilation(system):
+    with system.explaining_compilation():
         costs: Costs = _COSTS.compiled(system.digest, weigh=weigh)
     return costs
 
@@ -96,14 +91,14 @@ def _no_cost(configuration: Configuration, gold: Tree, move: int) -> int:
 
 def compile_steps(system: System) -> Steps:
     """Call it only for a system that has passed its check."""
-    with explaining_compilation(system):
+    with system.explaining_compilation():
         steps: Steps = _STEPS.compiled(system.digest, **joined_steps(system)._asdict())
     return steps
 
 
 def recompiled(system: System, steps: Steps, purpose: str, **others: Callable[..., Any]) -> Steps:
     """A system's compiled steps, with others in the place of some."""
-    with explaining_compilation(system):
+    with system.explaining_compilation():
         own: Steps = _STEPS.compiled(f"{purpose}_{system.digest}", steps, **others)
     return own
 
@@ -167,33 +162,6 @@ def joined_steps(system: System) -> Steps:
         return move, label_of(gold, arc(configuration, move)[1])
 
     return Steps(start, permitted, make, ends, locate, prepare, advise)
-
-
-@contextmanager
-def explaining_compilation(system: System) -> Iterator[None]:
-    """Numba's own account of a step that it cannot compile runs to pages."""
-    try:
-        yield
-    except (NumbaError, UnsupportedBytecodeError) as error:
-        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-        own = Path(__file__).parents[1]
-        places = (
-            f"{Path(file).name}:{line}"
-            for file, line in re.findall(r'File "([^"]+)", line (\d+)', text)
-            if not Path(file).resolve().is_relative_to(own) and "numba" not in Path(file).parts
-        )
-        raise ArcbiasError(
-            f"{next(places, place_of(system.apply))}: a step of {system.name} does not compile:"
-            f" {_innermost_cause(text)}. A step works on whole numbers, and calls only functions"
-            " that are marked with @step"
-        ) from None
-
-
-def _innermost_cause(text: str) -> str:
-    report = re.split(r"Failed in nopython mode pipeline \(step: .*\)", text)[-1]
-    return " ".join(re.split(r"\n\s*\n|\n\s*During|\. ", report.strip())[0].split())[:200].rstrip(
-        ".:"
-    )
 
 
 def one_of(origins: Mapping[str, Callable[[Configuration, int], int]]) -> Callable[..., Any]:

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
 from inspect import isfunction
 from typing import Any, Literal, Self
 
-from arcbias._core.code_digests import code_digest
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import Integers, step
 from arcbias.systems.configuration import (
@@ -19,6 +17,7 @@ from arcbias.systems.configuration import (
     new_row,
     stack,
 )
+from arcbias.systems.definitions import Definition
 from arcbias.systems.features import parse_feature
 
 __all__ = ["RootPosition", "System", "Variant", "step"]
@@ -43,7 +42,7 @@ def _do_nothing(row: Integers) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class System:
+class System(Definition):
     """A transition system: the one definition that random walks, oracles and parsers all follow.
 
     A parse starts with ROOT on the stack and every word in the buffer. To make a move, arcbias adds
@@ -51,8 +50,11 @@ class System:
     the root.
     """
 
-    name: str = field(kw_only=False)
-    """What results and models call it. The names of the shipped systems are taken."""
+    noun = "system"
+    compiled_rule = (
+        "A step works on whole numbers, and calls only functions that are marked with @step"
+    )
+
     moves: type[IntEnum]
     """An IntEnum that numbers its moves from 0. There can be up to 60."""
     projective: bool
@@ -110,13 +112,9 @@ class System:
     scans: bool = False
     """Whether it makes a move for each word that an arc passes over. Estimates of time use it."""
 
-    reference: str | None = field(default=None, init=False)
-    """The name or the path under which it was found, unless it was given as an object."""
-    _find_again: Callable[[], "System"] | None = field(default=None, init=False)
-
     def __post_init__(self) -> None:
-        if fault := self._fault():
-            raise ArcbiasError(f"the system {self.name}: {fault}")
+        super().__post_init__()
+        self._refuse(self._fault())
         for text in self.features.split():
             parse_feature(text, tuple(self.origins))
         for function in self._functions:
@@ -124,19 +122,6 @@ class System:
 
     def __repr__(self) -> str:
         return f"System({self.name!r}, moves: {', '.join(self.move_names)})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, System) and other.digest == self.digest
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker finds the system again by itself, and checks that it has found the same."""
-        if self._find_again:
-            return _found, (self._find_again, {}, self.digest)
-        parts = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
-        return _found, (System, parts, self.digest)
 
     def changed(self, **changes: Any) -> Self:
         """A system like this one, with other values for some of its fields.
@@ -147,12 +132,6 @@ class System:
             changes = {"cost": None, "workspace": None, **changes}
         return replace(self, **changes)
 
-    def found_as(self, reference: str, find_again: Callable[[], "System"]) -> Self:
-        """A copy that knows where it came from."""
-        copy = replace(self)
-        vars(copy).update(reference=reference, _find_again=find_again)
-        return copy
-
     @property
     def move_names(self) -> list[str]:
         return [move.name for move in sorted(self.moves)]
@@ -160,16 +139,6 @@ class System:
     @property
     def option_names(self) -> list[str]:
         return [option.name.lower() for option in sorted(self.options or ())]
-
-    @cached_property
-    def digest(self) -> str:
-        """A hash of its code and all its fields, for the keys of tasks and of compiled steps."""
-        values = (getattr(self, each.name) for each in fields(self) if each.init)
-        return code_digest(*values)
-
-    @property
-    def fingerprint(self) -> list[str]:
-        return [self.name, self.digest]
 
     def walks_like(self, other: "System") -> bool:
         """Whether the two have the very same moves, whatever their oracles and features."""
@@ -182,8 +151,6 @@ class System:
         return [*(getattr(self, name) for name in _STEPS), *optional, *self.origins.values()]
 
     def _fault(self) -> str | None:
-        if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w+-]*", self.name):
-            return "its name should be made of letters, digits, - and +"
         if not _numbers_from_zero(self.moves, _MOST_MOVES):
             return f"moves should be an IntEnum of up to {_MOST_MOVES}, numbered 0, 1, 2 and so on"
         if self.options and not _numbers_from_zero(self.options, _MOST_OPTIONS):
@@ -251,10 +218,3 @@ def _numbers_from_zero(members: object, most: int) -> bool:
     is_enum = isinstance(members, type) and issubclass(members, IntEnum)
     values = sorted(members.__members__.values()) if is_enum else []  # type: ignore[attr-defined]
     return 0 < len(values) <= most and values == list(range(len(values)))
-
-
-def _found(find: Callable[..., System], arguments: Mapping[str, Any], digest: str) -> System:
-    system = find(**arguments)
-    if system.digest != digest:
-        raise ArcbiasError(f"a worker has other code for the system {system.name} than the run")
-    return system

@@ -23,6 +23,18 @@ def longest_sentence(offsets: Offsets) -> int:
     return int(np.diff(offsets).max(initial=0))
 
 
+def word_ids(offsets: Offsets) -> Integers:
+    """Each word's place in its sentence, from 1."""
+    return (np.arange(offsets[-1]) - np.repeat(offsets[:-1] - 1, np.diff(offsets))).astype(np.int32)
+
+
+def greatest_in_sentence(claims: Integers, offsets: Offsets) -> Integers:
+    """For each word, the id of the first word of its sentence that has the greatest claim."""
+    # The id is in the low bits, so that the first of equal claims is the greatest.
+    best = np.maximum.reduceat((claims.astype(np.int64) << 32) - word_ids(offsets), offsets[:-1])
+    return np.repeat((-best).astype(np.int32), np.diff(offsets))
+
+
 def are_trees(ids: Integers, heads: Integers) -> bool:
     """Whether each sentence's ids count from 1, and its heads lie in it and make no cycle."""
     offsets = np.append(np.flatnonzero(ids == 1), len(ids))

@@ -75,9 +75,8 @@ class Drawing:
 
     @property
     def _key(self) -> str:
-        if self.steps:
-            return _DERIVATION_KEY
-        return _COMPARISON_KEY if len(self.panels) > 1 else ""
+        keys = _DERIVATION_KEY * bool(self.steps), _COMPARISON_KEY * (len(self.panels) > 1)
+        return "\n".join(filter(None, keys))
 
     def _blocks(self, width: int) -> list[list[Line]]:
         if not self.steps:

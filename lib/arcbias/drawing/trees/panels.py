@@ -13,7 +13,7 @@ from arcbias.evaluation.tallies import RIGHT_HEAD, RIGHT_LABEL, with_labels_of
 
 FROM_ROOT, FROM_ELSEWHERE = -1, -2
 """In place of a head's column: the root, and a word of another sentence."""
-MOVE_COLUMNS = ("move", "head", "dependent", "deprel")
+MOVE_COLUMNS = ("move", "head", "dependent", "deprel", "margin", "cost")
 """Those of a derivation that are no lists of items."""
 
 
@@ -156,8 +156,17 @@ def derivation(tree: Panel, moves: pl.DataFrame) -> list[Panel]:
             )
             for word in words
         ]
-        panels.append(Panel(f"{number}. {row['move']}", shown))
+        facts = ", ".join(f"{name} {text}" for name, text in weighing_of(row).items() if text)
+        panels.append(Panel(f"{number}. {row['move']}" + f" ({facts})" * bool(facts), shown))
     return panels
+
+
+def weighing_of(move: Mapping[str, Any]) -> dict[str, str]:
+    """A trained parser's move has a margin and a cost. A cost of 0 goes unsaid."""
+    if "margin" not in move:
+        return {}
+    margin = "" if move["margin"] is None else f"{move['margin']:.2f}"
+    return {"margin": margin, "cost": str(move["cost"] or "")}
 
 
 def _rows_of(alignment: pl.DataFrame, sentence: int) -> list[dict[str, Any]]:

@@ -17,7 +17,8 @@ from arcbias.parsers.graph.perceptron import BITS, bits_of, new_perceptron, new_
 from arcbias.parsers.guided import GivenArcs
 from arcbias.parsers.limits import MOST_LABELS
 from arcbias.parsers.margins import as_confidence, new_margins
-from arcbias.parsers.parser import MST, Parser, Predictor, Size
+from arcbias.parsers.parser import MST, Predictor, Size
+from arcbias.parsers.spanning_parser import SpanningParser
 from arcbias.treebank.columns import texts
 
 _PASSES = 8
@@ -27,7 +28,7 @@ _BYTES_PER_WORD = 700
 _STAGES = ("heads", "labels")
 
 
-class GraphParser(Parser):
+class GraphParser(SpanningParser):
     """It scores every arc on its own, and takes the maximum spanning tree.
 
     Models store only the weights, so a change to its features would outdate them.

@@ -7,7 +7,7 @@ from arcbias.learning.weights import Floats
 from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
 from arcbias.parsers.linear.weights import Weights, score_keys
-from arcbias.parsers.margins import note_margins
+from arcbias.parsers.margins import Trace, note_margins, note_move, record_move
 from arcbias.systems.configuration import NONE, Configuration, head_of, label_of, reset
 from arcbias.systems.steps import Steps
 
@@ -30,6 +30,7 @@ def decode(
     resorts: Integers,
     weights: Weights,
     margins: Floats,
+    trace: Trace,
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     rows = np.empty(len(extractor.keys), np.uint32)
@@ -48,9 +49,11 @@ def decode(
             best = _best(permitted, classes, scores)
             if best == NONE:
                 move, label = _last_resort(permitted, resorts), NONE + 0
+                record_move(trace, first, move + 0, label, np.inf)
             else:
                 move, label = classes[best, 0], classes[best, 1]
                 note_margins(steps, configuration, classes, scores, best, margins[first:])
+                note_move(trace, first, permitted, classes, scores, best)
             steps.make(configuration, move, label)
             permitted = steps.permitted(configuration)
         for word in range(len(words)):

@@ -18,6 +18,7 @@ from arcbias.parsers.linear.decoding import decode, last_resorts
 from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.linear.training import Instances, learn
 from arcbias.parsers.linear.weights import new_weights, rows_in_use
+from arcbias.parsers.margins import Trace
 from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.systems.derivation import derivations
 
@@ -68,8 +69,8 @@ class LinearParser(BuiltinParser, SvmSettings):
         classes, resorts = learnt.classes, last_resorts(self.system.move_names)
 
         def parse(
-            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats
+            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats, trace: Trace
         ) -> tuple[Integers, Integers]:
-            return decode(*walk, extractor, sentences, classes, resorts, weights, margins)
+            return decode(*walk, extractor, sentences, classes, resorts, weights, margins, trace)
 
         return parse

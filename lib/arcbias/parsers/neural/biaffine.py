@@ -1,7 +1,6 @@
 """The part of a network that scores every arc at once, after Dozat & Manning (2017)."""
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -9,43 +8,29 @@ from arcbias._core.jit import Flags, Integers
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.guided import GivenArcs
-from arcbias.parsers.neural.inputs import Batch, Numbers
+from arcbias.parsers.neural.inputs import Batch
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
+from arcbias.parsers.neural.relations import RelationScorer
 from arcbias.parsers.spanning import fitting_tree
 from arcbias.systems.system import RootPosition
 
-_DROPOUT = 0.25
 
-
-class ArcScorer(nn.Module):
+class ArcScorer(RelationScorer):
     """An arc's score is a product of two vectors: one of its dependent, and one of its head."""
 
     def __init__(self, root: RootPosition, labels: int, widths: Widths) -> None:
-        super().__init__()
-        self.root = root
-        self.roles = nn.Linear(widths.state, 4 * widths.hidden)
-        """A word as a dependent and as a head: for the arc, and again for its label."""
-        self.arcs = nn.Linear(widths.hidden, widths.hidden)
-        self.labels = nn.Linear(3 * widths.hidden, labels)
+        super().__init__(root, labels, widths, nn.Linear(widths.hidden, widths.hidden))
 
-    def loss(
-        self, states: Tensor, batch: Batch, examples: Examples, is_dynamic: bool, noise: Noise
-    ) -> Tensor:
-        roles = self._roles(states, batch, noise)
-        heads, labels = (each[batch.rows].astype(np.int64) for each in examples[:2])
+    def head_loss(self, roles: tuple[Tensor, ...], batch: Batch, examples: Examples) -> Tensor:
         arcs = self._arc_scores(roles, batch).flatten(0, 1)
-        cells = np.flatnonzero(_is_word(batch))
-        of_arcs = arcs.index_select(0, like(arcs, cells)), like(arcs, heads)
-        of_labels = self._label_scores(roles, batch, heads), like(arcs, labels)
-        return sum(
-            (functional.cross_entropy(*each, reduction="sum") for each in (of_arcs, of_labels)),
-            arcs.new_zeros(()),
-        )
+        of_words = arcs.index_select(0, like(arcs, np.flatnonzero(_is_word(batch))))
+        right = like(arcs, examples.heads[batch.rows].astype(np.int64))
+        return functional.cross_entropy(of_words, right, reduction="sum")
 
     def parse(
         self, states: Tensor, batch: Batch, given: GivenArcs, margins: Floats
     ) -> tuple[Integers, Integers]:
-        roles = self._roles(states, batch, Noise())
+        roles = self.roles_of(states, batch, Noise())
         scores = self._arc_scores(roles, batch).nan_to_num(0, 0, 0).cpu().numpy()
         trees = []
         for own, length, end in zip(scores, batch.lengths, batch.lengths.cumsum(), strict=True):
@@ -55,18 +40,7 @@ class ArcScorer(nn.Module):
             )
             trees.append(fitting_tree(arcs, given.heads[rows], margins[rows]))
         heads = np.concatenate(trees)
-        labels = self._label_scores(roles, batch, heads.astype(np.int64)).cpu().numpy()
-        if len(margins) and labels.shape[1] > 1:
-            np.minimum(margins, np.ptp(np.sort(labels)[:, -2:], axis=1), out=margins)
-        return heads, labels.argmax(1).astype(np.int32)
-
-    def _roles(self, states: Tensor, batch: Batch, noise: Noise) -> tuple[Tensor, ...]:
-        """The root's are those of the sentence's start or end. With no root, they are zeros."""
-        roles = noise.dropout(functional.leaky_relu(self.roles(states), 0.1), _DROPOUT)
-        if self.root != "left":
-            ends = roles.index_select(0, like(roles, batch.starts + batch.lengths + 1))
-            roles = roles.index_copy(0, like(roles, batch.starts), ends * (self.root == "right"))
-        return roles.chunk(4, 1)
+        return heads, self.relations_of(roles, batch, heads, margins)
 
     def _arc_scores(self, roles: tuple[Tensor, ...], batch: Batch) -> Tensor:
         """By sentence, dependent and head."""
@@ -76,13 +50,6 @@ class ArcScorer(nn.Module):
         positions = np.arange(grid.shape[1])
         is_out = (positions > batch.lengths[:, None, None]) | (positions == positions[:, None])
         return scores.masked_fill(like(scores, is_out), IMPOSSIBLE)
-
-    def _label_scores(self, roles: tuple[Tensor, ...], batch: Batch, heads: Numbers) -> Tensor:
-        places = np.repeat(batch.starts, batch.lengths) + heads
-        dependent = roles[2].index_select(0, like(roles[2], batch.words))
-        head = roles[3].index_select(0, like(roles[3], places))
-        scores: Tensor = self.labels(torch.cat((dependent, head, dependent * head), 1))
-        return scores
 
 
 def _is_word(batch: Batch) -> Flags:

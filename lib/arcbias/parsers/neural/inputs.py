@@ -12,15 +12,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Offsets
+from arcbias._core.jit import Numbers, Offsets
 from arcbias.learning.vocabularies import Vocabulary, composed
 from arcbias.parsers.encoder import VECTORS
 from arcbias.parsers.features.encoding import Vocabularies, padded, parts_of
 from arcbias.parsers.roots import DUMMY
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import coded
-
-Numbers = NDArray[np.int64]
 
 NOTHING, START, END, FIRST_VALUE = range(4)
 """NOTHING pads, and stands for a value that is unknown. A vocabulary counts from FIRST_VALUE."""

@@ -13,6 +13,7 @@ from arcbias.parsers.examples import Examples
 from arcbias.parsers.features.extraction import compile_features
 from arcbias.parsers.guided import NO_GIVEN_ARCS, GivenArcs, walk_for
 from arcbias.parsers.lifting import LABEL
+from arcbias.parsers.margins import Trace
 from arcbias.parsers.neural.inputs import Batch
 from arcbias.parsers.neural.reader import IMPOSSIBLE, Noise, Widths, like
 from arcbias.parsers.neural.stepping import (
@@ -102,10 +103,11 @@ class MoveScorer(nn.Module):
         return (every - (1 - _SMOOTHING) * right - _SMOOTHING * usual).sum()
 
     def parse(
-        self, states: Tensor, batch: Batch, given: GivenArcs, margins: Floats
+        self, states: Tensor, batch: Batch, given: GivenArcs, margins: Floats, trace: Trace
     ) -> tuple[Integers, Integers]:
         scorer = self._scorer(*self._numbers(states))
-        return parse_batch(self._walker(batch, given), scorer, batch.starts, batch.lengths, margins)
+        where = batch.rows, batch.starts, batch.lengths
+        return parse_batch(self._walker(batch, given), scorer, *where, margins, trace)
 
     def scores(
         self, looks: Tensor, rows: Tensor, weights: Tensor, biases: Tensor, noise: Noise

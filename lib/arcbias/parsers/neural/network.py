@@ -1,7 +1,7 @@
-"""A whole network: a reader, a scorer of moves or of arcs, and perhaps a tagger."""
+"""A whole network: a reader, a scorer of moves, arcs or labels, and perhaps a tagger."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -20,13 +20,16 @@ from arcbias.learning.weights import Floats
 from arcbias.parsers.classes import checked_classes
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.guided import GivenArcs
+from arcbias.parsers.labelling.inventory import Inventory
+from arcbias.parsers.labelling.parser import Labeller
 from arcbias.parsers.limits import MOST_LABELS
-from arcbias.parsers.margins import new_margins
+from arcbias.parsers.margins import NO_TRACE, Trace, new_margins
 from arcbias.parsers.neural.batching import by_length
 from arcbias.parsers.neural.biaffine import ArcScorer
 from arcbias.parsers.neural.inputs import Batch, Inputs
+from arcbias.parsers.neural.labels import LabelScorer
 from arcbias.parsers.neural.moves import MoveScorer
-from arcbias.parsers.neural.reader import Noise, Reader, Widths, like
+from arcbias.parsers.neural.reader import Noise, Reader, Widths, like, sums_of_parts
 from arcbias.parsers.parser import Parser
 
 _PLACES_PARSED_AT_ONCE = 800
@@ -45,6 +48,8 @@ class Design(Settings):
     classes: list[list[int]] = Field(default=[])
     addresses: list[str] = Field(default=[], max_length=100)
     """These four are of a transition-based parser."""
+    inventory: dict[str, Any] | None = None
+    """That of a labeller."""
 
 
 class Network(nn.Module):
@@ -58,13 +63,16 @@ class Network(nn.Module):
         if not 0 < (labels := len(self.vocabularies["deprel"])) <= MOST_LABELS:
             raise ValueError("a size is out of range")
         self.reader = Reader(self.vocabularies, widths)
-        self.scorer: MoveScorer | ArcScorer
+        self.scorer: MoveScorer | ArcScorer | LabelScorer
         if variant := parser.variant:
             system = variant.system
             classes = checked_classes(design.classes, design.moves, system.move_names, labels)
             if {*classes[:, 0]} != {*system.moves}:
                 raise ValueError("a move has no class")
             self.scorer = MoveScorer(variant, design.addresses, classes, labels, widths)
+        elif isinstance(parser, Labeller):
+            inventory = Inventory.of(parser.system, parser.lifting, design.inventory or {})
+            self.scorer = LabelScorer(inventory, widths)
         else:
             self.scorer = ArcScorer(parser.root, labels, widths)
         self.analyses = Analyses.from_json(design.analyses) if design.analyses else None
@@ -117,7 +125,9 @@ class Network(nn.Module):
         )
 
     @torch.no_grad()
-    def predict(self, words: pl.DataFrame) -> tuple[Integers, Integers, Floats, list[pl.Series]]:
+    def predict(
+        self, words: pl.DataFrame, trace: Trace = NO_TRACE
+    ) -> tuple[Integers, Integers, Floats, list[pl.Series]]:
         """Each word's head, label and margin; and its `upos` and `feats`, if the network tags."""
         inputs, given = self.inputs_of(words), GivenArcs.of(words, self.vocabularies["deprel"])
         (heads, labels, analyses), margins = np.zeros((3, len(words)), np.int32), new_margins(words)
@@ -127,18 +137,25 @@ class Network(nn.Module):
         for sentences in by_length(inputs.lengths + 2, _PLACES_PARSED_AT_ONCE):
             batch = Batch.of(inputs, sentences)
             states, rows = self.reader(inputs, batch, Noise(), spelt), batch.rows
-            own = margins[rows] if len(margins) else margins
-            heads[rows], labels[rows] = self.scorer.parse(states, batch, given.of_rows(rows), own)
-            margins[rows[: len(own)]] = own
             if allowed is not None:
                 scores = self._tag_scores(states, batch).cpu().numpy()
                 if len(allowed.kinds):
                     scores[~allowed.classes[allowed.kinds[rows]]] = -np.inf
                 analyses[rows] = scores.argmax(1)
+            own = margins[rows] if len(margins) else margins
+            work = states, batch, given.of_rows(rows), own
+            if isinstance(self.scorer, MoveScorer):
+                heads[rows], labels[rows] = self.scorer.parse(*work, trace)
+            elif isinstance(self.scorer, LabelScorer):
+                predicted = self.analyses and self.analyses.columns(analyses[rows])
+                tags = predicted[0] if predicted else words[self.tags][rows]
+                heads[rows], labels[rows] = self.scorer.parse(*work, tags)
+            else:
+                heads[rows], labels[rows] = self.scorer.parse(*work)
+            margins[rows[: len(own)]] = own
         return heads, labels, margins, self.analyses.columns(analyses) if self.analyses else []
 
     def _tag_scores(self, states: Tensor, batch: Batch) -> Tensor:
         assert self.analyses
-        of_parts = self.tagger(states.index_select(0, like(states, batch.words))).T.contiguous()
-        parts = like(states, self.analyses.parts)
-        return functional.embedding_bag(parts, of_parts, mode="sum", padding_idx=0).T
+        of_words = states.index_select(0, like(states, batch.words))
+        return sums_of_parts(self.tagger(of_words), self.analyses.parts)

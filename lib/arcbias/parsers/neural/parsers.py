@@ -1,7 +1,7 @@
-"""The two neural parsers: one for any transition system, and a graph-based control."""
+"""The neural parsers: for any transition system, for any encoding, and a graph-based one."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, cast
 
 import numpy as np
 import polars as pl
@@ -11,11 +11,14 @@ from arcbias.learning.stored import Stored
 from arcbias.learning.vocabularies import Vocabulary
 from arcbias.parsers.dev import DevSet
 from arcbias.parsers.examples import Examples, examples_of
+from arcbias.parsers.labelling.inventory import Inventory
+from arcbias.parsers.labelling.parser import Labeller
 from arcbias.parsers.lifting import without_rare_marks
-from arcbias.parsers.margins import as_confidence
+from arcbias.parsers.margins import NO_TRACE, Trace, as_confidence
 from arcbias.parsers.neural.settings import NeuralLearner
-from arcbias.parsers.parser import BUILTIN, MST, Predictor
+from arcbias.parsers.parser import BUILTIN, LABELLER, MST, Predictor
 from arcbias.parsers.source import Keys
+from arcbias.parsers.spanning_parser import SpanningParser
 from arcbias.parsers.transition import TransitionParser
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.columns import texts
@@ -28,6 +31,7 @@ class NeuralParser(NeuralLearner, TransitionParser):
     """A network chooses each move from the states of a few words."""
 
     kind = BUILTIN
+    can_trace = True
 
     oracle: Literal["static", "dynamic"] | None = None
     """`"static"` or `"dynamic"`. By default it is dynamic just if the system has a cost."""
@@ -74,8 +78,10 @@ class NeuralParser(NeuralLearner, TransitionParser):
     def open_moves(self, stored: Stored) -> Predictor:
         return self._opened(stored)
 
-    def _predict(self, network: "Network", words: pl.DataFrame) -> pl.DataFrame:
-        heads, labels, margins, tags = network.predict(words)
+    def _predict(
+        self, network: "Network", words: pl.DataFrame, trace: Trace = NO_TRACE
+    ) -> pl.DataFrame:
+        heads, labels, margins, tags = network.predict(words, trace)
         names = [network.design.root_label, *network.vocabularies["deprel"]]
         return self.as_prediction(heads, labels, margins, sentence_offsets(words), names).hstack(
             tags
@@ -88,7 +94,38 @@ class NeuralParser(NeuralLearner, TransitionParser):
         return self
 
 
-class BiaffineParser(NeuralLearner):
+class NeuralLabeller(NeuralLearner, Labeller):
+    """The same network chooses each word's label, and then each arc's relation."""
+
+    kind = LABELLER
+
+    def learn(
+        self, words: pl.DataFrame, dev: pl.DataFrame | None, generator: np.random.Generator
+    ) -> Stored:
+        from arcbias.parsers.neural.training import design_for, train
+
+        def as_predictor(network: "Network") -> Predictor:
+            return partial(self._predict, network)
+
+        inventory, targets = Inventory.learnt(self.system, self.lifting, words, self.tags)
+        design = design_for(self, words).model_copy(update={"inventory": inventory.to_json()})
+        examples, seed = (
+            Examples(*targets, sentence_offsets(words)),
+            int(generator.integers(1 << 62)),
+        )
+        return train(self, design, words, examples, DevSet.of(dev, words), as_predictor, seed)
+
+    def open(self, stored: Stored) -> Predictor:
+        return self._opened(stored)
+
+    def _predict(self, network: "Network", words: pl.DataFrame) -> pl.DataFrame:
+        heads, relations, margins, tags = network.predict(words)
+        inventory = cast(Inventory, network.scorer.inventory)
+        arcs = inventory.arcs(heads, relations, sentence_offsets(words))
+        return pl.DataFrame([*arcs, *as_confidence(margins), *tags])
+
+
+class BiaffineParser(NeuralLearner, SpanningParser):
     """The same network scores every arc, and the parse is the maximum spanning tree."""
 
     kind = MST

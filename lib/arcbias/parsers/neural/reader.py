@@ -12,6 +12,7 @@ from torch.nn import functional
 from arcbias._core.settings import Settings
 from arcbias.parsers.features.encoding import Vocabularies
 from arcbias.parsers.neural.inputs import END, FIRST_VALUE, NOTHING, Batch, Inputs
+from arcbias.parsers.neural.settings import USUAL_DROPOUT
 
 Width = Annotated[int, Field(ge=0, le=8192)]
 IMPOSSIBLE = -1e4
@@ -21,7 +22,7 @@ _WORD_DROPOUT, _TAG_DROPOUT, _FEATS_DROPOUT = 0.35, 0.1, 0.05
 """The last is for a whole sentence, so that a text without FEATS can be parsed too."""
 _SENTENCES_WITH_GIVEN_TAGS, _GIVEN_TAG_DROPOUT = 0.15, 0.3
 """A network that tags is shown some right tags, and so learns to use those that a user gives."""
-_INPUT_DROPOUT, _VECTOR_DROPOUT, _STATE_DROPOUT = 0.2, 0.4, 0.33
+_INPUT_DROPOUT, _VECTOR_DROPOUT, _STATE_DROPOUT = 0.2, 0.4, USUAL_DROPOUT
 _VECTOR_SCALE = 0.3
 _CARRIED = 0.7
 """The share of its input that a layer passes on, beside what it has read."""
@@ -50,11 +51,13 @@ class Noise(NamedTuple):
     """Dropout, if it has a generator. NumPy's is quicker than PyTorch's, and is no global state."""
 
     generator: np.random.Generator | None = None
+    strength: float = 1.0
+    """What the chance that a number is dropped is multiplied by."""
 
     def dropout(self, values: Tensor, chance: float) -> Tensor:
         if self.generator is None:
             return values
-        least = round(256 * chance)
+        least = round(256 * chance * self.strength)
         draws = np.frombuffer(self.generator.bytes(values.numel()), np.uint8).reshape(values.shape)
         return values * like(values, (draws >= least) * np.float32(256 / (256 - least)))
 
@@ -161,6 +164,12 @@ class Reader(nn.Module):
         shown = like(table, np.where(noise.by_sentence(_FEATS_DROPOUT, batch), NOTHING, parts.T).T)
         feats = functional.embedding_bag(shown, self.feats.weight, mode="sum", padding_idx=NOTHING)
         return feats + functional.embedding(like(table, tags), table)
+
+
+def sums_of_parts(scores: Tensor, parts: NDArray[np.int32]) -> Tensor:
+    """From each word's scores of parts, those of the classes. Part 0 pads a class's row."""
+    of_parts = scores.T.contiguous()
+    return functional.embedding_bag(like(scores, parts), of_parts, mode="sum", padding_idx=0).T
 
 
 def like(neighbour: Tensor, array: NDArray[Any]) -> Tensor:

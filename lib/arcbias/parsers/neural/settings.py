@@ -1,4 +1,4 @@
-"""What the two neural parsers share: the settings of a network, and of the machine it runs on.
+"""What the neural parsers share: the settings of a network, and of the machine it runs on.
 
 Their settings can be read without PyTorch, so that a run opens on a machine that lacks it.
 """
@@ -17,13 +17,15 @@ from arcbias._core.libraries import installed_version
 from arcbias._core.storage import public_name
 from arcbias.learning.stored import Stored
 from arcbias.parsers.encoder import LIBRARIES, Encoder, require, revision_of
+from arcbias.parsers.margins import Trace
 from arcbias.parsers.parser import Parser, Predictor, Size
 from arcbias.parsers.source import Keys
 
 if TYPE_CHECKING:
     from arcbias.parsers.neural.network import Network
 
-MOST_EPOCHS, MOST_THREADS = 500, 256
+MOST_EPOCHS, MOST_THREADS, USUAL_DROPOUT = 500, 256, 0.33
+_Size = Annotated[StrictInt, Field(ge=2, le=2048, multiple_of=2)]
 _SECONDS_TO_START, _BYTES_TO_START = 5, 400 * MIB
 _SECONDS_PER_WORD, _SECONDS_PER_MOVE = 1.2e-4, 1e-5
 """In one epoch. Parsing takes a quarter of that."""
@@ -38,6 +40,20 @@ class NeuralLearner(Parser):
     learner: Literal["neural"] = "neural"
     epochs: Annotated[StrictInt, Field(ge=1, le=MOST_EPOCHS)] = 30
     """Up to 500. With a dev set, it is scored after each sixth of them, and the best is kept."""
+    learning_rate: Annotated[float, Field(gt=0, le=1, strict=True)] = 0.005
+    """The highest. The rate rises to it over the first 2% of the training, and then falls to 0."""
+    batch_words: Annotated[StrictInt, Field(ge=1, le=100_000)] = 200
+    """About how many words it learns from in each step."""
+    dropout: Annotated[float, Field(ge=0, le=0.75, strict=True)] = USUAL_DROPOUT
+    """The share of a state's numbers that training hides. Other layers follow in proportion."""
+    layers: Annotated[StrictInt, Field(ge=1, le=8)] = 2
+    """Those of the BiLSTM."""
+    word_size: _Size = 64
+    """How many numbers stand for a word's form. Each size is an even number up to 2,048."""
+    state_size: _Size | None = None
+    """Those of a word's state: by default 192, or 256 with an encoder."""
+    hidden_size: _Size | None = None
+    """Those of the layer that scores: by default 96, or 128 with an encoder."""
     encoder: str | None = None
     """A pretrained encoder: a folder, or a model's name on the Hugging Face hub."""
     encoder_revision: str | None = None
@@ -104,9 +120,9 @@ class NeuralLearner(Parser):
 
         network = Network.of(self, stored)
 
-        def predict(words: pl.DataFrame) -> pl.DataFrame:
+        def predict(words: pl.DataFrame, *trace: Trace) -> pl.DataFrame:
             with running_on(self.device, self.threads) as device:
-                return self._predict(network.to(device), words)
+                return self._predict(network.to(device), words, *trace)
 
         return predict
 
@@ -115,7 +131,10 @@ class NeuralLearner(Parser):
 
     def training_cost(self, training: Size) -> Cost:
         moves = training.moves(self.variant.system) if self.variant else 0
-        seconds = training.words * _SECONDS_PER_WORD * (1.4 if self.encoder else 1)
+        state = self.state_size or (256 if self.encoder else 192)
+        seconds = (
+            training.words * _SECONDS_PER_WORD * (1 + (state / 192) ** 2 * self.layers / 2) / 2
+        )
         seconds = self.epochs * (seconds + moves * _SECONDS_PER_MOVE) / self.threads**0.5
         memory = training.words * (_BYTES_PER_WORD + _BYTES_PER_VECTOR * bool(self.encoder))
         return Cost(_SECONDS_TO_START + seconds, _BYTES_TO_START + memory, self.threads)

@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, routine, same_types, step
+from arcbias._core.jit import Integers, Numbers, kernel, routine, same_types, step
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
-from arcbias.parsers.margins import note_margins
-from arcbias.parsers.neural.inputs import Numbers
+from arcbias.parsers.margins import Trace, note_margins, note_move
 from arcbias.systems.configuration import (
     NONE,
     Configuration,
@@ -74,7 +73,13 @@ class Teacher(NamedTuple):
 
 @kernel
 def parse_batch(
-    walker: Walker, scorer: Scorer, starts: Numbers, lengths: Numbers, margins: Floats
+    walker: Walker,
+    scorer: Scorer,
+    rows: Numbers,
+    starts: Numbers,
+    lengths: Numbers,
+    margins: Floats,
+    trace: Trace,
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     steps, configuration, classes = walker.steps, walker.configuration, walker.classes
@@ -92,6 +97,7 @@ def parse_batch(
             _score(scorer, looks, hidden, scores)
             chosen = _best(scores, marks, WRONG)
             note_margins(steps, configuration, classes, scores, chosen, margins[row:])
+            note_move(trace, rows[row], permitted, classes, scores, chosen)
             steps.make(configuration, classes[chosen, 0], classes[chosen, 1])
             permitted = steps.permitted(configuration)
         for word in range(1, lengths[sentence] + 1):

@@ -22,13 +22,12 @@ from arcbias.parsers.neural.inputs import Batch, Inputs, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on
 from arcbias.parsers.neural.network import Design, Network
 from arcbias.parsers.neural.reader import Noise, Widths
-from arcbias.parsers.neural.settings import NeuralLearner
+from arcbias.parsers.neural.settings import USUAL_DROPOUT, NeuralLearner
 from arcbias.parsers.parser import Predictor
 from arcbias.parsers.roots import DUMMY
 
-_PLACES_IN_A_BATCH = 200
-_LEARNING_RATE, _WARM_UP = 0.005, 0.02
-"""The rate rises to this over the first share of the training, and then falls to nothing."""
+_WARM_UP = 0.02
+"""The share of the training over which the learning rate rises."""
 _MOMENTA, _WEIGHT_DECAY = (0.9, 0.95), 0.05
 _LONGEST_GRADIENT, _EMBEDDING_SPREAD = 5.0, 0.3
 _MOST_VECTORS_SAMPLED = 20_000
@@ -36,8 +35,11 @@ _MOST_VECTORS_SAMPLED = 20_000
 
 def design_for(parser: NeuralLearner, words: pl.DataFrame) -> Design:
     predicts = parser.tagging == "predicted"
+    usual = Widths.beside(len(words[VECTORS][0]) if parser.encoder else 0)
+    sizes = {"word": parser.word_size, "state": parser.state_size, "hidden": parser.hidden_size}
+    chosen = {"layers": parser.layers} | {name: each for name, each in sizes.items() if each}
     return Design(
-        widths=Widths.beside(len(words[VECTORS][0]) if parser.encoder else 0),
+        widths=usual.model_copy(update=chosen),
         vocabularies=learn_vocabularies(words, parser.tags, reads_feats=not predicts),
         analyses=Analyses.of(words.filter(pl.col("upos") != DUMMY)).to_json() if predicts else None,
     )
@@ -93,16 +95,16 @@ def train(
 
 def _learn_epoch(training: Training, epoch: int) -> None:
     parser, network, inputs, examples, analyses, optimizer, seed = training
-    noise = Noise(generator := generator_for(seed, "epoch", epoch))
-    batches = by_length(inputs.lengths + 2, _PLACES_IN_A_BATCH, generator)
+    noise = Noise(generator := generator_for(seed, "epoch", epoch), parser.dropout / USUAL_DROPOUT)
+    batches = by_length(inputs.lengths + 2, parser.batch_words, generator)
     for number, sentences in enumerate(batches):
         share = (epoch - 1 + (number + 0.5) / len(batches)) / parser.epochs
         progress.report(share, f"epoch {epoch} of {parser.epochs}")
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(share / _WARM_UP, 1 - share)
+        optimizer.param_groups[0]["lr"] = parser.learning_rate * min(share / _WARM_UP, 1 - share)
         batch = Batch.of(inputs, sentences)
         loss = network.loss(inputs, batch, examples, analyses, parser.explores, noise)
         optimizer.zero_grad()
-        torch.autograd.backward(loss / _PLACES_IN_A_BATCH)
+        torch.autograd.backward(loss / parser.batch_words)
         nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT, foreach=True)
         optimizer.step()
 

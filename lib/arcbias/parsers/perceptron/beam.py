@@ -14,7 +14,7 @@ from arcbias.learning.table import is_crowded
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
 from arcbias.parsers.features.encoding import EncodedWords
-from arcbias.parsers.margins import note_margins
+from arcbias.parsers.margins import Trace, note_margins, note_move
 from arcbias.parsers.perceptron.scoring import (
     Dropout,
     Scorer,
@@ -59,14 +59,15 @@ def new_beam(configuration: Configuration, width: int) -> Beam:
 
 @kernel
 def decode(
-    scorer: Scorer, beam: Beam, sentences: EncodedWords, margins: Floats
+    scorer: Scorer, beam: Beam, sentences: EncodedWords, margins: Floats, trace: Trace
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
     heads, labels = np.empty((2, len(sentences.words)), np.int32)
+    is_replayed = len(margins) > 0 or len(trace.moves) > 0
     for sentence in range(len(sentences.offsets) - 1):
         first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
         forget(scorer)
-        path = _search(scorer, beam, sentences.words[first:end], heads[:0], len(margins) > 0)
+        path = _search(scorer, beam, sentences.words[first:end], heads[:0], is_replayed)
         best = beam.rows[beam.row_of[0, 0]]
         for word in range(end - first):
             heads[first + word], labels[first + word] = (
@@ -82,6 +83,7 @@ def decode(
                 score_classes(scorer, configuration, sentences.words[first:end])
                 rivals = classes, scorer.scores[1:], chosen - 1
                 note_margins(scorer.steps, configuration, *rivals, margins[first:])
+                note_move(trace, first, scorer.steps.permitted(configuration), *rivals)
                 scorer.steps.make(configuration, classes[chosen - 1, 0], classes[chosen - 1, 1])
     return heads, labels
 

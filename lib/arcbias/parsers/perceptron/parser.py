@@ -23,6 +23,7 @@ from arcbias.parsers.guided import Walk
 from arcbias.parsers.lifting import without_rare_marks
 from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.learnt import Learnt
+from arcbias.parsers.margins import Trace
 from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.parsers.perceptron.beam import decode, learn_globally, new_beam
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
@@ -122,10 +123,12 @@ class PerceptronParser(BuiltinParser):
         bundles = bundles_of(self.feature_model(), extractor)
 
         def parse(
-            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats
+            walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats, trace: Trace
         ) -> tuple[Integers, Integers]:
             scorer = new_scorer(walk.steps, extractor, bundles, table, learnt.classes)
-            return decode(scorer, new_beam(walk.configuration, self.beam), sentences, margins)
+            return decode(
+                scorer, new_beam(walk.configuration, self.beam), sentences, margins, trace
+            )
 
         return parse
 

@@ -1,0 +1,1 @@
+"""Encodings, which spell a tree as a label for each word."""

@@ -1,0 +1,1 @@
+"""The encodings that come with arcbias. Each could be a user's file."""

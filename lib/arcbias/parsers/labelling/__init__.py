@@ -1,0 +1,1 @@
+"""Parsing as sequence labelling, under any encoding."""
