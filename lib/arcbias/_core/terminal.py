@@ -1,7 +1,7 @@
 """Tables and paragraphs as plain text."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from rich.cells import cell_len
@@ -42,9 +42,17 @@ def with_interval(rows: pl.DataFrame, style: str) -> pl.Series:
     return pl.Series(rows.columns[0], texts, pl.String)
 
 
-def text_table(table: pl.DataFrame, formats: Mapping[str, str] | None = None) -> str:
+def text_table(
+    table: pl.DataFrame,
+    formats: Mapping[str, str] | None = None,
+    starred: Mapping[str, Sequence[bool]] | None = None,
+) -> str:
     """Numbers to the right and words to the left."""
-    rows = [tuple(map(printable, table.columns)), *cells(table, formats)]
+    stars = [(starred or {}).get(name) for name in table.columns]
+    rows = [tuple(map(printable, table.columns))] + [
+        tuple(cell + " *" * bool(own and own[line]) for cell, own in zip(row, stars, strict=True))
+        for line, row in enumerate(cells(table, formats))
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(cell: str, width: int, dtype: pl.DataType) -> str:

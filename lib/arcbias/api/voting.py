@@ -26,8 +26,18 @@ def vote(*parses: TreebankLike, weights: Sequence[float] | None = None) -> pl.Da
     The result is the first parse's arc table with the new trees. Its column `votes` has the share
     of all votes that went to each word's head and relation together.
     """
+    names = [
+        str(each) if isinstance(each, str | PathLike) else f"parse {number}"
+        for number, each in enumerate(parses, 1)
+    ]
+    return vote_of(list(map(arc_table_of, parses)), names, weights)
+
+
+def vote_of(
+    parses: Sequence[pl.DataFrame], names: Sequence[str], weights: Sequence[float] | None
+) -> pl.DataFrame:
     if len(parses) < 2:
-        raise ArcbiasError("a vote takes two parses or more, as in vote(first, second, third)")
+        raise ArcbiasError("a vote takes two parses or more")
     if weights is not None:
         weights = list(weights)
         if len(weights) != len(parses):
@@ -35,16 +45,11 @@ def vote(*parses: TreebankLike, weights: Sequence[float] | None = None) -> pl.Da
             raise ArcbiasError(" for ".join(sizes))
         if not all(isinstance(each, Real) and isfinite(each) and each > 0 for each in weights):
             raise ArcbiasError(f"each weight should be a number above 0, and they are {weights}")
-    first, *others = tables = list(map(arc_table_of, parses))
-    for number, other in enumerate(others, 1):
-        _check_same_words(first, other, _name(parses, 0), _name(parses, number))
-    head, deprel, votes = elected(tables, sentence_offsets(first), weights).get_columns()
+    first = parses[0]
+    for other, name in zip(parses[1:], names[1:], strict=True):
+        _check_same_words(first, other, names[0], name)
+    head, deprel, votes = elected(parses, sentence_offsets(first), weights).get_columns()
     return with_new_trees(without_confidence(first), head, deprel).with_columns(votes)
-
-
-def _name(parses: Sequence[TreebankLike], place: int) -> str:
-    own = parses[place]
-    return str(own) if isinstance(own, str | PathLike) else f"parse {place + 1}"
 
 
 def _check_same_words(first: pl.DataFrame, other: pl.DataFrame, *names: str) -> None:

@@ -24,6 +24,7 @@ from arcbias.cli import (
     studies,
     treebanks,
     trees,
+    vote,
 )
 from arcbias.version import __version__
 
@@ -52,6 +53,7 @@ for command in (
     parsers.parse,
     annotate.annotate,
     annotate.conllu,
+    vote.vote,
     parsers.score,
     studies.evaluate,
     trees.show,

@@ -91,7 +91,7 @@ CacheFolder = Annotated[
 SystemFile = Annotated[
     Path | None,
     Option(
-        help="The Python file of the model's transition system, if it is your own.", metavar="FILE"
+        help="The Python file of the model's system or encoding, if it is your own.", metavar="FILE"
     ),
 ]
 Preset = Annotated[

@@ -36,6 +36,8 @@ _IN_PROSE = {
     # After the end of a table's row, these would be read as its options.
     **{each: f"{{{each}}}" for each in "[*"},
 }
+_BOLD = "\x01"
+"""It marks a cell while the table is laid out. A cell's own text has no control characters."""
 _LETTER, _BETWEEN_COLUMNS = 4.9, 8
 _MOST_SHRUNK, _MOST_LINES = 0.8, 40
 _LONGEST_CELL, _LONGEST_UNBROKEN = 40, 14
@@ -61,7 +63,14 @@ def figure_float(name: str, file: str, is_wide: bool, caption: str) -> str:
 
 def table_floats(name: str, table: Mapping[str, Any], caption: str) -> str:
     """A stored Table. One that no page could hold is cut into several."""
-    columns, rows = table["columns"], table["rows"]
+    columns, bold = table["columns"], table.get("bold", {})
+    rows = [
+        [
+            _BOLD * (name in bold and bold[name][line]) + cell
+            for name, cell in zip(columns, row, strict=True)
+        ]
+        for line, row in enumerate(table["rows"])
+    ]
     lengths = [
         max(len(cell) for cell in (*heading.split(), *(row[place] for row in rows), ""))
         for place, heading in enumerate(columns)
@@ -144,6 +153,12 @@ def _heading(text: str, length: int) -> str:
     return r"\shortstack{" + r"\\".join(map(prose, lines)) + "}"
 
 
+def _cell(text: str) -> str:
+    if text.startswith(_BOLD):
+        return rf"\textbf{{{prose(text[1:])}}}"
+    return "--" if text == "-" else prose(text)
+
+
 def _tabular(
     headings: Sequence[str], alignments: Sequence[str], rows: Sequence[Sequence[str]]
 ) -> str:
@@ -162,7 +177,7 @@ def _tabular(
             r"\toprule",
             line(headings),
             r"\midrule",
-            *(line("--" if cell == "-" else prose(cell) for cell in row) for row in rows),
+            *(line(map(_cell, row)) for row in rows),
             r"\bottomrule",
             r"\end{tabular}}\endgroup",
         )

@@ -47,6 +47,8 @@ class Table:
     """By column, what a click on each cell shows, as `Gallery.choice` gives it."""
     is_for_papers: bool | None = None
     """As for a Figure."""
+    bold: Mapping[str, Sequence[bool]] = field(default_factory=dict)
+    """By column, whether each cell stands out. A terminal puts `*` after those."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.rows, pl.DataFrame):
@@ -163,7 +165,7 @@ def as_text(blocks: Iterable[Block]) -> Iterator[str]:
         if isinstance(block, Table) and len(block.rows):
             rest = len(block.rows) - _MOST_ROWS_PRINTED
             more = f"\n  ... and {rest:,} more on the page" if rest > 0 else ""
-            rows = text_table(block.rows[:_MOST_ROWS_PRINTED], block.formats)
+            rows = text_table(block.rows[:_MOST_ROWS_PRINTED], block.formats, block.bold)
             yield f"{block.title}\n{rows}{more}"
         elif isinstance(block, Points):
             yield "\n".join(paragraph(f"{title}: {text}") for title, text in block.items)

@@ -96,16 +96,18 @@ class Driver:
         """Read the treebanks, and ask each for its first tasks."""
         self._corpora, overlap = self._source.read(runner), Overlap()
 
+        others: dict[str, Treebank] = {}
+
         def opened(corpus: Corpus, seed: int, record: Record) -> Treebank:
             self.tasks += [split.file.task for split in corpus.splits.values()]
             own = corpus.name, corpus.treebank.language, corpus.splits, seed, record
             earlier = opened(corpus.old, seed, Record()) if corpus.old else None
-            return Treebank(*own, self.job, runner.cache, overlap, self._corpora, earlier)
+            return Treebank(*own, self.job, runner.cache, overlap, self._corpora, others, earlier)
 
         for corpus in self._corpora:
             record = self._records[corpus.name] = Record(failure=corpus.failure)
             for seed in self.job.all_seeds or [self.job.seed]:
-                treebank = opened(corpus, seed, record)
+                others[corpus.name] = treebank = opened(corpus, seed, record)
                 self._progress.append(_Progress(treebank, self._rounds(treebank)))
         self.tasks += self._advance(runner)
         if self.job.checksums:

@@ -20,7 +20,6 @@ from arcbias._core.text import DEFAULT_ENCODING, check_encoding
 from arcbias._core.user_code import names_python_file
 from arcbias.engine.given import PathOf
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import BUILTIN
 from arcbias.parsers.registry import PARSERS, find_parser, parser_names
 from arcbias.releases.addresses import Download
@@ -106,11 +105,8 @@ class Job(Settings):
     @property
     def places(self) -> dict[str, str]:
         """Where its inputs other than `treebanks` lie, by what a message calls each."""
-        return {
-            parses_of(each.name): each.source.parses
-            for each in self.all_algorithms
-            if isinstance(each.source, OutsideParses)
-        }
+        keys = ((each.name, each.to_keys()) for each in self.all_algorithms if not each.is_trained)
+        return {parses_of(name): own.get("parses") or own["model"] for name, own in keys}
 
     @property
     def trains_parsers(self) -> bool:

@@ -9,11 +9,11 @@ from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.settings import TypedFloat, read_toml, values_within
 from arcbias._core.source import jobs_folder
 from arcbias._core.user_code import SUFFIX, names_python_file
-from arcbias.parsers.choices import SETTINGS_SUFFIX, without
+from arcbias.parsers.choices import SETTINGS_SUFFIX, is_untrained, names_model_file, without
 from arcbias.parsers.encoder import encoder_beside
 from arcbias.releases.catalogue import names_release
 
-_MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system", "parser")
+_MAY_NAME_FILES = ("study", "algorithm", "algorithms", "system", "parser", "code")
 _MAY_NAME_RELEASES = ("treebanks", "old")
 
 
@@ -83,12 +83,14 @@ def files_named(value: Any) -> list[Path]:
 def _with_paths(file: Path, key: str, value: Any) -> Any:
     if isinstance(value, dict):
         inner = {name: "parses" if key == "systems" else name for name in value}
+        inner |= {"model": "parses"} if key == "algorithms" and is_untrained(value) else {}
         return {name: _with_paths(file, inner[name], item) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_paths(file, key, item) for item in value]
     if key == "encoder" and isinstance(value, str):
         return encoder_beside(file, value)
     is_path = key in _MAY_NAME_FILES and str(value).lower().endswith((SUFFIX, SETTINGS_SUFFIX))
+    is_path |= key == "algorithms" and names_model_file(str(value), file.parent)
     is_parse = key == "parses" and isinstance(value, str)
     return _beside(file, value) if is_path or is_parse else value
 

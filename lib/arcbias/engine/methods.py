@@ -16,6 +16,7 @@ from arcbias.parsers.descriptions import (
     works_on_learner,
     works_on_system,
 )
+from arcbias.parsers.finished import FinishedModel
 from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.registry import PARSERS
 from arcbias.parsers.source import Keys
@@ -32,11 +33,11 @@ def on_the_parsers(run: StoredRun, trained: Sequence[Keys] | None = None) -> Ite
     """Sentences on a job's `algorithms`. `trained` has their keys, if the study changed any."""
     if not (algorithms := run.job.get("algorithms")) or run.job.get("parser") == NO_PARSER:
         return
-    if not all(isinstance(each, dict) and "group" in each for each in algorithms):
-        return
     trained = trained or algorithms
+    if not all(isinstance(each, dict) and "group" in each for each in trained):
+        return
     ours = list(filter(is_ours, trained))
-    systems = cite(*(key for each in algorithms for key in works_on_system(each)))
+    systems = cite(*(key for each in trained for key in works_on_system(each)))
     yield f"The algorithms were {', '.join(each['name'] for each in algorithms)}{systems}."
     learners = cite(*(key for each in ours for key in works_on_learner(each)))
     yield f"We used {parsers_in_words(trained)}{_programs(run, ours)}{learners}."
@@ -73,7 +74,7 @@ def on_the_data(run: StoredRun) -> Iterator[str]:
 def _programs(run: StoredRun, algorithms: Sequence[Keys]) -> str:
     """The parsers that are programs of their own, with their versions."""
     kinds = run.manifest.get("parser", "").split("+")
-    trained = [each for each in kinds if each != OutsideParses.kind]
+    trained = [each for each in kinds if each not in (OutsideParses.kind, FinishedModel.kind)]
     text = ""
     for kind, version in zip(
         trained, str(run.manifest.get("parser_version")).split("+"), strict=False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.engine.sentences import SplitFile
+from arcbias.engine.sentences import Sentences, SplitFile
 
 _MOST_SEEN_IN_TRAINING = 0.5
 _SHARED_BY_A_COPY = 0.9
@@ -20,6 +20,11 @@ def seen_in_training(training: SplitFile, test: SplitFile) -> str | None:
         f"{seen:,} of the {counted(len(test.trees), 'test sentence')} of four words or more are in"
         " the training data too"
     )
+
+
+def was_trained_on(test: Sentences, train: Sentences) -> bool:
+    """Whether most of a test split's sentences are in another split too, with the same trees."""
+    return seen_in_training(train.file, test.file) is not None
 
 
 class Overlap:

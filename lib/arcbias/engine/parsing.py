@@ -5,8 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
+from arcbias._core.clock import stopwatch
 from arcbias._core.errors import ArcbiasError, TreebankError
-from arcbias.evaluation.alignment import CannotSkipError, align, read_parse
+from arcbias.evaluation.alignment import ELSEWHERE, CannotSkipError, align, read_parse
+from arcbias.evaluation.profiles import predicted_displacement
 from arcbias.evaluation.tallies import tally, under_preset
 from arcbias.parsers.encoder import Encoder
 from arcbias.parsers.parser import Parser
@@ -20,11 +22,14 @@ from arcbias.treebank.reader import Loaded, read_stored
 
 MODEL = "model"
 """The file that `fit` gives."""
-FAULT = "fault"
+FAULT, _SECONDS = "fault", "seconds"
 
 
-def encode(encoder: Encoder, words: pl.DataFrame) -> pl.DataFrame:
-    return encoder.vectors(words).to_frame()
+def encode(encoder: Encoder, words: pl.DataFrame) -> TaskResult:
+    encoder.check()
+    with stopwatch() as watch:
+        vectors = encoder.vectors(words).to_frame()
+    return {"table": vectors, _SECONDS: str(watch.seconds).encode()}
 
 
 def fit(
@@ -34,24 +39,46 @@ def fit(
     seed: int,
     vectors: Mapping[str, Task | None],
 ) -> dict[str, bytes]:
-    words = _with_vectors(words, vectors.get("words"))
-    dev = None if dev is None else _with_vectors(dev, vectors.get("dev"))
-    return {MODEL: training.fit(parser, words, dev, seed).to_bytes()}
+    words, seconds = _with_vectors(words, vectors.get("words"))
+    dev, of_dev = (None, 0) if dev is None else _with_vectors(dev, vectors.get("dev"))
+    with stopwatch() as watch:
+        model = training.fit(parser, words, dev, seed)
+    return {MODEL: model.to_bytes(), _SECONDS: str(seconds + of_dev + watch.seconds).encode()}
+
+
+def copy_model(parser: Parser, file: SourceFile) -> dict[str, bytes]:
+    content = file.path.read_bytes()
+    if SourceFile.of(file.path) != file:
+        raise TreebankError(file.path, None, "changed while it was being read")
+    return {MODEL: content}
 
 
 def predict(
     model: Task, words: pl.DataFrame, single_root: bool | None, vectors: Task | None
-) -> pl.DataFrame:
-    predicted = model_of(model).predict_checked(_with_vectors(words, vectors), single_root)
-    return as_parse(words, predicted)
+) -> TaskResult:
+    (shown, seconds), own = _with_vectors(words, vectors), model_of(model)
+    own.open_parts()
+    with stopwatch() as watch:
+        predicted = own.predict_checked(shown, single_root)
+    return {"table": as_parse(words, predicted), _SECONDS: str(seconds + watch.seconds).encode()}
 
 
-def _with_vectors(words: pl.DataFrame, vectors: Task | None) -> pl.DataFrame:
-    """`vectors` is the `encode` task of the whole split that these sentences are from."""
+def seconds_of(task: Task) -> float | None:
+    """The CPU time that a `fit` or a `predict` task took when it was done. Others have None.
+
+    It includes any encoder's work on the same words, and leaves out compiling and reading files.
+    """
+    is_timed = task.function in (encode, fit, predict)
+    return float(task.file(_SECONDS).read_bytes()) if is_timed else None
+
+
+def _with_vectors(words: pl.DataFrame, vectors: Task | None) -> tuple[pl.DataFrame, float]:
+    """`vectors` is the `encode` task of their whole split. Their share of its time comes too."""
     if vectors is None:
-        return words
+        return words, 0
     chosen = vectors.arguments["words"].read()["sentence"].is_in(words["sentence"].implode())
-    return words.hstack(vectors.table().filter(chosen))
+    seconds = (seconds_of(vectors) or 0) * len(words) / len(chosen)
+    return words.hstack(vectors.table().filter(chosen)), seconds
 
 
 def count_right(gold: pl.DataFrame, parse: Task, preset: str) -> pl.DataFrame:
@@ -73,6 +100,23 @@ def beside_gold(gold: pl.DataFrame, parse: Task) -> pl.DataFrame:
     if parse.function is align_file:
         return parse.table()
     return gold.hstack(parse.scan().select(pred_head="head", pred_deprel="deprel").collect())
+
+
+def predictions_of(parse: Task) -> pl.LazyFrame:
+    """The arc that a `predict` or an `align` task gives each gold word, for a table `predictions`.
+
+    A word that the parse lacks gets an arc that is wrong. A mean would pass over a null.
+    """
+    arcs = parse.scan()
+    if parse.function is not align_file:
+        arcs = arcs.rename({"head": "pred_head", "deprel": "pred_deprel"})
+    return arcs.drop_nulls("id").select(
+        "sentence",
+        "id",
+        pl.col("pred_head").fill_null(ELSEWHERE),
+        pl.col("pred_deprel").fill_null("_"),
+        pred_displacement=predicted_displacement(arcs.collect_schema().names()),
+    )
 
 
 def align_file(

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 
 import polars as pl
 
-from arcbias._core.errors import counted
+from arcbias._core.errors import counted, listed
 from arcbias.drawing.page import Block, Section, Table
 from arcbias.engine.stored_run import StoredRun
+from arcbias.treebank.bins import UNBINNED
 
 SKIPPED, NONE_LEFT_OUT, BROKEN = "Skipped", "No treebank was left out.", "Broken sentences skipped"
 _MOST_BROKEN_SHOWN = 200
@@ -52,6 +53,23 @@ def treebanks_section(run: StoredRun, names: Collection[str], title: str) -> Sec
         caption += f" Of a training split, a random {most_trees:,} trees at most were used."
     shown = rows.select(each.name for each in rows if each.count())
     return Section("Treebanks", [Table(title, caption, shown)] if len(rows) else [])
+
+
+def repairs_in_words(run: StoredRun) -> list[str]:
+    """How much of each encoding's inherent distribution the repair made, if the run has any."""
+    if "repaired" not in (arcs := run.scan("distributions")).collect_schema():
+        return []
+    arcs = arcs.filter(bin=UNBINNED) if "bin" in arcs.collect_schema() else arcs
+    by_source = arcs.drop_nulls("repaired").group_by("source", maintain_order=True)
+    shares = by_source.agg(pl.sum("repaired") / pl.n_unique("treebank")).collect()
+    if not shares["repaired"].sum():
+        return []
+    each = listed([f"{share:.0%} for {name}" for name, share in shares.rows()])
+    return [
+        "An encoding's bias is what it decodes from labels that are drawn at random. Such labels"
+        " seldom spell a tree, so they are repaired as in a parse, and the arcs that the repair"
+        f" makes count too. Their share is {each}."
+    ]
 
 
 def trained_on(run: StoredRun) -> pl.Expr:

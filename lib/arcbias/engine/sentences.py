@@ -39,7 +39,9 @@ def split_result(arcs: pl.DataFrame, **facts: object) -> dict[str, pl.DataFrame 
 
 
 def join_splits(splits: Sequence[pl.DataFrame]) -> dict[str, pl.DataFrame | bytes]:
-    return split_result(pl.concat(splits).with_columns(sentence=SENTENCE.cast(pl.Int32)))
+    return split_result(
+        pl.concat(splits, how="diagonal_relaxed").with_columns(sentence=SENTENCE.cast(pl.Int32))
+    )
 
 
 def sample_of(count: int, most: int | None, seed: int) -> Flags:

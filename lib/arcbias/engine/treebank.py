@@ -1,7 +1,7 @@
 """One treebank, as a study's `per_treebank` gets it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,18 +11,22 @@ import numpy as np
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.seeds import generator_for
+from arcbias._core.user_code import UserFile
 from arcbias.engine import parsing
 from arcbias.engine.corpus import Corpus
+from arcbias.engine.finished import parser_and_material
 from arcbias.engine.job import Job, ParsingJob
 from arcbias.engine.overlap import Overlap, seen_in_training
 from arcbias.engine.rounds import LeftOut, Rounds
 from arcbias.engine.sentences import Sentences, join_splits, sample_of
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
+from arcbias.parsers.finished import FinishedModel
 from arcbias.parsers.parser import Parser
 from arcbias.pipeline.training import is_seeded, parsing_cost, training_columns, training_cost
 from arcbias.runtime.folder import Content
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
+from arcbias.treebank.names import one_name
 
 _USUAL_COST = Cost(1)
 _ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
@@ -83,11 +87,23 @@ class Treebank:
     _overlap: Overlap
     corpora: Sequence[Corpus]
     """All the run's treebanks, each with its `name`, its `splits` and its `lineage`."""
+    _others: Mapping[str, "Treebank"]
     old: "Treebank | None"
     """Under a `ComparingJob`, its earlier edition if it has one. One that is gone has no splits."""
 
     def __repr__(self) -> str:
         return f"Treebank({self.name}: {', '.join(self.splits)})"
+
+    def other(self, name: str) -> "Treebank":
+        """Another of the run's treebanks, such as one to train on. Equal tasks are done once."""
+        other = self._others[one_name(list(self._others), name)]
+        if other.record.failure and not other.splits:
+            raise ArcbiasError(f"{other.name} could not be read")
+        return other.under_seed(self.seed)
+
+    def under_seed(self, seed: int) -> "Treebank":
+        """The same treebank, with another seed for its samples and its trainings."""
+        return replace(self, seed=seed)
 
     def note(
         self,
@@ -138,18 +154,16 @@ class Treebank:
         is_test = dev and test and seen_in_training(dev.file, test.file)
         return None if is_test or self.record.trained_on == "dev" else dev
 
-    def joined(self) -> Rounds[Sentences]:
-        """All its splits end to end. Get them with `whole = yield from treebank.joined()`.
+    def joined(self, *parts: Sentences) -> Rounds[Sentences]:
+        """The `parts` end to end, or else all its splits: `whole = yield from treebank.joined()`.
 
-        Their sentences are numbered anew, from 0.
+        Their sentences are numbered anew, from 0. The parts may be of other treebanks.
         """
-        words = sum(split.words for split in self.splits.values())
+        parts = tuple(map(self._parsable, parts or self.splits.values()))
+        words = sum(each.words for each in parts)
         cost = Cost(0.05 + words / _JOINED_PER_SECOND, words * _BYTES_PER_JOINED)
-        task = self.task(
-            join_splits, cost=cost, splits=list(map(self._parsable, self.splits.values()))
-        )
-        yield task
-        return Sentences.of("+".join(self.splits), task)
+        yield (task := self.task(join_splits, cost=cost, splits=parts))
+        return Sentences.of("+".join(each.split for each in parts), task)
 
     def task(
         self,
@@ -212,6 +226,21 @@ class Treebank:
             )
         return task
 
+    def load(self, algorithm: Algorithm) -> Task:
+        """A task for `predict`, from an algorithm that is a model's file.
+
+        It is refused if the model says that it has seen this treebank's test split.
+        """
+        if not isinstance(own := algorithm.source, FinishedModel):
+            raise ArcbiasError(f"{algorithm.name} is no model's file")
+        file = SourceFile.of(own.file)
+        parser, material = parser_and_material(file, UserFile.at(own.code) if own.code else None)
+        if (self.name, "test") in material:
+            raise ArcbiasError(f"the model {algorithm.name} has seen the test split in training")
+        self.record.parses[algorithm.name] = file.sha256
+        label = f"{algorithm.name} on {self.name}"
+        return self.task(parsing.copy_model, label=label, cost=Cost(0.1), parser=parser, file=file)
+
     def predict(
         self, model: Task, test: Sentences, *, single_root: bool | None = None, keep: bool = True
     ) -> Task:
@@ -222,12 +251,13 @@ class Treebank:
         parser: Parser = model.arguments["parser"]
         words = self._parsable(test).select("id", "form", "upos", *parser.columns)
         label = f"parse {self.name} with {model.label.removeprefix('train ').rpartition(' on ')[0]}"
-        cost = parsing_cost(parser, model.arguments["words"].size, test.size)
+        cost = parsing_cost(parser, model.arguments.get("words", test).size, test.size)
         arguments = {
             "model": model,
             "words": words,
             "single_root": single_root,
-            "vectors": self._vectors(parser, test),
+            # A model from a file may read its encoder in an earlier way.
+            "vectors": self._vectors(parser, test) if model.function is parsing.fit else None,
         }
         return self._cache.task(parsing.predict, arguments, label, cost, keep)
 
@@ -243,16 +273,27 @@ class Treebank:
     ) -> Task:
         """A task that trains, parses and counts, and keeps only the counts. Use it for many runs.
 
+        Its table is that of `tally`.
+        """
+        model = self.fit(algorithm, train, keep=False)
+        parse = self.predict(model, test, single_root=single_root, keep=False)
+        label = label or model.label.replace("train ", "try ", 1)
+        return self.tally(parse, test, preset=preset, label=label)
+
+    def tally(
+        self, parse: Task, gold: Sentences, *, preset: str = "ud", label: str | None = None
+    ) -> Task:
+        """A task that counts what is right in the parse of a `predict` or an `align` task.
+
         Its table has a row for each `sentence`: its `words`, and how many of their `heads`,
         `labels` and `arcs` (both) are right.
         """
-        model = self.fit(algorithm, train, keep=False)
         return self.task(
             parsing.count_right,
-            label=label or model.label.replace("train ", "try ", 1),
+            label=label or f"score {self.name}",
             cost=Cost(0),
-            gold=test.select("form", "head", "deprel"),
-            parse=self.predict(model, test, single_root=single_root, keep=False),
+            gold=gold.select("form", "head", "deprel"),
+            parse=parse,
             preset=preset,
         )
 

@@ -55,7 +55,7 @@ class Choices(NamedTuple):
         if isinstance(name := keys.get("system"), str) and name in TUNED:
             preset = _found({"name": name, "parser": BUILTIN, **TUNED[name]})
             return cls(preset, frozenset(preset)).overlaid(without(keys, "system"))
-        return cls(keys if _is_untrained(keys) else _found({"parser": parser}) | keys)
+        return cls(keys if is_untrained(keys) else _found({"parser": parser}) | keys)
 
     @property
     def parser(self) -> type[Parser]:
@@ -69,7 +69,7 @@ class Choices(NamedTuple):
         if "encoder" in changes:
             keys = without(keys, "encoder_revision")
         old, new = keys.get("system"), changes.get("system", keys.get("system"))
-        if _is_untrained(keys):
+        if is_untrained(keys):
             changes = changes if "parser" in given else without(changes, "parser")
         else:
             usual = keys["parser"] if type(old) is type(new) else PARSERS[BUILTIN]
@@ -103,16 +103,21 @@ def without(keys: Mapping[str, Any], *names: str) -> Keys:
     return {key: value for key, value in keys.items() if key not in names}
 
 
-def names_model_file(name: str) -> bool:
+def names_model_file(name: str, folder: Path = Path()) -> bool:
     """A model's file may have any name, but none that is an algorithm's."""
     # Path.is_file raises on text that is too long for a file's name.
-    is_there = os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+    is_there = os.path.isfile(folder / os.path.expanduser(name))  # noqa: PTH111, PTH113
     is_taken = name in _SHIPPED_NAMES or name.lower().endswith((SUFFIX, SETTINGS_SUFFIX))
     return name.lower().endswith(MODEL_SUFFIX) or (is_there and not is_taken)
 
 
-def _is_untrained(keys: Keys) -> bool:
-    return "parses" in keys or ("model" in keys and "parser" not in keys and "system" not in keys)
+def is_untrained(keys: Keys) -> bool:
+    """Whether they name another program's parses, or a model's file."""
+    return "parses" in keys or (
+        "model" in keys
+        and keys.get("parser", FinishedModel.kind) == FinishedModel.kind
+        and "system" not in keys
+    )
 
 
 def _keys_named(given: Any) -> Keys:
@@ -149,7 +154,7 @@ def _keys_in(file: Path) -> Keys:
 
 
 def _names_code_or_model(key: str, value: str, keys: Keys) -> bool:
-    return names_python_file(value) or (key == "model" and _is_untrained(keys))
+    return names_python_file(value) or (key == "model" and is_untrained(keys))
 
 
 def _found(given: Mapping[str, Any]) -> Keys:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from arcbias.parsers.parser import BUILTIN
+from arcbias.parsers.finished import FinishedModel
+from arcbias.parsers.parser import BUILTIN, LABELLER, MST
 from arcbias.parsers.registry import PARSERS
 from arcbias.parsers.source import Keys
 from arcbias.systems.registry import SHIPPED
@@ -13,6 +14,10 @@ _SYSTEMS = {
     **dict.fromkeys(("planar", "2-planar"), ("gomez2010",)),
     "swap-lazy": ("nivre2009", "nivre2009lazy"),
     "arc-hybrid": ("kuhlmann2011",),
+    **dict.fromkeys(("absolute", "relative", "tag-relative"), ("strzyz2019",)),
+    "brackets": ("strzyz2020",),
+    **dict.fromkeys(("4-bit", "7-bit"), ("gomez2023",)),
+    "hexatags": ("amini2023",),
 }
 _DYNAMIC_ORACLES = {
     "arc-hybrid": "goldberg2013",
@@ -30,12 +35,16 @@ def parsers_in_words(algorithms: Iterable[Keys]) -> str:
 def _kind_of_parser(keys: Keys) -> str:
     if "parses" in keys:
         return "parses that another program made"
+    if keys.get("parser") == FinishedModel.kind:
+        return "models that had been trained earlier"
     learner, beam = keys.get("learner", "svm"), keys.get("beam", 1)
     tags = f"{keys.get('tagging', 'gold')} tags"
     if not is_ours(keys):
         return f"the parser {keys['parser']} with {tags}"
     model = "neural parsers" if learner == "neural" else "linear parsers"
-    if keys["group"] == "control":
+    if keys.get("parser") == LABELLER:
+        return f"{model} that label each word, with {tags}"
+    if keys.get("parser") == MST:
         return f"graph-based {model} with {tags}"
     name = {"svm": " (support vector machines)", "perceptron": " (perceptrons)"}.get(learner, "")
     kind = oracle_of(keys)
@@ -64,12 +73,12 @@ def works_on_system(keys: Keys) -> tuple[str, ...]:
 
 
 def works_on_learner(keys: Keys) -> Iterator[str]:
-    has_moves = keys["group"] != "control"
+    has_moves = keys.get("parser") not in (MST, LABELLER)
     if keys.get("parser") == "maltparser":
         yield "nivre2006"
     if keys.get("learner") == "neural":
         yield "kiperwasser2016"
-        yield from () if has_moves else ("dozat2017",)
+        yield from ("dozat2017",) if keys.get("parser") == MST else ()
     if has_moves and oracle_of(keys) != "static":
         yield "goldberg2012"
         yield from filter(None, [_DYNAMIC_ORACLES.get(keys["system"])])

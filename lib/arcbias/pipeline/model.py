@@ -259,6 +259,9 @@ class Model:
     def check(self) -> None:
         """Refuse now if a part is damaged, or if this machine cannot run the parser."""
         self.parser.check()
+        self.open_parts()
+
+    def open_parts(self) -> None:
         with reporting_damage():
             for part in self.parts:
                 _ = part.opened

@@ -6,7 +6,8 @@ from arcbias.engine.distributions import Walks, as_read
 from arcbias.engine.job import ComparingJob, Job, ParsingJob
 from arcbias.engine.keys import Algorithms, by_default
 from arcbias.engine.methods import cite, on_the_parsers
-from arcbias.engine.parsing import beside_gold, model_of
+from arcbias.engine.overlap import was_trained_on
+from arcbias.engine.parsing import beside_gold, model_of, predictions_of, seconds_of
 from arcbias.engine.rounds import LeftOut, Rounds, Tables
 from arcbias.engine.sections import data_in_words, skipped_section, treebanks_section
 from arcbias.engine.sentences import Sentences
@@ -42,6 +43,9 @@ __all__ = [
     "data_in_words",
     "model_of",
     "on_the_parsers",
+    "predictions_of",
+    "seconds_of",
     "skipped_section",
     "treebanks_section",
+    "was_trained_on",
 ]

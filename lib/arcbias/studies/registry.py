@@ -17,6 +17,7 @@ SHIPPED = {
     "paper": "arcbias.studies.paper.study",
     "replication": "arcbias.studies.replication.study",
     "learners": "arcbias.studies.learners.study",
+    "grid": "arcbias.studies.grid.study",
     "arcs": "arcbias.studies.arcs.study",
     "evaluate": "arcbias.tools.evaluate.study",
     "search": "arcbias.tools.search.study",

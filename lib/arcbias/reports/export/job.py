@@ -4,11 +4,15 @@ from typing import Any
 
 import tomlkit
 
+from arcbias._core.settings import values_within
 from arcbias._core.user_code import names_python_file
 from arcbias.engine.checksums import checksums_of
 from arcbias.engine.stored_run import StoredRun
+from arcbias.parsers.choices import is_untrained
 from arcbias.releases.catalogue import names_release
 from arcbias.studies.registry import SHIPPED
+
+_CODE = ("system", "parser", "code")
 
 
 def job_text(run: StoredRun) -> str:
@@ -39,11 +43,11 @@ def _without_nulls(value: Any) -> Any:
 
 def _users_files(keys: dict[str, Any]) -> set[str]:
     algorithms = [each for each in keys.get("algorithms", ()) if isinstance(each, dict)]
-    code = (keys["study"], *(each.get(key) for each in algorithms for key in ("system", "parser")))
+    code = (keys["study"], *values_within([each.get(key) for each in algorithms for key in _CODE]))
     systems = keys["systems"] if isinstance(keys.get("systems"), dict) else {}
     return {
         *(str(each) for each in code if names_python_file(each)),
-        *(each["parses"] for each in algorithms if "parses" in each),
+        *(each.get("parses") or each["model"] for each in algorithms if is_untrained(each)),
         *map(str, systems.values()),
         *([keys["test"]] if isinstance(keys.get("test"), str) else []),
         *([keys["old"]] if "old" in keys and not names_release(str(keys["old"])) else []),

@@ -36,12 +36,16 @@ def experiment(
     has_one_round: bool = True,
     file_of: Callable[[str], str] | None = None,
     methods: Callable[[StoredRun], Iterable[str]] = from_the_thesis,
+    more: Callable[[Tables, Any], Tables] = lambda tables, job: {},
 ) -> Study:
-    """`file_of` names a file that each treebank leaves in the run folder, if there is one."""
+    """`file_of` names a file that each treebank leaves in the run folder, if there is one.
+
+    `more` gives any other tables that take all treebanks together.
+    """
     return Study(
         settings,
         per_treebank,
-        _across_treebanks,
+        lambda tables, job: {**_across_treebanks(tables, job), **more(tables, job)},
         page,
         methods=methods,
         tables={**tables, "effects": _EFFECTS},

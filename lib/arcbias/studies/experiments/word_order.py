@@ -1,9 +1,9 @@
 """The paper's claim, by intervention: reorder the words, and see if δUAS follows the EMD."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import polars as pl
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from arcbias._core.costs import Cost
 from arcbias._core.errors import ArcbiasError
@@ -11,17 +11,19 @@ from arcbias._core.seeds import generator_for
 from arcbias._core.settings import one_of
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import Walks, as_read
-from arcbias.engine.keys import PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.engine.keys import PAPERS_ALGORITHMS, Algorithms, by_default, check_reading
 from arcbias.engine.rounds import Rounds, Tables
 from arcbias.engine.sentences import HASHED, Sentences, split_result
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import delta_uas
-from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.algorithm import CONTROL, Algorithm
 from arcbias.runtime.tasks import Task, TaskResult
-from arcbias.statistics.resampling import ROUNDING_NOISE
+from arcbias.statistics.resampling import ROUNDING_NOISE, holm
+from arcbias.statistics.slopes import SLOPE_SCHEMA, clustered, slope_of
 from arcbias.studies.experiments.effects import Effect, with_effects
 from arcbias.studies.experiments.job import BinName, ExperimentJob
 from arcbias.studies.experiments.trials import SCORE_COLUMNS, Condition, Trials
+from arcbias.studies.paper.points import with_clusters
 from arcbias.treebank.reordering import ORDERS, ORIGINAL, reordered
 
 _WORDS_PER_SECOND = 5e5
@@ -53,9 +55,14 @@ class WordOrderJob(ExperimentJob):
     @field_validator("algorithms")
     @classmethod
     def _have_transitions(cls, algorithms: list[Algorithm]) -> list[Algorithm]:
-        if not any(algorithm.variant for algorithm in algorithms):
+        if all(algorithm.group == CONTROL for algorithm in algorithms):
             raise ArcbiasError("an EMD takes an algorithm with transitions, and there is none")
         return algorithms
+
+    @model_validator(mode="after")
+    def _reading_applies(self) -> Self:
+        check_reading(self.algorithms, self.reading)
+        return self
 
 
 def reorder(words: pl.DataFrame, order: str, seed: tuple[int, str]) -> TaskResult:
@@ -125,6 +132,31 @@ def correlations_of(points: pl.DataFrame, *apart: str) -> pl.DataFrame:
     return points.group_by(*apart, "group", "bin", maintain_order=True).agg(
         n=pl.len(), r=r("emd", "delta_uas"), r_within=r("emd_within", "delta_uas_within")
     )
+
+
+def slopes(tables: Tables, job: WordOrderJob) -> Tables:
+    """For each other order and group: that of the change in UAS on the change in EMD.
+
+    Related treebanks count as one, and `p_holm` corrects `p` over all the rows.
+    """
+    keys, values = ["treebank", "seed", "algorithm", "group"], pl.col("emd", "uas")
+    scores = tables["scores"].select(*keys, "order", "uas")
+    points = tables["emd"].filter(bin=job.bin).join(scores, [*keys, "order"], maintain_order="left")
+    changes = (
+        points.with_columns(values - values.filter(order=ORIGINAL).first().over(keys))
+        .group_by("order", "group", "treebank", "algorithm", maintain_order=True)
+        .agg(values.mean())
+    )
+    changes = with_clusters(changes.filter(pl.col("order") != ORIGINAL), tables["treebanks"])
+    rows = [
+        (
+            *case,
+            *slope_of(clustered(own, list(own["algorithm"].unique(maintain_order=True))), job.seed),
+        )
+        for case, own in changes.group_by("order", "group", maintain_order=True)
+    ]
+    table = pl.DataFrame(rows, {"order": str, "group": str, **SLOPE_SCHEMA}, orient="row")
+    return {"slopes": table.with_columns(p_holm=pl.Series(holm(table["p"]), nan_to_null=True))}
 
 
 def _effects(correlations: pl.DataFrame, scores: pl.DataFrame) -> list[Effect]:

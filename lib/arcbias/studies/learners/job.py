@@ -11,7 +11,8 @@ from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.storage import public_name
 from arcbias.engine.job import Count
 from arcbias.engine.keys import Algorithms, by_default
-from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.algorithm import CONTROL, Algorithm
+from arcbias.parsers.choices import without
 from arcbias.studies.paper.job import SizedJob
 from arcbias.studies.replication.job import FEWEST_TEST_TREES, FEWEST_TRAINING_TREES
 
@@ -46,7 +47,7 @@ class LearnersJob(SizedJob):
     algorithms: Algorithms = by_default(
         "arc-eager", "arc-hybrid", "stack-projective", "covington-np", "swap-eager"
     )
-    """The systems that each learner learns. Each group needs two."""
+    """The systems and encodings that each learner learns. Each group needs two."""
     learners: list[dict[str, Any]] = Field(
         default_factory=lambda: [{"name": name, **LEARNERS[name]} for name in LEARNERS],
         min_length=1,
@@ -81,19 +82,17 @@ class LearnersJob(SizedJob):
     def entries(self) -> list[Entry]:
         """A group sits out a learner that one of its systems cannot take.
 
-        That is a dynamic oracle where a system has no cost, and a beam where that does harm.
+        That is a dynamic oracle where a system has no cost, and a beam where that does harm. An
+        algorithm that makes no moves takes neither, nor the SVM, and has features of its own.
         """
         entries = []
         for settings in self.learners:
             learner = settings["name"]
             for members in self.groups.values():
-                has_costs = all(each.variant and each.variant.system.cost for each in members)
                 own = [
-                    Entry(learner, each.name, each.changed(**settings | {"name": name}))
-                    for each in (
-                        members if has_costs or settings.get("oracle") != "dynamic" else ()
-                    )
-                    for name in [f"{each.name}+{learner}"]
+                    Entry(learner, each.name, _under(each, settings))
+                    for each in members
+                    if all(_can_take(other, settings) for other in members)
                 ]
                 if not any(each.algorithm.parser.beam_does_harm for each in own):
                     entries += own
@@ -119,20 +118,36 @@ class LearnersJob(SizedJob):
 
     @model_validator(mode="after")
     def _can_be_compared(self) -> Self:
-        for each in (each for each in self.algorithms if each.is_outside or not each.variant):
-            raise ArcbiasError(
-                f"algorithms: {each.name} is no transition system that can be trained"
-            )
-        for group in (group for group, members in self.groups.items() if len(members) < 2):
+        for each in (
+            each for each in self.algorithms if each.is_outside or not each.parser.is_shipped()
+        ):
+            raise ArcbiasError(f"algorithms: {each.name} cannot be trained by these learners")
+        sizes = {group: len(members) for group, members in self.groups.items() if group != CONTROL}
+        if not sizes:
+            raise ArcbiasError("algorithms: all are controls, whose biases are not measured")
+        for group in (group for group, size in sizes.items() if size < 2):
             raise ArcbiasError(f"algorithms: there is one {group} algorithm, and it takes two")
         for name in {each["name"] for each in self.learners} - {
-            each.learner for each in self.entries
+            each.learner for each in self.entries if each.algorithm.group != CONTROL
         }:
             raise ArcbiasError(
                 f"learners: {name} fits no group. A dynamic oracle needs one whose systems all have"
-                " a cost, and a beam one without covington-np"
+                " a cost, and a beam one without covington-np. A group with an encoding or mst"
+                ' takes only learners = ["perceptron", "predicted", "neural"]'
             )
         return self
+
+
+def _can_take(algorithm: Algorithm, settings: Mapping[str, Any]) -> bool:
+    is_dynamic = settings.get("oracle") == "dynamic"
+    if algorithm.variant:
+        return bool(algorithm.variant.system.cost) or not is_dynamic
+    return not is_dynamic and settings.get("learner") != "svm" and settings.get("beam", 1) == 1
+
+
+def _under(algorithm: Algorithm, settings: Mapping[str, Any]) -> Algorithm:
+    own = settings if algorithm.variant else without(settings, "features", "oracle", "beam")
+    return algorithm.changed(**{**own, "name": f"{algorithm.name}+{settings['name']}"})
 
 
 def _settings_of(given: Any) -> dict[str, Any]:

@@ -1,29 +1,27 @@
 """The page of `learners`."""
 
-from typing import Any
-
 import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered
-from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.engine.distributions import OBSERVED
+from arcbias.drawing.charts import COLOURS, interval_line, layered
+from arcbias.drawing.page import Figure, Page, Points, Section, Table
 from arcbias.engine.sections import (
     data_in_words,
+    repairs_in_words,
     treebanks_section,
 )
 from arcbias.engine.stored_run import StoredRun
 from arcbias.parsers.descriptions import parsers_in_words
 from arcbias.statistics.slopes import SIGNIFICANCE, least_p
+from arcbias.studies.learners.errors import following_errors, wrong_arcs
 from arcbias.studies.learners.job import LEARNERS
 from arcbias.studies.learners.tables import OWN, SHARED
 from arcbias.studies.paper.page.slopes import seed_noise_in_words, slope_chart, slope_table
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS, READINGS, SLOPE
 from arcbias.studies.paper.slopes import TESTED_BIN
 
-_REACH = 8
 _MEANINGS = {
     "svm": "The paper's kind of parser: a greedy support vector machine with few features.",
     "perceptron": "A greedy perceptron with rich features and the treebank's own tags.",
@@ -62,7 +60,8 @@ def page(run: StoredRun) -> Page:
             "How far apart", [_GAP, _gap_figure(run), *_gap_tables(run), seed_noise_in_words(run)]
         ),
         Section("Does the bias predict it", [test, *_slope_figures(slopes), _slope_table(run)]),
-        Section("Wrong arcs", _wrong_arcs(run)),
+        Section("Wrong arcs", [*wrong_arcs(run), *repairs_in_words(run)]),
+        Section("Errors that follow from a first one", following_errors(run)),
         treebanks_section(run, run.table("scores")["treebank"], "The treebanks that took part"),
     ]
     counts = (
@@ -87,18 +86,19 @@ def _headline(run: StoredRun) -> str:
 
 def _on_the_bias(run: StoredRun) -> str:
     slopes = run.table("slopes")
-    tests = len(slopes.filter(reading="paper"))
+    tests = len(slopes.filter(reading="matched"))
     if least_p(clusters := max(slopes["clusters"]), tests) > SIGNIFICANCE:
         return (
             "This run cannot say whether their biases predict that: with"
             f" {counted(clusters, 'cluster')} of related treebanks, no effect could have shown."
         )
 
-    sizes = slopes.filter(reading="paper")["clusters"]
-    possible = sum(least_p(each, tests) <= SIGNIFICANCE for each in sizes)
-    idle = f" In {counted(tests - possible, 'more test')}, no effect could have shown."
+    sizes = slopes.filter(reading="matched")["clusters"]
+    idle = sum(least_p(each, tests) > SIGNIFICANCE for each in sizes)
 
     def found(reading: str) -> str:
+        own = slopes.filter(reading=reading)["clusters"]
+        possible = sum(least_p(each, len(own)) <= SIGNIFICANCE for each in own)
         rows = slopes.filter(pl.col("p_holm") <= SIGNIFICANCE, reading=reading)
         cases = "; ".join(
             f"{learner}, {group}" for learner, group in rows["learner", "group"].rows()
@@ -109,11 +109,15 @@ def _on_the_bias(run: StoredRun) -> str:
             else f"none of {counted(possible, 'test')}"
         )
 
+    readings = (
+        f"in {found(each)} under the {each} reading"
+        for each in ("paper", "matched")
+        if each in slopes["reading"]
+    )
     return (
         "A closer fit between an algorithm's bias and a treebank goes with better parsing"
-        f" in {found('paper')} under the paper reading, and in {found('matched')} under the matched"
-        " reading."
-    ) + (idle if possible < tests else "")
+        f" {', and '.join(readings)}."
+    ) + f" In {counted(idle, 'more test')}, no effect could have shown." * bool(idle)
 
 
 def _in_brief(run: StoredRun) -> list[tuple[str, str]]:
@@ -218,77 +222,3 @@ def _slope_table(run: StoredRun) -> Table:
     rows = run.table("slopes").sort("reading", "group", descending=True, maintain_order=True)
     title = "The slope of UAS on EMD under each learner"
     return slope_table(title, "", rows, ["reading", "group", "learner"])
-
-
-def _wrong_arcs(run: StoredRun) -> list[Block]:
-    """Each treebank weighs the same, and a learner is set against its own treebanks' sentences."""
-    wrong, keys = run.table("wrong_arcs"), ["learner", "system"]
-    cases = wrong.select("treebank", *keys).unique(maintain_order=True)
-    distributions = run.table("distributions").rename({"probability": "share"})
-    share = pl.col("wrong") / pl.col("wrong").sum().over("treebank", *keys)
-    sources = {
-        "the parser's wrong arcs": wrong.with_columns(share=share),
-        "its system's arcs at random": cases.join(
-            distributions, left_on=["treebank", "system"], right_on=["treebank", "source"]
-        ),
-        "the treebanks' arcs": cases.join(distributions.filter(source=OBSERVED), "treebank"),
-    }
-    rows = pl.concat(
-        each.with_columns(pl.col("share") / pl.col("treebank").n_unique().over(keys))
-        .filter(pl.col("displacement").abs() <= _REACH)
-        .group_by(*keys, "displacement")
-        .agg(pl.col("share").sort().sum(), source=pl.lit(source))
-        .sort(*keys, "displacement")
-        for source, each in sources.items()
-    )
-    systems = [each["name"] for each in run.job["algorithms"]]
-    introduction = (
-        "Does a parser err in the direction of its bias? An arc's displacement is its head's"
-        " position minus its dependent's, so it is negative when the head comes first. Each panel"
-        " sets the arcs that a parser got wrong beside those that its system builds at random,"
-        f" under the matched reading. With {counted(len(systems), 'system')}, nothing here is"
-        " tested."
-    )
-    caption = (
-        f"The mean share over treebanks, for arcs between words. Arcs of over {_REACH} words are"
-        " not drawn."
-    )
-    figures = [
-        Figure(
-            f"wrong-arcs-{name if name in LEARNERS else number}",
-            f"Wrong arcs by displacement: {name}",
-            caption,
-            _wrong_arcs_chart(rows.filter(learner=name), list(sources), systems),
-        )
-        for number, name in enumerate(cases["learner"].unique(maintain_order=True), 1)
-    ]
-    return [introduction, *figures]
-
-
-def _wrong_arcs_chart(rows: pl.DataFrame, sources: list[str], systems: list[str]) -> alt.FacetChart:
-    base = alt.Chart().encode(
-        x=alt.X(
-            "displacement:Q", scale=alt.Scale(domain=[-_REACH - 0.5, _REACH + 0.5], nice=False)
-        ),
-        y=alt.Y("share:Q", title="share of arcs", axis=alt.Axis(format="%", tickCount=4)),
-    )
-    fill = alt.Fill("source:N", scale=alt.Scale(domain=sources[:1], range=["#9ecae1"]), title=None)
-    lines: dict[str, Any] = {
-        "color": alt.Color(
-            "source:N", scale=alt.Scale(domain=sources[1:], range=["black", GREY]), title=None
-        ),
-        "strokeDash": alt.StrokeDash(
-            "source:N", scale=alt.Scale(domain=sources[1:], range=[[1, 0], [3, 2]]), title=None
-        ),
-    }
-    chart = layered(
-        base.transform_filter(alt.datum.source == sources[0]).mark_bar(size=8).encode(fill=fill),
-        base.transform_filter(alt.datum.source != sources[0])
-        .transform_calculate(side="datum.displacement > 0")
-        .mark_line()
-        .encode(detail="side:N", **lines),
-        data=rows.drop("learner"),
-        width=235,
-        height=120,
-    )
-    return chart.facet(alt.Facet("system:N", sort=systems), columns=3)

@@ -1,6 +1,6 @@
 """Does a system's bias matter under a perceptron, a beam, predicted tags or a network?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,13 +8,16 @@ import polars as pl
 from arcbias._core.costs import Cost
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import Walks, as_read, labelled
-from arcbias.engine.methods import on_the_parsers
+from arcbias.engine.methods import cite, on_the_parsers
 from arcbias.engine.rounds import LeftOut, Rounds
+from arcbias.engine.sentences import Sentences
 from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.study import Study
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import delta_uas
+from arcbias.parsers.parser import BUILTIN
 from arcbias.runtime.manifest import table_file
+from arcbias.runtime.tasks import Task
 from arcbias.studies.learners import tables, tasks
 from arcbias.studies.learners.job import Entry, LearnersJob
 from arcbias.studies.learners.page import page
@@ -30,10 +33,11 @@ from arcbias.studies.paper.methods import (
 from arcbias.studies.paper.original import CHOSE_THE_READING, original_split
 from arcbias.studies.paper.parses import Parses
 from arcbias.studies.replication.verdicts import READINGS
-from arcbias.treebank.bins import UNBINNED
+from arcbias.treebank.bins import LONGEST_BINNED, UNBINNED
 
 _NAMES = dict.fromkeys(("learner", "system", "algorithm", "group"), str)
 _SCORES = dict.fromkeys(("uas", "las", "delta_uas"), float)
+_OF_ERRORS = dict.fromkeys(("sentences", "errors", "first", "following"), int)
 _TABLES: dict[str, Any] = {
     "scores": {
         **_NAMES,
@@ -45,7 +49,13 @@ _TABLES: dict[str, Any] = {
     },
     "seed_scores": {"seed": int, **_NAMES, **_SCORES},
     "emd": {"reading": str, "bin": str, "system": str, "emd": float, "emd_se": float},
-    "distributions": {"source": str, "displacement": pl.Int32, "probability": float},
+    "distributions": {
+        "source": str,
+        "displacement": pl.Int32,
+        "probability": float,
+        "repaired": float,
+    },
+    "first_errors": {**_NAMES, **_OF_ERRORS},
     "wrong_arcs": {**_NAMES, "displacement": pl.Int32, "wrong": int},
     "predictions": schemas.PER_TREEBANK["predictions"],
 }
@@ -76,7 +86,8 @@ def per_treebank(treebank: Treebank, job: LearnersJob) -> Rounds[dict[str, Any]]
         gold=test.select("id", "head", "sentence_length"),
         parses=parses.by_algorithm,
     )
-    yield [parses.scored, compared, wrong]
+    following = _following_errors(treebank, test, parses)
+    yield [parses.scored, compared, wrong, *following.values()]
 
     emd = pl.concat(
         labelled(as_read(compared, "emd", each), reading=each.name) for each in READINGS
@@ -93,8 +104,32 @@ def per_treebank(treebank: Treebank, job: LearnersJob) -> Rounds[dict[str, Any]]
         "emd": emd.rename({"algorithm": "system"}),
         "distributions": as_read(compared, "distributions", Reading()).filter(bin=UNBINNED),
         "wrong_arcs": _named(wrong.table(), entries),
+        "first_errors": _named(_stacked(following), entries),
         "predictions": parses.predictions(),
     }
+
+
+def _following_errors(treebank: Treebank, test: Sentences, parses: Parses) -> dict[str, Task]:
+    """Under the first seed, for each greedy parser whose system has a cost and that reads tags."""
+    short = test.where(test.lengths <= LONGEST_BINNED)
+    return {
+        each.name: treebank.task(
+            tasks.count_following_errors,
+            label=f"trace {each.name} on {treebank.name}",
+            cost=parses.by_algorithm[each.name][0].cost,
+            words=short.select("id", "form", "upos", *each.parser.columns, "head", "deprel"),
+            model=parses.by_algorithm[each.name][0].arguments["model"],
+        )
+        for each in parses.algorithms
+        for keys in [each.to_keys()]
+        if each.variant and each.variant.system.cost and short.count
+        if keys["parser"] == BUILTIN and keys.get("beam", 1) == 1 and keys["tagging"] == "gold"
+    }
+
+
+def _stacked(counts: Mapping[str, Task]) -> pl.DataFrame:
+    rows = [{"algorithm": name, **task.table().row(0, named=True)} for name, task in counts.items()]
+    return pl.DataFrame(rows, {"algorithm": str, **_OF_ERRORS})
 
 
 def _entries_for(treebank: Treebank, job: LearnersJob) -> list[Entry]:
@@ -137,6 +172,11 @@ def _methods(run: StoredRun) -> Iterator[str]:
     if any(each.get("learner") == "neural" for each in trained) and job["neural_sample"] != "all":
         yield f"The neural learner ran only on the largest treebank of each {job['neural_sample']}."
     yield from (RAW_PARSES, *on_the_slopes(run, "all learners and groups"))
+    if "first_errors" in run.tables and len(run.table("first_errors")):
+        yield (
+            "To count the errors that follow from a first one, we parsed each sentence again with"
+            f" its first costly move corrected{cite('le2017')}."
+        )
 
 
 STUDY = Study(

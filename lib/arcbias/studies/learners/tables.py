@@ -5,6 +5,7 @@ import polars as pl
 from scipy import special
 
 from arcbias.engine.rounds import Tables
+from arcbias.parsers.algorithm import CONTROL
 from arcbias.statistics.intervals import findings
 from arcbias.statistics.noise import seed_noise
 from arcbias.statistics.resampling import holm
@@ -21,7 +22,8 @@ _CASE = ("learner", "group")
 
 
 def across_treebanks(tables: Tables, job: LearnersJob) -> Tables:
-    scores = with_clusters(tables["scores"], tables["treebanks"])
+    is_compared = pl.col("group") != CONTROL
+    scores = with_clusters(tables["scores"].filter(is_compared), tables["treebanks"])
     has_all = pl.col("learner").n_unique().over("treebank") == pl.col("learner").n_unique()
     scopes = {OWN: scores, SHARED: scores.filter(has_all)}
     return {
@@ -29,7 +31,7 @@ def across_treebanks(tables: Tables, job: LearnersJob) -> Tables:
             _gaps(rows).with_columns(scope=pl.lit(name)) for name, rows in scopes.items()
         ),
         "slopes": _slopes(scores, tables["emd"].filter(bin=TESTED_BIN), job),
-        "seed_noise": seed_noise(tables["seed_scores"], _CASE),
+        "seed_noise": seed_noise(tables["seed_scores"].filter(is_compared), _CASE),
     }
 
 
@@ -73,6 +75,8 @@ def _slopes(scores: pl.DataFrame, emd: pl.DataFrame, job: LearnersJob) -> pl.Dat
         for learner, group in scores.select(_CASE).unique(maintain_order=True).rows():
             own = points.filter(learner=learner, group=group).with_columns(algorithm="system")
             systems = [each.name for each in job.groups[group]]
+            if not (reading.counts_word_arcs or all(each.variant for each in job.groups[group])):
+                continue
             rows.append(
                 (reading.name, learner, group, *slope_of(clustered(own, systems), job.seed))
             )

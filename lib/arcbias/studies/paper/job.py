@@ -11,7 +11,7 @@ from arcbias._core.errors import ArcbiasError, counted
 from arcbias.bias.reading import PaperReading
 from arcbias.engine.distributions import Estimator
 from arcbias.engine.job import Count, ParsingJob, Place, parser_key
-from arcbias.engine.keys import NO_PARSER, PAPERS_ALGORITHMS, Algorithms, by_default
+from arcbias.engine.keys import NO_PARSER, PAPERS_ALGORITHMS, Algorithms, by_default, check_reading
 from arcbias.engine.sentences import Sentences
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.parsers.parser import BUILTIN
@@ -132,7 +132,7 @@ class PaperJob(_Keys):
         if (
             "distributions" not in analyses
             or not algorithms
-            or any(each.variant for each in algorithms)
+            or any(each.group != CONTROL for each in algorithms)
         ):
             return list(dict.fromkeys(analyses))
         if "displacement" not in analyses:
@@ -142,6 +142,8 @@ class PaperJob(_Keys):
 
     @model_validator(mode="after")
     def _something_to_do(self) -> Self:
+        if "distributions" in self.analyses:
+            check_reading(self.algorithms, self.reading)
         if self.parser == NO_PARSER and "distributions" not in self.analyses:
             raise ArcbiasError('the analysis "displacement" needs a parser, and parser is "none"')
         if self.parser == NO_PARSER and self.outside:

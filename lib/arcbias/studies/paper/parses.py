@@ -1,16 +1,15 @@
 """One treebank's test split as each algorithm parses it under each seed, and the scores of that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import polars as pl
 
 from arcbias._core.costs import Cost
+from arcbias.engine.parsing import predictions_of
 from arcbias.engine.sentences import Sentences
 from arcbias.engine.treebank import Treebank
-from arcbias.evaluation.alignment import ELSEWHERE
-from arcbias.evaluation.profiles import predicted_displacement
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.outside import OutsideParses
 from arcbias.runtime.tasks import Task
@@ -36,7 +35,7 @@ class Parses:
         seeds: int,
         uses_dev: bool = True,
     ) -> Self:
-        seeded = [replace(treebank, seed=treebank.seed + number) for number in range(seeds)]
+        seeded = [treebank.under_seed(treebank.seed + number) for number in range(seeds)]
         trains = not all(each.is_outside for each in algorithms)
         samples = [(own, own.train_and_test()[0] if trains else None) for own in seeded]
         parses = {
@@ -69,7 +68,7 @@ class Parses:
 
     def predictions(self) -> pl.LazyFrame:
         return pl.concat(
-            _of_gold_words(task.scan(), each.is_outside).with_columns(
+            predictions_of(task).with_columns(
                 split=pl.lit("test"),
                 algorithm=pl.lit(each.name),
                 parser=pl.lit(each.source.kind),
@@ -93,16 +92,3 @@ def _parse(
     model = treebank.fit(algorithm, train, dev=treebank.dev() if uses_dev else None)
     # As in the paper, a parse keeps all its roots.
     return treebank.predict(model, test, single_root=False)
-
-
-def _of_gold_words(parse: pl.LazyFrame, is_alignment: bool) -> pl.LazyFrame:
-    """A word that the parse lacks gets an arc that is wrong. A mean would pass over a null."""
-    if not is_alignment:
-        parse = parse.rename({"head": "pred_head", "deprel": "pred_deprel"})
-    return parse.drop_nulls("id").select(
-        "sentence",
-        "id",
-        pl.col("pred_head").fill_null(ELSEWHERE),
-        pl.col("pred_deprel").fill_null("_"),
-        pred_displacement=predicted_displacement(parse.collect_schema().names()),
-    )

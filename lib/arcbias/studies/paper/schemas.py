@@ -17,7 +17,7 @@ _TYPES: dict[str, pl.DataType] = {
     ),
     **dict.fromkeys(("train_trees", "test_trees", "train_words", "seed"), pl.Int64()),
     **dict.fromkeys(("delexicalised", "reading_covington_shift"), pl.Boolean()),
-    **dict.fromkeys(("delta_uas", "probability", "emd", "emd_se"), pl.Float64()),
+    **dict.fromkeys(("delta_uas", "probability", "repaired", "emd", "emd_se"), pl.Float64()),
     **dict.fromkeys(("mean_distance", "head_final", "nonprojective"), pl.Float64()),
 }
 
@@ -37,7 +37,7 @@ PER_TREEBANK = {
         "algorithm displacement gold predicted correct precision recall group parser"
     ),
     "bins": _schema("bin sentences arcs mean_distance head_final nonprojective"),
-    "distributions": _schema("bin source displacement probability"),
+    "distributions": _schema("bin source displacement probability repaired"),
     "emd": _schema(
         "bin algorithm emd emd_se reading_random_arcs reading_observed_arcs reading_covington_shift"
     ),

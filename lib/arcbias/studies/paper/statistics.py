@@ -69,7 +69,9 @@ class Statistics:
             chosen = _only(self._grids(reading, algorithms), self.chosen)
             return labelled(correlations(chosen, job.seed), reading)
 
-        readings = {reading: under(reading) for reading in every_reading()}
+        have_moves = all(each.variant for each in job.walkers if each.name in algorithms)
+        applying = (each for each in every_reading() if have_moves or each.counts_word_arcs)
+        readings = {reading: under(reading) for reading in applying}
         parsed = self._grids(job.reading, algorithms)
         chosen = _only(parsed, self.chosen)
         return {

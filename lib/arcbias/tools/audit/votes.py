@@ -1,4 +1,4 @@
-"""For each word, the arc that most parsers give it, beside the arc that is annotated.
+"""For each word, the arc that the parsers' vote gives it, beside the arc that is annotated.
 
 A column whose name starts with `pred_` is of that *suggestion*.
 """
@@ -6,6 +6,9 @@ A column whose name starts with `pred_` is of that *suggestion*.
 from collections.abc import Sequence
 
 import polars as pl
+
+from arcbias.parsers.voting import elected
+from arcbias.treebank.arcs import sentence_offsets
 
 SIDES = ("", "pred_")
 DIFFERS = (pl.col("head") != pl.col("pred_head")) | (pl.col("deprel") != pl.col("pred_deprel"))
@@ -25,7 +28,8 @@ def with_votes(words: pl.DataFrame, parses: Sequence[pl.DataFrame]) -> pl.DataFr
         relation_votes=pl.len().over("row", "pred_deprel"),
         support=(~DIFFERS).sum().over("row"),
     )
-    best = ballots.sort("row", "votes", descending=[False, True], maintain_order=True)
+    tree = elected(parses, sentence_offsets(words)).select(pred_head="head", pred_deprel="deprel")
+    best = tree.hstack(words[["row"]]).join(ballots, ["row", *tree.columns], maintain_order="left")
     best = best.unique("row", keep="first", maintain_order=True).drop("row", "head", "deprel")
     words = words.hstack(best).with_columns(differs=DIFFERS)
     return words.with_columns(column for side in SIDES for column in _of_head(side))

@@ -1,5 +1,7 @@
 """The page of `word-order`, and the study that ends in it."""
 
+from collections.abc import Iterator
+
 import altair as alt
 import polars as pl
 
@@ -7,7 +9,9 @@ from arcbias._core.terminal import with_interval
 from arcbias.drawing.charts import layered, level, series
 from arcbias.drawing.page import Block, Figure, Missing, Points, Table
 from arcbias.engine.methods import on_the_parsers
+from arcbias.engine.stored_run import StoredRun
 from arcbias.statistics.intervals import findings
+from arcbias.statistics.slopes import SIGNIFICANCE, least_p
 from arcbias.studies.experiments.effects import experiment
 from arcbias.studies.experiments.pages.common import ExperimentPage, View, means
 from arcbias.studies.experiments.word_order import (
@@ -15,8 +19,10 @@ from arcbias.studies.experiments.word_order import (
     WordOrderJob,
     correlations_of,
     per_treebank,
+    slopes,
     with_residuals,
 )
+from arcbias.studies.paper.page.slopes import slope_chart, slope_table
 from arcbias.studies.paper.page.terms import BIAS, DELTA_UAS
 from arcbias.treebank.bins import BINS
 
@@ -33,6 +39,8 @@ _ORDERS = {
 
 def _headline(view: View) -> tuple[str, str]:
     tests = view.findings.filter(measure="r_within")
+    if tests.is_empty() and len(view.job["orders"]) == 2 and len(rows := _slopes(view)):
+        return _of_two_orders(rows)
     if tests.is_empty():
         return "there is no r: that takes three orders, and two algorithms of a group", ""
     each = (f"{view.says('r_within', group)} for the {group} group" for group in tests["effect"])
@@ -47,6 +55,52 @@ def _headline(view: View) -> tuple[str, str]:
             f"{figures}. It does not hold without {orders}",
         )
     return verdict, figures
+
+
+def _slopes(view: View) -> pl.DataFrame:
+    """A run of an earlier release has none."""
+    return (
+        view.table("slopes").drop_nulls("slope") if "slopes" in view.run.tables else pl.DataFrame()
+    )
+
+
+def _of_two_orders(slopes: pl.DataFrame) -> tuple[str, str]:
+    texts = with_interval(slopes["slope", "low", "high"], "+z.2f")
+    each = (
+        f"{text} for the {group} group" for text, group in zip(texts, slopes["group"], strict=True)
+    )
+    found = slopes.filter(pl.col("p_holm") <= SIGNIFICANCE)["group"].to_list()
+    verdict = f"a {' or a '.join(found)} algorithm parses better where its fit improves"
+    if least_p(max(slopes["clusters"]), len(slopes)) > SIGNIFICANCE:
+        verdict, found = "there are too few unrelated languages for any effect to show", [""]
+    return (
+        verdict if found else "there is no sign that an algorithm gains where its fit improves",
+        f": the slope of the change in UAS on the change in EMD is {', and '.join(each)}",
+    )
+
+
+def _slope_blocks(view: View) -> list[Block]:
+    title = "The slope of the change in UAS on the change in EMD"
+    if not len(rows := _slopes(view)):
+        return []
+    caption = (
+        f"Each change is from the original order, with the EMD of sentences of {view.job['bin']}"
+        " words. Related treebanks count as one cluster, and each cluster's and each algorithm's"
+        " mean is taken out. If a closer fit helps, the slope is negative."
+    )
+    figure = Figure("slopes", title, caption, slope_chart(rows, "order", "group"))
+    return [figure, slope_table(title, caption, rows, ["order", "group"])]
+
+
+def _methods(run: StoredRun) -> Iterator[str]:
+    yield from on_the_parsers(run)
+    if "slopes" in run.tables:
+        yield (
+            "For each other word order, we took each algorithm's change from the original order,"
+            f" in UAS and in the EMD of sentences of {run.job['bin']} words. We averaged treebanks"
+            " of one genus, subtracted each such cluster's and each algorithm's mean, and regressed"
+            " the one change on the other. The test is one-sided, and permutes the clusters."
+        )
 
 
 def _verdict(tests: pl.DataFrame) -> str:
@@ -105,6 +159,7 @@ def _blocks(view: View) -> list[Block]:
     return [
         *([f"This section is on {view.shown[0]} alone."] if view.is_on_one else []),
         Points([(order, _ORDERS[order]) for order in view.job["orders"]]),
+        *_slope_blocks(view),
         _scatter(view),
         Table(
             "r_within in each treebank",
@@ -162,5 +217,5 @@ PAGE = ExperimentPage(
     _blocks,
 )
 STUDY = experiment(
-    WordOrderJob, per_treebank, TABLES, PAGE, has_one_round=False, methods=on_the_parsers
+    WordOrderJob, per_treebank, TABLES, PAGE, has_one_round=False, methods=_methods, more=slopes
 )

@@ -7,7 +7,7 @@ import polars as pl
 from arcbias._core.errors import counted
 from arcbias.drawing.charts import ticks_by_algorithm
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
-from arcbias.engine.sections import skipped_section, treebanks_section
+from arcbias.engine.sections import repairs_in_words, skipped_section, treebanks_section
 from arcbias.engine.stored_run import StoredRun
 from arcbias.parsers.algorithm import CONTROL
 from arcbias.studies.paper.page import correlations, distributions, readings, robustness, slopes
@@ -54,7 +54,12 @@ def page(run: StoredRun) -> Page:
             ],
         ),
         Section(
-            "Distributions", [distributions.example(results), distributions.bin_sizes(results)]
+            "Distributions",
+            [
+                distributions.example(results),
+                *repairs_in_words(run),
+                distributions.bin_sizes(results),
+            ],
         ),
         Section(
             "Correlations",

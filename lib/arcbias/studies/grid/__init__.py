@@ -1,0 +1,1 @@
+"""Compare any parsers on any treebanks, over several seeds."""

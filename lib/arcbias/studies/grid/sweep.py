@@ -1,0 +1,112 @@
+"""An algorithm with lists of values for some of its keys."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any, Self, get_args, get_origin
+
+from pydantic_core import core_schema
+
+from arcbias._core.errors import ArcbiasError
+from arcbias.parsers.algorithm import Algorithm
+from arcbias.parsers.choices import Choices
+from arcbias.parsers.parser import BUILTIN
+
+MOST_SETTINGS = 1000
+_OF_THE_PARSER = ("system", "parser", "learner")
+"""They decide which other keys there are."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Most algorithms are a sweep of one setting."""
+
+    name: str
+    settings: Mapping[str, Algorithm]
+    """By their swept keys in words, such as `beam=4, epochs=6`."""
+    swept: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, given: Any, parser: str | None) -> Self:
+        if not isinstance(given, Mapping) or not (swept := _swept_keys(given, parser)):
+            own = Algorithm.of(given, parser)
+            return cls(own.name, {"": own})
+        if (size := prod(len(given[key]) for key in swept)) > MOST_SETTINGS:
+            raise ArcbiasError(f"a sweep has {size:,} settings; the limit is {MOST_SETTINGS:,}")
+        settings: dict[str, Algorithm] = {}
+        for values in product(*(given[key] for key in swept)):
+            own = Algorithm.of({**given, **dict(zip(swept, values, strict=True))}, parser)
+            if not own.is_trained:
+                raise ArcbiasError("only a parser that is trained here can have a list of values")
+            text = ", ".join(f"{key}={_in_words(_value(own, key))}" for key in swept)
+            if text in settings:
+                raise ArcbiasError(f"a sweep has {text} twice")
+            settings[text] = own
+        name = "/".join(dict.fromkeys(each.name for each in settings.values()))
+        named = {text: each.changed(name=f"{name} ({text})") for text, each in settings.items()}
+        return cls(name, named, swept)
+
+    @property
+    def first(self) -> Algorithm:
+        return next(iter(self.settings.values()))
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys that all its settings share, and the lists."""
+        first, *others = (each.to_json() for each in self.settings.values())
+        shared = {
+            key: value
+            for key, value in first.items()
+            if all(key in each and each[key] == value for each in others)
+        }
+        lists = {}
+        for key in self.swept:
+            values = (_value(each, key) for each in self.settings.values())
+            lists[key] = list({json.dumps(each): each for each in values}.values())
+        return {"name": self.name} | shared | lists | {"name": self.name}
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def from_job(given: Any, info: core_schema.ValidationInfo) -> Sweep:
+            return cls.of(given, (info.data or {}).get("parser"))
+
+        as_json = core_schema.plain_serializer_function_ser_schema(cls.to_json)
+        return core_schema.with_info_plain_validator_function(from_job, serialization=as_json)
+
+
+def _swept_keys(given: Mapping[str, Any], parser: str | None) -> list[str]:
+    """A key whose own value is a list, as that of `features` is, is swept by a list of lists."""
+    lists = {key: each for key, each in given.items() if isinstance(each, list | tuple)}
+    if not lists:
+        return []
+    for key in (key for key, each in lists.items() if not each or key in ("name", "group")):
+        raise ArcbiasError(f"{key}: " + ("cannot be swept" if lists[key] else "cannot be empty"))
+    deciding = {
+        key: lists[key][0] if key in lists else given[key] for key in _OF_THE_PARSER if key in given
+    }
+    choices = Choices.of(deciding, parser or BUILTIN)
+    fields = choices.parser.model_fields
+    return [
+        key
+        for key, values in lists.items()
+        if key not in fields
+        or not _takes_lists(fields[key].annotation)
+        or all(isinstance(each, list | tuple) for each in values)
+    ]
+
+
+def _takes_lists(annotation: Any) -> bool:
+    kind = get_origin(annotation) or annotation
+    is_list = kind in (list, tuple, set, frozenset, Sequence)
+    return is_list or any(map(_takes_lists, get_args(annotation)))
+
+
+def _value(algorithm: Algorithm, key: str) -> Any:
+    """As the results show it."""
+    keys = algorithm.to_json()
+    return keys[key] if key in keys else keys["parser"]
+
+
+def _in_words(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
