@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -41,12 +42,19 @@ EXPERIMENTS = (
 )
 
 EXAMPLES = ROOT / "docs/examples"
-ATTARDI, COUNTS = EXAMPLES / "attardi.py", EXAMPLES / "counts.py"
+ATTARDI, COUNTS, DEPTHS = (EXAMPLES / f"{name}.py" for name in ("attardi", "counts", "depths"))
 
 
+@contextmanager
 def rough_walks():
     """Expected arcs from fewer walks, for a test that is not about their precision."""
-    return mock.patch.multiple("arcbias.bias.expectation", _TOLERANCE=0.1, _FEWEST_TREES=50)
+    with (
+        mock.patch.multiple("arcbias.bias.expectation", _TOLERANCE=0.1, _FEWEST_TREES=50),
+        mock.patch.multiple(
+            "arcbias.bias.drawn", _BATCHES=2, _TREES_IN_A_BATCH=100, _LONG_TREES_IN_A_BATCH=1
+        ),
+    ):
+        yield
 
 
 def job_of(job, **keys):

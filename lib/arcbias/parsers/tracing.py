@@ -103,7 +103,7 @@ def _parsed(
     lengths = np.diff(offsets)
     room = int((4 * lengths + parser.system.scans * lengths**2 // 2).sum())
     parse = predict(words, trace := Trace.with_room(room))
-    if (count := trace.made[0]) > room:
+    if (count := trace.made[0]) > len(trace.moves):
         parse = predict(words, trace := Trace.with_room(count))
     order = trace.moves[:count, 0].argsort(kind="stable")
     trace = trace._replace(moves=trace.moves[order], margins=trace.margins[order])
@@ -150,9 +150,8 @@ def _follow(
                 costs.weigh(configuration, tree, 1 << move, weighed)
                 facts[row, _COST] = weighed[move, 0]
             if facts[row, _COST] > 0 and not corrections[sentence, 1]:
-                costs.weigh(
-                    configuration, tree, permitted := steps.permitted(configuration), weighed
-                )
+                permitted = steps.permitted(configuration)
+                costs.weigh(configuration, tree, permitted, weighed)
                 corrections[sentence, 0] = row - bounds[sentence]
                 for other in range(len(weighed)):
                     corrections[sentence, 1] |= permitted & (weighed[other, 0] == 0) << other

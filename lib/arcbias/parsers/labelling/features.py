@@ -42,6 +42,7 @@ _OF_LABELS = Features.of(
     """),
     *_features(" ".join(f"tag+{side}" for side in _SIDES)),
     *_features("tag+before0+after0  tag+before1+after1  tag+after0+after1  tag+before0+before1"),
+    *_features(" ".join(f"id+tag+{each}" for each in ("tag@1", *_SIDES[:4]))),
 )
 _OF_RELATIONS = Features.of(
     (),

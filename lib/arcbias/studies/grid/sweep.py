@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from typing import Any, Self, get_args, get_origin
@@ -10,6 +10,7 @@ from typing import Any, Self, get_args, get_origin
 from pydantic_core import core_schema
 
 from arcbias._core.errors import ArcbiasError
+from arcbias._core.user_code import names_python_file
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.choices import Choices
 from arcbias.parsers.parser import BUILTIN
@@ -26,7 +27,8 @@ class Sweep:
     name: str
     settings: Mapping[str, Algorithm]
     """By their swept keys in words, such as `beam=4, epochs=6`."""
-    swept: Sequence[str] = ()
+    lists: Mapping[str, list[Any]] = field(default_factory=dict)
+    """The values of each swept key, as results show them."""
 
     @classmethod
     def of(cls, given: Any, parser: str | None) -> Self:
@@ -36,17 +38,20 @@ class Sweep:
         if (size := prod(len(given[key]) for key in swept)) > MOST_SETTINGS:
             raise ArcbiasError(f"a sweep has {size:,} settings; the limit is {MOST_SETTINGS:,}")
         settings: dict[str, Algorithm] = {}
+        lists: dict[str, list[Any]] = {key: [] for key in swept}
         for values in product(*(given[key] for key in swept)):
-            own = Algorithm.of({**given, **dict(zip(swept, values, strict=True))}, parser)
-            if not own.is_trained:
+            chosen = dict(zip(swept, values, strict=True))
+            if not (own := Algorithm.of({**given, **chosen}, parser)).is_trained:
                 raise ArcbiasError("only a parser that is trained here can have a list of values")
-            text = ", ".join(f"{key}={_in_words(_value(own, key))}" for key in swept)
-            if text in settings:
+            shown = {key: _as_shown(own, key, each) for key, each in chosen.items()}
+            if (text := ", ".join(f"{key}={_in_words(shown[key])}" for key in swept)) in settings:
                 raise ArcbiasError(f"a sweep has {text} twice")
             settings[text] = own
+            for key in (key for key in swept if shown[key] not in lists[key]):
+                lists[key].append(shown[key])
         name = "/".join(dict.fromkeys(each.name for each in settings.values()))
         named = {text: each.changed(name=f"{name} ({text})") for text, each in settings.items()}
-        return cls(name, named, swept)
+        return cls(name, named, lists)
 
     @property
     def first(self) -> Algorithm:
@@ -60,11 +65,7 @@ class Sweep:
             for key, value in first.items()
             if all(key in each and each[key] == value for each in others)
         }
-        lists = {}
-        for key in self.swept:
-            values = (_value(each, key) for each in self.settings.values())
-            lists[key] = list({json.dumps(each): each for each in values}.values())
-        return {"name": self.name} | shared | lists | {"name": self.name}
+        return {"name": self.name} | shared | dict(self.lists) | {"name": self.name}
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
@@ -102,10 +103,10 @@ def _takes_lists(annotation: Any) -> bool:
     return is_list or any(map(_takes_lists, get_args(annotation)))
 
 
-def _value(algorithm: Algorithm, key: str) -> Any:
-    """As the results show it."""
-    keys = algorithm.to_json()
-    return keys[key] if key in keys else keys["parser"]
+def _as_shown(algorithm: Algorithm, key: str, value: Any) -> Any:
+    """With no path of the user's. A name such as `fast` or `mst` stands for other keys."""
+    is_a_name = key == "system" and isinstance(value, str) and not names_python_file(value)
+    return value if is_a_name else algorithm.to_json().get(key, value)
 
 
 def _in_words(value: Any) -> str:
