@@ -46,7 +46,7 @@ docs: $(VENV)/.docs
 	@PATH="$(abspath $(BIN)):$$PATH" zensical build --clean --strict
 	@echo "The manual is site/index.html"
 
-bench: $(VENV)/$(if $(findstring pipeline,$(ONLY)),.peers,$(if $(findstring neural,$(ONLY)),.neural,.dev))
+bench: $(VENV)/$(if $(findstring pipeline,$(ONLY)),.peers,$(if $(findstring neural,$(ONLY))$(findstring encodings,$(ONLY)),.neural,.dev))
 	@$(BIN)/python -m tests.benchmarks $$ONLY
 
 $(VENV)/.run: pyproject.toml constraints.txt

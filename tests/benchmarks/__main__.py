@@ -16,8 +16,9 @@ BENCHMARKS = (
     "release",
     "optimizer",
     "experiments",
+    "comparing",
 )
-ONLY_BY_NAME = ("learners", "neural", "text", "pipeline", "audit", "corpus")
+ONLY_BY_NAME = ("learners", "neural", "encodings", "text", "pipeline", "audit", "corpus")
 
 
 def main(names):

@@ -40,7 +40,8 @@ def watched(*arguments, between=None):
             with suppress(psutil.Error, OSError, StopIteration):
                 for process in (client, *client.children(recursive=True)):
                     peaks[process.pid] = peak_mib(process.pid)
-            time.sleep(0.1)
+            # Each look takes some milliseconds from the workers.
+            time.sleep(0.1 if time.monotonic() - began < 60 else 0.5)
             if between and (now := time.monotonic()) > last_pause + SECONDS_BETWEEN_PAUSES:
                 with held_still(client):
                     between()

@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from itertools import cycle, islice
 from multiprocessing import get_context
@@ -22,6 +23,7 @@ from tests.support import manifest, real_data, ud_file, write
 WORDS = int(os.environ.get("ARCBIAS_BENCH_WORDS", 100_000_000))
 SENTENCES_IN_A_DOCUMENT, TINY_FILES, LONG_DOCUMENT = 20, 100_000, 100_000_000
 MOST_MIB, CORES = 1536, 64
+TURN, TURNS = 3, 6
 REQUEST = "pattern { V -[aux:pass]-> A }"
 
 
@@ -86,6 +88,28 @@ def beside_pipe(model, source, sample, out, workers):
     return took, words, piped_words / seconds
 
 
+def ceiling(model, sample):
+    """How much more two processes parse than one, if they share nothing but the machine."""
+    with ExitStack() as stack:
+        both = [stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for _ in range(2)]
+
+        def pace(processes):
+            turns = [each.submit(piped_for, TURN, model, sample) for each in processes]
+            return sum(each.result() for each in turns)
+
+        pace(both)
+        alone, together = np.mean([(pace(both[:1]), pace(both)) for _ in range(TURNS)], 0)
+    return together / alone
+
+
+def piped_for(seconds, model, file):
+    """Its words a second."""
+    totals = np.zeros(2)
+    while totals[1] < seconds:
+        totals += piped(model, file)
+    return totals[0] / totals[1]
+
+
 def scaling(model, scratch):
     whole, tenth = (write_records(scratch / f"{each}.jsonl", WORDS // each) for each in (1, 10))
     runs, paces = {}, {}
@@ -103,6 +127,7 @@ def scaling(model, scratch):
         "two workers against one, by the clock", f"{runs[1].seconds / runs[2].seconds:.2f}x"
     )
     yield at_least("the same, by the pace of Model.pipe", paces[2] / paces[1], 1.8)
+    yield Figure("two separate Model.pipe against one", f"{ceiling(model, tenth):.2f}x")
     yield Figure(
         "one worker against Model.pipe", f"{paces[1]:.1%}", "at least 90%", paces[1] >= 0.9
     )

@@ -78,6 +78,7 @@ def test_local_workers_have_one_thread_and_listen_on_loopback_only():
     before = dict(os.environ)
     with local.connect(Local(workers=1)) as connection:
         assert connection.client.submit(pl.thread_pool_size).result() == 1
+        assert int(connection.client.submit(os.getenv, "MALLOC_TRIM_THRESHOLD_").result()) > 1e6
         assert listening_addresses(psutil.Process(), *psutil.Process().children()) == {"127.0.0.1"}
     assert dict(os.environ) == before
 

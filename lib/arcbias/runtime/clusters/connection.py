@@ -14,6 +14,8 @@ from arcbias.runtime.clusters.budget import Budget
 LOOPBACK = "127.0.0.1"
 THREAD_VARIABLES = ("POLARS_MAX_THREADS", "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS")
 """Without these, Polars, Numba and an encoder's tokeniser each take every core in every worker."""
+MALLOC_SETTINGS = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 128 << 20}
+"""Under Dask's own, the system has to map each array anew, which slows a parse by a sixth."""
 PRELOAD = "arcbias.runtime.clusters.preload"
 DASK_SETTINGS = {
     # A task stays in the scheduler's queue, in order, until a worker is free for it.

@@ -18,6 +18,7 @@ from arcbias.runtime.clusters.budget import Budget, left_for_tasks
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,
     LOOPBACK,
+    MALLOC_SETTINGS,
     PRELOAD,
     THREAD_VARIABLES,
     Connection,
@@ -30,7 +31,7 @@ from arcbias.runtime.clusters.settings import Local
 @contextmanager
 def connect(settings: Local) -> Iterator[Connection]:
     variable = "distributed.nanny.pre-spawn-environ"
-    environment = {**dask.config.get(variable), **dict.fromkeys(THREAD_VARIABLES, "1")}
+    environment = dask.config.get(variable) | dict.fromkeys(THREAD_VARIABLES, "1") | MALLOC_SETTINGS
     user = os.getuid() if os.name == "posix" else "own"
     with (
         _environment_restored(),

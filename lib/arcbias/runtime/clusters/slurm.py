@@ -19,6 +19,7 @@ from arcbias.runtime.clusters.budget import Budget, left_for_tasks
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,
     LOOPBACK,
+    MALLOC_SETTINGS,
     PRELOAD,
     THREAD_VARIABLES,
     Connection,
@@ -79,7 +80,8 @@ def _job_options(settings: Slurm, scratch: Path) -> dict[str, Any]:
         "--account": settings.account,
         "--gres": f"gpu:{settings.gpus}" if settings.gpus else None,
     }
-    threads = " ".join(f"{name}={settings.cores}" for name in THREAD_VARIABLES)
+    variables = dict.fromkeys(THREAD_VARIABLES, settings.cores) | MALLOC_SETTINGS
+    assignments = " ".join(f"{name}={value}" for name, value in variables.items())
     return {
         "job_name": f"arcbias-{scratch.name}",
         "cores": settings.cores,
@@ -94,7 +96,7 @@ def _job_options(settings: Slurm, scratch: Path) -> dict[str, Any]:
         ],
         "job_script_prologue": [
             *settings.prologue,
-            f"export {threads} DASK_DISTRIBUTED__WORKER__HTTP__ROUTES='[]'",
+            f"export {assignments} DASK_DISTRIBUTED__WORKER__HTTP__ROUTES='[]'",
         ],
         "python": "exec " + shlex.quote(str(Path(settings.python or sys.executable).expanduser())),
         "death_timeout": _SECONDS_TO_REACH_SCHEDULER,
