@@ -61,7 +61,10 @@ nav:
       - how-to/annotate.md
       - how-to/teach.md
       - how-to/evaluate.md
+      - how-to/grid.md
       - how-to/optimize.md
+      - how-to/vote.md
+      - how-to/trace.md
       - how-to/draw.md
       - how-to/search.md
       - how-to/measure.md
@@ -78,6 +81,7 @@ nav:
       - how-to/outside-parses.md
       - how-to/add-a-parser.md
       - how-to/add-a-system.md
+      - how-to/add-an-encoding.md
       - how-to/add-a-study.md
   - Reference:
       - reference/commands.md
@@ -85,6 +89,7 @@ nav:
       - reference/algorithm-keys.md
       - reference/job-keys.md
       - reference/systems.md
+      - reference/encodings.md
       - reference/features.md
       - reference/scores.md
       - reference/tables.md

@@ -24,7 +24,7 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 WITH_COMMANDS = ("parse-a-text", "train", "evaluate", "draw", "measure", "diff", "audit")
 WITH_COMMANDS += ("maltparser", "add-a-parser", "add-a-system", "systems", "search", "parse")
-WITH_COMMANDS += ("annotate",)
+WITH_COMMANDS += ("annotate", "add-an-encoding", "trace")
 """The pages whose commands are run. Those of the others need a download or a long time."""
 
 
@@ -100,10 +100,16 @@ def test_a_page_shows_what_its_code_prints(page, desk, cli, no_figures, request)
 
 
 @pytest.mark.parametrize(
-    ("page", "example"), [("system", "attardi.py"), ("study", "edv.py"), ("parser", "counts.py")]
+    ("page", "example"),
+    [
+        ("a-system", "attardi.py"),
+        ("a-study", "edv.py"),
+        ("a-parser", "counts.py"),
+        ("an-encoding", "depths.py"),
+    ],
 )
 def test_a_guide_quotes_its_example_as_it_is(page, example):
-    quoted = blocks(named(f"add-a-{page}"), "python")
+    quoted = blocks(named(f"add-{page}"), "python")
     assert quoted
     assert [each for each in quoted if each not in (EXAMPLES / example).read_text("utf-8")] == []
 

@@ -87,6 +87,9 @@ def report(tmp_path_factory, study):
             )
             with rough_walks():
                 arcbias.run(kind, **keys, **own, min_train_trees=50, min_test_trees=50, out=out)
+        elif kind == "grid":
+            algorithms = ["arc-eager", {"name": "<b>$_", "system": "4-bit", "epochs": [1, 2]}]
+            arcbias.run(kind, **keys, algorithms=algorithms, seeds=2, out=out)
         elif kind == "optimize":
             arcbias.run(kind, **keys | {"treebanks": release / "UD_Aa-One"}, budget="4", out=out)
         else:

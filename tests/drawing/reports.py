@@ -5,7 +5,7 @@ import subprocess
 from tests.support import EXPERIMENTS
 
 KINDS = ("paper", "evaluate", "compare", "optimize", "arcs", "edv", *EXPERIMENTS)
-KINDS += ("replication", "learners", "diff", "audit", "search", "annotate")
+KINDS += ("replication", "learners", "diff", "audit", "search", "annotate", "grid", "mirror")
 IN_FIREFOX = ("paper", "evaluate", "learners", "diff")
 """Between them, these have every kind of block."""
 SYSTEMS = {"good": 0.1, '<b>it\'s "$HOME"': 0.3, "poor": 0.5}

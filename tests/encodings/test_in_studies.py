@@ -55,9 +55,19 @@ def test_the_wider_test(places):
         run.model("Aa-One", "arc-eager+quick"),
         run.table("arcs").filter(treebank="Aa-One", split="test"),
     )
-    before, after = (model.trace(test, corrected=each)["cost"].sum() for each in (False, True))
-    assert (counts["system"], counts["errors"]) == ("arc-eager", before)
-    assert counts["first"] + counts["following"] == before - after > 0
+    expected, errors = ("sentences", "errors", "gone", "following", "new"), []
+    for words in test.partition_by("sentence"):
+        traces = [model.trace(words, corrected=each) for each in (False, True)]
+        heads = [dict(each["dependent", "head"].rows()) for each in traces]
+        before, after = (
+            {word for word, head in words["id", "head"].rows() if own.get(word, 0) != head}
+            for own in heads
+        )
+        for cost in [each for each in traces[0]["cost"] if each][:1]:
+            gone = len(before - after)
+            errors.append([1, len(before), gone, max(gone - cost, 0), len(after - before)])
+    assert [counts[name] for name in expected] == list(map(sum, zip(*errors, strict=True)))
+    assert (counts["system"], counts["gone"] > 0) == ("arc-eager", True)
     assert "cannot be done for 4-bit, swap-eager" in str(run.stored_page())
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 import arcbias
 from arcbias import ArcbiasError
 from arcbias.drawing.latex import table_floats
-from arcbias.studies.grid.differences import differences, sentence_noise
+from arcbias.statistics import score_differences, sentence_noise
 from tests.support import COUNTS, job_of, write, write_languages
 
 JOB = """\
@@ -229,7 +229,7 @@ def compared(right, words):
     ]
     by_seed = pl.DataFrame(scores, ["treebank", "entry", "seed", "score"], orient="row")
     noise = sentence_noise(tallies, "las").with_columns(treebank=pl.lit("T"))
-    return differences(by_seed, noise).row(0, named=True)
+    return score_differences(by_seed, noise).row(0, named=True)
 
 
 def test_with_one_seed_the_test_is_the_paired_t_test():

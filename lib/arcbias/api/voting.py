@@ -19,9 +19,8 @@ def vote(*parses: TreebankLike, weights: Sequence[float] | None = None) -> pl.Da
     """Combine several parses of the same words, each a file or an arc table, into a better one.
 
     Each parse gives a vote to each of its arcs, or else its number among the `weights`. A sentence
-    gets the tree whose arcs have the most votes (Sagae & Lavie 2006), and each arc gets the
-    relation that most of its voters gave it. A tie goes to the earlier parse, so name the best
-    first.
+    gets the tree whose arcs have the most votes, and each arc gets the relation that most of its
+    voters gave it. A tie goes to the earlier parse, so name the best first.
 
     The result is the first parse's arc table with the new trees. Its column `votes` has the share
     of all votes that went to each word's head and relation together.

@@ -32,6 +32,7 @@ def _runnable(algorithms: list[Algorithm], info: ValidationInfo) -> list[Algorit
 
 
 PresetName = Annotated[str, one_of("preset", PRESETS)]
+"""The type of a key that names a preset of scoring."""
 Algorithms = Annotated[list[Algorithm], Field(min_length=1), AfterValidator(_runnable)]
 """The type of a key that lists algorithms. They take the job's `parser`, and differ in name."""
 

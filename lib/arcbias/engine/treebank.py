@@ -21,6 +21,7 @@ from arcbias.engine.rounds import LeftOut, Rounds
 from arcbias.engine.sentences import Sentences, join_splits, sample_of
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
 from arcbias.parsers.finished import FinishedModel
+from arcbias.parsers.outside import OutsideParses
 from arcbias.parsers.parser import Parser
 from arcbias.pipeline.training import is_seeded, parsing_cost, training_columns, training_cost
 from arcbias.runtime.folder import Content
@@ -226,20 +227,23 @@ class Treebank:
             )
         return task
 
-    def load(self, algorithm: Algorithm) -> Task:
-        """A task for `predict`, from an algorithm that is a model's file.
+    def parse_of(self, algorithm: Algorithm, test: Sentences) -> Task:
+        """A task for an algorithm that is not trained: a model's file, or another program's parses.
 
-        It is refused if the model says that it has seen this treebank's test split.
+        It is that of `predict` or of `align`. A model that says it has seen this split is refused.
         """
-        if not isinstance(own := algorithm.source, FinishedModel):
-            raise ArcbiasError(f"{algorithm.name} is no model's file")
+        if isinstance(own := algorithm.source, OutsideParses):
+            return self.align(own.file_of(self.name), test, name=algorithm.name)
+        if not isinstance(own, FinishedModel):
+            raise ArcbiasError(f"{algorithm.name} has to be trained first, by fit")
         file = SourceFile.of(own.file)
         parser, material = parser_and_material(file, UserFile.at(own.code) if own.code else None)
-        if (self.name, "test") in material:
-            raise ArcbiasError(f"the model {algorithm.name} has seen the test split in training")
+        if (self.name, test.split) in material:
+            raise ArcbiasError(f"the model {algorithm.name} has seen the {test.split} split")
         self.record.parses[algorithm.name] = file.sha256
         label = f"{algorithm.name} on {self.name}"
-        return self.task(parsing.copy_model, label=label, cost=Cost(0.1), parser=parser, file=file)
+        model = self.task(parsing.copy_model, label=label, cost=Cost(0.1), parser=parser, file=file)
+        return self.predict(model, test)
 
     def predict(
         self, model: Task, test: Sentences, *, single_root: bool | None = None, keep: bool = True

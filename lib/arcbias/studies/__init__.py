@@ -4,7 +4,7 @@ from arcbias._core.costs import Cost
 from arcbias.bias.reading import Reading
 from arcbias.engine.distributions import Walks, as_read
 from arcbias.engine.job import ComparingJob, Job, ParsingJob
-from arcbias.engine.keys import Algorithms, by_default
+from arcbias.engine.keys import Algorithms, PresetName, by_default
 from arcbias.engine.methods import cite, on_the_parsers
 from arcbias.engine.overlap import was_trained_on
 from arcbias.engine.parsing import beside_gold, model_of, predictions_of, seconds_of
@@ -12,6 +12,7 @@ from arcbias.engine.rounds import LeftOut, Rounds, Tables
 from arcbias.engine.sections import data_in_words, skipped_section, treebanks_section
 from arcbias.engine.sentences import Sentences
 from arcbias.engine.study import Study
+from arcbias.engine.sweep import Sweep
 from arcbias.engine.treebank import Treebank
 from arcbias.evaluation.scores import attachment_scores
 from arcbias.evaluation.tallies import MEASURES
@@ -27,10 +28,12 @@ __all__ = [
     "Job",
     "LeftOut",
     "ParsingJob",
+    "PresetName",
     "Reading",
     "Rounds",
     "Sentences",
     "Study",
+    "Sweep",
     "Tables",
     "Task",
     "Treebank",

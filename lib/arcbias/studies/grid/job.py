@@ -8,12 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import values_within
-from arcbias.engine.keys import PresetName
-from arcbias.parsers.registry import has_moves
-from arcbias.studies import Algorithm, ParsingJob, by_default
-from arcbias.studies.grid.sweep import MOST_SETTINGS, Sweep
+from arcbias.studies import Algorithm, ParsingJob, PresetName, Sweep, by_default
 
-_MOST_ROWS = 200
+_MOST_ROWS, _MOST_SETTINGS = 200, 1000
 Names = Annotated[list[str], Field(min_length=1)]
 
 
@@ -67,10 +64,8 @@ class GridJob(ParsingJob):
         for name, uses in Counter(sweep.name for sweep in self.algorithms).items():
             if uses > 1:
                 raise ArcbiasError(f"algorithms: {name!r} is named twice; give one the key name")
-        if not has_moves(self.parser):
-            raise ArcbiasError("parser: it has no transitions; list it among the algorithms")
-        if (settings := len(self.all_algorithms)) > MOST_SETTINGS:
-            raise ArcbiasError(f"there are {settings:,} settings; the limit is {MOST_SETTINGS:,}")
+        if (settings := len(self.all_algorithms)) > _MOST_SETTINGS:
+            raise ArcbiasError(f"there are {settings:,} settings; the limit is {_MOST_SETTINGS:,}")
         if (rows := len(self.algorithms) * max(1, len(self.train_on))) > _MOST_ROWS:
             raise ArcbiasError(
                 f"the algorithms and train_on make a table of {rows:,} rows; the limit is"

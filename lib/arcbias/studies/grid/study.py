@@ -9,12 +9,13 @@ import polars as pl
 from arcbias._core.errors import ArcbiasError
 from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.study import Study
-from arcbias.parsers.outside import OutsideParses
 from arcbias.runtime.manifest import table_file
+from arcbias.statistics import sentence_noise
 from arcbias.studies import (
     LeftOut,
     Rounds,
     Sentences,
+    Sweep,
     Task,
     Treebank,
     cite,
@@ -24,10 +25,8 @@ from arcbias.studies import (
     was_trained_on,
 )
 from arcbias.studies.grid import tables
-from arcbias.studies.grid.differences import sentence_noise
 from arcbias.studies.grid.job import GridJob
 from arcbias.studies.grid.page import page
-from arcbias.studies.grid.sweep import Sweep
 from arcbias.studies.grid.training import TEST, Source, best_setting, measured, trials_of
 
 
@@ -95,13 +94,8 @@ def per_treebank(treebank: Treebank, job: GridJob) -> Rounds[dict[str, Any]]:
 
 
 def _as_it_is(treebank: Treebank, sweep: Sweep, test: Sentences) -> Tested:
-    """A model's file, or another program's parse."""
     names = {"entry": sweep.name, "algorithm": sweep.name, "setting": ""}
-    if isinstance(source := sweep.first.source, OutsideParses):
-        return Tested(
-            names, None, treebank.align(source.file_of(treebank.name), test, name=sweep.name)
-        )
-    return Tested(names, None, treebank.predict(treebank.load(sweep.first), test))
+    return Tested(names, None, treebank.parse_of(sweep.first, test))
 
 
 def _is_fair(

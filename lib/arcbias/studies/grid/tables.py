@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from arcbias.statistics import score_differences
 from arcbias.studies import MEASURES, Tables
-from arcbias.studies.grid.differences import NOISE, differences
 from arcbias.studies.grid.job import GridJob
 
 ACROSS_TREEBANKS = ("summary", "differences", "settings")
@@ -22,7 +22,7 @@ SCORES: dict[str, Any] = {
 PER_TREEBANK: dict[str, Any] = {
     "scores": SCORES,
     "_choosing": SCORES,
-    "_noise": NOISE,
+    "_noise": {"first": str, "second": str, "variance": float, "sentences": float},
     "predictions": {
         "split": str,
         "entry": str,
@@ -53,7 +53,7 @@ def across_treebanks(tables: Tables, job: GridJob) -> Tables:
     return {
         "scores": pl.concat([test, choosing]),
         "summary": _summary(test, choosing, job.measure),
-        "differences": differences(by_seed, tables["_noise"]),
+        "differences": score_differences(by_seed, tables["_noise"]),
         "settings": pl.DataFrame(settings, ["algorithm", "setting", "keys"], orient="row"),
     }
 

@@ -13,12 +13,12 @@ from arcbias.studies import (
     LeftOut,
     Rounds,
     Sentences,
+    Sweep,
     Task,
     Treebank,
     seconds_of,
 )
 from arcbias.studies.grid.job import GridJob
-from arcbias.studies.grid.sweep import Sweep
 
 DEV, HELD_OUT, TEST = "dev", "held-out", "test"
 _HELD_OUT_OF = 5

@@ -21,24 +21,29 @@ def following_errors(run: StoredRun) -> list[Block]:
         return [Missing(title, "the run is older than this count")]
     if (counts := run.table("first_errors").filter(pl.col("sentences") > 0)).is_empty():
         return [Missing(title, "it takes a greedy parser with gold tags, whose system has a cost")]
+    titles = {
+        "errors": "wrong heads",
+        "gone": "put right",
+        "following": "of which followed",
+        "new": "put wrong",
+    }
     rows = counts.group_by("learner", "system", maintain_order=True).agg(
-        (pl.col("errors") / pl.col("sentences")).mean().alias("errors in such a sentence"),
-        (pl.col("following") / pl.col("sentences")).mean().alias("of which follow from the first"),
-        (100 * pl.col("following") / pl.col("errors")).mean().alias("as % of all errors"),
+        (pl.col(name) / pl.col("sentences")).mean().alias(each) for name, each in titles.items()
     )
     introduction = (
-        "One wrong move can lead a parser into more. To count those, each sentence with an error is"
-        " parsed again, with its first costly move corrected. The errors that then go, besides that"
-        " move's own, had followed from it. An error here is a right head that the moves put out of"
-        " reach."
+        "One wrong move can lead a parser into more. A move is costly if it puts right heads out of"
+        " reach. Each sentence that has such a move is parsed again with the first one corrected."
+        " The heads that are then put right, beyond as many as that move cost, had followed from"
+        " it. The correction also puts some heads wrong, since the parser goes on in another way."
     )
     measured = {*run.table("first_errors")["system"]}
     if others := [each["name"] for each in run.job["algorithms"] if each["name"] not in measured]:
         introduction += f" It cannot be done for {listed(others)}, for want of a cost of each move."
     caption = (
-        "Means over the treebanks, for the greedy parsers with gold tags, under the first seed."
+        "For each such sentence, as a mean over the treebanks. The parsers are the greedy ones with"
+        " gold tags, under the first seed."
     )
-    formats = dict(zip(rows.columns[2:], (".2f", ".2f", ".1f"), strict=True))
+    formats = dict.fromkeys(titles.values(), ".2f")
     return [introduction, Table(title, caption, rows, formats)]
 
 

@@ -37,7 +37,7 @@ from arcbias.treebank.bins import LONGEST_BINNED, UNBINNED
 
 _NAMES = dict.fromkeys(("learner", "system", "algorithm", "group"), str)
 _SCORES = dict.fromkeys(("uas", "las", "delta_uas"), float)
-_OF_ERRORS = dict.fromkeys(("sentences", "errors", "first", "following"), int)
+_OF_ERRORS = dict.fromkeys(("sentences", "errors", "gone", "following", "new"), int)
 _TABLES: dict[str, Any] = {
     "scores": {
         **_NAMES,

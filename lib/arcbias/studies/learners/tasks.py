@@ -35,14 +35,25 @@ def count_wrong_arcs(gold: pl.DataFrame, parses: Mapping[str, Sequence[Task]]) -
 def count_following_errors(words: pl.DataFrame, model: Task) -> pl.DataFrame:
     """Parse again with each sentence's first costly move corrected (Lê & Fokkens 2017).
 
-    An error is a right head that is lost. Of all `errors`, some are the `first` moves' own, and the
-    `following` ones are the others that go with the correction.
+    In the `sentences` that have such a move, `errors` are the wrong heads. Of those, some are
+    `gone` after the correction. The `following` ones are those beyond the move's own cost, and
+    `new` ones were right before.
     """
-    own, cost = model_of(model), pl.col("cost").cast(pl.Int64)
+    own, keys = model_of(model), ["sentence", "id"]
     before, after = (own.trace(words, corrected=each) for each in (False, True))
-    firsts = before.filter(cost > 0).unique("sentence", keep="first")["cost"]
-    errors, first = int(before["cost"].sum()), int(firsts.sum())
-    following = errors - first - int(after["cost"].sum())
-    return pl.DataFrame(
-        {"sentences": len(firsts), "errors": errors, "first": first, "following": following}
+    firsts = before.filter(pl.col("cost") > 0).unique("sentence", keep="first")["sentence", "cost"]
+    words = words.join(firsts, "sentence")
+    for name, trace in {"before": before, "after": after}.items():
+        arcs = trace.select("sentence", "final_head", id="dependent")
+        is_right = pl.col("final_head").fill_null(0) == pl.col("head")
+        words = words.join(arcs, keys, "left").with_columns(is_right.alias(name)).drop("final_head")
+    was_right, is_right = pl.col("before"), pl.col("after")
+    gone = (is_right & ~was_right).sum().cast(pl.Int64)
+    counts = words.group_by("sentence").agg(
+        sentences=1,
+        errors=(~was_right).sum(),
+        gone=gone,
+        following=(gone - pl.first("cost")).clip(0),
+        new=(was_right & ~is_right).sum(),
     )
+    return counts.drop("sentence").sum()

@@ -11,7 +11,6 @@ from arcbias.engine.parsing import predictions_of
 from arcbias.engine.sentences import Sentences
 from arcbias.engine.treebank import Treebank
 from arcbias.parsers.algorithm import Algorithm
-from arcbias.parsers.outside import OutsideParses
 from arcbias.runtime.tasks import Task
 from arcbias.studies.paper import tasks
 
@@ -86,8 +85,8 @@ def _parse(
     test: Sentences,
     uses_dev: bool,
 ) -> Task:
-    if isinstance(algorithm.source, OutsideParses):
-        return treebank.align(algorithm.source.file_of(treebank.name), test, name=algorithm.name)
+    if algorithm.is_outside:
+        return treebank.parse_of(algorithm, test)
     assert train
     model = treebank.fit(algorithm, train, dev=treebank.dev() if uses_dev else None)
     # As in the paper, a parse keeps all its roots.

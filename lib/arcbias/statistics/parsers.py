@@ -13,15 +13,19 @@ import polars as pl
 from scipy import special
 
 from arcbias.evaluation.intervals import Moments, least_p
-from arcbias.statistics import holm
+from arcbias.statistics.resampling import holm
 
-NOISE = {"first": str, "second": str, "variance": float, "sentences": float}
+_NOISE = {"first": str, "second": str, "variance": float, "sentences": float}
 _PAIR = ["treebank", "first", "second"]
 _NO_VARIANCE = 1e-12
 
 
 def sentence_noise(tallies: Sequence[tuple[str, pl.DataFrame]], measure: str) -> pl.DataFrame:
-    """For each two entries, from the tallies of their parses of one test set."""
+    """For each two parsers, the variance over the test sentences of the difference in their scores.
+
+    `tallies` has a parser's name with each of its tables from `Treebank.tally`, all for one test
+    set. `measure` is `"las"` or `"uas"`. The result is for `score_differences`.
+    """
     entries, right = list(dict(tallies)), {"las": "arcs", "uas": "heads"}[measure]
     counts = pl.concat(
         tally.select(
@@ -46,11 +50,14 @@ def sentence_noise(tallies: Sequence[tuple[str, pl.DataFrame]], measure: str) ->
         )
         for a, b in combinations(range(len(entries)), 2)
     ]
-    return pl.DataFrame(rows, NOISE, orient="row")
+    return pl.DataFrame(rows, _NOISE, orient="row")
 
 
-def differences(by_seed: pl.DataFrame, noise: pl.DataFrame) -> pl.DataFrame:
-    """`by_seed` has the `score` of each `treebank`, `entry` and `seed`.
+def score_differences(by_seed: pl.DataFrame, noise: pl.DataFrame) -> pl.DataFrame:
+    """Each two parsers' `difference`, from `low` to `high`, with its `p` and `p_holm`.
+
+    `by_seed` has the `score` of each `treebank`, `entry` (a parser's name) and `seed`. `noise` has
+    each `treebank` with its `sentence_noise`. Holm's correction is over the pairs of a treebank.
 
     A null `treebank` stands for the mean over all of them, where there are several.
     """

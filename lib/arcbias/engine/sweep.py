@@ -14,29 +14,36 @@ from arcbias._core.user_code import names_python_file
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.choices import Choices
 from arcbias.parsers.parser import BUILTIN
+from arcbias.parsers.registry import has_moves
 
-MOST_SETTINGS = 1000
+_MOST_SETTINGS = 1000
 _OF_THE_PARSER = ("system", "parser", "learner")
 """They decide which other keys there are."""
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Most algorithms are a sweep of one setting."""
+    """As the type of a job's key: an algorithm whose keys may have lists of values.
+
+    It stands for all their combinations. An algorithm with no list is a sweep of one setting.
+    """
 
     name: str
+    """What the results call it."""
     settings: Mapping[str, Algorithm]
-    """By their swept keys in words, such as `beam=4, epochs=6`."""
+    """Each combination, by its swept keys in words, such as `beam=4, epochs=6`."""
     lists: Mapping[str, list[Any]] = field(default_factory=dict)
     """The values of each swept key, as results show them."""
 
     @classmethod
     def of(cls, given: Any, parser: str | None) -> Self:
+        if parser and not has_moves(parser):
+            raise ArcbiasError("the job's parser has no transitions; list it among the algorithms")
         if not isinstance(given, Mapping) or not (swept := _swept_keys(given, parser)):
             own = Algorithm.of(given, parser)
             return cls(own.name, {"": own})
-        if (size := prod(len(given[key]) for key in swept)) > MOST_SETTINGS:
-            raise ArcbiasError(f"a sweep has {size:,} settings; the limit is {MOST_SETTINGS:,}")
+        if (size := prod(len(given[key]) for key in swept)) > _MOST_SETTINGS:
+            raise ArcbiasError(f"a sweep has {size:,} settings; the limit is {_MOST_SETTINGS:,}")
         settings: dict[str, Algorithm] = {}
         lists: dict[str, list[Any]] = {key: [] for key in swept}
         for values in product(*(given[key] for key in swept)):
