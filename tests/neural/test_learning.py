@@ -184,7 +184,9 @@ def test_it_passes_the_test_that_users_parsers_get(name):
     assert arcbias.check_parser(name, learner="neural", epochs=3) is None
 
 
-@pytest.mark.parametrize("sample", ["neural-format-2.zip", "neural-format-3.zip"])
+@pytest.mark.parametrize(
+    "sample", ["neural-format-2.zip", "neural-format-3.zip", "neural-labels-format-3.zip"]
+)
 def test_stored_models_parse_as_they_did(cli, sample):
     shutil.unpack_archive(RELEASED / sample)
     assert_parses_are_kept(cli)

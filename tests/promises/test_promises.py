@@ -66,8 +66,9 @@ def test_a_model_of_covington_np_with_a_beam_parses_as_it_did(cli):
     assert_parses_are_kept(cli)
 
 
-def test_models_of_format_3_parse_as_they_did(cli):
-    shutil.unpack_archive(RELEASED / "models-format-3.zip")
+@pytest.mark.parametrize("sample", ["models-format-3.zip", "labels-format-3.zip"])
+def test_models_of_format_3_parse_as_they_did(cli, sample):
+    shutil.unpack_archive(RELEASED / sample)
     assert_parses_are_kept(cli)
 
 

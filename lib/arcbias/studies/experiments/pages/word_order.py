@@ -69,12 +69,14 @@ def _of_two_orders(slopes: pl.DataFrame) -> tuple[str, str]:
     each = (
         f"{text} for the {group} group" for text, group in zip(texts, slopes["group"], strict=True)
     )
-    found = slopes.filter(pl.col("p_holm") <= SIGNIFICANCE)["group"].to_list()
-    verdict = f"a {' or a '.join(found)} algorithm parses better where its fit improves"
     if least_p(max(slopes["clusters"]), len(slopes)) > SIGNIFICANCE:
-        verdict, found = "there are too few unrelated languages for any effect to show", [""]
+        verdict = "there are too few unrelated languages for any effect to show"
+    elif found := slopes.filter(pl.col("p_holm") <= SIGNIFICANCE)["group"].to_list():
+        verdict = f"a {' or a '.join(found)} algorithm parses better where its fit improves"
+    else:
+        verdict = "there is no sign that an algorithm gains where its fit improves"
     return (
-        verdict if found else "there is no sign that an algorithm gains where its fit improves",
+        verdict,
         f": the slope of the change in UAS on the change in EMD is {', and '.join(each)}",
     )
 
