@@ -77,10 +77,13 @@ def page(run: StoredRun) -> Page:
 
 
 def _headline(run: StoredRun) -> str:
-    gaps = run.table("gaps").filter(scope=OWN)["gap"]
+    gaps = run.table("gaps").filter(scope=OWN)
+    varied = " and the ".join(each for each in ("learner", "group") if gaps[each].n_unique() > 1)
+    sizes = " to ".join(dict.fromkeys(f"{end(gaps['gap']):.1f}" for end in (min, max)))
     return (
-        "Depending on the learner, the best and the worst algorithm of a group are"
-        f" {min(gaps):.1f} to {max(gaps):.1f} points of UAS apart."
+        f"The best and the worst algorithm of a group are {sizes} points of UAS apart"
+        + f", depending on the {varied}" * bool(varied)
+        + "."
     )
 
 

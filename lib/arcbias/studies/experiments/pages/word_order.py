@@ -91,7 +91,11 @@ def _slope_blocks(view: View) -> list[Block]:
         " mean is taken out. If a closer fit helps, the slope is negative."
     )
     figure = Figure("slopes", title, caption, slope_chart(rows, "order", "group"))
-    return [figure, slope_table(title, caption, rows, ["order", "group"])]
+    test = (
+        "p is the chance of so negative a slope if the clusters' changes in EMD are shuffled, and"
+        " is corrected over all the rows."
+    )
+    return [figure, slope_table("The test of that slope", test, rows, ["order", "group"])]
 
 
 def _methods(run: StoredRun) -> Iterator[str]:
@@ -212,9 +216,9 @@ PAGE = ExperimentPage(
     " If a fit between an algorithm's bias and a treebank helps, then changing the fit should"
     " change the accuracy. Here the words are reordered while the trees stay, and the parsers are"
     " trained again. r is between δUAS and EMD over one treebank's orders and algorithms. r_within"
-    " also takes each algorithm's mean out, and is the test: the claim makes it negative. Its"
-    " sign can turn on a single order, or on which arcs are counted, so try the job keys orders and"
-    " reading before you rely on it.",
+    " also takes each algorithm's mean out, and is the test: the claim makes it negative. With two"
+    " orders, the test is a slope across the treebanks. The sign can turn on a single order, or on"
+    " which arcs are counted, so try the job keys orders and reading before you rely on it.",
     _headline,
     _blocks,
 )

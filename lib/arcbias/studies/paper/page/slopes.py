@@ -102,7 +102,8 @@ def seed_noise_in_words(run: StoredRun) -> str:
     noise = run.table("seed_noise").drop_nulls("share")
     labels = noise.select(pl.concat_str(pl.col("^(learner|group)$"), separator=", ")).to_series()
     shares = " and ".join(
-        f"{share:.0%} ({label})" for label, share in zip(labels, noise["share"], strict=True)
+        f"{'under 1%' if 0 < share < 0.005 else format(share, '.0%')} ({label})"
+        for label, share in zip(labels, noise["share"], strict=True)
     )
     return (
         f"Each score is the mean over {run.job['seeds']} seeds. Chance in training accounts for"
