@@ -53,7 +53,7 @@ def test_bins_are_the_papers():
 
 def test_a_bin_pools_the_arcs_of_its_lengths():
     shares = distribution(counts((2, 1, 1, 0), (3, 1, 2, 0), (3, -2, 1, 0)))
-    assert shares.filter(bin="1-3").rows() == [("1-3", -2, 0.25), ("1-3", 1, 0.75)]
+    assert shares.filter(bin="1-3").drop("repaired").rows() == [("1-3", -2, 0.25), ("1-3", 1, 0.75)]
 
 
 def test_sampled_emd_is_the_mean_over_repetitions_and_null_without_arcs():

@@ -66,11 +66,6 @@ def test_a_damaged_model_is_refused(cli):
         assert "the model is damaged" in cli("parse", "damaged", file).err
 
 
-def test_it_has_no_inherent_distribution():
-    with pytest.raises(ValueError, match="mst has no transitions"):
-        arcbias.inherent("mst", 5)
-
-
 def test_it_is_a_control_in_the_first_analysis_alone(run, cli, tmp_path):
     folder = write_languages(tmp_path / "ud", {"Aa-One": 60, "Bb-One": 70, "Cc-One": 80})
     run("--set", 'algorithms=["arc-eager", "arc-standard"]', "--out", "plain", treebanks=folder)

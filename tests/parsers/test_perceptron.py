@@ -95,7 +95,7 @@ def test_a_beam_that_holds_every_derivation_finds_the_best(name, read, monkeypat
     )
     for one in short.partition_by("sentence"):
         model.parse(one)
-        (scorer, _, sentences, _), (heads, labels) = calls[-1]
+        (scorer, _, sentences, *_), (heads, labels) = calls[-1]
         reset(start := model.parser.variant.new_configuration(3), 3)
         steps.start(start)
         every = list(ends(start, 0.0, 0))

@@ -99,7 +99,7 @@ def test_their_path_starts_from_the_job_file(cli, release, theirs):
         ({"system": "arc-eager", "c": 1.0}, "unknown key 'c'"),
         ({"root": "right"}, "no setting such as root"),
         ({"parser": "maltparser"}, "leave out the key parser"),
-        ({"group": "projective"}, "parses with no system"),
+        ({"group": "projective"}, "has no inherent distribution"),
         ({}, "cannot be trained"),
     ],
 )

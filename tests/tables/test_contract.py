@@ -20,7 +20,7 @@ PUBLIC = (arcbias, parsers, systems, studies, drawing, statistics, treebank)
 SEEDS = range(3)
 REQUEST = "pattern { H -[^punct]-> D; H ->> D }"
 OF_OTHER_TABLES = {"emd", "findings", "bars", "forest", "ticks_by_algorithm", "skipped_section"}
-OF_OTHER_TABLES |= {"beside_gold", "Parser.learn"}
+OF_OTHER_TABLES |= {"beside_gold", "Parser.learn", "score_differences", "sentence_noise"}
 """These take a study's results, or what its tasks are given, and no arc table of a user's."""
 ENGINE = {"workers": 1, "cache": "cache", "report": False}
 PLACES = ("file", "line", "old_file", "old_line", "reason")
@@ -92,6 +92,7 @@ def relabelled(words):
 CALLS = {
     "Model.parse": lambda words: model().parse(words),
     "Model.pipe": lambda words: next(model().pipe([words])),
+    "Model.trace": lambda words: model().trace(words),
     "arc_table_of": treebank.arc_table_of,
     "as_text": lambda words: "".join(treebank.as_text(words)),
     "as_written": lambda words: treebank.as_written(words)[in_order(words)],
@@ -125,11 +126,12 @@ CALLS = {
     "simplify": lambda words: arcbias.simplify(words, rules="english"),
     "to_conllu": lambda words: "".join(each.serialize() for each in arcbias.to_conllu(words)),
     "train": lambda words: arcbias.train(words, "arc-eager").to_bytes(),
+    "vote": lambda words: arcbias.vote(words, *[model().parse(words)] * 2),
     "with_new_trees": lambda words: treebank.with_new_trees(words, words["id"] - 1, words["upos"]),
     "write": written,
 }
 KEEP_A_WORDS_COLUMNS = {"Model.parse", "arc_table_of", "drop", "find_negations", "score"}
-KEEP_A_WORDS_COLUMNS |= {"Model.pipe", "simplify", "with_new_trees"}
+KEEP_A_WORDS_COLUMNS |= {"Model.pipe", "simplify", "vote", "with_new_trees"}
 REFUSALS = {"sentence_offsets": "the table's words are not in order"}
 """What a function may say in place of a result."""
 

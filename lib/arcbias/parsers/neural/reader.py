@@ -12,7 +12,6 @@ from torch.nn import functional
 from arcbias._core.settings import Settings
 from arcbias.parsers.features.encoding import Vocabularies
 from arcbias.parsers.neural.inputs import END, FIRST_VALUE, NOTHING, Batch, Inputs
-from arcbias.parsers.neural.settings import USUAL_DROPOUT
 
 Width = Annotated[int, Field(ge=0, le=8192)]
 IMPOSSIBLE = -1e4
@@ -22,7 +21,7 @@ _WORD_DROPOUT, _TAG_DROPOUT, _FEATS_DROPOUT = 0.35, 0.1, 0.05
 """The last is for a whole sentence, so that a text without FEATS can be parsed too."""
 _SENTENCES_WITH_GIVEN_TAGS, _GIVEN_TAG_DROPOUT = 0.15, 0.3
 """A network that tags is shown some right tags, and so learns to use those that a user gives."""
-_INPUT_DROPOUT, _VECTOR_DROPOUT, _STATE_DROPOUT = 0.2, 0.4, USUAL_DROPOUT
+_INPUT_DROPOUT, _VECTOR_DROPOUT, STATE_DROPOUT = 0.2, 0.4, 0.33
 _VECTOR_SCALE = 0.3
 _CARRIED = 0.7
 """The share of its input that a layer passes on, beside what it has read."""
@@ -119,12 +118,12 @@ class Reader(nn.Module):
         states = self._unread(inputs, batch, noise, spelt.index_select(0, like(spelt, spellings)))
         to_grid, from_grid = like(states, batch.to_grid), like(states, batch.from_grid)
         for layer in zip(self.rightwards, self.leftwards, strict=True):
-            seen, halves = noise.dropout(states, _STATE_DROPOUT), []
+            seen, halves = noise.dropout(states, STATE_DROPOUT), []
             for lstm, there, back in zip(layer, to_grid, from_grid, strict=True):
                 grid = seen.index_select(0, there).view(-1, len(batch.sentences), seen.shape[1])
                 halves.append(lstm(grid)[0].flatten(0, 1).index_select(0, back))
             states = _CARRIED * states + torch.cat(halves, 1)
-        return noise.dropout(states, _STATE_DROPOUT)
+        return noise.dropout(states, STATE_DROPOUT)
 
     def _unread(self, inputs: Inputs, batch: Batch, noise: Noise, spelt: Tensor) -> Tensor:
         """What is known of each place before the BiLSTM has read its neighbours."""

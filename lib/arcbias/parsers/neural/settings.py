@@ -24,7 +24,7 @@ from arcbias.parsers.source import Keys
 if TYPE_CHECKING:
     from arcbias.parsers.neural.network import Network
 
-MOST_EPOCHS, MOST_THREADS, USUAL_DROPOUT = 500, 256, 0.33
+MOST_EPOCHS, MOST_THREADS = 500, 256
 _Size = Annotated[StrictInt, Field(ge=2, le=2048, multiple_of=2)]
 _SECONDS_TO_START, _BYTES_TO_START = 5, 400 * MIB
 _SECONDS_PER_WORD, _SECONDS_PER_MOVE = 1.2e-4, 1e-5
@@ -44,7 +44,7 @@ class NeuralLearner(Parser):
     """The highest. The rate rises to it over the first 2% of the training, and then falls to 0."""
     batch_words: Annotated[StrictInt, Field(ge=1, le=100_000)] = 200
     """About how many words it learns from in each step."""
-    dropout: Annotated[float, Field(ge=0, le=0.75, strict=True)] = USUAL_DROPOUT
+    dropout: Annotated[float, Field(ge=0, le=0.75, strict=True)] = 0.33
     """The share of a state's numbers that training hides. Other layers follow in proportion."""
     layers: Annotated[StrictInt, Field(ge=1, le=8)] = 2
     """Those of the BiLSTM."""

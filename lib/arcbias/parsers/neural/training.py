@@ -21,8 +21,8 @@ from arcbias.parsers.neural.checkpoints import Checkpoint, Checkpoints
 from arcbias.parsers.neural.inputs import Batch, Inputs, learn_vocabularies
 from arcbias.parsers.neural.machine import own_card, running_on
 from arcbias.parsers.neural.network import Design, Network
-from arcbias.parsers.neural.reader import Noise, Widths
-from arcbias.parsers.neural.settings import USUAL_DROPOUT, NeuralLearner
+from arcbias.parsers.neural.reader import STATE_DROPOUT, Noise, Widths
+from arcbias.parsers.neural.settings import NeuralLearner
 from arcbias.parsers.parser import Predictor
 from arcbias.parsers.roots import DUMMY
 
@@ -95,7 +95,7 @@ def train(
 
 def _learn_epoch(training: Training, epoch: int) -> None:
     parser, network, inputs, examples, analyses, optimizer, seed = training
-    noise = Noise(generator := generator_for(seed, "epoch", epoch), parser.dropout / USUAL_DROPOUT)
+    noise = Noise(generator := generator_for(seed, "epoch", epoch), parser.dropout / STATE_DROPOUT)
     batches = by_length(inputs.lengths + 2, parser.batch_words, generator)
     for number, sentences in enumerate(batches):
         share = (epoch - 1 + (number + 0.5) / len(batches)) / parser.epochs
