@@ -39,6 +39,14 @@ def test_a_tie_goes_to_the_earlier_parse():
         assert tuple(arcbias.vote(parse(list(first)), parse(list(second)))["head"]) == first
 
 
+@pytest.mark.parametrize("sides", ["xyyx", "xyyzx", "xyyyxx", "zxyyx"])
+def test_a_tie_of_many_goes_to_the_side_of_the_earliest(sides):
+    heads = {"x": [2, 0, 2, 2], "y": [3, 0, 2, 2], "z": [4, 0, 2, 2]}
+    assert arcbias.vote(*(parse(heads[each]) for each in sides))["head"][0] == 2
+    labelled = (parse(heads["x"], [each, "root", "a", "a"]) for each in sides)
+    assert arcbias.vote(*labelled)["deprel"][0] == "x"
+
+
 def test_a_relation_is_chosen_among_those_who_gave_the_head():
     parses = [([2, 0, 2], "a"), ([2, 0, 2], "b"), ([2, 0, 2], "b"), *[([3, 0, 2], "c")] * 2]
     found = arcbias.vote(*(parse(heads, [label, "root", "x"]) for heads, label in parses))

@@ -128,6 +128,37 @@ def test_a_test_set_that_a_source_has_seen_gets_no_score(grid):
     assert run.table("summary").filter(treebank="Bb-One")["source"].to_list() == ["Bb-One"]
     assert "dev split of Aa-One" in run.table("skipped")["reason"].item()
     assert "4-bit, from Bb-One has a LAS of" in run.stored_page()["headline"]
+    assert run.stored_page()["headline"].endswith("4-bit, from Aa-One cannot be ranked.")
+
+
+def test_sentences_are_seen_with_other_trees_from_two_sources_and_by_a_models_file(grid):
+    write_languages(Path("ud"), {"Cc-One": 30})
+    sources = (arcbias.read(f"ud/UD_{each}/xx-ud-train.conllu") for each in ("Aa-One", "Bb-One"))
+    halves = [each.filter(pl.col("sentence_length") > 3) for each in sources]
+    for number, half in enumerate(halves):
+        half = half.filter(pl.col("sentence").rank("dense") <= 10)
+        arcbias.write(half.with_columns(deprel=pl.format("{}:new", "deprel")), f"{number}.conllu")
+    texts = [Path(f"{number}.conllu").read_text() for number in range(2)]
+    write(test := Path("ud/UD_Cc-One/xx-ud-test.conllu"), "".join(texts))
+    run = grid(algorithms=["4-bit"], seeds=1, train_on=["Aa-One", ["Aa-One", "Bb-One"]])
+    assert run.table("summary").filter(treebank="Cc-One")["source"].to_list() == ["Aa-One"]
+
+    write(test, texts[0])
+    arcbias.train("ud/UD_Aa-One", "4-bit").save("earlier.model")
+    assert grid(algorithms=["earlier.model"]).failed == ["Cc-One"]
+    with pytest.raises(ArcbiasError, match="no treebank was tested"):
+        grid(algorithms=["4-bit"], seeds=1, train_on=["Aa-One"], test_on=["Cc-One"])
+
+
+def test_a_copy_is_known_by_the_splits_that_are_used(grid):
+    shutil.copytree("ud/UD_Aa-One", "ud/UD_Cc-One")
+    shutil.copy("ud/UD_Aa-One/xx-ud-train.conllu", "ud/UD_Bb-One")
+    for keys in ({}, {"train_on": ["Aa-One"]}):
+        run = grid(algorithms=["4-bit"], seeds=1, **keys)
+        assert run.table("summary")["treebank"].to_list() == ["Aa-One", "Bb-One"]
+        assert run.table("skipped")["treebank", "reason"].rows() == [
+            ("Cc-One", "it repeats Aa-One")
+        ]
 
 
 def test_a_models_file_a_parse_and_a_users_parser_stand_beside_ours(grid):
@@ -241,6 +272,19 @@ def test_with_one_seed_the_test_is_the_paired_t_test():
     assert (found["p"], found["low"], found["high"]) == pytest.approx(
         (expected.pvalue, *expected.confidence_interval())
     )
+
+
+def test_the_mean_of_two_treebanks_has_welchs_test():
+    generator = np.random.default_rng(0)
+    gaps = {"small": generator.normal(3, 5, 8), "large": generator.normal(1, 5, 2000)}
+    scores = [(name, *row) for name in gaps for row in (("a", 0, gaps[name].mean()), ("b", 0, 0.0))]
+    noise = [(name, "a", "b", stats.sem(own) ** 2, float(len(own))) for name, own in gaps.items()]
+    found = score_differences(
+        pl.DataFrame(scores, ["treebank", "entry", "seed", "score"], orient="row"),
+        pl.DataFrame(noise, ["treebank", "first", "second", "variance", "sentences"], orient="row"),
+    ).row(-1, named=True)
+    expected = stats.ttest_ind(gaps["small"] / 2, -gaps["large"] / 2, equal_var=False)
+    assert (found["low"], found["high"]) == pytest.approx(expected.confidence_interval())
 
 
 def test_equal_parsers_seldom_differ_though_their_seeds_do():

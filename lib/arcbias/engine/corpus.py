@@ -39,9 +39,13 @@ def read(
     for file in files:
         if SourceFile.of(file.path) != file:
             raise TreebankError(file.path, None, "changed while it was being read")
-    word = pl.struct("id", "form", "head", "deprel").hash().alias("tree")
+    tree = pl.struct("id", "form", "head", "deprel").hash().bitwise_xor()
+    is_withheld = 2 * pl.col("form").hash().n_unique() <= pl.len()
+    wording = (
+        pl.when(is_withheld).then(tree).otherwise(pl.struct("id", "form").hash().bitwise_xor())
+    )
     trees = arcs.filter(pl.col("sentence_length") >= _SHORTEST_UNIQUE).group_by("sentence")
-    hashes = trees.agg(word.bitwise_xor()).select("tree").sort("tree")
+    hashes = trees.agg(tree=tree, wording=wording).drop("sentence").sort("tree")
     unfit = (
         f"{file}:{line}: {cause}" if file else f"sentence {number}: {cause}"
         for number, file, line, cause in unfit_sentences(arcs).rows()

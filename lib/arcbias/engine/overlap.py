@@ -1,6 +1,6 @@
 """Treebanks whose scores would mislead: copies of others, and those tested on training data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -13,35 +13,43 @@ _SHARED_BY_A_COPY = 0.9
 
 def seen_in_training(training: SplitFile, test: SplitFile) -> str | None:
     """Why the test split cannot measure a parser trained on the other, if it cannot."""
-    seen = _among(test.trees, training.trees)
-    if seen <= _MOST_SEEN_IN_TRAINING * len(test.trees):
-        return None
-    return (
-        f"{seen:,} of the {counted(len(test.trees), 'test sentence')} of four words or more are in"
-        " the training data too"
-    )
+    return _seen_among(training.wordings, test)
 
 
-def was_trained_on(test: Sentences, train: Sentences) -> bool:
-    """Whether most of a test split's sentences are in another split too, with the same trees."""
-    return seen_in_training(train.file, test.file) is not None
+def was_trained_on(test: Sentences, *seen: Sentences) -> bool:
+    """Whether most of a test split's sentences are in some other splits too, with any trees."""
+    wordings = [each.file.wordings for each in seen]
+    return bool(wordings and _seen_among(pl.concat(wordings), test.file))
 
 
 class Overlap:
     """Remembers the treebanks that take part, so that of several copies the first stays."""
 
     def __init__(self) -> None:
-        self._kept: dict[str, Sequence[SplitFile]] = {}
+        self._kept: dict[str, dict[str, SplitFile]] = {}
 
-    def reason(self, name: str, splits: Sequence[SplitFile]) -> str | None:
-        """Why a treebank is left out, if it is. It has one split, or one to train and test on."""
-        if len(splits) > 1 and (reason := seen_in_training(*splits)):
+    def reason(self, name: str, splits: Mapping[str, SplitFile]) -> str | None:
+        """Why a treebank is left out, if it is. `splits` has `train`, `test` or both."""
+        if len(splits) > 1 and (reason := seen_in_training(splits["train"], splits["test"])):
             return reason
+        splits = {**self._kept.get(name, {}), **splits}
         for other, theirs in self._kept.items():
-            if other != name and all(map(_is_copy, splits, theirs)):
+            if other == name:
+                break
+            if all(use in theirs and _is_copy(own, theirs[use]) for use, own in splits.items()):
                 return f"it repeats {other}"
         self._kept[name] = splits
         return None
+
+
+def _seen_among(wordings: pl.Series, test: SplitFile) -> str | None:
+    seen, count = _among(test.wordings, wordings), len(test.wordings)
+    if seen <= _MOST_SEEN_IN_TRAINING * count:
+        return None
+    return (
+        f"{seen:,} of the {counted(count, 'test sentence')} of four words or more are in the"
+        " training data too"
+    )
 
 
 def _is_copy(first: SplitFile, second: SplitFile) -> bool:

@@ -70,10 +70,16 @@ class SplitFile:
     @cached_property
     def trees(self) -> pl.Series:
         """A hash of each sentence with its tree, but for the shortest."""
-        return self.task.table("trees").to_series()
+        return self.task.table("trees")["tree"]
+
+    @cached_property
+    def wordings(self) -> pl.Series:
+        """The same without the tree, unless the forms are withheld."""
+        return self.task.table("trees")["wording"]
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: value for key, value in vars(self).items() if key not in ("lengths", "trees")}
+        loaded = ("lengths", "trees", "wordings")
+        return {key: value for key, value in vars(self).items() if key not in loaded}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

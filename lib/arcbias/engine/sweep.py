@@ -14,7 +14,7 @@ from arcbias._core.user_code import names_python_file
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.parsers.choices import Choices
 from arcbias.parsers.parser import BUILTIN
-from arcbias.parsers.registry import has_moves
+from arcbias.parsers.registry import PARSERS, has_moves
 
 _MOST_SETTINGS = 1000
 _OF_THE_PARSER = ("system", "parser", "learner")
@@ -37,13 +37,12 @@ class Sweep:
 
     @classmethod
     def of(cls, given: Any, parser: str | None) -> Self:
-        if parser and not has_moves(parser):
-            raise ArcbiasError("the job's parser has no transitions; list it among the algorithms")
+        if parser and not (has_moves(parser) and parser in PARSERS):
+            raise ArcbiasError("the job's parser cannot run a system; list it among the algorithms")
         if not isinstance(given, Mapping) or not (swept := _swept_keys(given, parser)):
             own = Algorithm.of(given, parser)
             return cls(own.name, {"": own})
-        if (size := prod(len(given[key]) for key in swept)) > _MOST_SETTINGS:
-            raise ArcbiasError(f"a sweep has {size:,} settings; the limit is {_MOST_SETTINGS:,}")
+        cls.check_size(prod(len(given[key]) for key in swept))
         settings: dict[str, Algorithm] = {}
         lists: dict[str, list[Any]] = {key: [] for key in swept}
         for values in product(*(given[key] for key in swept)):
@@ -59,6 +58,11 @@ class Sweep:
         name = "/".join(dict.fromkeys(each.name for each in settings.values()))
         named = {text: each.changed(name=f"{name} ({text})") for text, each in settings.items()}
         return cls(name, named, lists)
+
+    @staticmethod
+    def check_size(settings: int) -> None:
+        if settings > _MOST_SETTINGS:
+            raise ArcbiasError(f"there are {settings:,} settings; the limit is {_MOST_SETTINGS:,}")
 
     @property
     def first(self) -> Algorithm:

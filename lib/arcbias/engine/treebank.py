@@ -16,7 +16,7 @@ from arcbias.engine import parsing
 from arcbias.engine.corpus import Corpus
 from arcbias.engine.finished import parser_and_material
 from arcbias.engine.job import Job, ParsingJob
-from arcbias.engine.overlap import Overlap, seen_in_training
+from arcbias.engine.overlap import Overlap, seen_in_training, was_trained_on
 from arcbias.engine.rounds import LeftOut, Rounds
 from arcbias.engine.sentences import Sentences, join_splits, sample_of
 from arcbias.parsers.algorithm import Algorithm, AlgorithmLike
@@ -27,7 +27,7 @@ from arcbias.pipeline.training import is_seeded, parsing_cost, training_columns,
 from arcbias.runtime.folder import Content
 from arcbias.runtime.inputs import SourceFile
 from arcbias.runtime.tasks import Cache, Task, TaskResult
-from arcbias.treebank.names import one_name
+from arcbias.treebank.names import select_names
 
 _USUAL_COST = Cost(1)
 _ALIGNED_PER_SECOND, _BYTES_PER_ALIGNED = 250_000, 1500
@@ -97,7 +97,7 @@ class Treebank:
 
     def other(self, name: str) -> "Treebank":
         """Another of the run's treebanks, such as one to train on. Equal tasks are done once."""
-        other = self._others[one_name(list(self._others), name)]
+        other = self._others[select_names(list(self._others), [name])[0]]
         if other.record.failure and not other.splits:
             raise ArcbiasError(f"{other.name} could not be read")
         return other.under_seed(self.seed)
@@ -136,17 +136,17 @@ class Treebank:
         its test sentences are in the training data.
         """
         test, train = self._test(), self._train()
-        self._refuse_overlap(train, test)
+        self._refuse_overlap(train=train, test=test)
         return train, test
 
     def train(self) -> Sentences:
         """The split to train on, for a study that needs no test split."""
-        self._refuse_overlap(train := self._train())
+        self._refuse_overlap(train=(train := self._train()))
         return train
 
     def test(self) -> Sentences:
         """The test split, for a study that trains nothing."""
-        self._refuse_overlap(test := self._test())
+        self._refuse_overlap(test=(test := self._test()))
         return test
 
     def dev(self) -> Sentences | None:
@@ -230,7 +230,8 @@ class Treebank:
     def parse_of(self, algorithm: Algorithm, test: Sentences) -> Task:
         """A task for an algorithm that is not trained: a model's file, or another program's parses.
 
-        It is that of `predict` or of `align`. A model that says it has seen this split is refused.
+        It is that of `predict` or of `align`. A model is refused if it says that it has seen this
+        split, or splits of the run that have most of its sentences.
         """
         if isinstance(own := algorithm.source, OutsideParses):
             return self.align(own.file_of(self.name), test, name=algorithm.name)
@@ -238,8 +239,16 @@ class Treebank:
             raise ArcbiasError(f"{algorithm.name} has to be trained first, by fit")
         file = SourceFile.of(own.file)
         parser, material = parser_and_material(file, UserFile.at(own.code) if own.code else None)
-        if (self.name, test.split) in material:
-            raise ArcbiasError(f"the model {algorithm.name} has seen the {test.split} split")
+        seen = [
+            each
+            for corpus in self.corpora
+            for split, each in corpus.splits.items()
+            if (corpus.name, split) in material
+        ]
+        if (self.name, test.split) in material or was_trained_on(test, *seen):
+            raise ArcbiasError(
+                f"the model {algorithm.name} has seen the sentences of the {test.split} split"
+            )
         self.record.parses[algorithm.name] = file.sha256
         label = f"{algorithm.name} on {self.name}"
         model = self.task(parsing.copy_model, label=label, cost=Cost(0.1), parser=parser, file=file)
@@ -377,8 +386,9 @@ class Treebank:
             raise LeftOut("no test split")
         return self.splits["test"]
 
-    def _refuse_overlap(self, *splits: Sentences) -> None:
-        if reason := self._overlap.reason(self.name, [each.file for each in splits]):
+    def _refuse_overlap(self, **splits: Sentences) -> None:
+        files = {use: each.file for use, each in splits.items()}
+        if reason := self._overlap.reason(self.name, files):
             raise LeftOut(reason)
 
     def _parsable(self, sentences: Sentences) -> Sentences:

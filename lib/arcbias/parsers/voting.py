@@ -11,7 +11,7 @@ from arcbias.treebank.columns import coded, texts
 from arcbias.treebank.trees import cycle_starts
 
 _TIE = 1e-6
-"""By this share, each parse's weight is less than that of the one before."""
+"""The first parse's bonus, as a share of the least weight. Each next one gets half as much."""
 
 
 def elected(
@@ -29,7 +29,7 @@ def elected(
     names = coded(pl.concat(each["deprel"] for each in parses))
     labels, words = names.codes.reshape(heads.shape), np.arange(heads.shape[1])
     given = np.array(weights or [1] * len(parses), float)[:, np.newaxis]
-    own = given * (1 - _TIE * np.arange(len(parses)))[:, np.newaxis]
+    own = given + _TIE * given.min() * 0.5 ** np.arange(len(parses))[:, np.newaxis]
 
     support = np.stack([(own * (heads == each)).sum(0) for each in heads])
     chosen = heads[support.argmax(0), words]

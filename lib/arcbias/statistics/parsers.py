@@ -15,7 +15,7 @@ from scipy import special
 from arcbias.evaluation.intervals import Moments, least_p
 from arcbias.statistics.resampling import holm
 
-_NOISE = {"first": str, "second": str, "variance": float, "sentences": float}
+NOISE_SCHEMA = {"first": str, "second": str, "variance": float, "sentences": float}
 _PAIR = ["treebank", "first", "second"]
 _NO_VARIANCE = 1e-12
 
@@ -50,7 +50,7 @@ def sentence_noise(tallies: Sequence[tuple[str, pl.DataFrame]], measure: str) ->
         )
         for a, b in combinations(range(len(entries)), 2)
     ]
-    return pl.DataFrame(rows, _NOISE, orient="row")
+    return pl.DataFrame(rows, NOISE_SCHEMA, orient="row")
 
 
 def score_differences(by_seed: pl.DataFrame, noise: pl.DataFrame) -> pl.DataFrame:
@@ -75,8 +75,11 @@ def score_differences(by_seed: pl.DataFrame, noise: pl.DataFrame) -> pl.DataFram
         )
     )
     if (treebanks := by_seed["treebank"].n_unique()) > 1:
+        # A small test set gives most of the variance, and so limits the degrees of freedom.
+        variance = pl.col("variance").clip(_NO_VARIANCE)
+        freedom = variance.sum() ** 2 / (variance**2 / (pl.col("sentences") - 1)).sum()
         means = gaps.group_by("first", "second", "seed", maintain_order=True).agg(
-            pl.mean("gap"), pl.sum("variance") / treebanks**2, pl.sum("sentences"), n=pl.len()
+            pl.mean("gap"), variance.sum() / treebanks**2, sentences=freedom + 1, n=pl.len()
         )
         gaps = pl.concat([gaps, means.filter(n=treebanks).drop("n")], how="diagonal")
     pairs = gaps.group_by(_PAIR, maintain_order=True).agg(

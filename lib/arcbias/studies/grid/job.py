@@ -10,7 +10,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import values_within
 from arcbias.studies import Algorithm, ParsingJob, PresetName, Sweep, by_default
 
-_MOST_ROWS, _MOST_SETTINGS = 200, 1000
+_MOST_ROWS = 200
 Names = Annotated[list[str], Field(min_length=1)]
 
 
@@ -64,8 +64,7 @@ class GridJob(ParsingJob):
         for name, uses in Counter(sweep.name for sweep in self.algorithms).items():
             if uses > 1:
                 raise ArcbiasError(f"algorithms: {name!r} is named twice; give one the key name")
-        if (settings := len(self.all_algorithms)) > _MOST_SETTINGS:
-            raise ArcbiasError(f"there are {settings:,} settings; the limit is {_MOST_SETTINGS:,}")
+        Sweep.check_size(len(self.all_algorithms))
         if (rows := len(self.algorithms) * max(1, len(self.train_on))) > _MOST_ROWS:
             raise ArcbiasError(
                 f"the algorithms and train_on make a table of {rows:,} rows; the limit is"

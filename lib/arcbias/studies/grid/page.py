@@ -110,11 +110,16 @@ def _headline(results: _Results) -> str:
         f"on {results.overall}" if results.overall else f"over {len(results.treebanks)} treebanks"
     )
     score = f"{cells.filter(entry=best)['score'].item():.2f}"
+    unranked = [each for each in results.entries if each not in cells["entry"]]
+    rest = f" Without a score on each treebank, {_few(unranked)} cannot be ranked." * bool(unranked)
     if len(cells) == 1:
-        return f"{best} has a {name} of {score} {scope}."
-    rivals = listed(close) if len(close) < 3 else counted(len(close), "other")
-    verdict = f"but its lead over {rivals} may be chance" if close else "and its lead holds"
-    return f"{best} has the best {name} {scope}, at {score}, {verdict}."
+        return f"{best} has a {name} of {score} {scope}.{rest}"
+    verdict = f"but its lead over {_few(close)} may be chance" if close else "and its lead holds"
+    return f"{best} has the best {name} {scope}, at {score}, {verdict}.{rest}"
+
+
+def _few(entries: list[str]) -> str:
+    return listed(entries) if 0 < len(entries) < 3 else counted(len(entries), "other")
 
 
 def _as_text(rows: pl.DataFrame) -> pl.Series:

@@ -104,16 +104,16 @@ def _is_fair(
     """Whether the models of a source have not seen this test split."""
     if len({each.name for each in members}) < len(members):
         raise ArcbiasError(f"train_on: {name} has a treebank twice")
+    seen: list[Sentences] = []
     for member in members:
         try:
-            seen = member.train(), member.dev()
+            seen += filter(None, (member.train(), member.dev()))
         except LeftOut as reason:
             raise ArcbiasError(f"train_on: {member.name}: {reason}") from None
-        if any(was_trained_on(test, each) for each in seen if each):
-            cause = f"most of its test sentences are in the train or dev split of {member.name}"
-            treebank.note(left_out_of={f"the models from {name}": cause})
-            return False
-    return True
+    if is_seen := was_trained_on(test, *seen):
+        cause = f"most of its test sentences are in the train or dev split of {name}"
+        treebank.note(left_out_of={f"the models from {name}": cause})
+    return not is_seen
 
 
 def _under_each_seed(members: Sequence[Treebank], job: GridJob) -> Rounds[list[Source]]:
@@ -159,7 +159,10 @@ def _methods(run: StoredRun) -> Iterator[str]:
     yield from on_the_parsers(run, list(map(json.loads, run.table("settings")["keys"])))
     if job["train_on"]:
         sources = ", ".join(scores["source"].drop_nulls().unique(maintain_order=True))
-        yield f"The models were trained on {sources}, and each was tested on every test set."
+        yield (
+            f"The models were trained on {sources}. Each was tested on every test set, unless it"
+            " had seen most of its sentences."
+        )
     if len(swept := scores.filter(pl.col("setting") != "", pl.col("split") != TEST)):
         yield (
             f"Of {', '.join(swept['algorithm'].unique(maintain_order=True))} we tried several"

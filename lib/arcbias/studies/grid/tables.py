@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from arcbias.statistics import score_differences
+from arcbias._core.errors import ArcbiasError
+from arcbias.statistics.parsers import NOISE_SCHEMA, score_differences
 from arcbias.studies import MEASURES, Tables
 from arcbias.studies.grid.job import GridJob
 
@@ -22,7 +23,7 @@ SCORES: dict[str, Any] = {
 PER_TREEBANK: dict[str, Any] = {
     "scores": SCORES,
     "_choosing": SCORES,
-    "_noise": {"first": str, "second": str, "variance": float, "sentences": float},
+    "_noise": NOISE_SCHEMA,
     "predictions": {
         "split": str,
         "entry": str,
@@ -35,7 +36,11 @@ PER_TREEBANK: dict[str, Any] = {
 
 
 def across_treebanks(tables: Tables, job: GridJob) -> Tables:
-    test = tables["scores"]
+    if (test := tables["scores"]).is_empty():
+        raise ArcbiasError(
+            "no treebank was tested, so there are no results. With --dry-run, arcbias says why each"
+            " one is left out"
+        )
     # Every treebank that is tested on has given the dev scores of its sources.
     choosing = tables["_choosing"].with_columns(treebank="source").unique(maintain_order=True)
     # A model's file has one score, which holds under every seed.
