@@ -181,7 +181,7 @@ def test_learners_compares_the_same_groups_under_each(keys, no_figures):
         ({"learners": [{"name": "a", "root": "right"}]}, "not a learner's setting"),
         ({"learners": [{"name": "a", "beam": 2}]}, "beam is a setting of"),
         ({"learners": ["dynamic"], "algorithms": ["covington", "planar"]}, "all have a cost"),
-        ({"algorithms": ["arc-eager", "mst"]}, "no transition system"),
+        ({"algorithms": ["arc-eager", "mst"]}, "there is one projective algorithm"),
         ({"algorithms": ["arc-eager", "covington", "swap-lazy"]}, "it takes two"),
         ({"max_train_trees": 0}, "max_train_trees"),
         ({"families": {"Elvish": {"genus": "High"}}}, "family: must be given"),
