@@ -18,7 +18,7 @@ from distributed.deploy.spec import ProcessInterface
 from numba.core.errors import NumbaError
 from polars.io.plugins import register_io_source
 
-from arcbias._core.jit import step
+from arcbias._core.jit import kernel, step
 from arcbias.runtime.clusters.connection import scratch_folder
 from arcbias.runtime.clusters.slurm_jobs import WorkerJob
 from tests.support import write
@@ -30,7 +30,7 @@ from arcbias._core.jit import kernel
 def double(number):
     return 2 * number
 
-print(double(21), sum(double.stats.cache_hits.values()))
+print(double(21), sum(double.dispatcher.stats.cache_hits.values()))
 """
 
 
@@ -50,8 +50,6 @@ FIRST_CLASS = """
 import sys
 from typing import NamedTuple
 
-import numba
-
 from arcbias._core.jit import FirstClass, kernel
 
 class Functions(NamedTuple):
@@ -68,9 +66,10 @@ def for_factor(factor):
         return factor * number
     return SIGNATURES.compiled(str(factor), times=times)
 
-SIGNATURES = FirstClass(Functions, times=numba.int64(numba.int64))
+SIGNATURES = FirstClass(Functions, times="int64(int64)")
 functions = for_factor(int(sys.argv[1]))
-print(driver(functions, 7), *(len(each.stats.cache_hits) for each in (driver, functions.times)))
+compiled = driver.dispatcher, functions.times
+print(driver(functions, 7), *(len(each.stats.cache_hits) for each in compiled))
 try:
     driver(functions, -1)
 except ValueError as error:
@@ -98,7 +97,7 @@ def test_numba_compiles_a_step_without_its_runtime():
     assert numba.njit(allocating)(3) == 0
     as_step = step(allocating)
     with pytest.raises(NumbaError):
-        numba.njit(lambda size: as_step(size))(3)
+        kernel(lambda size: as_step(size))(3)
 
 
 def test_dask_takes_a_task_for_one_that_it_should_queue():

@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 from typer.cli import get_docs_for_click
 
-from arcbias.cli import app
+from arcbias.cli import app_for
 
 ROOT = Path(__file__).parents[2]
 PUBLIC = ("", ".parsers", ".systems", ".studies", ".drawing", ".statistics", ".treebank")
@@ -49,7 +49,7 @@ def source() -> griffe.Module:
 
 
 def commands() -> str:
-    group = typer.main.get_command(app)
+    group = typer.main.get_command(app_for())
     pages = (
         get_docs_for_click(obj=each, ctx=typer.Context(each), indent=1, call_prefix="arcbias")
         for each in group.commands.values()

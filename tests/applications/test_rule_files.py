@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import arcbias
-from arcbias.applications.patterns import Pattern
-from arcbias.applications.words import fits, sentences_of
+from arcbias.applications.patterns import ANY_WORD, Pattern
+from arcbias.applications.words import fits, sentences_with
 from tests.applications.support import parsed
 from tests.support import ROOT, write
 
@@ -101,7 +101,7 @@ def test_patterns(cli, pattern, expected):
         "Ana/PROPN/4/nsubj:pass ya/X/3/advmod no/ADV/4/advmod/PronType=Int,Rel vino/X.VB/0/root"
         " ayer/X/4/obl"
     )
-    (sentence,) = sentences_of(arcbias.read(file))
+    ((_, sentence),) = sentences_with(arcbias.read(file), lambda fitting: fitting.of(ANY_WORD))
     patterns = [Pattern.checked(pattern)]
     matching = (word for word in sentence if fits(word, patterns))
     assert " ".join(word.form for word in matching) == expected

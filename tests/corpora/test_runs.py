@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import arcbias
-from arcbias.runtime.workers import Call
+from arcbias.runtime.calls import Call
 from arcbias.tools.annotate import running, shards
 from tests.corpora.support import assert_holds_just, assert_same_tables, corpus, prose, records
 from tests.support import COUNTS, sentence, write

@@ -15,7 +15,7 @@ import pytest
 import typer
 
 import arcbias
-from arcbias.cli import app
+from arcbias.cli import app_for
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.studies import Job
 from tests.support import EXAMPLES, ROOT, made_up_text, sentence, spoilt, write
@@ -119,7 +119,7 @@ def test_every_command_in_the_docs_has_options_that_exist():
     calls = [shlex.split(line, comments=True) for line in lines if line.startswith("arcbias ")]
     assert len(calls) > 50
     for _, *arguments in calls:
-        command = typer.main.get_command(app)
+        command = typer.main.get_command(app_for())
         while arguments and arguments[0] in getattr(command, "commands", ()):
             command = command.commands[arguments.pop(0)]
         command.make_parser(typer.Context(command)).parse_args(arguments)

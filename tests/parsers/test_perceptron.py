@@ -1,12 +1,12 @@
 from pathlib import Path
 
-import numba
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import arcbias
+from arcbias._core.jit import kernel
 from arcbias.learning.table import averaged, grown, new_table, update
 from arcbias.parsers.algorithm import algorithm_for_training
 from arcbias.parsers.features.extraction import extract
@@ -53,7 +53,7 @@ def test_trees_that_the_system_cannot_build_still_give_a_parser(name, read):
         assert arcbias.score(words, model.parse(words)).uas > 25
 
 
-@numba.njit
+@kernel
 def keys_of(scorer, configuration, words):
     return scorer.extractor.keys[: extract(scorer.extractor, scorer.steps, configuration, words)]
 

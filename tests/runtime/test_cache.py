@@ -166,7 +166,7 @@ def test_a_file_system_with_no_locks_is_named(cli, release, monkeypatch, number)
 
 
 def test_each_kind_of_cpu_has_its_own_kernels():
-    code = "from arcbias._core import jit; print(jit.kernel_folder())"
+    code = "from arcbias._core import compiler; print(compiler.kernel_folder())"
     folders = {
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | cpu)
         for cpu in ({}, {"NUMBA_CPU_NAME": "generic"})

@@ -1,17 +1,17 @@
 from itertools import product
 
-import numba
 import numpy as np
 import pytest
 
 import arcbias
+from arcbias._core.jit import kernel
 from arcbias.systems.configuration import load_tree
 from arcbias.systems.exact_costs import every_configuration, exact_costs
 from arcbias.systems.registry import SHIPPED, costs_of
 from tests.support import VARIANTS, nonprojective
 
 
-@numba.njit
+@kernel
 def all_costs(costs, configurations, permitted, gold, heads):
     load_tree(gold, heads, heads)
     found = np.zeros((len(configurations), 4, 2), np.int32)

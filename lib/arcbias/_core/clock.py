@@ -3,33 +3,45 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-from numba.core import event
+from contextlib import ExitStack, contextmanager
 
 
-class Stopwatch(event.Listener):  # type: ignore[misc]
-    """It stands still while Numba compiles a kernel, or loads one."""
-
+class Stopwatch:
     def __init__(self) -> None:
         self.seconds, self._pauses = 0.0, 1
 
-    def on_start(self, _: object = None) -> None:
+    def stop(self) -> None:
         self.seconds += 0 if self._pauses else _cpu_seconds()
         self._pauses += 1
 
-    def on_end(self, _: object = None) -> None:
+    def start(self) -> None:
         self._pauses -= 1
         self.seconds -= 0 if self._pauses else _cpu_seconds()
+
+
+_RUNNING: list[Stopwatch] = []
 
 
 @contextmanager
 def stopwatch() -> Iterator[Stopwatch]:
     """Its `seconds` can be read once the block has ended."""
-    with event.install_listener("numba:compiler_lock", watch := Stopwatch()):
-        watch.on_end()
+    _RUNNING.append(watch := Stopwatch())
+    watch.start()
+    try:
         yield watch
-        watch.on_start()
+    finally:
+        watch.stop()
+        _RUNNING.remove(watch)
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """No stopwatch counts the time of this block."""
+    with ExitStack() as stack:
+        for watch in _RUNNING.copy():
+            watch.stop()
+            stack.callback(watch.start)
+        yield
 
 
 def _cpu_seconds() -> float:

@@ -1,31 +1,21 @@
-"""How arcbias compiles with Numba.
+"""The marks of code that Numba compiles. Nothing here imports Numba before a kernel needs it.
 
 A `kernel` is what Python calls. A `step` is what kernels call in their inner loops. A kernel that
 has to work with any transition system is handed that system's steps as `FirstClass` functions, so
 it is compiled only once.
 """
 
-import hashlib
-import os
-import pickle
+import sys
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import cache, partial
+from functools import cached_property, partial, update_wrapper
 from inspect import getclosurevars, isfunction
-from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
-from numba.extending import register_jitable, typeof_impl
 from numpy.typing import NDArray
 
-from arcbias._core.cache.home import cache_home, mark_used
-from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import locked
+from arcbias._core.clock import paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +27,49 @@ Offsets = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 
+_MICROSECONDS_TO_LOAD_NUMBA, _MICROSECONDS_TO_LOAD_KERNELS = 300_000, 20_000
+
 _STEPS: set[Callable[..., Any]] = set()
+_UNANNOUNCED: list[Callable[[], object]] = []
+_SAME_TYPES: list[type] = []
+
+
+class Kernel:
+    """A function that is compiled, or loaded from the disk, when it is first needed."""
+
+    _spent = 0.0
+    """The microseconds that all simple kernels would have taken as Python."""
+
+    def __init__(self, function: Callable[..., Any], microseconds: float | None = None) -> None:
+        update_wrapper(self, function)
+        self._function, self._microseconds = function, microseconds
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._dispatcher is None and self._microseconds:
+            first = arguments[0][0] if isinstance(arguments[0], tuple) else arguments[0]
+            Kernel._spent += self._microseconds * len(first)
+            has_numba = "numba" in sys.modules
+            if Kernel._spent < (
+                _MICROSECONDS_TO_LOAD_KERNELS if has_numba else _MICROSECONDS_TO_LOAD_NUMBA
+            ):
+                return self._function(*arguments)
+        return self.dispatcher(*arguments)
+
+    @property
+    def dispatcher(self) -> Any:
+        if self._dispatcher is None:
+            compiler = _compiler()
+            while _SAME_TYPES:
+                compiler.keep_first_type(_SAME_TYPES.pop())
+            options = {"nogil": True, "no_cfunc_wrapper": True}
+            self._dispatcher = compiler.cached(self._function, announce_steps, **options)
+        return self._dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this, one kernel can call another."""
+        return self.dispatcher._numba_type_
 
 
 def kernel(function: Function) -> Function:
@@ -46,7 +78,16 @@ def kernel(function: Function) -> Function:
     Always call it with the same types: two processes that cache different signatures at once can
     make a third run the wrong code. Holding the GIL would stop a Dask worker's heartbeat.
     """
-    return cast(Function, _cached(function, nogil=True))
+    return cast(Function, Kernel(function))
+
+
+def simple_kernel(microseconds: float) -> Callable[[Function], Function]:
+    """A kernel that runs as the Python that it is, until loading Numba would have been quicker.
+
+    Python takes about these `microseconds` for each item of its first array. It must give the same
+    result both ways, so no number in it may outgrow its array's type.
+    """
+    return cast(Callable[[Function], Function], partial(Kernel, microseconds=microseconds))
 
 
 def step(function: Function) -> Function:
@@ -56,15 +97,12 @@ def step(function: Function) -> Function:
     and it can call other steps. It cannot make a list or an array. Called from Python, it runs as
     the Python that it is, so a debugger can follow it.
     """
-    if function not in _STEPS:
-        # Without its runtime, Numba counts no references, which costs more than a step's own work.
-        _STEPS.add(register_jitable(_nrt=False, forceinline=True)(function))
-    return function
+    return _callable_from_kernels(function, "step")
 
 
 def routine(function: Function) -> Function:
     """Like a step, but too large to be compiled anew at each place that calls it."""
-    return cast(Function, register_jitable(_nrt=False)(function))
+    return _callable_from_kernels(function, "routine")
 
 
 def guarded(function: Callable[..., Any]) -> None:
@@ -74,11 +112,27 @@ def guarded(function: Callable[..., Any]) -> None:
     """
     if function in _STEPS:
         return
-    _STEPS.add(register_jitable(boundscheck=True)(function))
-    named = getclosurevars(function)
+    named = getclosurevars(_callable_from_kernels(function, "guarded"))
     for each in filter(isfunction, (*named.nonlocals.values(), *named.globals.values())):
         if each.__module__.partition(".")[0] == function.__module__.partition(".")[0]:
             guarded(each)
+
+
+def _callable_from_kernels(function: Function, kind: str) -> Function:
+    if function not in _STEPS:
+        _STEPS.add(function)
+        before_compiling(lambda: _compiler().register(function, kind))
+    return function
+
+
+def before_compiling(announce: Callable[[], object]) -> None:
+    """Have this tell Numba of a function. A kernel that comes from the disk needs none."""
+    _UNANNOUNCED.append(announce)
+
+
+def announce_steps() -> None:
+    while _UNANNOUNCED:
+        _UNANNOUNCED.pop()()
 
 
 def same_types(holder: Holder) -> Holder:
@@ -86,24 +140,22 @@ def same_types(holder: Holder) -> Holder:
 
     Numba would work the type out in Python at each call, which takes longer than a short sentence.
     """
-    of_any_tuple, found = typeof_impl.dispatch(tuple), list[Any]()
-
-    def type_of(value: Any, context: Any) -> Any:
-        found[:] = found or [of_any_tuple(value, context)]
-        return found[0]
-
-    typeof_impl.register(holder)(type_of)
+    _SAME_TYPES.append(holder)
     return holder
 
 
 class FirstClass:
-    """The signatures of a named tuple of functions, which a kernel then takes as one argument."""
+    """The signatures of a named tuple of functions, which a kernel then takes as one argument.
 
-    def __init__(self, holder: type, allocates: bool = False, **signatures: Any) -> None:
-        self._holder, self._allocates, self._signatures = holder, allocates, signatures
-        members = [numba.types.FunctionType(signatures[name]) for name in holder._fields]  # type: ignore[attr-defined]
-        numba_type = numba.types.BaseTuple.from_types(members, holder)
-        typeof_impl.register(holder)(lambda value, context: numba_type)
+    They are in Numba's notation, such as `"int64(int32[::1])"`.
+    """
+
+    def __init__(self, holder: type, allocates: bool = False, **signatures: str) -> None:
+        self._holder, self._allocates, self._notations = holder, allocates, signatures
+
+    @cached_property
+    def _signatures(self) -> dict[str, Any]:
+        return dict(_compiler().declare_functions(self._holder, self._notations))
 
     def compiled(self, key: str, others: Any = None, /, **functions: Callable[..., Any]) -> Any:
         """Compile the functions, or load them from disk. `key` must change whenever they do.
@@ -114,78 +166,14 @@ class FirstClass:
         for name, function in functions.items():
             # Numba names its files after a function, and two that share one can race.
             function.__qualname__ = f"{name}_{key}"
-            members[name] = _cached(function, _nrt=self._allocates, no_cpython_wrapper=True)
-            if not numba.config.DISABLE_JIT:
-                members[name].compile(self._signatures[name])
-                _remember_address(members[name], self._signatures[name])
+            members[name] = _compiler().first_class(
+                function, announce_steps, self._signatures[name], self._allocates
+            )
         return self._holder(**members)
 
 
-def _remember_address(dispatcher: Any, signature: Any) -> None:
-    """Numba looks a first-class function up twice at each call of a kernel that takes it."""
-    result = dispatcher.get_compile_result(signature)
-    result.library.get_pointer_to_function = cache(result.library.get_pointer_to_function)
-    dispatcher.get_compile_result = lambda _: result
+def _compiler() -> ModuleType:
+    with paused():
+        from arcbias._core import compiler
 
-
-def _cached(function: Callable[..., Any], **options: bool) -> Any:
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(kernel_folder())
-    try:
-        dispatcher = numba.njit(**options)(function)
-        if not numba.config.DISABLE_JIT:
-            dispatcher._cache = _KernelCache(function)
-            dispatcher.compile = partial(_compiled_once, dispatcher.compile, function)
-        return dispatcher
-    finally:
-        numba.config.CACHE_DIR = users_folder
-
-
-def _compiled_once(compile_for: Callable[[Any], Any], function: Any, signature: Any) -> Any:
-    """Of several processes that need a new kernel, one compiles it while the others wait."""
-    mark = kernel_folder() / "compiled" / f"{function.__module__}.{function.__qualname__}"
-    if mark.exists():
-        return compile_for(signature)
-    with global_compiler_lock, ExitStack() as stack:
-        # Where that cannot be arranged, each compiles for itself.
-        with suppress(OSError, ArcbiasError):
-            stack.enter_context(locked(mark.with_name(f"{mark.name}.lock")))
-        compiled = compile_for(signature)
-        with suppress(OSError):
-            mark.touch()
-        return compiled
-
-
-class _KernelCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own fails on a file that was cut short, and goes on failing."""
-        try:
-            return super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """Numba's own also pickles a closure, which gives other bytes in each process."""
-        return signature, self._py_func.__code__.co_code
-
-
-@cache
-def kernel_folder() -> Path:
-    """A folder named after the kernels' sources, since Numba misses an edit to another file.
-
-    Those are all files of a package that uses this module: a kernel may take a constant from any.
-    The CPU is in the name too. Numba writes its index with no lock, so after a race between two
-    kinds of node, one of them could load the other's code for good.
-    """
-    sources = {path: path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))}
-    packages = {path.parent for path, source in sources.items() if b"_core.jit" in source}
-    cpu = cpu_target.target_context.codegen().magic_tuple()
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK} {cpu}".encode())
-    for path, source in sources.items():
-        if path.parent in packages:
-            digest.update(source)
-    home = os.environ.get("NUMBA_CACHE_DIR") or cache_home() / "kernels"
-    mark_used(folder := Path(home) / digest.hexdigest()[:16])
-    return folder
+    return compiler

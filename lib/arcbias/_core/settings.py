@@ -1,5 +1,6 @@
 """Settings that users type, checked so that each mistake gets a plain message."""
 
+import os
 import re
 import tomllib
 import unicodedata
@@ -142,3 +143,10 @@ def _describe(mistake: Mapping[str, Any], numbered: bool) -> str:
     else:
         cause = f"{mistake['msg'].removeprefix('Input ')}, not {mistake['input']!r}"
     return without_secrets(f"{key}: {cause}" if key else cause)
+
+
+def files_named(value: Any) -> list[Path]:
+    """Every file that a job's keys name."""
+    texts = (each for each in values_within(value) if isinstance(each, str))
+    # Path.is_file raises on text that is too long for a file's name.
+    return [Path(each) for each in texts if os.path.isfile(each)]  # noqa: PTH113

@@ -5,6 +5,7 @@ anywhere, and so on, with the files of data that those modules name.
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,8 +27,17 @@ class Sources:
 
     @classmethod
     def on_disk(cls) -> Self:
-        root = Path(__file__).parents[1]
-        files = sorted(file for file in root.rglob("[!.]*") if file.suffix in _SUFFIXES)
+        """Every command pays for this, and pathlib would take three times as long."""
+        root, files = str(Path(__file__).parents[1]), {}
+        for folder, inner, names in os.walk(root):
+            inner[:] = [each for each in inner if each != "__pycache__"]
+            prefix = _PACKAGE + folder.removeprefix(root).replace(os.sep, "/")
+            for name in names:
+                if name.endswith(_SUFFIXES) and not name.startswith("."):
+                    with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                        files[f"{prefix}/{name}"] = file.read()
+        return cls(files)
+
         return cls({file.relative_to(root.parent).as_posix(): file.read_bytes() for file in files})
 
     @cached_property

@@ -14,7 +14,6 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import scan_file
 from arcbias._core.text import DEFAULT_ENCODING, check_encoding
 from arcbias.corpora.joining import with_documents
-from arcbias.engine.corpus_tables import treebanks_table
 from arcbias.engine.given import as_path
 from arcbias.releases.addresses import Download
 from arcbias.releases.store import TreebankSet, open_source
@@ -29,7 +28,7 @@ from arcbias.treebank.checked import (
     with_sound_trees,
 )
 from arcbias.treebank.export import is_export
-from arcbias.treebank.families import lineage_of
+from arcbias.treebank.families import lineage_of, treebanks_table
 from arcbias.treebank.layout import TreebankFiles
 from arcbias.treebank.origins import files_behind
 from arcbias.treebank.pieces import PIECE, whole_sentences
@@ -40,7 +39,6 @@ Tables = Mapping[str, pl.LazyFrame]
 
 _SPELLING = {"comments", "multiword_token"}
 """The columns that an edit of a form outdates."""
-_BYTES_WORTH_WORKERS = 50e6
 
 
 class Trees(ABC):
@@ -199,15 +197,13 @@ def _read_by_workers(
     from arcbias.runtime.clusters.settings import cluster_named
     from arcbias.runtime.runner import Runner
     from arcbias.runtime.tasks import Cache
-    from arcbias.runtime.workers import started
+    from arcbias.runtime.workers import patience_for, started
 
     files = [file for each in found.treebanks for file in each.files]
-    if cluster is None and sum(file.stat().st_size for file in files) < _BYTES_WORTH_WORKERS:
-        workers = workers or 1
     where = cluster_named(None if cluster is None else str(cluster), workers)
     cache = created(cache).absolute()
     unstarted = started(where, [cache], Needs(tuple(files[:1])))
-    with using(cache), Runner(Cache(cache), unstarted) as runner:
+    with using(cache), Runner(Cache(cache), unstarted, patience=patience_for(where)) as runner:
         corpora = read_corpora(found.treebanks, Job.checked(dict(keys)), runner)
     if failed := [each.name for each in corpora if each.failure]:
         raise ArcbiasError(

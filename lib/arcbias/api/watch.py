@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 from filelock import Timeout
 
 from arcbias._core.errors import ArcbiasError, unknown
+from arcbias._core.settings import files_named
 from arcbias._core.storage import file_digest, locked, replacing
 from arcbias.api.runs import PathOrText, Request
 from arcbias.engine.job import Job
-from arcbias.engine.job_files import files_named
 from arcbias.engine.source import treebanks_of
 from arcbias.engine.study import Study
 from arcbias.releases.catalogue import Version, listed_releases, names_release

@@ -67,6 +67,10 @@ class Fitting:
             self._by_rule[id(patterns)] = patterns, self._any(patterns)[self._forest.is_word]
         return self._by_rule[id(patterns)][1]
 
+    def with_key(self, texts: Sequence[str]) -> Flags:
+        """For each word, whether its form is one of these, as the key `word` compares them."""
+        return self._keys[0].where(_is_among([*map(key_of, texts)]))[self._forest.is_word]
+
     def _any(self, patterns: Sequence[Pattern]) -> Flags:
         """For each node. No anchor fits."""
         found = np.zeros(len(self._forest), np.bool_)

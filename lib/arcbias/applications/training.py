@@ -1,30 +1,16 @@
-"""The models of `--train`, which the cache keeps under the treebank's content."""
+"""The models of `--model` and `--train`. A text that has its trees imports no parser."""
 
-import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import polars as pl
+from arcbias._core.errors import ArcbiasError
 
-from arcbias._core.cache.home import cache_home, using
-from arcbias._core.errors import ArcbiasError, counted
-from arcbias._core.text import DEFAULT_ENCODING
-from arcbias.engine.parsing import MODEL
-from arcbias.engine.training import trained
-from arcbias.parsers.algorithm import Algorithm
-from arcbias.pipeline.loading import load
-from arcbias.pipeline.model import Model
-from arcbias.runtime.inputs import SourceFile
-from arcbias.runtime.tasks import Cache, TaskResult
-from arcbias.treebank.layout import training_files
-from arcbias.treebank.parsable import read_fit
-
-Preparation = Callable[[pl.DataFrame, Sequence[str]], pl.DataFrame]
-"""Changes a treebank's words, given its columns of tags, into those that a model is to read."""
-
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from arcbias.applications.cached_models import Preparation
+    from arcbias.pipeline.model import Model
 
 
 @dataclass(frozen=True)
@@ -32,45 +18,32 @@ class Trainer:
     treebank: Path
     skip_broken: bool
 
-    def for_text(self) -> Model:
+    def for_text(self) -> "Model":
         """One that splits, tags and parses plain text."""
         return self.model(Path(__file__).with_name("text.toml"), ["upos"], None)
 
-    def model(self, settings: Path, tags: Sequence[str], prepare: Preparation | None) -> Model:
+    def model(self, settings: Path, tags: Sequence[str], prepare: "Preparation | None") -> "Model":
         """It learns from a treebank that has these columns of `tags`."""
-        with using(cache_home()):
-            task = Cache(cache_home()).done_here(
-                train_for_rules,
-                files=list(map(SourceFile.of, training_files([self.treebank]))),
-                skip_broken=self.skip_broken,
-                algorithm=Algorithm.of(settings),
-                tags=tags,
-                prepare=prepare,
-            )
-            return load(task.file(MODEL))
+        from arcbias.applications.cached_models import model_of
 
-
-def train_for_rules(
-    files: Sequence[SourceFile],
-    skip_broken: bool,
-    algorithm: Algorithm,
-    tags: Sequence[str],
-    prepare: Preparation | None,
-) -> TaskResult:
-    first = files[0].path
-    log.info("Training a parser on %s, which the cache will keep", first)
-    words, broken = read_fit([file.path for file in files], DEFAULT_ENCODING, skip_broken)
-    if len(broken):
-        log.warning("%s: skipped %s", first, counted(len(broken), "broken sentence"))
-    for name in (name for name in tags if (words[name] == "_").all()):
-        raise ArcbiasError(f"{first} has no {name.upper()}, which the input needs")
-    model = trained(algorithm, prepare(words, tags) if prepare else words, None, seed=0)
-    return {MODEL: model.to_bytes()}
+        return model_of(self.treebank, self.skip_broken, settings, tags, prepare)
 
 
 def model_given(
-    model: Model | str | PathLike[str] | None,
+    model: "Model | str | PathLike[str] | None",
     system: Path | None = None,
     parser: Path | None = None,
-) -> Model | None:
-    return load(model, system=system, parser=parser) if isinstance(model, str | PathLike) else model
+) -> "Model | None":
+    if not isinstance(model, str | PathLike):
+        return model
+    from arcbias.pipeline.loading import load
+
+    return load(model, system=system, parser=parser)
+
+
+def simplifiers_model(
+    model: "Model | None", train: Path | None, skip_broken: bool = False
+) -> "Model | None":
+    if model and train:
+        raise ArcbiasError("give a model or a treebank to train one on, and not both")
+    return Trainer(train, skip_broken).for_text() if train else model

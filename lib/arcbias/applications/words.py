@@ -1,14 +1,18 @@
-"""A sentence as linked words, which rules can walk. Only one sentence at a time needs to exist."""
+"""A sentence as linked words, which rules can walk. Only those that a rule may touch are made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, repeat, starmap
 
+import numpy as np
 import polars as pl
 
+from arcbias._core.jit import Flags
 from arcbias.applications.fitting import Fitting, key_of
 from arcbias.applications.patterns import Pattern
 from arcbias.matching.forest import Forest
+from arcbias.treebank.arcs import sentence_offsets
+from arcbias.treebank.columns import coded, coded_rows
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.pieces import whole_sentences
 
@@ -23,22 +27,17 @@ class Word:
     row: int
     """Among the words that `fitting` knows."""
     form: str
+    key: str
+    """The form as rules see it."""
     upos: str
-    xpos: str
     relation: str
+    is_punctuation: bool
+    is_chosen: bool
+    """Whether it is one of those for which its sentence was made."""
     sentence: Sequence["Word"] = field(repr=False)
     fitting: Fitting = field(repr=False)
-    key: str = field(init=False)
-    """The form as rules see it."""
     head: "Word | None" = field(default=None, repr=False)
     dependents: list["Word"] = field(default_factory=list, repr=False)
-
-    def __post_init__(self) -> None:
-        self.key = key_of(self.form)
-
-    @property
-    def is_punctuation(self) -> bool:
-        return is_punctuation(self.upos, self.xpos)
 
     def neighbour(self, offset: int) -> "Word | None":
         index = self.index + offset
@@ -68,21 +67,48 @@ def is_punctuation(upos: str, xpos: str) -> bool:
     return xpos in _BRACKET_TAGS or not any(map(str.isalnum, xpos))
 
 
-def sentences_of(words: pl.DataFrame) -> Iterator[list[Word]]:
-    """`words` has the columns of CoNLL-U, and sound trees."""
+def sentences_with(
+    words: pl.DataFrame, choose: Callable[[Fitting], Flags]
+) -> Iterator[tuple[int, list[Word]]]:
+    """The sentences that have a chosen word, each with its place among all.
+
+    `words` has the columns of CoNLL-U, and sound trees.
+    """
     check_lengths(words)
+    before = 0
     for piece in whole_sentences([words]):
         forest = Forest(piece)
-        fitting = Fitting(forest)
-        table = piece.select(pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))
-        for start, end in pairwise(forest.offsets.tolist()):
-            sentence: list[Word] = []
-            rows = table[start:end].rows()
-            for index, (form, upos, xpos, relation, _) in enumerate(rows):
-                word = Word(index, start + index, form, upos, xpos, relation, sentence, fitting)
-                sentence.append(word)
-            for word, (*_, head) in zip(sentence, rows, strict=True):
-                if head:
-                    word.head = sentence[head - 1]
-                    word.head.dependents.append(word)
-            yield sentence
+        is_chosen = choose(fitting := Fitting(forest))
+        has_one = np.logical_or.reduceat(is_chosen, forest.offsets[:-1])
+        if len(rows := np.flatnonzero(np.repeat(has_one, np.diff(forest.offsets)))):
+            places = (before + np.flatnonzero(has_one)).tolist()
+            yield from zip(places, _linked(piece, rows, is_chosen, fitting), strict=True)
+        before += len(has_one)
+
+
+def _linked(
+    piece: pl.DataFrame, rows: np.ndarray, is_chosen: Flags, fitting: Fitting
+) -> Iterator[list[Word]]:
+    table = piece.select("id", pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))[rows]
+    forms, relations = coded(table["form"]), coded(table["deprel"])
+    tags, tag_of = coded_rows(table, "upos", "xpos")
+    cells = (
+        (table["id"] - 1).to_numpy(),
+        rows,
+        forms.spread(forms.values, object),
+        forms.spread([*map(key_of, forms.values)], object),
+        np.array([upos for upos, _ in tags], object)[tag_of],
+        relations.spread(relations.values, object),
+        np.array([*starmap(is_punctuation, tags)])[tag_of],
+        is_chosen[rows],
+    )
+    columns, heads = [each.tolist() for each in cells], table["head"].to_list()
+    for start, end in pairwise(sentence_offsets(table).tolist()):
+        sentence: list[Word] = []
+        own = (each[start:end] for each in columns)
+        sentence += map(Word, *own, repeat(sentence), repeat(fitting))
+        for word, head in zip(sentence, heads[start:end], strict=True):
+            if head:
+                word.head = sentence[head - 1]
+                word.head.dependents.append(word)
+        yield sentence

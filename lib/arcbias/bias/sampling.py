@@ -7,7 +7,6 @@ over sentences are compiled once.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
@@ -42,9 +41,8 @@ class CreditingWalk(NamedTuple):
     credit: Callable[[Configuration, Generator, Counts], None]
 
 
-_GENERATOR = numba.typeof(np.random.default_rng(0))
-_WALK = FirstClass(Walk, walk=numba.void(ROW, _GENERATOR))
-_CREDIT = FirstClass(CreditingWalk, credit=numba.void(ROW, _GENERATOR, numba.float64[:, :, ::1]))
+_WALK = FirstClass(Walk, walk=f"void({ROW}, npy_rng)")
+_CREDIT = FirstClass(CreditingWalk, credit=f"void({ROW}, npy_rng, float64[:, :, ::1])")
 _COMPILED: dict[tuple[str, bool], Any] = {}
 
 

@@ -1,10 +1,13 @@
 """The command line: argument handling only. Each command imports what it needs when it runs."""
 
+import atexit
 import gc
 import io
 import logging
 import os
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -12,61 +15,60 @@ import typer
 from arcbias._core.errors import ArcbiasError, cause_of
 from arcbias._core.printable import printable
 from arcbias._core.user_code import blamed
-from arcbias.cli import (
-    annotate,
-    applications,
-    cache,
-    optimize,
-    parsers,
-    query,
-    run,
-    search,
-    studies,
-    treebanks,
-    trees,
-    vote,
-)
 from arcbias.version import __version__
 
-app = typer.Typer(
-    help="Study the displacement bias of transition-based dependency parsers.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    run.run,
-    run.watch,
-    run.compare,
-    query.report,
-    query.export,
-    treebanks.arcs,
-    treebanks.check,
-    treebanks.heads,
-    search.search,
-    studies.diff,
-    studies.audit,
-    parsers.train,
-    parsers.describe,
-    parsers.parse,
-    annotate.annotate,
-    annotate.conllu,
-    vote.vote,
-    parsers.score,
-    studies.evaluate,
-    trees.show,
-    trees.derive,
-    optimize.optimize,
-    applications.negation,
-    applications.simplify,
-    applications.rules,
-):
-    app.command()(command)
-# A query that starts with a comment looks like an option.
-app.command(context_settings={"ignore_unknown_options": True})(query.sql)
-app.add_typer(cache.app, name="cache")
+_MODULES = {
+    "run": "run",
+    "watch": "run",
+    "compare": "run",
+    "report": "query",
+    "export": "query",
+    "arcs": "treebanks",
+    "check": "treebanks",
+    "heads": "treebanks",
+    "search": "search",
+    "diff": "studies",
+    "audit": "studies",
+    "train": "parsers",
+    "describe": "parsers",
+    "parse": "parsers",
+    "annotate": "annotate",
+    "conllu": "annotate",
+    "vote": "vote",
+    "score": "parsers",
+    "evaluate": "studies",
+    "show": "trees",
+    "derive": "trees",
+    "optimize": "optimize",
+    "negation": "applications",
+    "simplify": "applications",
+    "rules": "applications",
+    "sql": "query",
+    "cache": "cache",
+}
+"""The module of each command, in the order of the help."""
+
+
+def app_for(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With just the command that the arguments start with, or else with all."""
+    app = typer.Typer(
+        help="Study the displacement bias of transition-based dependency parsers.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name in _MODULES.keys() & arguments[:1] or _MODULES:
+        module = import_module(f"arcbias.cli.{_MODULES[name]}")
+        if name == "cache":
+            app.add_typer(module.app, name=name)
+        else:
+            # A query that starts with a comment looks like an option.
+            settings = {"ignore_unknown_options": name == "sql"}
+            app.command(context_settings=settings)(getattr(module, name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -75,7 +77,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -113,7 +114,8 @@ def _flush() -> None:
 def main() -> None:
     """Exit 0: done. 1: bad input, or a task failed. 2: wrong usage."""
     # Importing and compiling make millions of objects that stay, and each collection visits them.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         if isinstance(sys.stdout.buffer, io.RawIOBase):
             # With PYTHONUNBUFFERED, Python passes over a write that a full disk cuts short.
@@ -128,7 +130,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         try:
-            app(prog_name="arcbias")
+            app_for(sys.argv[1:])(prog_name="arcbias")
         finally:
             _flush()
     except (ArcbiasError, MemoryError) as error:

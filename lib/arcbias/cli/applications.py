@@ -27,6 +27,8 @@ from arcbias.cli.options import (
 )
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from arcbias._core.outputs import Destination
     from arcbias.applications.negation.annotation import Found, Text
 
@@ -181,9 +183,10 @@ def simplify(
     from arcbias._core.outputs import CONLL, TEXT, Destination
     from arcbias.applications.rule_files import load_rules
     from arcbias.applications.simplification import document
-    from arcbias.applications.simplification.api import simplifiers_model
     from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-    from arcbias.applications.training import model_given
+    from arcbias.applications.training import model_given, simplifiers_model
+    from arcbias.treebank.arcs import NO_GRAPHS
+    from arcbias.treebank.writer import as_text
 
     is_conllu = form == "conllu" or (not form and out and ".conll" in out.name.lower())
     target = Destination(
@@ -192,15 +195,19 @@ def simplify(
     target.holding(CONLL if is_conllu else TEXT)
     own = simplifiers_model(model_given(model, system, parser), train, skip_broken)
     tally = document.Tally()
+    pieces: Iterator[pl.DataFrame]
     pieces = map(tally.note, document.read_parsed(path, encoding, skip_broken, own, by_line))
     start = list(islice(pieces, 2))
     name = rules or language_of(start[0])
     chosen = load_rules(SimplificationRules, name, SHIPPED, keys_and_values(changes))
-    results = (map(tally.count, document.simplified(each, chosen)) for each in chain(start, pieces))
+    pieces, how = chain(start, pieces), (chosen, tally, show_removed)
     if is_conllu:
-        target.write_text(document.as_conllu(results, show_removed, is_long=len(start) > 1))
+        # A long text is written before it is known to change, and so keeps no graphs.
+        graphs = NO_GRAPHS if len(start) > 1 else {}
+        tables = (document.as_table(each, *how).with_columns(**graphs) for each in pieces)
+        target.write_text(as_text(tables))
     else:
-        target.write_text(document.as_lines(chain.from_iterable(results), show_removed))
+        target.write_text(document.as_lines(each, *how) for each in pieces)
     target.report(f"{name}: {tally}{skipped_note(tally.skipped)}")
 
 

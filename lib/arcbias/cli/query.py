@@ -55,9 +55,9 @@ def sql(
         raise BadParameter("Parquet needs --out FILE", param_hint="--format")
 
     from arcbias._core.outputs import CSV, PARQUET, TEXT, Destination
+    from arcbias._core.settings import files_named
     from arcbias._core.terminal import paragraph
     from arcbias.api.results import tables_in
-    from arcbias.engine.job_files import files_named
     from arcbias.runtime.query import answer, describe, query_text, recipes
 
     keys = {"only": treebank_names(only), "encoding": encoding, "skip_broken": skip_broken}

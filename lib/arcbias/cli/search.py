@@ -71,9 +71,9 @@ def search(
         raise BadParameter("CoNLL-U holds sentences, and no counts or keys", param_hint="--format")
 
     from arcbias._core import outputs
+    from arcbias._core.settings import files_named
     from arcbias.api.searching import counts_in, hits_in
     from arcbias.api.sources import opened
-    from arcbias.engine.job_files import files_named
     from arcbias.matching.given import request_of
     from arcbias.matching.search import Search
     from arcbias.treebank.arcs import ARC_SCHEMA

@@ -9,7 +9,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import FirstClass, Flags, Integers, Numbers, Offsets, guarded, kernel, step
@@ -29,14 +28,14 @@ class Coder(NamedTuple):
     permits: Callable[[Numbers, int, int], bool]
 
 
-_ROW, _ROWS, _NUMBER = types.int64[::1], types.int64[:, ::1], types.int64
+_ROW, _ROWS = "int64[::1]", "int64[:, ::1]"
 _CODER = FirstClass(
     Coder,
     allocates=True,
-    encode=types.void(_ROW, _ROW, _ROWS),
-    decode=types.void(_ROWS, _ROW, _ROW),
-    bound=types.void(_NUMBER, _NUMBER, _ROWS),
-    permits=types.boolean(_ROW, _NUMBER, _NUMBER),
+    encode=f"void({_ROW}, {_ROW}, {_ROWS})",
+    decode=f"void({_ROWS}, {_ROW}, {_ROW})",
+    bound=f"void(int64, int64, {_ROWS})",
+    permits=f"boolean({_ROW}, int64, int64)",
 )
 
 

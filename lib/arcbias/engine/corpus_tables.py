@@ -1,6 +1,6 @@
 """What every run stores of its treebanks, whatever the study."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,7 @@ from arcbias.engine.job import Job
 from arcbias.releases.store import TreebankSet
 from arcbias.runtime.inputs import without_paths
 from arcbias.runtime.manifest import table_file
-from arcbias.treebank.families import Lineage
+from arcbias.treebank.families import treebanks_table
 from arcbias.treebank.licences import licence_in
 
 SHARED_TABLES = ("arcs", "treebanks", "splits", "broken", "skipped")
@@ -60,13 +60,6 @@ def corpus_tables(corpora: Sequence[Corpus]) -> dict[str, pl.DataFrame]:
         "splits": _splits_table(corpora),
         "broken": _broken_table(corpora),
     }
-
-
-def treebanks_table(rows: Iterable[tuple[str | None, str, Lineage, str | None]]) -> pl.DataFrame:
-    """From each treebank's release, name, lineage and licence."""
-    columns = dict.fromkeys(("release", "treebank", *Lineage._fields, "licence"), pl.String)
-    flat = [(release, name, *lineage, licence) for release, name, lineage, licence in rows]
-    return pl.DataFrame(flat, columns, orient="row")
 
 
 def skipped_table(rows: Sequence[tuple[str, str, str, str]]) -> pl.DataFrame:

@@ -25,7 +25,7 @@ from arcbias.runtime.manifest import PAGE, place_digest, table_file, table_metad
 from arcbias.runtime.runner import Runner
 from arcbias.runtime.tasks import Cache, with_needs
 from arcbias.runtime.versions import refuse_edited_code, versions
-from arcbias.runtime.workers import started
+from arcbias.runtime.workers import patience_for, started
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +37,12 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
     created(cache)
     began = now()
     workers = started(_without_idle_cards(cluster, driver), [cache, folder.staging], driver.needs)
+    # The tasks of a user's study may be far longer than their estimates.
+    patience = patience_for(cluster) if driver.study.is_shipped else 0
     with (
         explaining_full_disk(cache, out),
         folder.writing(),
-        Runner(Cache(cache), workers, raises) as runner,
+        Runner(Cache(cache), workers, raises, patience) as runner,
     ):
         driver.plan(runner)
         # A user's study can read anything as it goes, so its plan does not settle its tables.

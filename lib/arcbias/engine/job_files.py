@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.settings import TypedFloat, read_toml, values_within
+from arcbias._core.settings import TypedFloat, read_toml
 from arcbias._core.source import jobs_folder
 from arcbias._core.user_code import SUFFIX, names_python_file
 from arcbias.parsers.choices import SETTINGS_SUFFIX, is_untrained, names_model_file, without
@@ -71,13 +71,6 @@ def _merged(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any
             value = _merged(values[key], value)
         values[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     return values
-
-
-def files_named(value: Any) -> list[Path]:
-    """Every file that a job's keys name."""
-    texts = (each for each in values_within(value) if isinstance(each, str))
-    # Path.is_file raises on text that is too long for a file's name.
-    return [Path(each) for each in texts if os.path.isfile(each)]  # noqa: PTH113
 
 
 def _with_paths(file: Path, key: str, value: Any) -> Any:

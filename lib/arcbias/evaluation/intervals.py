@@ -13,8 +13,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 Numbers = NDArray[np.float64]
 
@@ -55,7 +55,7 @@ class Estimate(NamedTuple):
         with np.errstate(all="ignore"):
             effective = share * (1 - share) / self._variance
             size = np.where(self._variance > _NO_VARIANCE, effective, self.items)
-            pull = special.stdtrit(sentences - 1, 0.975) ** 2 / np.minimum(size, self.items)
+            pull = scipy.special.stdtrit(sentences - 1, 0.975) ** 2 / np.minimum(size, self.items)
             middle = (share + pull / 2) / (1 + pull)
             margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return np.minimum(middle - margin, self.value).clip(0), np.maximum(
@@ -80,7 +80,7 @@ class Estimate(NamedTuple):
             "difference": difference,
             "low": difference - margin(below[:, first], above[:, second]),
             "high": difference + margin(above[:, first], below[:, second]),
-            "p": np.maximum(2 * special.stdtr(sentences - 1, -t), least_p(sentences)),
+            "p": np.maximum(2 * scipy.special.stdtr(sentences - 1, -t), least_p(sentences)),
         }
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Offsets, kernel, step
+from arcbias._core.jit import Flags, Offsets, simple_kernel, step
 from arcbias.treebank.surface import FORM, IS_MULTIWORD, STARTS_TOKEN
 
 LONGEST_MULTIWORD_SPAN = 1000
@@ -66,7 +66,7 @@ def _spans(words: pl.DataFrame, needs_spelling: bool) -> Spans:
     return Spans(*(column.to_numpy(writable=True) for column in columns))
 
 
-@kernel
+@simple_kernel(microseconds=3)
 def _pair(gold: Spans, parse: Spans) -> Pairing:
     gold_size, parse_size = len(gold.start), len(parse.start)
     partner = np.full(gold_size, NOBODY)
@@ -125,7 +125,7 @@ def _is_within(words: Spans, row: int, end: int) -> bool:
     return words.end[row] <= end  # type: ignore[no-any-return]
 
 
-@kernel
+@simple_kernel(microseconds=100)
 def _common_words(gold: NDArray[np.uint64], parse: NDArray[np.uint64]) -> Offsets:
     """Each gold word's partner in a longest common subsequence. On a tie, the gold word goes."""
     longest = np.zeros((len(gold) + 1, len(parse) + 1), np.int32)
@@ -146,7 +146,7 @@ def _common_words(gold: NDArray[np.uint64], parse: NDArray[np.uint64]) -> Offset
     return partner
 
 
-@kernel
+@simple_kernel(microseconds=2)
 def _merged(partner: Offsets, gold: Spans, parse: Spans) -> Pairing:
     """Put the parse's words that have no partner among the gold words, by where they start."""
     is_taken = np.zeros(len(parse.start), np.bool_)

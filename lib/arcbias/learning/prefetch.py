@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
+
+from arcbias._core.jit import before_compiling
 
 _READ, _KEEP_IN_EVERY_CACHE, _DATA = 0, 3, 1
 
@@ -15,16 +13,26 @@ def prefetch(table: NDArray[Any], row: int, column: int) -> None:
     """Start to load `table[row, column]`. It is a hint, which changes no result."""
 
 
-@overload(prefetch, jit_options={"_nrt": False, "forceinline": True})  # type: ignore[untyped-decorator]
-def _compiled_prefetch(table: Any, row: Any, column: Any) -> Any:
-    def compiled(table: Any, row: Any, column: Any) -> None:
-        _instruction(table, row, column)
+@before_compiling
+def _announce() -> None:
+    from numba.extending import intrinsic, overload
 
-    return compiled
+    instruction = intrinsic(_instruction)
+
+    def compiled_for(table: Any, row: Any, column: Any) -> Any:
+        def compiled(table: Any, row: Any, column: Any) -> None:
+            instruction(table, row, column)
+
+        return compiled
+
+    overload(prefetch, jit_options={"_nrt": False, "forceinline": True})(compiled_for)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
 def _instruction(typing_context: Any, table: Any, row: Any, column: Any) -> Any:
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(table)(context, builder, arguments[0])
         cell = cgutils.get_item_pointer(context, builder, table, array, list(arguments[1:]))

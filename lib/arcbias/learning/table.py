@@ -102,7 +102,11 @@ def averaged(table: Table, moments: int, least: float) -> SparseWeights:
     all that it has learnt. The classes of the result count from 0.
     """
     least = least if table.used[0] > _FEATURES_OF_A_SMALL_MODEL else 0.0
-    return SparseWeights(*_averaged(table, np.float32(1 / moments), least))
+    features, room = table.used[0], _INLINE * table.used[0] + table.dense.shape[1] * table.used[1]
+    keys, sizes = np.empty(features, np.uint64), np.empty(features, np.uint16)
+    classes, weights = np.empty(room, np.uint16), np.empty(room, np.float32)
+    kept, end = _average(table, np.float32(1 / moments), least, keys, sizes, classes, weights)
+    return SparseWeights(keys[:kept], sizes[:kept], classes[:end], weights[:end])
 
 
 def table_of(weights: SparseWeights, classes: int) -> Table:
@@ -208,13 +212,17 @@ def _move_slots(table: Table, larger: Table) -> None:
 
 
 @kernel
-def _averaged(
-    table: Table, share: np.float32, least: float
-) -> tuple[FeatureKeys, NDArray[np.uint16], NDArray[np.uint16], Floats]:
+def _average(
+    table: Table,
+    share: np.float32,
+    least: float,
+    keys: FeatureKeys,
+    sizes: NDArray[np.uint16],
+    classes: NDArray[np.uint16],
+    weights: Floats,
+) -> tuple[int, int]:
+    """Gives the numbers of features and of weights that it has filled in."""
     width = table.dense.shape[1]
-    room = _INLINE * table.used[0] + width * table.used[1]
-    keys, sizes = np.empty(table.used[0], np.uint64), np.empty(table.used[0], np.uint16)
-    classes, weights = np.empty(room, np.uint16), np.empty(room, np.float32)
     kept = start = 0
     for slot in range(len(table.keys)):
         if table.keys[slot, 0] == _EMPTY:
@@ -232,7 +240,7 @@ def _averaged(
         if end > start:
             keys[kept], sizes[kept] = table.keys[slot, 0] - _ONE, end - start
             kept, start = kept + 1, end
-    return keys[:kept], sizes[:kept], classes[:start], weights[:start]
+    return kept, start
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Integers, kernel, routine
+from arcbias._core.jit import Flags, Integers, routine, simple_kernel
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.trees import Shape, measure_shape, preorder_ranks
 
@@ -152,7 +152,7 @@ class Forest:
         return self.coded(texts).mapped(filled.alias("value"))
 
 
-@kernel
+@simple_kernel(microseconds=2)
 def _numbered(hashes: Hashes, has_one: Flags) -> tuple[Integers, Integers]:
     """Each node's number for its hash, from 1, and the first place of each hash.
 

@@ -11,7 +11,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding
 import polars as pl
 
 from arcbias._core.cache.home import cache_home
@@ -125,7 +124,9 @@ def require(*modules: str) -> None:
 @cache
 def _cpu_has_bfloat16() -> bool:
     """Without the instructions for it, bfloat16 is slower than float32."""
-    features = llvmlite.binding.get_host_cpu_features()
+    from llvmlite.binding import get_host_cpu_features
+
+    features = get_host_cpu_features()
     return any(features.get(name) for name in ("avx512bf16", "amx-bf16"))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
 from arcbias.systems.configuration import NONE, ROOT
-from arcbias.treebank.trees import measure_shape
+from arcbias.treebank.trees import Shape, longest_sentence, measure_sentence, room_for_shapes
 
 Scheme = Literal["none", "baseline", "head", "path", "head+path"]
 CoveredRoots = Literal["none", "left", "right", "head"]
@@ -42,7 +42,8 @@ class Lifting(NamedTuple):
         """Change heads, and mark labels, in place."""
         end, lifts = _ENDS.get(self.covered_roots, NONE), self.scheme != "none"
         if lifts or end != NONE:
-            _lift(heads, labels, offsets, end, lifts)
+            room = room_for_shapes(len(heads), longest_sentence(offsets))
+            _lift(heads, labels, offsets, end, lifts, heads.copy(), *room)
             kept = np.where(labels & COVERED, LABEL | COVERED, LABEL | _MARKS[self.scheme])
             labels &= kept.astype(np.int32)
 
@@ -55,7 +56,8 @@ class Lifting(NamedTuple):
         if marks := _MARKS[self.scheme]:
             # The label that no word has stands in for NONE.
             marked = np.where(labelled, labels, LABEL).astype(np.int32)
-            _lower(heads, marked, offsets, bool(marks & _TRUE_HEAD), bool(marks & ON_PATH))
+            room = np.empty((2, longest_sentence(offsets) + 1), np.int32)
+            _lower(heads, marked, offsets, bool(marks & _TRUE_HEAD), bool(marks & ON_PATH), *room)
         labels[labelled] &= LABEL
 
 
@@ -79,19 +81,31 @@ def without_rare_marks(labels: Integers) -> Integers:
 
 
 @kernel
-def _lift(heads: Integers, labels: Integers, offsets: Offsets, end: int, lifts: bool) -> None:
+def _lift(
+    heads: Integers,
+    labels: Integers,
+    offsets: Offsets,
+    end: int,
+    lifts: bool,
+    given: Integers,
+    shape: Shape,
+    scratch: Integers,
+) -> None:
+    """Of the arcs that cross, the one goes first that was the shortest among the `given` heads."""
     for sentence in range(len(offsets) - 1):
-        head = heads[offsets[sentence] : offsets[sentence + 1]]
-        label = labels[offsets[sentence] : offsets[sentence + 1]]
-        alone = np.array([0, len(head)])
-        distance = np.abs(head - np.arange(1, len(head) + 1))
+        first, last = offsets[sentence], offsets[sentence + 1]
+        head, label = heads[first:last], labels[first:last]
         if end != NONE:
             _attach_covered_roots(head, label, end)
         while lifts:
-            crossing = np.flatnonzero(measure_shape(head, alone).is_nonprojective)
-            if not len(crossing):
+            measure_sentence(heads, first, last, shape, scratch)
+            row, least = NONE, len(head) + 1
+            for other in range(len(head)):
+                distance = abs(given[first + other] - other - 1)
+                if shape.is_nonprojective[first + other] and distance < least:
+                    row, least = other, distance
+            if row == NONE:
                 break
-            row = crossing[distance[crossing].argmin()]
             above = head[row] - 1
             if not label[row] & LIFTED:
                 label[row] |= LIFTED | (label[above] & LABEL) << _BITS
@@ -127,27 +141,41 @@ def _lies_between(head: Integers, root: int, left: int, right: int) -> bool:
 
 @kernel
 def _lower(
-    heads: Integers, labels: Integers, offsets: Offsets, by_head: bool, by_path: bool
+    heads: Integers,
+    labels: Integers,
+    offsets: Offsets,
+    by_head: bool,
+    by_path: bool,
+    queue: Integers,
+    waiting: Integers,
 ) -> None:
     """Go through each tree from the top, and again for as long as that finds a word its head."""
     for sentence in range(len(offsets) - 1):
         head = heads[offsets[sentence] : offsets[sentence + 1]]
         label = labels[offsets[sentence] : offsets[sentence + 1]]
-        queue = np.empty(len(head) + 1, np.int32)
         moved = True
-        while moved and (label & LIFTED).any():
-            moved, waiting = False, [ROOT]
-            while waiting:
-                word = waiting.pop()
+        while moved and _has_lifted(label):
+            moved, top, waiting[0] = False, 1, ROOT
+            while top:
+                top, word = top - 1, int(waiting[top - 1])
                 if word != ROOT and label[word - 1] & LIFTED:
                     found = _true_head(head, label, word, by_head, by_path, queue)
                     if found != NONE:
                         head[word - 1], moved = found, True
                         label[word - 1] &= ~LIFTED
                 # Dependents get their turn from the outside in, those on the left first.
-                below = np.flatnonzero(head == word) + 1
-                waiting.extend(list(below[below > word]))
-                waiting.extend(list(below[below < word][::-1]))
+                for place in range(word + 1, len(head) + max(word, 1)):
+                    below = place if place <= len(head) else len(head) + word - place
+                    if head[below - 1] == word:
+                        waiting[top], top = below, top + 1
+
+
+@step
+def _has_lifted(label: Integers) -> bool:
+    marks = 0
+    for each in label:
+        marks |= each
+    return bool(marks & LIFTED)
 
 
 @step

@@ -16,7 +16,6 @@ from typing import NamedTuple
 from arcbias._core.cache.entries import is_whole, publishing
 from arcbias._core.cache.home import cache_home, created, mark_used
 from arcbias._core.errors import ArcbiasError, public_address
-from arcbias._core.progress import show_progress
 from arcbias._core.storage import file_digest, locked, replacing, restrict
 from arcbias.releases.addresses import Download, filled
 from arcbias.releases.archives import archive_stem, is_archive, refuse_web_page, unpack
@@ -183,6 +182,8 @@ class _Store:
     def _downloaded(
         self, archive: Path, address: str, expected: str | None, remedy: str
     ) -> TreebankSet:
+        from arcbias._core.progress import show_progress
+
         # This process holds the lock, so whatever is here was left by one that was killed.
         scratch = archive.with_name(f".{archive.name}.part")
         scratch.mkdir(exist_ok=True)

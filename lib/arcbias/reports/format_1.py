@@ -13,7 +13,6 @@ from typing import Any
 import polars as pl
 
 from arcbias.bias.reading import Reading
-from arcbias.engine.corpus_tables import treebanks_table
 from arcbias.engine.score_labels import SCORE_TABLES, with_learners
 from arcbias.evaluation.scores import FULL_LABELS, attachment_scores
 from arcbias.parsers.parser import BUILTIN
@@ -23,7 +22,7 @@ from arcbias.statistics.intervals import within_range
 from arcbias.treebank.arcs import is_delexicalised
 from arcbias.treebank.bins import binned
 from arcbias.treebank.extras import EXTRAS
-from arcbias.treebank.families import lineage_of
+from arcbias.treebank.families import lineage_of, treebanks_table
 from arcbias.treebank.measures import SENTENCE_SCHEMA, measured
 
 Stored = Callable[[str], pl.LazyFrame]

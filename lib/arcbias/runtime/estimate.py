@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arcbias.runtime.clusters import running
-from arcbias.runtime.clusters.budget import IDLE_WORKER, left_for_tasks
-from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
+from arcbias.runtime.clusters.settings import IDLE_WORKER, Cluster, Local, Slurm
 from arcbias.runtime.tasks import Task, chain_seconds
 
 
@@ -33,8 +32,8 @@ def estimate(tasks: Sequence[Task], cluster: Cluster) -> Estimate:
 def _capacity(cluster: Cluster) -> tuple[int, float]:
     """Its cores, and the memory that it has for tasks."""
     if isinstance(cluster, Local):
-        return cluster.slots, left_for_tasks(cluster.memory, cluster.slots)
+        return cluster.slots, cluster.memory_for_tasks
     if isinstance(cluster, Slurm):
-        return cluster.slots, cluster.workers * left_for_tasks(cluster.memory, 1)
+        return cluster.slots, cluster.workers * cluster.memory_for_tasks
     with running.connect(cluster) as connection:
         return sum(connection.client.nthreads().values()) or 1, float("inf")

@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property, partial
-from typing import Literal, TypeVar, cast
-
-from distributed import KilledWorker
+from typing import Literal, TypeVar
 
 from arcbias._core.costs import GIB
 from arcbias._core.errors import ArcbiasError, cause_of, counted
 from arcbias._core.progress import show_progress
 from arcbias._core.storage import is_disk_full
 from arcbias._core.user_code import blamed
+from arcbias.runtime.calls import Call, Death, ThisThread, Workers
 from arcbias.runtime.tasks import Cache, Task, chain_seconds, with_needs
-from arcbias.runtime.workers import Call, Workers
 
 Ending = Literal["computed", "cached", "failed"]
 Result = TypeVar("Result")
+
+_SECONDS_OF_A_CALL = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +27,19 @@ class Runner(ExitStack):
     """Runs the tasks of one run, and remembers how each ended. The cluster starts when needed."""
 
     def __init__(
-        self, cache: Cache, workers: AbstractContextManager[Workers], raises: bool = False
+        self,
+        cache: Cache,
+        workers: AbstractContextManager[Workers],
+        raises: bool = False,
+        patience: float = 0,
     ) -> None:
-        """With `raises`, a fault in a task's code is raised as it is, and not recorded."""
+        """With `raises`, a fault in a task's code is raised as it is, and not recorded.
+
+        It does the tasks itself until their estimates add up to `patience`, in seconds.
+        """
         super().__init__()
         self.cache = cache
-        self._unstarted, self._raises = workers, raises
+        self._unstarted, self._raises, self._patience = workers, raises, patience
         self._endings: dict[str, Ending] = {}
         self._failures: dict[str, str] = {}
 
@@ -51,19 +58,20 @@ class Runner(ExitStack):
                 pending[task.fingerprint] = task
         if not pending:
             return
-        self._warn_if_too_large(list(pending.values()))
         total, left = sum(task.cost.seconds for task in pending.values()), dict(pending)
+        workers = self._workers_for(total)
+        _warn_if_too_large(list(pending.values()), workers.memory)
         with show_progress(title) if title else nullcontext(lambda *state: None) as show:
             seconds = 0.0
 
-            def report(name: str, failure: str | KilledWorker | None) -> None:
+            def report(name: str, failure: str | Death | None) -> None:
                 nonlocal seconds
                 self._record(task := left.pop(name), failure, pending)
                 seconds += task.cost.seconds
                 count = f"{len(pending) - len(left)}/{len(pending)}"
                 show(seconds / total if left and total else 1, f"{count} {task.label}")
 
-            self._workers.run(_calls(pending, self._raises), report)
+            workers.run(_calls(pending, self._raises), report)
 
     def failure(self, tasks: Iterable[Task]) -> str | None:
         """Why the first of these tasks to have failed did so, or None if none has."""
@@ -82,34 +90,24 @@ class Runner(ExitStack):
         """Make named calls on the workers, with no cache."""
         results: dict[str, Result] = {}
         if calls:
-            self._workers.run({name: Call(calls[name]) for name in calls}, results.__setitem__)
+            workers = self._workers_for(_SECONDS_OF_A_CALL * len(calls))
+            workers.run({name: Call(calls[name]) for name in calls}, results.__setitem__)
         for name, result in results.items():
-            if isinstance(result, KilledWorker):
-                raise ArcbiasError(f"{name}: {cause_of_death(result)}")
+            if isinstance(result, Death):
+                raise ArcbiasError(f"{name}: {result.cause}")
         return {name: results[name] for name in calls}
 
     @cached_property
     def _workers(self) -> Workers:
         return self.enter_context(self._unstarted)
 
-    def _warn_if_too_large(self, tasks: Sequence[Task]) -> None:
-        budget = self._workers.memory
-        if large := [task for task in tasks if budget and task.cost.memory > budget]:
-            largest = max(large, key=lambda task: task.cost.memory)
-            log.warning(
-                "%s may need more memory than the cluster's settings give, and will run alone."
-                " The largest, %s, is estimated at %.1f GiB",
-                counted(len(large), "task"),
-                largest.label,
-                largest.cost.memory / GIB,
-            )
+    def _workers_for(self, seconds: float) -> Workers:
+        self._patience -= seconds
+        return ThisThread() if self._patience > 0 else self._workers
 
-    def _record(
-        self, task: Task, failure: str | KilledWorker | None, round_: Mapping[str, Task]
-    ) -> None:
-        if isinstance(failure, KilledWorker):
-            _, culprit = cast(tuple[str, str], failure.task)
-            failure = f"{round_[culprit].label}: {cause_of_death(failure)}"
+    def _record(self, task: Task, failure: str | Death | None, round_: Mapping[str, Task]) -> None:
+        if isinstance(failure, Death):
+            failure = f"{round_[failure.call].label}: {failure.cause}"
         self._endings[task.fingerprint] = "failed" if failure else "computed"
         if failure:
             if failure not in self._failures.values():
@@ -117,6 +115,18 @@ class Runner(ExitStack):
             self._failures[task.fingerprint] = failure
         else:
             task.refresh()
+
+
+def _warn_if_too_large(tasks: Sequence[Task], budget: int | None) -> None:
+    if large := [task for task in tasks if budget and task.cost.memory > budget]:
+        largest = max(large, key=lambda task: task.cost.memory)
+        log.warning(
+            "%s may need more memory than the cluster's settings give, and will run alone."
+            " The largest, %s, is estimated at %.1f GiB",
+            counted(len(large), "task"),
+            largest.label,
+            largest.cost.memory / GIB,
+        )
 
 
 def _calls(tasks: Mapping[str, Task], raises: bool) -> dict[str, Call]:
@@ -149,10 +159,3 @@ def _attempt(task: Task, raises: bool, *earlier_failures: str | None) -> str | N
             raise
         return f"{task.label}: {blamed(error) or cause_of(error)}"
     return None
-
-
-def cause_of_death(death: KilledWorker) -> str:
-    return (
-        f"its worker died {death.allowed_failures + 1} times; it may need more memory, or a longer"
-        " wall time"
-    )

@@ -1,152 +1,28 @@
-"""Get calls made: by a cluster's workers or, with just one worker, in this thread."""
+"""Start what makes a run's calls. Dask's distributed part is imported only if it is used."""
 
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
-from uuid import uuid4
 
-from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
-from dask.local import get_sync
-from dask.task_spec import Task as Node
-from dask.task_spec import TaskRef
-from distributed import KilledWorker, as_completed
+from arcbias.runtime.calls import ThisThread, Workers
+from arcbias.runtime.clusters.checks import Needs
+from arcbias.runtime.clusters.settings import Cluster, Local, is_this_thread
 
-from arcbias._core.errors import ArcbiasError
-from arcbias._core.user_code import packed, unpacked
-from arcbias.runtime.clusters import local, running
-from arcbias.runtime.clusters.budget import Budget, left_for_tasks
-from arcbias.runtime.clusters.checks import Needs, check_workers, expectations, verify_once
-from arcbias.runtime.clusters.connection import Connection
-from arcbias.runtime.clusters.settings import Cluster, Local, Running, is_this_thread
-
-_SECONDS_BETWEEN_LOOKS = 0.02
+_SECONDS_TO_START = 3.0
 
 
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    """Takes the results of the calls that it comes `after`."""
-    after: Sequence[str] = ()
-    priority: float = 0
-    memory: float = 0
-    threads: int = 0
-    """The cores that it claims. Where every call has one thread, the workers are limit enough."""
-
-
-Report = Callable[[str, Any], None]
-"""Is told each call's name and result as it ends: a KilledWorker if it kept killing its worker."""
-
-
-class Workers(Protocol):
-    @property
-    def memory(self) -> int | None:
-        """The bytes that tasks may take together, if that is known."""
-
-    def run(self, calls: Mapping[str, Call], report: Report) -> None: ...
-
-
-@dataclass(frozen=True)
-class ThisThread:
-    """Dask's synchronous scheduler. It opens no socket, and a debugger reaches every task."""
-
-    memory: int
-
-    def run(self, calls: Mapping[str, Call], report: Report) -> None:
-        nodes = {
-            name: Node(name, call.function, *map(TaskRef, call.after))
-            for name, call in calls.items()
-        }
-
-        def in_order(_: object, state: dict[str, list[str]]) -> None:
-            """Dask takes the last of those that are ready."""
-            state["ready"].sort(key=lambda name: calls[name].priority)
-
-        hooks = (None, in_order, None, lambda name, result, *_: report(name, result), None)
-        get_sync(nodes, list(nodes), callbacks=[hooks])
-
-
-@dataclass(frozen=True)
-class Processes:
-    """The workers of a cluster."""
-
-    connection: Connection
-    expectations: bytes
-
-    @property
-    def memory(self) -> int | None:
-        return self.connection.budget.size
-
-    def run(self, calls: Mapping[str, Call], report: Report) -> None:
-        client, budget, supervise = self.connection
-        # Two runs can share a scheduler, and the same name need not mean the same folder.
-        batch = f"arcbias-{uuid4().hex}"
-        nodes = {
-            (batch, name): Node(
-                (batch, name),
-                partial(
-                    _make,
-                    packed(call.function),
-                    call.memory,
-                    call.threads,
-                    budget,
-                    self.expectations,
-                ),
-                *(TaskRef((batch, earlier)) for earlier in call.after),
-                # This has the scheduler queue the call, and not assign it to a busy worker.
-                _data_producer=True,
-            )
-            for name, call in calls.items()
-        }
-        priorities = {(batch, name): call.priority for name, call in calls.items()}
-        layer = MaterializedLayer(nodes, annotations={"priority": priorities.get})
-        graph = HighLevelGraph({batch: layer}, {batch: set()})
-        ended = as_completed(client.get(graph, list(nodes), sync=False), loop=client.loop)
-        while not ended.is_empty():
-            for future in ended.next_batch(block=False):
-                supervise()
-                try:
-                    report(future.key[1], future.result())
-                except KilledWorker as death:
-                    report(future.key[1], death)
-                except CancelledError as error:
-                    raise ArcbiasError(f"the scheduler dropped the run: {error}") from None
-            supervise()
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+def patience_for(cluster: Cluster) -> float:
+    """The seconds of work that are done sooner without it, unless the user has asked for it."""
+    return _SECONDS_TO_START if isinstance(cluster, Local) and not cluster.workers else 0
 
 
 @contextmanager
 def started(cluster: Cluster, folders: Sequence[Path], needs: Needs) -> Iterator[Workers]:
     """Wait for the first worker, and check it. The first of `folders` is the cache."""
     if is_this_thread(cluster):
-        yield ThisThread(left_for_tasks(cluster.memory, 1))
+        yield ThisThread(cluster.memory_for_tasks)
         return
-    with ExitStack() as stack:
-        pickled = packed(stack.enter_context(expectations(folders, needs)))
-        connection = stack.enter_context(_connect(cluster, folders[0]))
-        while not connection.client.nthreads():
-            connection.supervise()
-            time.sleep(10 * _SECONDS_BETWEEN_LOOKS)
-        check_workers(connection.client, pickled)
-        yield Processes(connection, pickled)
+    from arcbias.runtime.processes import connected
 
-
-def _connect(cluster: Cluster, cache: Path) -> AbstractContextManager[Connection]:
-    if isinstance(cluster, Local):
-        return local.connect(cluster)
-    if isinstance(cluster, Running):
-        return running.connect(cluster)
-    from arcbias.runtime.clusters import slurm
-
-    return slurm.connect(cluster, cache)
-
-
-def _make(
-    function: bytes, memory: float, threads: int, budget: Budget, pickled: bytes, *earlier: Any
-) -> Any:
-    verify_once(pickled)
-    with budget.claim(memory, threads):
-        return unpacked(function)(*earlier)
+    with connected(cluster, folders, needs) as processes:
+        yield processes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from arcbias._core.errors import counted
 from arcbias.statistics.grid import Grid
@@ -116,7 +116,7 @@ def pearson(
             return Correlation(n, note=f"{name} is the same at every point")
     r = correlation(x[both], y[both])
     # This is Student's t-test of r, in a form that is sound at r = 1.
-    p = special.betainc((n - 2 - controls) / 2, 0.5, 1 - r * r)
+    p = scipy.special.betainc((n - 2 - controls) / 2, 0.5, 1 - r * r)
     return Correlation(n, r, r * r, float(p))
 
 

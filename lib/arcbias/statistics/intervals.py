@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 EFFECT = ("measure", "effect")
 _CORRELATIONS = ("r", "r_within")
@@ -30,7 +30,9 @@ def findings(effects: pl.DataFrame) -> pl.DataFrame:
             positive=(value > 0).sum().cast(pl.Int64),
         )
     )
-    margin = pl.col("error") * special.stdtrit(np.maximum(table["n"].to_numpy() - 1, 1), 0.975)
+    margin = pl.col("error") * scipy.special.stdtrit(
+        np.maximum(table["n"].to_numpy() - 1, 1), 0.975
+    )
     low, high = pl.col("mean") - margin, pl.col("mean") + margin
     return table.select(
         *EFFECT, "mean", low.alias("low"), high.alias("high"), "n", "positive"

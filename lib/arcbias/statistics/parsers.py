@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from arcbias.evaluation.intervals import Moments, least_p
 from arcbias.statistics.resampling import holm
@@ -102,7 +102,7 @@ def _tested(pairs: pl.DataFrame) -> pl.DataFrame:
     with np.errstate(all="ignore"):
         shares = of_sentences**2 / (sentences - 1) + of_seeds**2 / np.maximum(seeds - 1, 1)
         freedom = np.where(sentences > 1, total**2 / shares, np.nan)
-    margin = special.stdtrit(freedom, 0.975) * np.sqrt(total)
-    p = 2 * special.stdtr(freedom, -np.abs(difference) / np.sqrt(total))
+    margin = scipy.special.stdtrit(freedom, 0.975) * np.sqrt(total)
+    p = 2 * scipy.special.stdtr(freedom, -np.abs(difference) / np.sqrt(total))
     ends = {"low": difference - margin, "high": difference + margin}
     return pl.DataFrame({**ends, "p": np.maximum(p, least_p(sentences))})

@@ -8,8 +8,8 @@ figures in every table.
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 Matrix = NDArray[np.float64]
 
@@ -67,7 +67,7 @@ def within_interval(x: Matrix, y: Matrix) -> tuple[float, float]:
     whole, *without_each = np.arctanh(
         np.clip([correlation(x, y), *xy / np.sqrt(xx * yy)], -nearly_one, nearly_one)
     )
-    margin = special.stdtrit(n - 1, 0.975) * np.std(without_each) * (n - 1) ** 0.5
+    margin = scipy.special.stdtrit(n - 1, 0.975) * np.std(without_each) * (n - 1) ** 0.5
     return float(np.tanh(whole - margin)), float(np.tanh(whole + margin))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from arcbias.statistics.resampling import ROUNDING_NOISE
 
@@ -70,7 +70,7 @@ def _paired_tests(values: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     # SciPy's ttest_rel takes 0.4 ms a call, and a run of ten systems has some ten thousand tests.
     t = mean / sd * np.sqrt(n)
     return _with_figures(
-        table, testable, t_paired=t, p_paired=2 * special.stdtr(n - 1, -abs(t))
+        table, testable, t_paired=t, p_paired=2 * scipy.special.stdtr(n - 1, -abs(t))
     ).drop("mean", "sd")
 
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from arcbias.statistics.grid import dense
 from arcbias.statistics.resampling import (
@@ -145,7 +145,7 @@ def _jackknife_margin(x: Matrix, y: Matrix) -> float:
     n = len(x)
     xy, xx = map(sums_without_each_row, (x * y, x * x))
     slopes = xy[xx > ROUNDING_NOISE] / xx[xx > ROUNDING_NOISE]
-    return float(special.stdtrit(n - 1, 1 - SIGNIFICANCE / 2) * slopes.std() * (n - 1) ** 0.5)
+    return float(scipy.special.stdtrit(n - 1, 1 - SIGNIFICANCE / 2) * slopes.std() * (n - 1) ** 0.5)
 
 
 def _simulated_p(group: Clustered, slope: float, seed: int) -> Matrix:

@@ -9,11 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
-
 from arcbias._core.code_digests import code_digest
 from arcbias._core.errors import ArcbiasError, unknown
-from arcbias._core.jit import kernel_folder
 from arcbias._core.libraries import installed, installed_names
 from arcbias._core.user_code import UserFile, names_python_file, place_of
 
@@ -83,6 +80,8 @@ class Definition:
     @contextmanager
     def explaining_compilation(self) -> Iterator[None]:
         """Numba's own account of a function that it cannot compile runs to pages."""
+        from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
         try:
             yield
         except (NumbaError, UnsupportedBytecodeError) as error:
@@ -150,8 +149,11 @@ class Registry(Generic[Kind]):
 
     def ensure_checked(self, own: Kind) -> None:
         """Run the contract test, unless this code has passed it here or in another process."""
-        mark = kernel_folder() / f"{own.digest}.passed"
-        if own.digest not in self._passed and not mark.exists():
+        if own.digest in self._passed:
+            return
+        from arcbias._core.compiler import kernel_folder
+
+        if not (mark := kernel_folder() / f"{own.digest}.passed").exists():
             self._test(own)
             with suppress(OSError):
                 mark.parent.mkdir(parents=True, exist_ok=True)

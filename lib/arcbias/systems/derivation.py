@@ -34,7 +34,13 @@ def derivations(
     longest, system = longest_sentence(offsets), variant.system
     rows = variant.new_configuration(longest), variant.new_gold(longest)
     fallback = NONE if system.fallback is None or not with_fallback else int(system.fallback)
-    return _derive(steps_of(system), *rows, fallback, heads, labels, offsets)
+    starts, built, size = np.zeros_like(offsets), np.empty_like(heads), 4 * len(heads)
+    while True:
+        found = Derivations(np.empty(size, np.int8), np.empty(size, np.int32), starts, built)
+        _derive(steps_of(system), *rows, fallback, heads, labels, offsets, found)
+        if (moves := int(starts[-1])) <= size:
+            return Derivations(found.moves[:moves], found.labels[:moves], starts, built)
+        size = moves
 
 
 def cannot_build(variant: Variant, heads: Integers, labels: Integers, offsets: Offsets) -> Flags:
@@ -52,9 +58,10 @@ def _derive(
     heads: Integers,
     labels: Integers,
     offsets: Offsets,
-) -> Derivations:
-    moves, chosen_labels = [], []
-    starts, built = np.zeros_like(offsets), np.empty_like(heads)
+    found: Derivations,
+) -> None:
+    """Moves for which `found` has no room are counted all the same."""
+    count = 0
     for sentence in range(len(offsets) - 1):
         first, end = offsets[sentence], offsets[sentence + 1]
         load_tree(gold, heads[first:end], labels[first:end])
@@ -69,10 +76,9 @@ def _derive(
             if move == NONE:
                 break
             steps.make(configuration, move, label)
-            moves.append(np.int8(move))
-            chosen_labels.append(np.int32(label))
-            permitted = steps.permitted(configuration)
-        starts[sentence + 1] = len(moves)
+            if count < len(found.moves):
+                found.moves[count], found.labels[count] = move, label
+            count, permitted = count + 1, steps.permitted(configuration)
+        found.offsets[sentence + 1] = count
         for word in range(end - first):
-            built[first + word] = head_of(configuration, word + 1)
-    return Derivations(np.array(moves), np.array(chosen_labels), starts, built)
+            found.heads[first + word] = head_of(configuration, word + 1)

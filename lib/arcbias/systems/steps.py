@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from numba import types
-
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.jit import FirstClass, Integers, step
 from arcbias.systems.configuration import (
@@ -22,7 +20,7 @@ from arcbias.systems.configuration import (
 )
 from arcbias.systems.system import System
 
-ROW, NUMBER = types.int32[::1], types.int64
+ROW, _ROWS = "int32[::1]", "int32[:, ::1]"
 
 
 class Steps(NamedTuple):
@@ -44,13 +42,13 @@ class Steps(NamedTuple):
 
 _STEPS = FirstClass(
     Steps,
-    start=types.void(ROW),
-    permitted=NUMBER(ROW),
-    make=types.void(ROW, NUMBER, NUMBER),
-    arc=types.UniTuple(NUMBER, 2)(ROW, NUMBER),
-    locate=types.void(ROW, types.int32[:, ::1], ROW),
-    prepare=types.void(ROW),
-    advise=types.UniTuple(NUMBER, 2)(ROW, ROW),
+    start=f"void({ROW})",
+    permitted=f"int64({ROW})",
+    make=f"void({ROW}, int64, int64)",
+    arc=f"UniTuple(int64, 2)({ROW}, int64)",
+    locate=f"void({ROW}, {_ROWS}, {ROW})",
+    prepare=f"void({ROW})",
+    advise=f"UniTuple(int64, 2)({ROW}, {ROW})",
 )
 
 
@@ -64,7 +62,7 @@ class Costs(NamedTuple):
     """
 
 
-_COSTS = FirstClass(Costs, weigh=types.void(ROW, ROW, NUMBER, types.int32[:, ::1]))
+_COSTS = FirstClass(Costs, weigh=f"void({ROW}, {ROW}, int64, {_ROWS})")
 
 
 def compile_costs(system: System) -> Costs:

@@ -6,12 +6,14 @@ length. The others hold the cell itself if it fits, and otherwise its first four
 where it starts in the text.
 """
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from arcbias._core.jit import kernel
+from arcbias._core.jit import Offsets, simple_kernel
 
 Unsigned = NDArray[np.uint32]
 
@@ -36,25 +38,21 @@ def split_cells(lines: pl.Series, width: int) -> list[pl.Series]:
     cells, letters = (pa.allocate_buffer(each, pa.system_memory_pool()) for each in sizes)
     np.frombuffer(letters, np.uint8)[:] = characters = np.frombuffer(text, np.uint8)
     views = np.frombuffer(cells, np.uint32).reshape(width, len(lines), 4)
-    views[:] = 0
-    _fill_views(characters, quads, views)
+    # A newline comes straight after a tab in ASCII.
+    _fill_views(np.flatnonzero(characters - _TAB <= 1), characters, quads, views)
     size = 16 * len(lines)
     buffers = ([None, cells.slice(column * size, size), letters] for column in range(width))
-    return [
-        pl.Series(pa.Array.from_buffers(pa.string_view(), len(lines), each)) for each in buffers
-    ]
+    arrays = (pa.Array.from_buffers(pa.string_view(), len(lines), each) for each in buffers)
+    # Given the array itself, Polars would import pyarrow.compute, which a short file does not need.
+    return [pl.Series(SimpleNamespace(__arrow_c_array__=each.__arrow_c_array__)) for each in arrays]
 
 
-@kernel
-def _fill_views(text: NDArray[np.uint8], quads: Unsigned, views: Unsigned) -> None:
-    """`quads` has the four bytes that start at each place of the text."""
-    # Cells' lengths vary too much for the CPU to guess a branch, so these loops have hardly any.
-    ends, cells = np.empty(len(text), np.uint32), 0
-    for place, byte in enumerate(text):
-        ends[np.uint32(cells)] = place
-        cells += (byte == _TAB) | (byte == _NEWLINE)
+@simple_kernel(microseconds=5)
+def _fill_views(ends: Offsets, text: NDArray[np.uint8], quads: Unsigned, views: Unsigned) -> None:
+    """`ends` says where each cell ends. `quads` has the four bytes that start at each place."""
+    # Cells' lengths vary too much for the CPU to guess a branch, so this loop has hardly any.
     row = column = start = 0
-    for end in ends[:cells]:
+    for end in ends:
         if column < len(views):
             views[column, row, 0] = length = end - start
             size = min(length, _LONGEST_INLINE)
@@ -67,4 +65,5 @@ def _fill_views(text: NDArray[np.uint8], quads: Unsigned, views: Unsigned) -> No
         if text[end] == _NEWLINE:
             for missing in range(column, len(views)):
                 views[missing, row, 0], views[missing, row, 1] = 1, _UNDERSCORE
+                views[missing, row, 2] = views[missing, row, 3] = 0
             row, column = row + 1, 0

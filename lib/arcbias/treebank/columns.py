@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arcbias._core.jit import Flags, Integers
 
-_FEW_ROWS = 300
+_FEW_ROWS = 1000
 """For fewer, Python is done before Arrow has started."""
 
 

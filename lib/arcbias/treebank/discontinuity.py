@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Flags, Offsets, kernel, step
+from arcbias._core.jit import Flags, Offsets, simple_kernel, step
 from arcbias.treebank.arcs import head_rows, sentence_offsets
 from arcbias.treebank.trees import preorder_ranks
 
@@ -43,7 +43,7 @@ def discontinuity(words: pl.DataFrame) -> Discontinuity:
     return Discontinuity(*_crossings(forest, outermost_first, ending), _gaps(forest))
 
 
-@kernel
+@simple_kernel(microseconds=10)
 def _crossings(forest: _Forest, arcs: Offsets, ending: Offsets) -> tuple[Offsets, Flags]:
     """Sweep from left to right with a stack of the open arcs, each known by its dependent.
 
@@ -77,7 +77,7 @@ def _crossings(forest: _Forest, arcs: Offsets, ending: Offsets) -> tuple[Offsets
     return crossings, is_ill_nested
 
 
-@kernel
+@simple_kernel(microseconds=5)
 def _gaps(forest: _Forest) -> Offsets:
     """A word starts a new stretch of each subtree that has it, and lacks the word before it."""
     gaps = np.full(len(forest.head), -1)

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, NamedTuple
 
+import polars as pl
 from pydantic import StringConstraints, model_validator
 
 from arcbias._core.errors import ArcbiasError
@@ -84,3 +85,10 @@ def _shipped() -> dict[str, Family]:
         _key(row["language"]): Family(family=row["family"], genus=row["genus"] or None)
         for row in csv.DictReader(table, delimiter="\t")
     }
+
+
+def treebanks_table(rows: Iterable[tuple[str | None, str, Lineage, str | None]]) -> pl.DataFrame:
+    """From each treebank's release, name, lineage and licence."""
+    columns = dict.fromkeys(("release", "treebank", *Lineage._fields, "licence"), pl.String)
+    flat = [(release, name, *lineage, licence) for release, name, lineage, licence in rows]
+    return pl.DataFrame(flat, columns, orient="row")

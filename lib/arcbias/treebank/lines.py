@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.jit import Flags, Integers, kernel
+from arcbias._core.jit import Flags, Integers, simple_kernel
 from arcbias.treebank.cells import split_cells
 from arcbias.treebank.dialects import tidy
 
@@ -201,18 +201,21 @@ def _number_sentences(lines: pl.DataFrame) -> pl.DataFrame:
         is_word=is_word,
         position=pl.col("position").fill_null(_NOWHERE),
     )
-    sentence = pl.Series(_sentences(*(column.to_numpy(writable=True) for column in columns)))
+    numbers = np.full(len(lines), _NOWHERE, np.int32)
+    _fill_sentences(*(column.to_numpy(writable=True) for column in columns), numbers)
+    sentence = pl.Series(numbers)
     return lines.with_columns(sentence=pl.when(sentence != _NOWHERE).then(sentence))
 
 
-@kernel
-def _sentences(is_blank: Flags, is_comment: Flags, is_word: Flags, position: Integers) -> Integers:
+@simple_kernel(microseconds=2)
+def _fill_sentences(
+    is_blank: Flags, is_comment: Flags, is_word: Flags, position: Integers, sentences: Integers
+) -> None:
     """A sentence starts after a blank line, or where the ids start again, as `cat` leaves them.
 
     It takes in the comments directly above it. Ids that run on across a blank line stay in one
     sentence, so that the fault is found as such.
     """
-    sentences = np.full(len(position), _NOWHERE, np.int32)
     sentence, expected, after_blank = -1, 0, True
     for row in range(len(position)):
         if is_blank[row]:
@@ -228,4 +231,3 @@ def _sentences(is_blank: Flags, is_comment: Flags, is_word: Flags, position: Int
                 sentences[above] = sentence
                 above -= 1
             expected, after_blank = position[row] + is_word[row], False
-    return sentences

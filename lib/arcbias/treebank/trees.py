@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, routine, simple_kernel
 
 
 class Shape(NamedTuple):
@@ -44,11 +44,15 @@ def are_trees(ids: Integers, heads: Integers) -> bool:
     return bool(is_inside.all()) and not cycle_starts(heads, offsets).any()
 
 
-@kernel
 def cycle_starts(heads: Integers, offsets: Offsets) -> Flags:
     """Mark one word of each cycle."""
     starts = np.zeros(len(heads), np.bool_)
-    reached_from = np.zeros(len(heads), np.int32)
+    _mark_cycles(heads, offsets, np.zeros(len(heads), np.int32), starts)
+    return starts
+
+
+@simple_kernel(microseconds=2)
+def _mark_cycles(heads: Integers, offsets: Offsets, reached_from: Integers, starts: Flags) -> None:
     for sentence in range(len(offsets) - 1):
         before = offsets[sentence] - 1
         for origin in range(1, offsets[sentence + 1] - before):
@@ -58,53 +62,74 @@ def cycle_starts(heads: Integers, offsets: Offsets) -> Flags:
                 word = heads[before + word]
             if word != 0 and reached_from[before + word] == origin:
                 starts[before + word] = True
-    return starts
 
 
-@kernel
 def measure_shape(heads: Integers, offsets: Offsets) -> Shape:
-    """The depth and subtree size of each word, and whether the arc to it is non-projective.
+    """The depth and subtree size of each word, and whether the arc to it is non-projective."""
+    shape, scratch = room_for_shapes(len(heads), longest_sentence(offsets))
+    _measure_shapes(heads, offsets, shape, scratch)
+    return shape
+
+
+def room_for_shapes(words: int, longest: int) -> tuple[Shape, Integers]:
+    """With the scratch that `measure_sentence` needs."""
+    shape = Shape(np.empty(words, np.int32), np.empty(words, np.int32), np.empty(words, np.bool_))
+    return shape, np.empty((9, longest + 2), np.int32)
+
+
+@simple_kernel(microseconds=10)
+def _measure_shapes(heads: Integers, offsets: Offsets, shape: Shape, scratch: Integers) -> None:
+    for sentence in range(len(offsets) - 1):
+        measure_sentence(heads, offsets[sentence], offsets[sentence + 1], shape, scratch)
+
+
+@routine
+def measure_sentence(
+    heads: Integers, first: int, last: int, shape: Shape, scratch: Integers
+) -> None:
+    """Fill in the rows from `first` to before `last`.
 
     An arc is non-projective if a word under it does not descend from its head: that is, if the
     dependent lies outside the unbroken run of descendants around the head.
     """
-    shape = Shape(np.empty_like(heads), np.empty_like(heads), np.empty(len(heads), np.bool_))
-    scratch = np.empty((9, len(heads) + 2), np.int32)
     head, depth, size, rank = scratch[0], scratch[1], scratch[2], scratch[3]
     preorder, run_start, run_end = scratch[4], scratch[5], scratch[6]
-    for sentence in range(len(offsets) - 1):
-        before = offsets[sentence] - 1
-        length = offsets[sentence + 1] - offsets[sentence]
-        _traverse(heads, before, length, head, preorder, scratch[7], scratch[8])
+    before, length = first - 1, last - first
+    _traverse(heads, before, length, head, preorder, scratch[7], scratch[8])
 
-        depth[0] = 0
-        for index in range(1, length + 1):
-            word = preorder[index]
-            rank[word], size[word], depth[word] = index, 1, depth[head[word]] + 1
+    depth[0] = 0
+    for index in range(1, length + 1):
+        word = preorder[index]
+        rank[word], size[word], depth[word] = index, 1, depth[head[word]] + 1
 
-        for index in range(length, 0, -1):
-            word = preorder[index]
-            size[head[word]] += size[word]
-            start = end = word
-            while start > 1 and 0 < rank[start - 1] - index < size[word]:
-                start = run_start[start - 1]
-            while end < length and 0 < rank[end + 1] - index < size[word]:
-                end = run_end[end + 1]
-            run_start[word], run_end[word] = start, end
+    size[0] = 0
+    for index in range(length, 0, -1):
+        word = preorder[index]
+        size[head[word]] += size[word]
+        start = end = word
+        while start > 1 and 0 < rank[start - 1] - index < size[word]:
+            start = run_start[start - 1]
+        while end < length and 0 < rank[end + 1] - index < size[word]:
+            end = run_end[end + 1]
+        run_start[word], run_end[word] = start, end
 
-        run_start[0], run_end[0] = 0, length
-        for word in range(1, length + 1):
-            shape.depth[before + word] = depth[word]
-            shape.subtree_size[before + word] = size[word]
-            covered = run_start[head[word]] <= word <= run_end[head[word]]
-            shape.is_nonprojective[before + word] = not covered
-    return shape
+    run_start[0], run_end[0] = 0, length
+    for word in range(1, length + 1):
+        shape.depth[before + word] = depth[word]
+        shape.subtree_size[before + word] = size[word]
+        covered = run_start[head[word]] <= word <= run_end[head[word]]
+        shape.is_nonprojective[before + word] = not covered
 
 
-@kernel
 def preorder_ranks(heads: Integers, offsets: Offsets) -> Offsets:
     """Number all words so that the descendants of each come straight after it."""
-    ranks, scratch = np.empty(len(heads), np.int64), np.empty((4, len(heads) + 2), np.int32)
+    ranks = np.empty(len(heads), np.int64)
+    _rank(heads, offsets, ranks, np.empty((4, longest_sentence(offsets) + 2), np.int32))
+    return ranks
+
+
+@simple_kernel(microseconds=5)
+def _rank(heads: Integers, offsets: Offsets, ranks: Offsets, scratch: Integers) -> None:
     head, preorder = scratch[0], scratch[1]
     for sentence in range(len(offsets) - 1):
         before = offsets[sentence] - 1
@@ -112,10 +137,9 @@ def preorder_ranks(heads: Integers, offsets: Offsets) -> Offsets:
         _traverse(heads, before, length, head, preorder, scratch[2], scratch[3])
         for index in range(1, length + 1):
             ranks[before + preorder[index]] = before + index
-    return ranks
 
 
-@step
+@routine
 def _traverse(
     heads: Integers,
     before: int,

@@ -10,16 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import numpy as np
 import polars as pl
 
 from arcbias._core.errors import TreebankError
 from arcbias._core.outputs import CONLL
 from arcbias.applications.negation.annotation import Annotation, Found, Negation
+from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import Loaded
 from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
+_OUTDATED = rf"(?:^|\|)(?:_|{'|'.join(_KEYS)})(?:$|[=|])"
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
 
 
@@ -66,9 +69,16 @@ class Conllu:
 
 
 def _marked(found: Found) -> pl.DataFrame:
-    rows = found.words.select(SENTENCE.alias("sentence"), "id", "form", "misc").iter_rows()
+    """Only the words of a negation, and those that had marks, need a look."""
+    misc = found.words["misc"].fill_null("_").replace("", "_")
+    is_due = (misc.str.contains(_OUTDATED) & (misc != "_")).to_numpy(writable=True)
+    for first, negations in zip(sentence_offsets(found.words), found.annotation, strict=False):
+        if negations:
+            is_due[[first + place for each in negations for part in each for place in part]] = True
+    due = np.flatnonzero(is_due)
+    rows = found.words.select(SENTENCE.alias("sentence"), "id", "form", "misc")[due].iter_rows()
     cells = [_misc(found.annotation[number], word - 1, *rest) for number, word, *rest in rows]
-    return found.words.with_columns(misc=pl.Series(cells))
+    return found.words.with_columns(misc.scatter(due, pl.Series(cells, dtype=pl.String)))
 
 
 def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:

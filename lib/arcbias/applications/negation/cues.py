@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from arcbias.applications.fitting import key_of
+from arcbias._core.jit import Flags
+from arcbias.applications.fitting import Fitting, key_of
 from arcbias.applications.negation.annotation import Parts
 from arcbias.applications.negation.rules import GAP, AffixRule, CueRule, NegationRules
 from arcbias.applications.words import Word, fits
@@ -19,10 +20,18 @@ class Cue(NamedTuple):
     """What an affix negates."""
 
 
+def may_start_a_cue(rules: NegationRules, fitting: Fitting) -> Flags:
+    found = fitting.with_key(list(rules.phrases))
+    for rule in rules.affixes if rules.conventions.affixes else ():
+        keys = [*(f"{each}*" for each in rule.prefix), *(f"*{each}*" for each in rule.suffix)]
+        found |= fitting.with_key(keys) & fitting.of(rule.when) & ~fitting.of(rule.unless)
+    return found
+
+
 def find_cues(sentence: Sequence[Word], rules: NegationRules) -> Iterator[Cue]:
-    """From left to right. A word is in one cue at most."""
+    """From left to right, among the chosen words. A word is in one cue at most."""
     taken: set[int] = set()
-    for word in sentence:
+    for word in (each for each in sentence if each.is_chosen):
         for cue in _candidates(word, rules):
             if taken.isdisjoint(cue.parts):
                 taken.update(cue.parts)

@@ -1,14 +1,15 @@
 """Walk the tree from a cue to its scope and its event."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
 from arcbias.applications.negation.annotation import Annotation, Negation, Parts
-from arcbias.applications.negation.cues import Cue, find_cues
+from arcbias.applications.negation.cues import Cue, find_cues, may_start_a_cue
 from arcbias.applications.negation.rules import Conventions, EventRule, NegationRules, ScopeRule
-from arcbias.applications.words import Word, fits, sentences_of
+from arcbias.applications.words import Word, fits, sentences_with
 
 _MOST_CUES = 100
 """Each walks the whole sentence."""
@@ -17,13 +18,15 @@ _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 def annotate(words: pl.DataFrame, rules: NegationRules) -> Annotation:
     rules.check_labels(words)
-    found = []
-    for line, sentence in zip(words.filter(id=1)["line"], sentences_of(words), strict=True):
+    lines = words.filter(id=1)["line"]
+    found: list[Sequence[Negation]] = [[] for _ in range(len(lines))]
+    for place, sentence in sentences_with(words, partial(may_start_a_cue, rules)):
         if len(cues := list(find_cues(sentence, rules))) > _MOST_CUES:
             raise ArcbiasError(
-                f"the sentence at line {line} has {len(cues):,} cues; the limit is {_MOST_CUES}"
+                f"the sentence at line {lines[place]} has {len(cues):,} cues; the limit is"
+                f" {_MOST_CUES}"
             )
-        found.append([_negation(cue, rules) for cue in cues])
+        found[place] = [_negation(cue, rules) for cue in cues]
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -11,11 +12,12 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.text import Peeked
 from arcbias.applications.negation.penn import forms_as_in_ud, lower_case, with_both_tags
 from arcbias.applications.training import Trainer
-from arcbias.pipeline.model import Model
-from arcbias.pipeline.reading import Splitting
 from arcbias.treebank.arcs import with_new_trees
 from arcbias.treebank.parsable import check_lengths
 from arcbias.treebank.reader import Loaded
+
+if TYPE_CHECKING:
+    from arcbias.pipeline.model import Model
 
 _FIELDS = ("lemma", "upos", "xpos", "feats")
 _SETTINGS = Path(__file__).with_name("parser.toml")
@@ -25,11 +27,13 @@ _SETTINGS = Path(__file__).with_name("parser.toml")
 class Parsing:
     """`model` does all that it can, and `trainer` gives models for the rest."""
 
-    model: Model | None = None
+    model: "Model | None" = None
     trainer: Trainer | None = None
     by_line: bool = False
 
     def split(self, file: Peeked, encoding: str) -> Iterator[Loaded]:
+        from arcbias.pipeline.reading import Splitting
+
         yield from Splitting(self._for_text.tokeniser, self.by_line).of_plain_text(file, encoding)
 
     def with_trees(self, words: pl.DataFrame) -> pl.DataFrame:
@@ -60,7 +64,7 @@ class Parsing:
         )
 
     @cached_property
-    def _for_text(self) -> Model:
+    def _for_text(self) -> "Model":
         if self.model and _has_tagger(self.model):
             return self.model
         if not self.trainer:
@@ -75,7 +79,7 @@ def _prepared(words: pl.DataFrame, tags: Sequence[str]) -> pl.DataFrame:
     return lower_case(with_both_tags(words, tags))
 
 
-def _has_tagger(model: Model | None) -> bool:
+def _has_tagger(model: "Model | None") -> bool:
     return model is not None and model.is_tagging
 
 
@@ -83,7 +87,7 @@ def _given_tags(words: pl.DataFrame) -> Sequence[str]:
     return [name for name in ("upos", "xpos") if (words[name] != "_").any()]
 
 
-def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: Model) -> pl.DataFrame:
+def _parsed(words: pl.DataFrame, as_the_model_reads: pl.DataFrame, model: "Model") -> pl.DataFrame:
     place = pl.selectors.by_name("sent_id", "file", "line", require_all=False)
     columns = as_the_model_reads.select("id", "form", *_FIELDS, place)
     parsed = model.parse(columns, replace=True, single_root=True)

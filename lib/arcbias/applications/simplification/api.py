@@ -5,11 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from arcbias._core.errors import ArcbiasError
 from arcbias.applications.rule_files import load_rules
-from arcbias.applications.simplification.document import ROW, as_table, simplified, with_trees_of
+from arcbias.applications.simplification.document import ROW, Tally, as_table, with_trees_of
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules, language_of
-from arcbias.applications.training import Trainer, model_given
+from arcbias.applications.training import model_given, simplifiers_model
 from arcbias.pipeline.model import Model
 from arcbias.treebank.arcs import with_tree_columns
 from arcbias.treebank.checked import TreebankLike, arc_table_of, with_own_columns
@@ -31,13 +30,5 @@ def simplify(
     parser = simplifiers_model(model_given(model), Path(train).expanduser() if train else None)
     arcs = with_trees_of(parser, parser.words_in(words)) if parser else arc_table_of(words)
     chosen = load_rules(SimplificationRules, str(rules or language_of(arcs)), SHIPPED)
-    left = with_tree_columns(as_table(simplified(arcs, chosen), shows_removed=False))
+    left = with_tree_columns(as_table(arcs, chosen, Tally(), shows_removed=False))
     return with_own_columns(left.drop(ROW), arcs, left[ROW])
-
-
-def simplifiers_model(
-    model: Model | None, train: Path | None, skip_broken: bool = False
-) -> Model | None:
-    if model and train:
-        raise ArcbiasError("give a model or a treebank to train one on, and not both")
-    return Trainer(train, skip_broken).for_text() if train else model

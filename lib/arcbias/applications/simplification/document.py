@@ -1,17 +1,19 @@
 """Simplify a parsed file, sentence by sentence, and write it as text or CoNLL-U."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from functools import lru_cache, partial
+from itertools import chain, compress, count, islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.text import peeked
-from arcbias.applications.simplification.pruning import pruned
+from arcbias.applications.simplification.pruning import is_optional, pruned
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.simplification.tokens import (
     Token,
@@ -19,83 +21,82 @@ from arcbias.applications.simplification.tokens import (
     text_of,
     with_removals_marked,
 )
-from arcbias.applications.words import Word, sentences_of
-from arcbias.pipeline.model import Model
-from arcbias.pipeline.reading import Splitting
+from arcbias.applications.words import Word, sentences_with
 from arcbias.treebank.arcs import ARC_SCHEMA, NO_GRAPHS, sentence_offsets
 from arcbias.treebank.parsable import fit_pieces
 from arcbias.treebank.plain import is_plain_text
 from arcbias.treebank.reader import Loaded
-from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, STARTS_TOKEN
-from arcbias.treebank.writer import as_text
+from arcbias.treebank.surface import FORM, HAS_SPACE, NO_SPACE, SENTENCE, STARTS_TOKEN
 
-Row = dict[str, Any]
-"""A row of an arc table."""
+if TYPE_CHECKING:
+    from arcbias.pipeline.model import Model
+
 ROW = "row"
 """The column of a simplified table that has each word's row in the whole one."""
 
 _TEXT = re.compile(r"#\s*text\s*=")
+_SURFACE = FORM.fill_null("").replace("", "_")
 _SENTENCES_AT_ONCE = 1000
 _CELLS = 10
+_CHANGING = ("id", "form", "head", "misc", "multiword_token", "comments", "closing_comments")
+Row = dict[str, Any]
+"""A word's ROW, and its cells that can change."""
 
 
 @dataclass(frozen=True)
-class Simplified:
+class Change:
     """One sentence, before and after."""
 
-    rows: Sequence[Row]
+    place: int
+    """Among all the sentences."""
     words: Sequence[Word]
     gone: set[Word]
-    before: Sequence[Token]
     after: Sequence[Token]
+    marked: str | None
+    """The whole text with its removals, if that is wanted."""
 
-    def text(self, shows_removed: bool) -> str:
-        return (
-            with_removals_marked(self.before, self.gone) if shows_removed else text_of(self.after)
-        )
-
-    def new_rows(self, shows_removed: bool) -> Sequence[Row]:
-        if not self.gone:
-            return self.rows
-        old = "\n".join(filter(None, (row["comments"] for row in self.rows)))
-        comments = [each for each in old.split("\n") if old and not _TEXT.match(each)]
+    def new_rows(self, old: Sequence[Row]) -> Sequence[Row]:
+        lines = "\n".join(filter(None, (row["comments"] for row in old)))
+        comments = [each for each in lines.split("\n") if lines and not _TEXT.match(each)]
         comments.append(f"# text = {text_of(self.after)}")
-        comments += [f"# removed = {self.text(True)}"] if shows_removed else []
-        rows = list(self._kept_rows())
+        comments += [f"# removed = {self.marked}"] if self.marked else []
+        rows = list(self._kept_rows(old))
         rows[0]["comments"] = "\n".join(comments)
-        rows[-1]["closing_comments"] = self.rows[-1]["closing_comments"]
+        rows[-1]["closing_comments"] = old[-1]["closing_comments"]
         return rows
 
-    def _kept_rows(self) -> Iterator[Row]:
+    def _kept_rows(self, old: Sequence[Row]) -> Iterator[Row]:
         kept = [word for word in self.words if word not in self.gone]
         ids = {word: number for number, word in enumerate(kept, 1)}
         for token in self.after:
             first, last = token.words[0], token.words[-1]
             for word in token.words:
-                row, form = self.rows[word.index], token.form if first is last else word.form
+                row, form = old[word.index], token.form if first is last else word.form
                 if word is first and token.form[0].isupper():
                     form = form[:1].title() + form[1:]
                 starts_token = word is first and first is not last
-                yield row | {
+                yield {
+                    ROW: row[ROW],
                     "id": ids[word],
                     "form": form,
                     "head": next((ids[each] for each in word.ancestors() if each in ids), 0),
                     "misc": _spaced(row["misc"], token.has_space or first is not last),
-                    "multiword_token": self._token_line(token, ids) if starts_token else None,
-                    **dict.fromkeys(("comments", "closing_comments")),
+                    "multiword_token": _token_line(token, row, ids) if starts_token else None,
                 }
 
-    def _token_line(self, token: Token, ids: Mapping[Word, int]) -> str:
-        """A token that was there before keeps its other cells."""
-        first, last = token.words[0], token.words[-1]
-        cells = (self.rows[first.index]["multiword_token"] or "").split("\n")[0].split("\t")
-        if cells[0] != f"{first.index + 1}-{last.index + 1}":
-            cells = ["_"] * _CELLS
-        cells[:2] = f"{ids[first]}-{ids[last]}", token.form
-        cells[8:10] = "_", _spaced(cells[9], token.has_space)
-        return "\t".join(cells)
+
+def _token_line(token: Token, row: Row, ids: Mapping[Word, int]) -> str:
+    """A token that was there before keeps its other cells."""
+    first, last = token.words[0], token.words[-1]
+    cells = (row["multiword_token"] or "").split("\n")[0].split("\t")
+    if cells[0] != f"{first.index + 1}-{last.index + 1}":
+        cells = ["_"] * _CELLS
+    cells[:2] = f"{ids[first]}-{ids[last]}", token.form
+    cells[8:10] = "_", _spaced(cells[9], token.has_space)
+    return "\t".join(cells)
 
 
+@lru_cache(1 << 10)
 def _spaced(misc: str, has_space: bool) -> str:
     outdated = ("_", "SpaceAfter", "SpacesAfter", "ExactSpacesAfter")
     others = [each for each in misc.split("|") if each.partition("=")[0] not in outdated]
@@ -103,10 +104,12 @@ def _spaced(misc: str, has_space: bool) -> str:
 
 
 def read_parsed(
-    path: Path, encoding: str, skip_broken: bool, model: Model | None, by_line: bool
+    path: Path, encoding: str, skip_broken: bool, model: "Model | None", by_line: bool
 ) -> Iterator[Loaded]:
     """Some thousand sentences at a time, with any model's trees."""
     if model:
+        from arcbias.pipeline.reading import Splitting
+
         for words, broken in Splitting(model.tokeniser, by_line).pieces(
             path, encoding, skip_broken
         ):
@@ -122,54 +125,72 @@ def read_parsed(
             yield loaded
 
 
-def with_trees_of(model: Model, words: pl.DataFrame) -> pl.DataFrame:
+def with_trees_of(model: "Model", words: pl.DataFrame) -> pl.DataFrame:
     """Rules read the text's own lemmas and XPOS, and the model's only where it has none."""
     own = [words[name] for name in ("lemma", "xpos") if (words[name] != "_").any()]
     return model.parsing(single_root=True)(words).with_columns(own)
 
 
-def simplified(arcs: pl.DataFrame, rules: SimplificationRules) -> Iterator[Simplified]:
+def as_lines(
+    arcs: pl.DataFrame, rules: SimplificationRules, tally: "Tally", shows_removed: bool
+) -> str:
+    """A line for each sentence."""
+    changes = _changes(arcs, rules, tally, shows_removed)
+    texts = {each.place: each.marked or text_of(each.after) for each in changes}
+    spaced = pl.when(HAS_SPACE).then(_SURFACE + " ").otherwise(_SURFACE)
+    tokens = arcs.select(place=SENTENCE, text=pl.when(STARTS_TOKEN).then(spaced))
+    sentences = tokens.group_by("place", maintain_order=True).agg("text")["text"]
+    lines = sentences.list.join("").str.strip_chars_end(" ")
+    lines = lines.scatter(list(texts), list(texts.values())) if texts else lines
+    return str((lines + "\n").str.join().item())
+
+
+def as_table(
+    arcs: pl.DataFrame, rules: SimplificationRules, tally: "Tally", shows_removed: bool
+) -> pl.DataFrame:
+    """If one sentence has changed, all lose their enhanced graphs, as they do in `arcbias.drop`."""
     arcs = arcs.select(ARC_SCHEMA.names()).with_row_index(ROW)
-    rules.check_labels(arcs)
-    spans = pairwise(sentence_offsets(arcs).tolist())
-    surface = arcs.select(STARTS_TOKEN.alias("starts"), FORM, HAS_SPACE.alias("has_space"))
-    for words, (start, end) in zip(sentences_of(arcs), spans, strict=True):
-        rows = arcs[start:end].to_dicts()
-        before, gone = _tokens(words, surface[start:end]), pruned(words, rules)
-        yield Simplified(rows, words, gone, before, repaired(before, gone, rules))
+    offsets, old = sentence_offsets(arcs).tolist(), arcs.select(ROW, *_CHANGING)
+    is_kept, parts = np.ones(len(arcs), np.bool_), []
 
+    def new_rows(change: Change) -> Sequence[Row]:
+        start, end = offsets[change.place : change.place + 2]
+        is_kept[start:end] = False
+        return change.new_rows(old[start:end].to_dicts())
 
-def as_lines(sentences: Iterable[Simplified], shows_removed: bool) -> Iterator[str]:
-    return (f"{sentence.text(shows_removed)}\n" for sentence in sentences)
-
-
-def as_conllu(
-    pieces: Iterable[Iterable[Simplified]], shows_removed: bool, is_long: bool = False
-) -> Iterator[str]:
-    """A text that `is_long` is written before it is known to change, and so keeps no graphs."""
-    graphs = NO_GRAPHS if is_long else {}
-    return as_text(as_table(each, shows_removed).with_columns(**graphs) for each in pieces)
-
-
-def as_table(sentences: Iterable[Simplified], shows_removed: bool) -> pl.DataFrame:
-    """Only so many sentences at a time are Python objects.
-
-    If one has changed, all lose their enhanced graphs, as they do in `arcbias.drop`.
-    """
-    tally, tables = Tally(), []
-    rows = (tally.count(sentence).new_rows(shows_removed) for sentence in sentences)
+    # Only so many sentences at a time are Python objects.
+    rows = map(new_rows, _changes(arcs, rules, tally, shows_removed))
     while batch := list(chain.from_iterable(islice(rows, _SENTENCES_AT_ONCE))):
-        tables.append(pl.DataFrame(batch, {**ARC_SCHEMA, ROW: pl.UInt32}))
-    return pl.concat(tables).with_columns(**NO_GRAPHS if tally.changed else {})
+        parts.append(pl.DataFrame(batch, old.schema))
+    if not parts:
+        return arcs
+    left = pl.concat([old.filter(is_kept), *parts]).sort(ROW)
+    return arcs[left[ROW]].with_columns(*left, **NO_GRAPHS)
 
 
-def _tokens(words: Sequence[Word], surface: pl.DataFrame) -> list[Token]:
-    rows = surface.rows()
-    starts = [place for place, (is_start, *_) in enumerate(rows) if is_start]
-    return [
-        Token(rows[start][1] or "_", words[start:end], rows[start][2])
-        for start, end in pairwise([*starts, len(words)])
-    ]
+def _changes(
+    arcs: pl.DataFrame, rules: SimplificationRules, tally: "Tally", shows_removed: bool
+) -> Iterator[Change]:
+    rules.check_labels(arcs)
+    offsets = sentence_offsets(arcs).tolist()
+    tally.sentences += len(offsets) - 1
+    tally.words += len(arcs)
+    surface = arcs.select(starts=STARTS_TOKEN, form=_SURFACE, has_space=HAS_SPACE)
+    columns = [each.to_list() for each in surface]
+    for place, words in sentences_with(arcs, partial(is_optional, rules)):
+        if gone := pruned(words, rules):
+            tally.changed, tally.removed = tally.changed + 1, tally.removed + len(gone)
+            start, end = offsets[place : place + 2]
+            before = _tokens(words, *(each[start:end] for each in columns))
+            marked = with_removals_marked(before, gone) if shows_removed else None
+            yield Change(place, words, gone, repaired(before, gone, rules), marked)
+
+
+def _tokens(
+    words: Sequence[Word], starts: list[bool], forms: list[str], spaces: list[bool]
+) -> list[Token]:
+    edges = pairwise([*compress(count(), starts), len(words)])
+    return [Token(forms[start], words[start:end], spaces[start]) for start, end in edges]
 
 
 @dataclass
@@ -178,25 +199,18 @@ class Tally:
 
     sentences: int = 0
     changed: int = 0
-    words_before: int = 0
-    words_after: int = 0
+    words: int = 0
+    removed: int = 0
     skipped: int = 0
 
     def note(self, loaded: Loaded) -> pl.DataFrame:
         self.skipped += len(loaded.broken)
         return loaded.arcs
 
-    def count(self, sentence: Simplified) -> Simplified:
-        self.sentences += 1
-        self.changed += bool(sentence.gone)
-        self.words_before += len(sentence.words)
-        self.words_after += len(sentence.words) - len(sentence.gone)
-        return sentence
-
     def __str__(self) -> str:
         return (
             f"changed {self.changed:,} of {counted(self.sentences, 'sentence')}"
             f" ({self.changed / self.sentences:.1%}); the mean length went from"
-            f" {self.words_before / self.sentences:.1f} to"
-            f" {self.words_after / self.sentences:.1f} words"
+            f" {self.words / self.sentences:.1f} to"
+            f" {(self.words - self.removed) / self.sentences:.1f} words"
         )

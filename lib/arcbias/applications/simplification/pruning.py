@@ -3,17 +3,25 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from arcbias._core.jit import Flags
+from arcbias.applications.fitting import Fitting
 from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.words import Word, fits
 
 
+def is_optional(rules: SimplificationRules, fitting: Fitting) -> Flags:
+    return fitting.of(rules.prune) & ~fitting.of(rules.keep)
+
+
 def pruned(sentence: Sequence[Word], rules: SimplificationRules) -> set[Word]:
-    """Punctuation goes by its place in the text, as treebanks attach it in many ways."""
+    """The chosen words go with their subtrees.
+
+    Punctuation goes by its place in the text, as treebanks attach it in many ways.
+    """
     gone: set[Word] = set()
     for word in sentence:
-        is_optional = word.head and word not in gone and fits(word, rules.prune)
-        if is_optional and not fits(word, rules.keep):
-            gone.update(each for each in word.subtree() if not each.is_punctuation)
+        if word.is_chosen and word.head and word not in gone:
+            gone.update([each for each in word.subtree() if not each.is_punctuation])
     if not gone or all(word in gone or word.is_punctuation for word in sentence):
         return set()
     partners = _partners(sentence, rules.pairs)
@@ -25,10 +33,11 @@ def pruned(sentence: Sequence[Word], rules: SimplificationRules) -> set[Word]:
 
 def _partners(sentence: Sequence[Word], pairs: Sequence[str]) -> dict[Word, Word]:
     """The other half of each bracket, quotation mark and the like that has one."""
-    partners = {}
+    partners, marks = {}, [word for word in sentence if word.is_punctuation]
+    forms = {word.form for word in marks}
     for opening, closing in map(str.split, pairs):
         unclosed: list[Word] = []
-        for word in filter(lambda word: word.is_punctuation, sentence):
+        for word in marks if opening in forms else ():
             if word.form == closing and unclosed:
                 partners[word] = unclosed.pop()
                 partners[partners[word]] = word
@@ -43,7 +52,8 @@ def _idle_marks(
     """A gap is all between two words that stay, or between one and the sentence's edge."""
     before, after = gap[0].neighbour(-1), gap[-1].neighbour(1)
     words = [word for word in gap if word in gone]
-    marks = [word for word in gap if word not in gone]
+    if not (marks := [word for word in gap if word not in gone]):
+        return iter(())
     halves = {half for pair in rules.pairs for half in pair.split()} - set(rules.separators)
     staying, separators = [], []
     for mark in marks:
@@ -61,7 +71,7 @@ def _idle_marks(
     for mark in staying:
         side = 1 if partners.get(mark, mark).index > mark.index else -1
         separators = [each for each in separators if (each.index - mark.index) * side < 0]
-    if before and after:
+    if before and after and separators:
         staying += _needed(separators, words, before, after, gone, rules)[:1]
     return (mark for mark in marks if mark not in staying)
 

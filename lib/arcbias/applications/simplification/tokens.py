@@ -1,7 +1,7 @@
 """A sentence as it is written, and its repair once words are gone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from arcbias.applications.fitting import key_of
@@ -9,7 +9,7 @@ from arcbias.applications.simplification.rules import SimplificationRules
 from arcbias.applications.words import Word, fits
 
 
-@dataclass
+@dataclass(slots=True)
 class Token:
     """One word, or several that are written as one."""
 
@@ -20,7 +20,7 @@ class Token:
 
 
 def text_of(tokens: Sequence[Token]) -> str:
-    return "".join(token.form + _space_after(token) for token in tokens).rstrip(" ")
+    return "".join([each.form + " " * each.has_space for each in tokens]).rstrip(" ")
 
 
 def _space_after(token: Token) -> str:
@@ -37,10 +37,13 @@ def with_removals_marked(tokens: Sequence[Token], gone: set[Word]) -> str:
 
 
 def repaired(tokens: Sequence[Token], gone: set[Word], rules: SimplificationRules) -> list[Token]:
-    """The tokens that stay, with their spaces, spellings, contractions and capitals mended."""
+    """The tokens that stay, with their spaces, spellings, contractions and capitals mended.
+
+    That is done in place.
+    """
     every = list(_split(tokens, gone))
     places = [place for place, token in enumerate(every) if token.words[0] not in gone]
-    kept = [replace(every[place]) for place in places]
+    kept = [every[place] for place in places]
     _capitalise(every, places, kept)
     result = kept[:1]
     for (earlier, later), token in zip(pairwise(places), kept[1:], strict=True):
@@ -61,7 +64,7 @@ def repaired(tokens: Sequence[Token], gone: set[Word], rules: SimplificationRule
 def _split(tokens: Sequence[Token], gone: set[Word]) -> Iterator[Token]:
     """A contraction that loses some of its words comes apart."""
     for token in tokens:
-        if len({word in gone for word in token.words}) == 1:
+        if len(token.words) == 1 or len({word in gone for word in token.words}) == 1:
             yield token
         else:
             yield from (Token(word.form, [word], True) for word in token.words[:-1])
@@ -75,8 +78,10 @@ def _opens(every: Sequence[Token], place: int) -> bool:
 
 def _capitalise(every: Sequence[Token], places: Sequence[int], kept: Sequence[Token]) -> None:
     """A word takes over the capital that began the sentence, or a quotation or question in it."""
-    words = [(place, token) for place, token in zip(places, kept, strict=True) if _is_word(token)]
+    words = [each for each in zip(places, kept, strict=True) if not each[1].words[0].is_punctuation]
     for earlier, (later, token) in zip([-1, *dict(words)], words, strict=False):
+        if later == earlier + 1:
+            continue
         first = next(place for place in range(earlier + 1, later + 1) if _is_word(every[place]))
         is_name = every[first].words[0].upos == "PROPN" or every[first].form == "I"
         is_next = not any(first < place < later for place in places)

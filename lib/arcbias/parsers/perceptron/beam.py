@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, step
+from arcbias._core.jit import Integers, kernel, routine, step
 from arcbias.learning.table import is_crowded
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
@@ -25,6 +25,8 @@ from arcbias.parsers.perceptron.scoring import (
 )
 from arcbias.systems.configuration import NONE, Configuration, copy_row, head_of, label_of, reset
 from arcbias.systems.steps import Steps
+
+_FIRST_MOVES, _NO_ROOM = 256, -1
 
 
 class Beam(NamedTuple):
@@ -62,12 +64,21 @@ def decode(
     scorer: Scorer, beam: Beam, sentences: EncodedWords, margins: Floats, trace: Trace
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
-    heads, labels = np.empty((2, len(sentences.words)), np.int32)
+    heads, labels = (
+        np.empty(len(sentences.words), np.int32),
+        np.empty(len(sentences.words), np.int32),
+    )
+    history, path = _room_for(np.int64(_FIRST_MOVES), beam)
     is_replayed = len(margins) > 0 or len(trace.moves) > 0
     for sentence in range(len(sentences.offsets) - 1):
         first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
         forget(scorer)
-        path = _search(scorer, beam, sentences.words[first:end], heads[:0], is_replayed)
+        words = sentences.words[first:end]
+        while True:
+            moves = _search(scorer, beam, words, heads[:0], is_replayed, history, path)
+            if moves != _NO_ROOM:
+                break
+            history, path = _room_for(4 * len(path), beam)
         best = beam.rows[beam.row_of[0, 0]]
         for word in range(end - first):
             heads[first + word], labels[first + word] = (
@@ -78,9 +89,9 @@ def decode(
             _note_rival(beam, item, margins[first:end])
         # The search has left the last row at the sentence's start.
         configuration, classes = beam.rows[-1], scorer.classes[1:-1]
-        for chosen in path:
+        for chosen in path[:moves]:
             if chosen <= len(classes):
-                score_classes(scorer, configuration, sentences.words[first:end])
+                score_classes(scorer, configuration, words)
                 rivals = classes, scorer.scores[1:], chosen - 1
                 note_margins(scorer.steps, configuration, *rivals, margins[first:])
                 note_move(trace, first, scorer.steps.permitted(configuration), *rivals)
@@ -101,6 +112,7 @@ def learn_globally(
 ) -> int:
     """Visit sentences in `order` until the table is crowded. Gives the number that were visited."""
     steps, idle, configuration = scorer.steps, len(scorer.classes) - 1, beam.rows[-1]
+    history, wrong = _room_for(np.int64(_FIRST_MOVES), beam)
     for done, sentence in enumerate(order):
         if is_crowded(scorer.table):
             return done
@@ -109,14 +121,18 @@ def learn_globally(
         if not len(gold):
             continue
         thin(scorer, dropout, generator)
-        wrong = _search(scorer, beam, words, gold, len(gold) > 0)
+        while True:
+            moves = _search(scorer, beam, words, gold, len(gold) > 0, history, wrong)
+            if moves != _NO_ROOM:
+                break
+            history, wrong = _room_for(4 * len(wrong), beam)
         shared = 0
-        while shared < min(len(wrong), len(gold)) and wrong[shared] == gold[shared]:
+        while shared < min(moves, len(gold)) and wrong[shared] == gold[shared]:
             shared += 1
         for path, amount in ((gold, 1.0), (wrong, -1.0)):
             reset(configuration, len(words))
             steps.start(configuration)
-            for time in range(len(wrong)):
+            for time in range(moves):
                 chosen = path[time] if time < len(path) else idle
                 if time >= shared:
                     reinforce(scorer, configuration, words, chosen, amount, moment + done)
@@ -126,17 +142,25 @@ def learn_globally(
 
 
 @kernel
+def _room_for(moves: int, beam: Beam) -> tuple[Integers, Integers]:
+    """For the `history` and the `path` of a search."""
+    return np.empty((moves, len(beam.children), 2), np.int32), np.empty(moves, np.int32)
+
+
+@routine
 def _search(
     scorer: Scorer,
     beam: Beam,
     words: Integers,
     gold: Integers,
     is_traced: bool,
-) -> Integers:
-    """Leave the best derivation as the beam's first item. If it `is_traced`, give its classes.
+    history: Integers,
+    path: Integers,
+) -> int:
+    """Leave the best derivation as the beam's first item. If it `is_traced`, put it in `path`.
 
-    Given the `gold` classes, this returns those of the wrong derivation that was furthest ahead of
-    them at any step, or none if the gold one wins.
+    Given the `gold` classes, `path` gets those of the wrong derivation that was furthest ahead of
+    them at any step, or none if the gold one wins. The result is their number, or _NO_ROOM.
     """
     steps, width, idle = scorer.steps, len(beam.children), len(scorer.classes) - 1
     for row in (0, width):
@@ -145,7 +169,6 @@ def _search(
         beam.permitted[row] = steps.permitted(beam.rows[row])
     for item in range(width):
         beam.row_of[0, item], beam.totals[0, item] = 0, 0.0
-    history = np.empty((4 * len(words) * is_traced, width, 2), np.int32)
     items, time, is_going = 1, 0, beam.permitted[0] != 0
     gold_item, gold_total = (0 if len(gold) else NONE), 0.0
     worst, worst_time = 0.0, 0
@@ -169,7 +192,7 @@ def _search(
 
         if is_traced:
             if time == len(history):
-                history = np.concatenate((history, history))
+                return _NO_ROOM
             earlier, gold_item = gold_item, NONE
             for candidate in range(candidates):
                 parent, chosen = beam.choices[candidate, 0], beam.choices[candidate, 1]
@@ -184,10 +207,10 @@ def _search(
         is_going = _advance(steps, scorer, beam, items, candidates)
         items, time = candidates, time + 1
 
-    wrong, item = np.empty(0 if gold_item == 0 else worst_time, np.int32), 0
-    for back in range(len(wrong) - 1, -1, -1):
-        item, wrong[back] = history[back, item, 0], history[back, item, 1]
-    return wrong
+    moves, item = 0 if gold_item == 0 else worst_time, 0
+    for back in range(moves - 1, -1, -1):
+        item, path[back] = history[back, item, 0], history[back, item, 1]
+    return moves
 
 
 @step

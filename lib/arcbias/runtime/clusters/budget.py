@@ -17,11 +17,9 @@ from distributed.system import MEMORY_LIMIT
 from filelock import Timeout
 from numpy.typing import NDArray
 
-from arcbias._core.costs import MIB
 from arcbias._core.storage import locked
+from arcbias.runtime.clusters.settings import IDLE_WORKER
 
-IDLE_WORKER = 450 * MIB
-"""What a worker takes with its libraries and kernels loaded, and a small task under way."""
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
@@ -51,10 +49,6 @@ class Budget(NamedTuple):
                     time.sleep(_SECONDS_BETWEEN_LOOKS)
                 claim.enter_context(locked(ledger / f"{int(need)}-{threads}-{uuid4().hex}.claim"))
             yield
-
-
-def left_for_tasks(memory: int, workers: int) -> int:
-    return max(1, memory - workers * IDLE_WORKER)
 
 
 def _claimed(ledger: Path) -> NDArray[np.int64]:

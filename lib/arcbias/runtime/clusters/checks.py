@@ -8,13 +8,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-from distributed import Client
+from typing import TYPE_CHECKING
 
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.libraries import installed_version
 from arcbias._core.user_code import unpacked
 from arcbias.runtime.versions import versions
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def verify_once(pickled: bytes) -> None:
     unpacked(pickled).verify()
 
 
-def check_workers(client: Client, pickled: bytes) -> None:
+def check_workers(client: "Client", pickled: bytes) -> None:
     # A local function travels as code, so it runs where there is no arcbias to import.
     def fault() -> str | None:
         try:

@@ -14,7 +14,7 @@ import dask
 from distributed import Client, LocalCluster, Status
 
 from arcbias._core.errors import ArcbiasError
-from arcbias.runtime.clusters.budget import Budget, left_for_tasks
+from arcbias.runtime.clusters.budget import Budget
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,
     LOOPBACK,
@@ -54,7 +54,7 @@ def connect(settings: Local) -> Iterator[Connection]:
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        budget = Budget(left_for_tasks(settings.memory, settings.slots), scratch, settings.cores)
+        budget = Budget(settings.memory_for_tasks, scratch, settings.cores)
         yield Connection(client, budget, partial(_supervise, cluster))
 
 

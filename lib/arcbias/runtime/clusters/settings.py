@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal, Self, TypeGuard
 
 from dask.system import CPU_COUNT
 from dask.utils import parse_bytes
-from distributed.system import MEMORY_LIMIT
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
-from arcbias._core.costs import GIB
+from arcbias._core.costs import GIB, MIB
 from arcbias._core.errors import ArcbiasError, unknown
 from arcbias._core.settings import Settings, read_toml
 
+IDLE_WORKER = 450 * MIB
+"""What a worker takes with its libraries and kernels loaded, and a small task under way."""
 _MEMORY_PER_WORKER = 2 * GIB
 _MOST_LOCAL_WORKERS = max(16, 4 * int(CPU_COUNT))
 """Each is a process of some 450 MiB, and more than one for each core gains nothing."""
@@ -63,18 +64,28 @@ class Local(Settings):
     kind: Literal["local"] = "local"
     workers: Annotated[Positive, Field(le=_MOST_LOCAL_WORKERS)] | None = None
     """By default, one for each core. The limit is 16, or four for each core if that is more."""
-    memory: Memory = MEMORY_LIMIT
+    memory: Memory | None = None
     """For all workers together, such as `"8G"`, in powers of 1,024. By default, the machine's."""
+
+    @property
+    def all_memory(self) -> int:
+        from distributed.system import MEMORY_LIMIT
+
+        return self.memory or MEMORY_LIMIT
+
+    @property
+    def memory_for_tasks(self) -> int:
+        return max(1, self.all_memory - self.slots * IDLE_WORKER)
 
     @property
     def slots(self) -> int:
         """The tasks that can run at once: one for each core, as far as the memory goes."""
-        return self.workers or max(1, min(int(CPU_COUNT), self.memory // _MEMORY_PER_WORKER))
+        return self.workers or max(1, min(int(CPU_COUNT), self.all_memory // _MEMORY_PER_WORKER))
 
     @property
     def cores(self) -> int:
         """The threads that its tasks may keep busy together."""
-        return max(self.slots, int(CPU_COUNT))
+        return max(self.workers or 1, int(CPU_COUNT))
 
 
 class Slurm(Settings):
@@ -109,6 +120,11 @@ class Slurm(Settings):
     @property
     def slots(self) -> int:
         return self.workers * self.cores
+
+    @property
+    def memory_for_tasks(self) -> int:
+        """Of one job."""
+        return self.memory - IDLE_WORKER
 
     @model_validator(mode="after")
     def _leaves_no_card_idle(self) -> Self:

@@ -15,7 +15,7 @@ from distributed import Client
 
 from arcbias._core.costs import MIB
 from arcbias._core.errors import ArcbiasError
-from arcbias.runtime.clusters.budget import Budget, left_for_tasks
+from arcbias.runtime.clusters.budget import Budget
 from arcbias.runtime.clusters.connection import (
     DASK_SETTINGS,
     LOOPBACK,
@@ -67,7 +67,7 @@ def connect(settings: Slurm, shared: Path) -> Iterator[Connection]:
                 interval="1s",
                 wait_count=_IDLE_SECONDS_BEFORE_RELEASE,
             )
-            budget = Budget(left_for_tasks(settings.memory, 1), cores=settings.cores)
+            budget = Budget(settings.memory_for_tasks, cores=settings.cores)
             yield Connection(client, budget, Supervisor(cluster, adaptive, scratch).look)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from arcbias.engine.rounds import Tables
 from arcbias.parsers.algorithm import CONTROL
@@ -62,7 +62,7 @@ def _gaps(scores: pl.DataFrame) -> pl.DataFrame:
 def _expected_range(counts: pl.Series) -> pl.Series:
     """Of so many draws from the standard normal distribution."""
     places, step = np.linspace(-8, 8, 1601, retstep=True)
-    below, n = special.ndtr(places), counts.to_numpy()[:, None]
+    below, n = scipy.special.ndtr(places), counts.to_numpy()[:, None]
     return pl.Series((1 - below**n - (1 - below) ** n).sum(axis=1) * step)
 
 

@@ -13,7 +13,7 @@ from arcbias._core.errors import ArcbiasError
 from arcbias._core.storage import file_digest, scan_file, write_parquet
 from arcbias.corpora.joining import SIZES
 from arcbias.corpora.reading import Fault, Kind
-from arcbias.engine.corpus_tables import BROKEN, SPLITS, skipped_table, treebanks_table
+from arcbias.engine.corpus_tables import BROKEN, SPLITS, skipped_table
 from arcbias.engine.stored_run import FAILED
 from arcbias.runtime.folder import store_tables
 from arcbias.runtime.manifest import table_file
@@ -22,7 +22,7 @@ from arcbias.tools.annotate.parts import Part
 from arcbias.tools.annotate.plan import Plan
 from arcbias.tools.annotate.store import INDEX, Store, index_of
 from arcbias.treebank.arcs import DOCUMENT
-from arcbias.treebank.families import lineage_of
+from arcbias.treebank.families import lineage_of, treebanks_table
 from arcbias.treebank.layout import UNSPLIT
 
 

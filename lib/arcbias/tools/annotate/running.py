@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import polars as pl
-from distributed import KilledWorker
 
 from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
@@ -27,6 +26,7 @@ from arcbias.corpora.records import Columns
 from arcbias.engine.corpus_tables import SHARED_TABLES
 from arcbias.engine.execution import explaining_full_disk, now
 from arcbias.pipeline.model import Model
+from arcbias.runtime.calls import Call, Death, Workers
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local, Slurm
 from arcbias.runtime.folder import RunFolder
@@ -38,9 +38,8 @@ from arcbias.runtime.manifest import (
     table_file,
     table_metadata,
 )
-from arcbias.runtime.runner import cause_of_death
 from arcbias.runtime.versions import refuse_edited_code, versions
-from arcbias.runtime.workers import Call, Workers, started
+from arcbias.runtime.workers import started
 from arcbias.tools.annotate.assembly import staged
 from arcbias.tools.annotate.job import NAME, Options, Work
 from arcbias.tools.annotate.parts import Output, Part, make_part
@@ -143,11 +142,11 @@ def _parts(plan: Plan, work: Work, output: Output, workers: Workers) -> list[Par
         str(number): Call(partial(make_part, work, output, number, each), priority=-number)
         for number, each in enumerate(plan.shards)
     }
-    results: dict[str, Part | KilledWorker] = {}
+    results: dict[str, Part | Death] = {}
     total, done, words, start = sum(each.cost for each in plan.shards), 0.0, 0, time.monotonic()
     with show_progress("Parsing") as show:
 
-        def report(name: str, result: Part | KilledWorker) -> None:
+        def report(name: str, result: Part | Death) -> None:
             nonlocal done, words
             results[name], seconds = result, time.monotonic() - start
             done += plan.shards[int(name)].cost
@@ -161,10 +160,8 @@ def _parts(plan: Plan, work: Work, output: Output, workers: Workers) -> list[Par
 
         if calls:
             workers.run(calls, report)
-    for death in (each for each in results.values() if isinstance(each, KilledWorker)):
-        raise ArcbiasError(
-            f"a shard failed: {cause_of_death(death)}. The same command goes on from here"
-        )
+    for death in (each for each in results.values() if isinstance(each, Death)):
+        raise ArcbiasError(f"a shard failed: {death.cause}. The same command goes on from here")
     return cast(list[Part], [results[name] for name in calls])
 
 
