@@ -4,6 +4,8 @@ from importlib import import_module
 from pathlib import Path
 
 BENCHMARKS = (
+    "features",
+    "waiting",
     "reader",
     "sentences",
     "search",

@@ -1,5 +1,6 @@
 """Run the command line, and watch its processes."""
 
+import os
 import subprocess
 import sys
 import time
@@ -8,9 +9,15 @@ from typing import NamedTuple
 
 import psutil
 
-from tests.benchmarks.harness import peak_mib
+from tests.benchmarks.harness import Measurement, peak_mib
 
 SECONDS_BETWEEN_PAUSES = 15
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 @contextmanager
@@ -29,6 +36,19 @@ class Watched(NamedTuple):
     client_mib: float
     worker_mib: float
     """The peak of the largest."""
+
+
+def cost_of(*line, folder=None, environment=None):
+    """The CPU time of a program and its children, and the peak memory of the largest.
+
+    A small process starts it, since a child's peak counts from the size of its parent.
+    """
+    line = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, line)]
+    environment = os.environ | (environment or {})
+    done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, (line[4:], done.stderr)
+    seconds, kib = map(float, done.stdout.split())
+    return Measurement(seconds, kib / 1024, None)
 
 
 def watched(*arguments, between=None):

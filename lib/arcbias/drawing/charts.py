@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import altair as alt
 import polars as pl
+from altair.utils.schemapi import debug_mode
 
 Chart = alt.Chart | alt.LayerChart | alt.VConcatChart | alt.HConcatChart | alt.FacetChart
 
@@ -37,7 +38,7 @@ _CONFIG = {
 
 def specification(chart: Chart, stamp: str | None = None) -> dict[str, Any]:
     """The chart as Vega-Lite, with `stamp` written under it. The tests validate it."""
-    with alt.data_transformers.disable_max_rows():
+    with alt.data_transformers.disable_max_rows(), debug_mode(False):
         if stamp:
             title = alt.Title(stamp, orient="bottom", anchor="start", color=GREY, fontSize=10)
             chart = alt.vconcat(chart, title=title)

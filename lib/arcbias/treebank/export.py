@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
-import pyarrow.parquet as pq
 
 from arcbias._core.outputs import Destination
 from arcbias._core.storage import (
@@ -55,6 +54,8 @@ def export_arcs(
 
 
 def is_export(file: Path) -> bool:
+    import pyarrow.parquet as pq
+
     try:
         return bool(
             json.loads(pq.read_metadata(file).metadata[PROVENANCE_KEY.encode()])["command"]
