@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
@@ -69,7 +69,8 @@ class Processes:
                 try:
                     report(future.key[1], future.result())
                 except KilledWorker as death:
-                    report(future.key[1], Death(death.task[1], death.allowed_failures + 1))
+                    _, culprit = cast(tuple[str, str], death.task)
+                    report(future.key[1], Death(culprit, death.allowed_failures + 1))
                 except CancelledError as error:
                     raise ArcbiasError(f"the scheduler dropped the run: {error}") from None
             supervise()

@@ -202,7 +202,8 @@ def _number_sentences(lines: pl.DataFrame) -> pl.DataFrame:
         position=pl.col("position").fill_null(_NOWHERE),
     )
     numbers = np.full(len(lines), _NOWHERE, np.int32)
-    _fill_sentences(*(column.to_numpy(writable=True) for column in columns), numbers)
+    is_blank, is_comment, words, position = (each.to_numpy(writable=True) for each in columns)
+    _fill_sentences(is_blank, is_comment, words, position, numbers)
     sentence = pl.Series(numbers)
     return lines.with_columns(sentence=pl.when(sentence != _NOWHERE).then(sentence))
 

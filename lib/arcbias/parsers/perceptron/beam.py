@@ -68,7 +68,7 @@ def decode(
         np.empty(len(sentences.words), np.int32),
         np.empty(len(sentences.words), np.int32),
     )
-    history, path = _room_for(np.int64(_FIRST_MOVES), beam)
+    history, path = _room_for(_FIRST_MOVES + 0, beam)
     is_replayed = len(margins) > 0 or len(trace.moves) > 0
     for sentence in range(len(sentences.offsets) - 1):
         first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
@@ -112,7 +112,7 @@ def learn_globally(
 ) -> int:
     """Visit sentences in `order` until the table is crowded. Gives the number that were visited."""
     steps, idle, configuration = scorer.steps, len(scorer.classes) - 1, beam.rows[-1]
-    history, wrong = _room_for(np.int64(_FIRST_MOVES), beam)
+    history, wrong = _room_for(_FIRST_MOVES + 0, beam)
     for done, sentence in enumerate(order):
         if is_crowded(scorer.table):
             return done
