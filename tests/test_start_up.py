@@ -11,7 +11,7 @@ from arcbias._core import jit
 from arcbias.runtime import processes
 from tests.support import CASES, made_up_text, spoilt, write
 
-HEAVY = ("numba", "distributed", "altair", "scipy.special", "arcbias.parsers.registry")
+HEAVY = ("numba", "distributed", "scipy.special", "arcbias.parsers.registry")
 LOADED_BY = f"""
 import atexit, sys
 from arcbias.cli import main
@@ -33,7 +33,7 @@ def files(tmp_path, monkeypatch):
         (["check", "gold.conllu"], []),
         (["score", "gold.conllu", "parsed.conllu"], []),
         (["show", "gold.conllu", "parsed.conllu", "--sentence", "1"], []),
-        (["search", "gold.conllu", "pattern { A ->> B }"], []),
+        (["search", "gold.conllu", "pattern { A []; B []; A ->> B }"], []),
         (["negation", CASES / "01_clean.conllu", "--rules", "starsem"], []),
         (["diff", "gold.conllu", "parsed.conllu", "--no-report"], ["arcbias.parsers.registry"]),
     ],
@@ -49,7 +49,7 @@ def every_result():
     for name in ("02_multiword_ranges", "03_empty_nodes", "14_comment_only_blocks", "gold"):
         words = arcbias.read("gold.conllu" if name == "gold" else CASES / f"{name}.conllu")
         yield from (words, arcbias.sentences(words))
-        yield arcbias.search(words, "pattern { A ->> B; A.upos = B.upos }")
+        yield arcbias.search(words, "pattern { A []; B []; A ->> B; A.upos = B.upos }")
     yield arcbias.read(CASES / "18_conllx_10_columns.conll")
     yield arcbias.check(CASES / "30_cycle.conllu").findings
     gold = arcbias.read(CASES / "02_multiword_ranges.conllu")

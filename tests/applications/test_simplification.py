@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import arcbias
 from arcbias.applications.rule_files import load_rules
-from arcbias.applications.simplification.document import as_conllu, read_parsed, simplified
+from arcbias.applications.simplification.document import Tally, as_table
 from arcbias.applications.simplification.rules import SHIPPED, SimplificationRules
+from arcbias.treebank.writer import as_text
 from tests.applications.support import parsed
 from tests.support import sentence, trees, ud_file, write
 
@@ -161,9 +162,9 @@ def test_any_tree_stays_a_tree(tmp_path_factory, heads, data):
     file = write(
         tmp_path_factory.getbasetemp() / "any.conllu", sentence(heads, forms, tags, labels)
     )
-    (result,) = simplified(next(read_parsed(file, "utf-8", False, None, False)).arcs, EVERY_OBLIQUE)
-    words = arcbias.read(write(file, "".join(as_conllu([[result]], False))))
-    assert len(words) == len(heads) - len(result.gone)
+    left = as_table(arcbias.read(file), EVERY_OBLIQUE, tally := Tally(), False)
+    words = arcbias.read(write(file, "".join(as_text(left))))
+    assert len(words) == len(heads) - tally.removed
     assert len(words.filter(head=0)) == heads.count(0)
 
 

@@ -22,7 +22,7 @@ from arcbias.engine.preview import Preview
 from arcbias.engine.study import Study
 from arcbias.reports.run import Run
 from arcbias.reports.writing import conclude
-from arcbias.runtime.clusters.settings import Cluster, cluster_named, is_this_thread
+from arcbias.runtime.clusters.settings import Cluster, cluster_named
 from arcbias.runtime.folder import RunFolder
 from arcbias.studies.registry import DEFAULT_STUDY, SHIPPED, find_study
 from arcbias.treebank.checked import TreebankLike
@@ -137,7 +137,7 @@ class Request(NamedTuple):
         with using(self.cache):
             driver = self.driver(latest.job)
             with latest.pinned():
-                run_study(driver, out, self.cluster, debug and is_this_thread(self.cluster))
+                run_study(driver, out, self.cluster, debug)
                 try:
                     conclude(Run(out), self.study, report, verbose)
                 except CannotDrawError as error:

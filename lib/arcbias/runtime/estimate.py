@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arcbias.runtime.clusters import running
 from arcbias.runtime.clusters.settings import IDLE_WORKER, Cluster, Local, Slurm
 from arcbias.runtime.tasks import Task, chain_seconds
 
@@ -35,5 +34,7 @@ def _capacity(cluster: Cluster) -> tuple[int, float]:
         return cluster.slots, cluster.memory_for_tasks
     if isinstance(cluster, Slurm):
         return cluster.slots, cluster.workers * cluster.memory_for_tasks
+    from arcbias.runtime.clusters import running
+
     with running.connect(cluster) as connection:
         return sum(connection.client.nthreads().values()) or 1, float("inf")

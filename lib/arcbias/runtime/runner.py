@@ -33,7 +33,7 @@ class Runner(ExitStack):
         raises: bool = False,
         patience: float = 0,
     ) -> None:
-        """With `raises`, a fault in a task's code is raised as it is, and not recorded.
+        """With `raises` and one worker, a fault in a task's code is raised, and not recorded.
 
         It does the tasks itself until their estimates add up to `patience`, in seconds.
         """
@@ -71,7 +71,8 @@ class Runner(ExitStack):
                 count = f"{len(pending) - len(left)}/{len(pending)}"
                 show(seconds / total if left and total else 1, f"{count} {task.label}")
 
-            workers.run(_calls(pending, self._raises), report)
+            is_alone = isinstance(workers, ThisThread) and self._patience <= 0
+            workers.run(_calls(pending, self._raises and is_alone), report)
 
     def failure(self, tasks: Iterable[Task]) -> str | None:
         """Why the first of these tasks to have failed did so, or None if none has."""
