@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from polars.testing import assert_frame_equal
@@ -52,8 +53,12 @@ def every_result():
         yield arcbias.search(words, "pattern { A []; B []; A ->> B; A.upos = B.upos }")
     yield arcbias.read(CASES / "18_conllx_10_columns.conll")
     yield arcbias.check(CASES / "30_cycle.conllu").findings
-    gold = arcbias.read(CASES / "02_multiword_ranges.conllu")
-    yield arcbias.score(gold, gold).metrics
+    words = "1\tde\t_\t_\t_\t_\t2\tcase\t_\t_\n2\t{}\t_\t_\t_\t_\t0\troot\t_\t_\n"
+    files = (
+        write(Path(f"{each}.conllu"), "1-2\tdel" + "\t_" * 8 + "\n" + words.format(each))
+        for each in ("el", "l")
+    )
+    yield arcbias.score(*files).metrics
 
 
 def test_a_simple_kernel_gives_the_same_as_python_and_compiled(files, monkeypatch):

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
+from arcbias._core.jit import Kernel
+
 
 class Measurement(NamedTuple):
     seconds: float
@@ -57,6 +59,8 @@ def repeated(function, *arguments, warm_up):
 
 
 def _measure(function, arguments, warm_up):
+    # A small warm-up would leave the simple kernels as Python, and their loading in the time.
+    Kernel._stays_python = lambda *_: False
     if warm_up is not None:
         function(*warm_up)
     before = _cpu_seconds()

@@ -12,7 +12,16 @@ import pytest
 
 import arcbias
 from tests.processes import frozen_training, has_ended, in_background, wait_for
-from tests.support import NO_SIZE_RULE, TWO, all_tables, assert_same_tables, command, manifest
+from tests.support import (
+    NO_SIZE_RULE,
+    TWO,
+    all_tables,
+    assert_same_tables,
+    command,
+    made_up_text,
+    manifest,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -106,15 +115,16 @@ def test_every_kind_of_cache_file_cut_short(run):
     assert_same_tables(all_tables("again"), all_tables())
 
 
-def test_compiled_kernels_cut_short(release, tmp_path):
+def test_compiled_kernels_cut_short(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
-    first = command("check", release, env=environment)
+    long = write(tmp_path / "long.conllu", made_up_text(0, 2000))
+    first = command("check", long, env=environment)
     files = list((tmp_path / "kernels").rglob("*.nb[ic]"))
     for file in files:
         os.truncate(file, file.stat().st_size // 2)
     assert files
-    assert command("check", release, env=environment).stdout == first.stdout
-    assert first.stdout.endswith(" 0 faults in 6 files\n")
+    assert command("check", long, env=environment).stdout == first.stdout
+    assert first.stdout.endswith("0 faults in 1 file\n")
 
 
 def test_two_runs_share_a_cache_at_the_same_time(run, release):

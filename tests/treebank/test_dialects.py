@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 import arcbias
 from arcbias._core import text as text_module
-from arcbias.treebank.cells import split_cells
+from arcbias.treebank.cells import Cells
 from tests.support import made_up_text, sentence, write
 
 FIRST = (
@@ -131,7 +131,9 @@ def test_pieces_change_nothing(read, monkeypatch):
 
 @given(st.lists(st.text("a\té_\U0001f600 ", max_size=60), max_size=6), st.integers(1, 5))
 def test_lines_are_split_as_python_splits_them(lines, width):
-    columns = split_cells(pl.Series(lines, dtype=pl.String), width)
+    cells = Cells.of(pl.Series(lines, dtype=pl.String))
+    assert cells.lines().to_list() == lines
+    columns = cells.columns(pl.int_range(len(lines), eager=True), width)
     for place, column in enumerate(columns):
         expected = [[*line.split("\t"), *"_____"][place] for line in lines]
         assert column.to_list() == expected

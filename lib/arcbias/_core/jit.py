@@ -27,7 +27,7 @@ Offsets = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 
-_MICROSECONDS_TO_LOAD_NUMBA, _MICROSECONDS_TO_LOAD_KERNELS = 300_000, 20_000
+_MICROSECONDS_TO_LOAD_NUMBA, _MICROSECONDS_TO_LOAD_A_KERNEL = 300_000, 10_000
 
 _STEPS: set[Callable[..., Any]] = set()
 _UNANNOUNCED: list[Callable[[], object]] = []
@@ -37,24 +37,26 @@ _SAME_TYPES: list[type] = []
 class Kernel:
     """A function that is compiled, or loaded from the disk, when it is first needed."""
 
-    _spent = 0.0
+    _spent_by_all = 0.0
     """The microseconds that all simple kernels would have taken as Python."""
 
-    def __init__(self, function: Callable[..., Any], microseconds: float | None = None) -> None:
+    def __init__(self, function: Callable[..., Any], microseconds: float = 0) -> None:
         update_wrapper(self, function)
-        self._function, self._microseconds = function, microseconds
+        self._function, self._microseconds, self._spent = function, microseconds, 0.0
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._dispatcher is None and self._microseconds:
-            first = arguments[0][0] if isinstance(arguments[0], tuple) else arguments[0]
-            Kernel._spent += self._microseconds * len(first)
-            has_numba = "numba" in sys.modules
-            if Kernel._spent < (
-                _MICROSECONDS_TO_LOAD_KERNELS if has_numba else _MICROSECONDS_TO_LOAD_NUMBA
-            ):
-                return self._function(*arguments)
+        if self._dispatcher is None and self._microseconds and self._stays_python(arguments[0]):
+            return self._function(*arguments)
         return self.dispatcher(*arguments)
+
+    def _stays_python(self, first: Any) -> bool:
+        work = self._microseconds * len(first[0] if isinstance(first, tuple) else first)
+        self._spent += work
+        Kernel._spent_by_all += work
+        if "numba" in sys.modules:
+            return self._spent < _MICROSECONDS_TO_LOAD_A_KERNEL
+        return Kernel._spent_by_all < _MICROSECONDS_TO_LOAD_NUMBA
 
     @property
     def dispatcher(self) -> Any:

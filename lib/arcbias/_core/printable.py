@@ -7,6 +7,7 @@ from typing import Any
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_LISTS, _NO_TEXT = (list, tuple), {int, float, bool, type(None)}
 
 
 def printable(text: str, but: str = "") -> str:
@@ -21,8 +22,10 @@ def printable(text: str, but: str = "") -> str:
 
 def all_printable(value: Any) -> Any:
     """Every text within lists and dictionaries. Tabs and line breaks stay."""
-    if isinstance(value, Mapping):
-        return {all_printable(key): all_printable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [all_printable(item) for item in value]
-    return printable(value, but="\t\n") if isinstance(value, str) else value
+    if isinstance(value, str):
+        return value if value.isprintable() else printable(value, but="\t\n")
+    if isinstance(value, _LISTS):
+        return [each if type(each) in _NO_TEXT else all_printable(each) for each in value]
+    if type(value) in _NO_TEXT or not isinstance(value, Mapping):
+        return value
+    return {all_printable(key): all_printable(item) for key, item in value.items()}

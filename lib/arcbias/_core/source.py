@@ -70,11 +70,12 @@ class Sources:
                 found.append(self._home_of(module.decode(), name))
         return found
 
+    @cache  # noqa: B019
     def _home_of(self, module: str, name: str) -> str:
         if (own := self._file_of(f"{module}.{name}")) in self.files:
             return own
         stub = self.files.get(self._file_of(module) + "i", b"").decode()
-        lazy = re.search(rf"^from ([\w.]+) import {name} as", stub, re.MULTILINE)
+        lazy = stub and re.search(rf"^from ([\w.]+) import {name} as", stub, re.MULTILINE)
         return self._file_of(resolve_name(lazy[1], module) if lazy else module)
 
     def _file_of(self, module: str) -> str:

@@ -2,13 +2,12 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-import polars as pl
 from xopen import xopen
 
 from arcbias._core.errors import ArcbiasError, TreebankError
@@ -104,17 +103,29 @@ def decoded(source: Readable, encoding: str, newline: str | None = None) -> Iter
         yield lines
 
 
-def read_text(source: Readable, encoding: str = DEFAULT_ENCODING) -> Iterator[pl.DataFrame]:
-    """The `line` (from 1) and `text` of a file, in pieces of whole sentences."""
-    line = 1
-    for piece in _pieces(content for _, content in _blocks(source, encoding, to_blank_lines=True)):
-        yield (lines := numbered_lines(piece, line))
-        line += len(lines)
+class Piece(NamedTuple):
+    """Whole sentences as UTF-8, and the number of their first line."""
+
+    content: bytes
+    line: int = 1
 
 
-def numbered_lines(content: bytes, first: int = 1) -> pl.DataFrame:
-    lines = pl.read_lines(content, name="text", row_index_name="line", row_index_offset=first)
-    return lines.rechunk()
+def read_text(source: Readable, encoding: str = DEFAULT_ENCODING) -> Iterator[Piece]:
+    held: list[Piece] = []
+    full = size = 0
+    for _, block in _blocks(source, encoding, to_blank_lines=True):
+        held.append(block)
+        size += len(block.content)
+        if full and size >= _LEAST_SHARE_OF_A_PIECE * PIECE_BYTES:
+            yield _joined(held[:full])
+            held, full = held[full:], 0
+        if size >= PIECE_BYTES:
+            full, size = len(held), 0
+    yield _joined(held) if held else Piece(b"")
+
+
+def _joined(blocks: Sequence[Piece]) -> Piece:
+    return Piece(b"".join(each.content for each in blocks), blocks[0].line)
 
 
 def text_blocks(source: Readable, encoding: str, to_blank_lines: bool = False) -> Iterator[str]:
@@ -122,7 +133,7 @@ def text_blocks(source: Readable, encoding: str, to_blank_lines: bool = False) -
     return (block for block, _ in _blocks(source, encoding, to_blank_lines))
 
 
-def _blocks(source: Readable, encoding: str, to_blank_lines: bool) -> Iterator[tuple[str, bytes]]:
+def _blocks(source: Readable, encoding: str, to_blank_lines: bool) -> Iterator[tuple[str, Piece]]:
     """Each as text and as UTF-8."""
     line = 1
     with decoded(source, encoding) as lines:
@@ -132,7 +143,8 @@ def _blocks(source: Readable, encoding: str, to_blank_lines: bool) -> Iterator[t
             block += (
                 lines.readline() + "".join(_through_blank_line(lines)) if to_blank_lines else ""
             )
-            yield block, (content := check_decoded(block, path_of(source), line, encoding))
+            content = check_decoded(block, path_of(source), line, encoding)
+            yield block, Piece(content, line)
             # Python's own count takes five times as long.
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
 
@@ -145,18 +157,6 @@ def check_decoded(text: str, path: Path, line: int, encoding: str) -> bytes:
         line += text.count("\n", 0, error.start)
         cause = f"byte 0x{ord(text[error.start]) & 0xFF:02X} is not valid {encoding.upper()}"
         raise TreebankError(path, line, f"{cause}; {_NAME_THE_ENCODING}") from None
-
-
-def _pieces(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    full, piece = b"", io.BytesIO()
-    for block in blocks:
-        piece.write(block)
-        if full and piece.tell() >= _LEAST_SHARE_OF_A_PIECE * PIECE_BYTES:
-            yield full
-            full = b""
-        if piece.tell() >= PIECE_BYTES:
-            full, piece = piece.getvalue(), io.BytesIO()
-    yield full + piece.getvalue()
 
 
 @contextmanager

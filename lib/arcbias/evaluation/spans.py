@@ -56,7 +56,10 @@ def with_tokens(words: pl.DataFrame) -> pl.DataFrame:
 def paired(gold: pl.DataFrame, parse: pl.DataFrame) -> Pairing:
     """For two tables `with_tokens`, which have the same text."""
     needs_spelling = gold["is_multiword"].any() or parse["is_multiword"].any()
-    return _pair(_spans(gold, needs_spelling), _spans(parse, needs_spelling))
+    sides = _spans(gold, needs_spelling), _spans(parse, needs_spelling)
+    if all(map(np.array_equal, *sides)):
+        return Pairing(np.arange(len(gold)), np.arange(len(gold)), NOBODY)
+    return _pair(*sides)
 
 
 def _spans(words: pl.DataFrame, needs_spelling: bool) -> Spans:

@@ -1,7 +1,9 @@
 """Artificial treebanks: one small grammar, in languages that order its phrases differently."""
 
 import random
+from bisect import bisect
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, Self
 
@@ -120,9 +122,7 @@ def _phrase(
     word = _Word(_form(rule, generator), rule.tag, rule.relation, head)
     before: list[list[_Word]] = []
     after: list[list[_Word]] = []
-    marker = [_MARKERS[rule.relation]] if rule.relation in _MARKERS else []
-    for dependent in (*_GRAMMAR.get(rule.tag, ()), *marker):
-        is_marker = dependent in marker
+    for dependent, is_marker in _dependents_of(rule):
         if generator.random() >= dependent.chance * (1 if is_marker else scale):
             continue
         phrase = _phrase(dependent, word, scale * _FADING, language, moved, generator)
@@ -134,11 +134,21 @@ def _phrase(
     for side in (before, after):
         if generator.random() < language.locality:
             side.sort(key=len)
+    if not before and not after:
+        return [word]
     return [each for phrase in (*reversed(before), [word], *after) for each in phrase]
+
+
+@cache
+def _dependents_of(rule: Rule) -> list[tuple[Rule, bool]]:
+    """Each with whether it is the marker."""
+    marker = [(_MARKERS[rule.relation], True)] if rule.relation in _MARKERS else []
+    return [*((each, False) for each in _GRAMMAR.get(rule.tag, ())), *marker]
 
 
 def _form(rule: Rule, generator: random.Random) -> str:
     """Some words are typical of one relation, so that a parser has a use for forms."""
-    (rank,) = generator.choices(range(_VOCABULARY[rule.tag]), cum_weights=_ZIPF[rule.tag])
+    weights = _ZIPF[rule.tag]
+    rank = bisect(weights, generator.random() * weights[-1], 0, len(weights) - 1)
     stem = rule.relation if generator.random() < _TYPICAL_WORDS else rule.tag.lower()
     return f"{stem}{rank}"

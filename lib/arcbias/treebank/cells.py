@@ -1,12 +1,13 @@
-"""Split lines at their tabs.
+"""Split text into lines, and lines at their tabs.
 
-This is the largest part of reading a treebank, and Polars' `splitn` takes twice as long for it.
+This is the largest part of reading a treebank, and Polars' own functions take three times as long.
 The result is Arrow's *string views*: four numbers of 32 bits for each cell. The first is its
 length. The others hold the cell itself if it fits, and otherwise its first four bytes, a 0, and
 where it starts in the text.
 """
 
 from types import SimpleNamespace
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from arcbias._core.jit import Offsets, simple_kernel
 
 Unsigned = NDArray[np.uint32]
 
-_TAB, _NEWLINE, _UNDERSCORE = b"\t\n_"
+TAB, _NEWLINE, _UNDERSCORE = b"\t\n_"
 _LONGEST_INLINE = 12
 _MASKS = np.array(
     [np.frombuffer((b"\xff" * size).ljust(12, b"\0"), np.uint32) for size in range(13)]
@@ -25,45 +26,71 @@ _MASKS = np.array(
 """For each length that fits in a view, the bytes that belong to the cell."""
 
 
-def split_cells(lines: pl.Series, width: int) -> list[pl.Series]:
-    """The first `width` cells of the lines, as a column for each. A missing one is `_`."""
-    padding = pl.Series([" " * _LONGEST_INLINE])
-    text = pl.concat([lines, padding]).str.join("\n").cast(pl.Binary).item()
-    if len(text) >= 1 << 31:
-        raise MemoryError("2 GiB of text with no blank line in it")
-    quads = np.ndarray(len(text) - 3, np.uint32, text, strides=(1,))
-    # Arrow owns this memory. Were it Python's, a thread of Polars would need the GIL to free it,
-    # and would wait for ever while another thread holds the GIL to pickle the table.
-    sizes = 16 * width * len(lines), len(text)
-    cells, letters = (pa.allocate_buffer(each, pa.system_memory_pool()) for each in sizes)
-    np.frombuffer(letters, np.uint8)[:] = characters = np.frombuffer(text, np.uint8)
-    views = np.frombuffer(cells, np.uint32).reshape(width, len(lines), 4)
-    # A newline comes straight after a tab in ASCII.
-    _fill_views(np.flatnonzero(characters - _TAB <= 1), characters, quads, views)
-    size = 16 * len(lines)
-    buffers = ([None, cells.slice(column * size, size), letters] for column in range(width))
-    arrays = (pa.Array.from_buffers(pa.string_view(), len(lines), each) for each in buffers)
-    # Given the array itself, Polars would import pyarrow.compute, which a short file does not need.
-    return [pl.Series(SimpleNamespace(__arrow_c_array__=each.__arrow_c_array__)) for each in arrays]
+class Cells:
+    """Where the cells of some UTF-8 are. Cell `n` lies between `ends[n]` and `ends[n + 1]`."""
+
+    def __init__(self, content: bytes) -> None:
+        if (size := len(content) + 1) >= 1 << 31:
+            raise MemoryError("2 GiB of text with no blank line in it")
+        # Arrow owns this memory. Were it Python's, a thread of Polars would need the GIL to free
+        # it, and would wait for ever while another thread holds the GIL to pickle the table.
+        self._letters = pa.allocate_buffer(size + _LONGEST_INLINE + 1, pa.system_memory_pool())
+        self.text = np.frombuffer(self._letters, np.uint8)
+        self.text[0], self.text[size:] = _NEWLINE, 0
+        self.text[1:size] = np.frombuffer(content, np.uint8)
+        if self.text[size - 1] != _NEWLINE:
+            self.text[size] = _NEWLINE
+        # A newline comes straight after a tab in ASCII.
+        self.ends = np.flatnonzero(self.text - TAB <= 1)
+        self.firsts = np.flatnonzero(self.text.take(self.ends) == _NEWLINE)
+        """Each line's first cell, and lastly the number of cells."""
+
+    @classmethod
+    def of(cls, lines: pl.Series) -> Self:
+        return cls((lines + "\n").str.join().cast(pl.Binary).item())
+
+    def lines(self) -> pl.Series:
+        rows = np.arange(len(self.firsts))
+        return self._columns(self.ends[self.firsts], rows[:-1], rows[1:], 1)[0]
+
+    def columns(self, rows: pl.Series, width: int, skipped: int = 0) -> list[pl.Series]:
+        """Of some lines, `width` cells after the `skipped` ones. A missing one is `_`."""
+        lines = rows.to_numpy()
+        firsts, lasts = self.firsts.take(lines) + skipped, self.firsts[1:].take(lines)
+        return self._columns(self.ends, firsts, lasts, width)
+
+    def _columns(
+        self, ends: Offsets, firsts: Offsets, lasts: Offsets, width: int
+    ) -> list[pl.Series]:
+        size = 16 * len(firsts)
+        views = pa.allocate_buffer(size * width, pa.system_memory_pool())
+        quads = np.ndarray(len(self.text) - 3, np.uint32, self._letters, strides=(1,))
+        _fill_views(np.frombuffer(views, np.uint32).reshape(-1, 4), ends, firsts, lasts, quads)
+        buffers = ([None, views.slice(each * size, size), self._letters] for each in range(width))
+        arrays = (pa.Array.from_buffers(pa.string_view(), len(firsts), each) for each in buffers)
+        # Given the array itself, Polars would import pyarrow.compute, which a short file can spare.
+        return [pl.Series(SimpleNamespace(__arrow_c_array__=a.__arrow_c_array__)) for a in arrays]
 
 
 @simple_kernel(microseconds=5)
-def _fill_views(ends: Offsets, text: NDArray[np.uint8], quads: Unsigned, views: Unsigned) -> None:
-    """`ends` says where each cell ends. `quads` has the four bytes that start at each place."""
-    # Cells' lengths vary too much for the CPU to guess a branch, so this loop has hardly any.
-    row = column = start = 0
-    for end in ends:
-        if column < len(views):
-            views[column, row, 0] = length = end - start
-            size = min(length, _LONGEST_INLINE)
+def _fill_views(
+    views: Unsigned, ends: Offsets, firsts: Offsets, lasts: Offsets, quads: Unsigned
+) -> None:
+    """One column after another. `quads` has the four bytes that start at each place of the text."""
+    for row in range(len(firsts)):
+        cell = firsts[row]
+        for place in range(row, len(views), len(firsts)):
+            view = np.uint32(place)
+            if cell >= lasts[row]:
+                views[view, 0], views[view, 1] = 1, _UNDERSCORE
+                views[view, 2] = views[view, 3] = 0
+                continue
+            start = ends[np.uint32(cell)] + 1
+            views[view, 0] = length = ends[np.uint32(cell + 1)] - start
+            # Cells' lengths vary too much for the CPU to guess a branch, so this has hardly any.
+            size = np.uint32(min(length, _LONGEST_INLINE))
             for part in range(3):
-                quad = quads[np.uint32(start + 4 * part)]
-                views[column, row, 1 + part] = quad & _MASKS[np.uint32(size), part]
+                views[view, 1 + part] = quads[np.uint32(start + 4 * part)] & _MASKS[size, part]
             if length > _LONGEST_INLINE:
-                views[column, row, 2], views[column, row, 3] = 0, start
-        column, start = column + 1, end + 1
-        if text[end] == _NEWLINE:
-            for missing in range(column, len(views)):
-                views[missing, row, 0], views[missing, row, 1] = 1, _UNDERSCORE
-                views[missing, row, 2] = views[missing, row, 3] = 0
-            row, column = row + 1, 0
+                views[view, 2], views[view, 3] = 0, start
+            cell += 1

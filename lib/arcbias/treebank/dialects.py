@@ -1,43 +1,88 @@
 """Undo what editors, spreadsheets and `cat` do to a CoNLL file.
 
-Nearly every line of a real file is already in order. One pattern finds those, and only the others
+Nearly every line of a real file is already in order. One kernel finds those, and only the others
 pay for the repairs.
 """
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from arcbias._core.text import QUOTED, csv_cell
+from arcbias._core.jit import Flags, Offsets, simple_kernel, step
+from arcbias._core.text import QUOTED, Piece, csv_cell
+from arcbias.treebank.cells import TAB, Cells
 
 _BOM = "\ufeff"
 _HIDDEN_SPACE = "\x1f"
-_CELL = r"[^\t ](?:[^\t]*[^\t ])?"
-_FORM = r'(?:"|"?[^\t "](?:[^\t]*[^\t ])?)'
-_MISC = r"[^\t #](?:[^\t#]*[^\t #])?"
-_IN_ORDER = rf"^(?:[0-9][0-9.-]*\t{_FORM}(?:\t{_CELL}){{7}}\t{_MISC}|#(?:.*[^\t ])?)?$"
+_SPACE, _QUOTE, _HASH, _DASH, _DOT, _ZERO, _NINE = b' "#-.09'
+_CELLS = 10
 _FIRST_TOKEN = r"(?:1|1-[0-9]+|0\.1)"
 
 _text = pl.col("text")
 
 
-def tidy(lines: pl.DataFrame) -> pl.DataFrame:
+def tidy(piece: Piece) -> tuple[pl.DataFrame, Cells]:
     """Give every token line single tabs between its cells, and nothing around them.
 
-    Columns: `line` (two lines that `cat` ran together share one), `text`, `filled` (the
-    cells up to the last that holds something), `cells` (empty ones at the end too), and `spaced`
-    (the line was separated by spaces).
+    Columns: `row` (among the lines of the Cells), `line` (two lines that `cat` ran together share
+    one), `text`, `filled` (the cells up to the last that holds something), `cells` (empty ones at
+    the end too), and `spaced` (the line was separated by spaces).
     """
-    text = lines["text"]
-    in_order = text.str.contains(_IN_ORDER)
-    if separator := _spreadsheet_separator(text, text.filter(~in_order).str.strip_prefix(_BOM)):
-        text = _unquote(text.str.strip_prefix(_BOM), separator)
-        in_order = text.str.contains(_IN_ORDER)
-    lines = lines.with_columns(text=text)
-    ten = pl.lit(10, pl.UInt32)
-    ready = lines.with_columns(filled=ten, cells=ten, spaced=False)
-    if in_order.all():
-        return ready
-    others = lines.with_columns(following=_text.shift(-1)).filter(~in_order)
-    return ready.filter(in_order).merge_sorted(_trim(_part_joined_lines(others)), key="line")
+    cells = Cells(piece.content)
+    text, odd = cells.lines(), _odd_rows(cells)
+    if len(odd) and (separator := _spreadsheet_separator(text, text[odd].str.strip_prefix(_BOM))):
+        cells = Cells.of(text := _unquote(text.str.strip_prefix(_BOM), separator))
+        odd = _odd_rows(cells)
+    ten = pl.lit(_CELLS, pl.UInt32)
+    lines = text.to_frame("text").with_row_index("line", piece.line)
+    lines = lines.with_columns(filled=ten, cells=ten, spaced=False)
+    if len(odd):
+        others = lines.with_columns(following=_text.shift(-1))[odd]
+        mended = _trim(_part_joined_lines(others))
+        if mended["text"].equals(others["text"]):
+            lines = lines.with_columns(
+                lines[name].scatter(odd, mended[name]) for name in ("filled", "cells", "spaced")
+            )
+        else:
+            lines = lines[np.delete(np.arange(len(lines)), odd)].merge_sorted(mended, key="line")
+            cells = Cells.of(lines["text"])
+    return lines.with_row_index("row"), cells
+
+
+def _odd_rows(cells: Cells) -> Offsets:
+    is_odd = np.empty(len(cells.firsts) - 1, np.bool_)
+    _mark_odd_lines(is_odd, cells.firsts, cells.ends, cells.text)
+    return np.flatnonzero(is_odd)
+
+
+@simple_kernel(microseconds=10)
+def _mark_odd_lines(is_odd: Flags, firsts: Offsets, ends: Offsets, text: NDArray[np.uint8]) -> None:
+    """Those in order are blank lines, comments with no space at the end, and plain tokens."""
+    for row in range(len(is_odd)):
+        first, last = firsts[row], firsts[row + 1]
+        start, end = ends[first] + 1, ends[last]
+        if start == end:
+            is_odd[row] = False
+        elif text[start] == _HASH:
+            is_odd[row] = text[end - 1] == TAB or text[end - 1] == _SPACE
+        else:
+            is_odd[row] = last - first != _CELLS or not _is_plain_token(ends[first:], text)
+
+
+@step
+def _is_plain_token(ends: Offsets, text: NDArray[np.uint8]) -> bool:
+    """No cell is empty or padded, the form is not quoted, and MISC has no comment run into it."""
+    is_plain = _ZERO <= text[ends[0] + 1] <= _NINE
+    for place in range(ends[0] + 2, ends[1]):
+        is_plain &= _ZERO <= text[place] <= _NINE or text[place] == _DOT or text[place] == _DASH
+    for cell in range(1, _CELLS):
+        start, last = np.uint32(ends[cell] + 1), np.uint32(ends[cell + 1] - 1)
+        is_plain &= (start <= last) & (text[start] != _SPACE) & (text[last] != _SPACE)
+    if text[ends[1] + 1] == _QUOTE:
+        is_plain &= text[ends[1] + 2] != _QUOTE and text[ends[1] + 2] != _SPACE
+    for place in range(ends[_CELLS - 1] + 1, ends[_CELLS]):
+        is_plain &= text[np.uint32(place)] != _HASH
+    return bool(is_plain)
 
 
 def _spreadsheet_separator(text: pl.Series, odd: pl.Series) -> str | None:

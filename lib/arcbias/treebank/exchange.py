@@ -8,6 +8,7 @@ import polars as pl
 from conllu.serializer import serialize_field
 
 from arcbias._core.errors import TreebankError
+from arcbias._core.text import Piece
 from arcbias.treebank.arcs import ARC_SCHEMA
 from arcbias.treebank.checked import Table, checked
 from arcbias.treebank.lines import FIELDS
@@ -31,8 +32,7 @@ def from_conllu(token_lists: Iterable[conllu.TokenList]) -> pl.DataFrame:
             text.append("\t".join(serialize_field(token.get(name)) for name in FIELDS))
         text.append("")
     try:
-        lines = pl.DataFrame({"text": text}, {"text": pl.String}).with_row_index("line", offset=1)
-        arcs = read_lines([lines], None, skip_broken=False).arcs
+        arcs = read_lines([Piece("\n".join(text).encode())], None, skip_broken=False).arcs
     except TreebankError as error:
         place = f"sentence {bisect_right(starts, error.line) - 1}: " if error.line else ""
         raise TreebankError(None, None, place + error.cause) from None

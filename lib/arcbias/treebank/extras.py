@@ -6,6 +6,7 @@ words. A line in them has CoNLL-U's ten cells in their usual order, and then any
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, is_word, kind
@@ -85,5 +86,7 @@ def _cells(line: pl.Expr, columns: Sequence[str], wanted: Sequence[str]) -> pl.E
 def _on_words(lines: pl.DataFrame, size: int) -> pl.Series:
     # Joining inside the aggregation takes four times as long.
     grouped = lines.group_by("word", maintain_order=True).agg("text")
-    empty = pl.repeat(None, size, dtype=pl.String, eager=True)
-    return empty.scatter(grouped["word"], grouped["text"].list.join("\n"))
+    places = np.zeros(size, np.uint32)
+    places[grouped["word"].to_numpy()] = np.arange(1, len(grouped) + 1)
+    texts = grouped["text"].list.join("\n")
+    return texts.clear(1).append(texts).rechunk().gather(places)

@@ -10,7 +10,8 @@ import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
 from arcbias._core.jit import Flags, Integers, simple_kernel
-from arcbias.treebank.cells import split_cells
+from arcbias._core.text import Piece
+from arcbias.treebank.cells import Cells
 from arcbias.treebank.dialects import tidy
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -55,22 +56,22 @@ class LineTable(NamedTuple):
 
 
 def line_tables(
-    pieces: Iterable[pl.DataFrame], path: Path | None, required: Sequence[str] = ("id", "head")
+    pieces: Iterable[Piece], path: Path | None, required: Sequence[str] = ("id", "head")
 ) -> Iterator[LineTable]:
-    """Split numbered lines of CoNLL-U, CoNLL-U Plus or CoNLL-X into sentences and fields.
+    """Split CoNLL-U, CoNLL-U Plus or CoNLL-X into lines, sentences and fields.
 
     A new table starts with each piece, and wherever `global.columns` names other columns. Raises
     TreebankError if the file as a whole is no treebank.
     """
     has_sentences = False
-    for lines, declaration in _parts_by_columns(map(tidy, pieces), path, required):
+    for lines, cells, declaration in _parts_by_columns(pieces, path, required):
         declared = declared_names(declaration) if declaration else None
-        lines = _number_sentences(_classify(_identify(lines, declared)))
+        lines = _number_sentences(_classify(_identify(lines, cells, declared)))
         if not has_sentences and lines["sentence"].is_not_null().any():
             _refuse_foreign_format(lines, path)
             has_sentences = True
         columns = declared or FIELDS
-        yield LineTable(lines, _split_words(lines, columns), columns, declaration)
+        yield LineTable(lines, _split_words(lines, cells, columns), columns, declaration)
     if not has_sentences:
         raise TreebankError(path, None, "no sentences")
 
@@ -85,16 +86,16 @@ def declared_names(declaration: str) -> list[str]:
 
 
 def _parts_by_columns(
-    pieces: Iterable[pl.DataFrame], path: Path | None, required: Sequence[str]
-) -> Iterator[tuple[pl.DataFrame, str | None]]:
+    pieces: Iterable[Piece], path: Path | None, required: Sequence[str]
+) -> Iterator[tuple[pl.DataFrame, Cells, str | None]]:
     declared = None
-    for lines in pieces:
-        start = 0
+    for piece in pieces:
+        (lines, cells), start = tidy(piece), 0
         for row, names in _declarations(lines, path, required):
             if names != declared:
-                yield lines[start:row], declared
+                yield lines[start:row], cells, declared
                 start, declared = row, names
-        yield lines[start:], declared
+        yield lines[start:], cells, declared
 
 
 def _declarations(
@@ -138,17 +139,15 @@ def _refuse_foreign_format(lines: pl.DataFrame, path: Path | None) -> None:
     raise TreebankError(path, tokens.filter(width=width)["line"][0], cause)
 
 
-def _identify(lines: pl.DataFrame, declared: list[str] | None) -> pl.DataFrame:
-    column = declared.index("id") if declared else 0
-    text = pl.col("text")
-    first_cell = text.str.slice(0, text.str.find("\t", literal=True))
-    identifier = text.str.split_exact("\t", column).struct[column] if column else first_cell
+def _identify(lines: pl.DataFrame, cells: Cells, declared: list[str] | None) -> pl.DataFrame:
+    (identifier,) = cells.columns(lines["row"], 1, declared.index("id") if declared else 0)
     # Empty cells at the end of a line count if that gives it a proper width.
     fitting = [
         pl.when(pl.col("filled") <= width, pl.col("cells") >= width).then(width)
         for width in ([len(declared)] if declared else STANDARD_WIDTHS)
     ]
     return lines.select(
+        "row",
         "line",
         "text",
         id=identifier,
@@ -158,10 +157,12 @@ def _identify(lines: pl.DataFrame, declared: list[str] | None) -> pl.DataFrame:
     )
 
 
-def _split_words(lines: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
-    words = lines.select("line", "sentence", "position", "text").filter(lines["kind"] == Kind.WORD)
-    by_name = dict(zip(names, split_cells(words["text"], len(names)), strict=True))
-    return words.drop("text").with_columns(
+def _split_words(lines: pl.DataFrame, cells: Cells, names: Sequence[str]) -> pl.DataFrame:
+    words = lines.select("line", "sentence", "position", "row").filter(lines["kind"] == Kind.WORD)
+    skipped = int(names[0] == "id")
+    columns = cells.columns(words["row"], len(names) - skipped, skipped)
+    by_name = dict(zip(names[skipped:], columns, strict=True))
+    return words.drop("row").with_columns(
         **{name: by_name.get(name, pl.lit("_")) for name in FIELDS[1:]}
     )
 

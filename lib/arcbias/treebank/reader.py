@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.text import DEFAULT_ENCODING, Readable, path_of, read_text
+from arcbias._core.text import DEFAULT_ENCODING, Piece, Readable, path_of, read_text
 from arcbias.treebank.arcs import ARC_SCHEMA, Trees, arc_table
 from arcbias.treebank.comments import with_breaks_of
 from arcbias.treebank.extras import extra_columns
@@ -149,14 +149,14 @@ def read_stored(files: Sequence[Path]) -> Loaded | None:
 
 
 def read_lines(
-    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None = True
+    pieces: Iterable[Piece], path: Path | None, skip_broken: bool, trees: Trees | None = True
 ) -> Loaded:
-    """Check the numbered lines of one file, and give their arcs."""
+    """Check the text of one file, and give their arcs."""
     return joined(numbered_through(_pieces_of(pieces, path, skip_broken, trees)))
 
 
 def _pieces_of(
-    pieces: Iterable[pl.DataFrame], path: Path | None, skip_broken: bool, trees: Trees | None
+    pieces: Iterable[Piece], path: Path | None, skip_broken: bool, trees: Trees | None
 ) -> Iterator[Loaded]:
     """Each has some words, and numbers its sentences from 0."""
     # The last piece that has words is held back, since the file's closing comments go there.

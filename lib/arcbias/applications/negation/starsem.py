@@ -107,7 +107,7 @@ class StarSem:
 def _sentences(file: Peeked, encoding: str) -> Iterator[list[_Row]]:
     rows: list[_Row] = []
     for piece in read_text(file, encoding):
-        for line, text in piece.iter_rows():
+        for line, text in enumerate(piece.content.decode().split("\n"), piece.line):
             row = _Row(line, _cells(text))
             if not row.cells:
                 continue

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.text import numbered_lines
+from arcbias._core.text import Piece
 from arcbias.corpora.reading import Kind
 from arcbias.tools.annotate.job import Work
 from arcbias.tools.annotate.plan import CONTENT
@@ -110,8 +110,8 @@ def _read(batch: list[Content]) -> tuple[pl.DataFrame, list[dict[str, Any]] | No
     """A passage that stands alone may have broken sentences. They are listed beside its words."""
     declaration, texts = batch[0]["declaration"], [f"{each['text']}\n\n" for each in batch]
     firsts = np.cumsum([declaration.count("\n"), *(each.count("\n") for each in texts)])
-    lines = numbered_lines("".join([declaration, *texts]).encode())
-    words, broken = read_lines([lines], None, len(batch) == 1, "given")
+    piece = Piece("".join([declaration, *texts]).encode())
+    words, broken = read_lines([piece], None, len(batch) == 1, "given")
     passage = firsts.searchsorted(words["line"].to_numpy()) - 1
     token = pl.when(STARTS_TOKEN).then(pl.int_range(pl.len())).forward_fill()
     span = attribute("TokenRange").str.extract_groups("^([0-9]{1,18}):([0-9]{1,18})$").gather(token)

@@ -70,9 +70,9 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
     notes: list[str | Note] = [f"It was in {change['old_split']}."] if MOVED in statuses else []
     for column, word in enumerate(words if CHANGED in statuses else ()):
         if word["status"] != SAME:
-            for key in (ALL, *_kinds_of(word)):
+            notes += (own_notes := list(_notes(word)))
+            for key in (ALL, *(key for note in own_notes for key in note.selections)):
                 shaded[key].append(column)
-            notes += _notes(word)
     own = {(change["treebank"], status): shaded[ALL] for status in statuses}
     if in_tree := [column for field in OF_A_TREE for column in shaded.get(field, ())]:
         own[change["treebank"], TREES] = sorted({*in_tree})
@@ -89,10 +89,6 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
     name = change["sent_id"] or f"sentence {change['sentence']}"
     caption = f"{change['treebank']}, {change['split']}, {name}: {' and '.join(statuses)}"
     return Exhibit(caption, notes, panels, shaded | own)
-
-
-def _kinds_of(word: Row) -> Iterator[Hashable]:
-    return (key for note in _notes(word) for key in note.selections)
 
 
 def _fields(word: Row) -> list[str]:
