@@ -4,13 +4,12 @@ A number is a negation of the sentence. After a colon comes the part of the word
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-import numpy as np
 import polars as pl
 
 from arcbias._core.errors import TreebankError
@@ -18,7 +17,6 @@ from arcbias._core.outputs import CONLL
 from arcbias.applications.negation.annotation import Annotation, Found, Negation
 from arcbias.treebank.arcs import sentence_offsets
 from arcbias.treebank.reader import Loaded
-from arcbias.treebank.surface import SENTENCE
 from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
@@ -71,25 +69,25 @@ class Conllu:
 def _marked(found: Found) -> pl.DataFrame:
     """Only the words of a negation, and those that had marks, need a look."""
     misc = found.words["misc"].fill_null("_").replace("", "_")
-    is_due = (misc.str.contains(_OUTDATED) & (misc != "_")).to_numpy(writable=True)
-    for first, negations in zip(sentence_offsets(found.words), found.annotation, strict=False):
-        if negations:
-            is_due[[first + place for each in negations for part in each for place in part]] = True
-    due = np.flatnonzero(is_due)
-    rows = found.words.select(SENTENCE.alias("sentence"), "id", "form", "misc")[due].iter_rows()
-    cells = [_misc(found.annotation[number], word - 1, *rest) for number, word, *rest in rows]
-    return found.words.with_columns(misc.scatter(due, pl.Series(cells, dtype=pl.String)))
+    outdated = (misc.str.contains(_OUTDATED) & (misc != "_")).arg_true()
+    marks: dict[int, dict[str, str]] = {row: {} for row in outdated.to_list()}
+    forms, firsts = found.words["form"].to_list(), sentence_offsets(found.words).tolist()
+    for first, negations in zip(firsts, found.annotation, strict=False):
+        for key, parts in zip(_KEYS, zip(*negations, strict=True), strict=False):
+            for number, part in enumerate(parts, 1):
+                for place, text in part.items():
+                    own = marks.setdefault(first + place, {})
+                    is_whole = text == forms[first + place]
+                    value = f"{number}" if is_whole else f"{number}:{quote(text, safe='')}"
+                    own[key] = f"{own[key]},{value}" if key in own else f"{key}={value}"
+    rows = pl.Series(sorted(marks), dtype=pl.UInt32)
+    cells = (
+        "|".join([*_without_marks(cell), *marks[row].values()]) or "_"
+        for row, cell in zip(rows.to_list(), misc[rows].to_list(), strict=True)
+    )
+    return found.words.with_columns(misc.scatter(rows, pl.Series(list(cells), dtype=pl.String)))
 
 
-def _misc(negations: Sequence[Negation], place: int, form: str, misc: str | None) -> str:
-    entries = [
-        each for each in (misc or "_").split("|") if each.partition("=")[0] not in ("_", *_KEYS)
-    ]
-    for field, key in enumerate(_KEYS):
-        values = [
-            str(number) if text == form else f"{number}:{quote(text, safe='')}"
-            for number, negation in enumerate(negations, 1)
-            if (text := negation[field].get(place))
-        ]
-        entries += [f"{key}={','.join(values)}"] if values else []
-    return "|".join(entries) or "_"
+@lru_cache(1 << 10)
+def _without_marks(misc: str) -> list[str]:
+    return [each for each in misc.split("|") if each.partition("=")[0] not in ("_", *_KEYS)]
