@@ -92,6 +92,12 @@ def simple_kernel(microseconds: float) -> Callable[[Function], Function]:
     return cast(Callable[[Function], Function], partial(Kernel, microseconds=microseconds))
 
 
+def expect_work(microseconds: float) -> None:
+    """Say how long the coming simple kernels would take as Python, so that none starts in vain."""
+    if microseconds > _MICROSECONDS_TO_LOAD_NUMBA:
+        _compiler()
+
+
 def step(function: Function) -> Function:
     """Mark a function as one that compiled code may call.
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from arcbias._core.errors import TreebankError, counted
-from arcbias._core.jit import Flags, Integers, simple_kernel
+from arcbias._core.jit import Flags, Integers, expect_work, simple_kernel
 from arcbias._core.text import Piece
 from arcbias.treebank.cells import Cells
 from arcbias.treebank.dialects import tidy
@@ -30,6 +30,8 @@ class Kind(StrEnum):
 
 _KINDS = pl.Enum(Kind)
 _NOWHERE = -1
+_MICROSECONDS_PER_BYTE = 1.3
+"""What all the reader's kernels take as Python."""
 DECLARATION = r"^#\s*global\.columns\s*="
 _OLD_NAMES = {"cpostag": "upos", "upostag": "upos", "postag": "xpos", "xpostag": "xpos"}
 
@@ -90,8 +92,10 @@ def _parts_by_columns(
 ) -> Iterator[tuple[pl.DataFrame, Cells, str | None]]:
     declared = None
     for piece in pieces:
+        expect_work(_MICROSECONDS_PER_BYTE * len(piece.content))
         (lines, cells), start = tidy(piece), 0
-        for row, names in _declarations(lines, path, required):
+        may_declare = b"global.columns" in piece.content
+        for row, names in _declarations(lines, path, required) if may_declare else ():
             if names != declared:
                 yield lines[start:row], cells, declared
                 start, declared = row, names
