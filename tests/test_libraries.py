@@ -5,8 +5,11 @@ these tests before you raise an upper bound in pyproject.toml.
 """
 
 import os
+import pkgutil
+import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numba
@@ -18,9 +21,11 @@ from distributed.deploy.spec import ProcessInterface
 from numba.core.errors import NumbaError
 from polars.io.plugins import register_io_source
 
+import arcbias
 from arcbias._core.jit import kernel, step
 from arcbias.runtime.clusters.connection import scratch_folder
 from arcbias.runtime.clusters.slurm_jobs import WorkerJob
+from arcbias.treebank.documents import PARAGRAPH_BREAK
 from tests.support import write
 
 KERNEL = """
@@ -135,3 +140,13 @@ def test_polars_hands_a_source_its_filter():
 
     register_io_source(batches, schema={"a": pl.Int64}).filter(a=1).collect()
     assert filters[0].meta.root_names() == ["a"]
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before Python 3.11.5, as on Debian 12, `re` can give such a match a wrong end, or hang."""
+    names = (each.name for each in pkgutil.walk_packages(arcbias.__path__, "arcbias."))
+    modules = [import_module(name) for name in names if ".neural." not in name]
+    values = (value for module in modules for value in vars(module).values())
+    patterns = {each.pattern for each in values if isinstance(each, re.Pattern)}
+    assert PARAGRAPH_BREAK.pattern in patterns
+    assert [each for each in patterns if re.search(r"(?<!\\)\)[*+?]\+", str(each))] == []

@@ -15,8 +15,8 @@ from arcbias._core.jit import Flags, Offsets
 PASSAGE = 300_000
 """A document is cut into passages of about so many characters at most, which bounds the memory."""
 # A pattern that starts with a class of characters is searched for several times as fast.
-LINE_BREAK = r"[\n\r](?:(?<=\r)\n)?+"
-PARAGRAPH_BREAK = re.compile(rf"[\n\r\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*{LINE_BREAK})")
+LINE_BREAK = r"[\n\r](?>(?<=\r)\n|)"
+PARAGRAPH_BREAK = re.compile(rf"[\n\r\u2029](?:(?<=\u2029)|(?>(?<=\r)\n|)[^\S\r\n]*{LINE_BREAK})")
 EMPTY = "no sentences: the text is empty"
 Texts = str | Iterable[str] | Mapping[Any, str]
 Cutter = Callable[[str, int], int | None]

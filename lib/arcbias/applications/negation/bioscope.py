@@ -22,7 +22,7 @@ Tokens = Sequence[tuple[int, int]]
 
 _CLITIC = r"(?:n['\u2019]t|['\u2019](?:s|m|d|re|ve|ll))\b"
 _INNER = r"""[^\s?!;@#$%&()\[\]{}<>"“”,:.]|[,:](?=\d)|\.(?![\])}>"'”]*+\s*+$)"""
-_WORD = re.compile(rf"(?i)can(?=not\b)|{_CLITIC}|(?:(?!{_CLITIC}|--)(?:{_INNER}))++|--|\S")
+_WORD = re.compile(rf"(?i)can(?=not\b)|{_CLITIC}|(?:(?!{_CLITIC}|--)(?:{_INNER}))+|--|\S")
 """Scores count words, so those of this corpus are the Penn Treebank's, and depend on no model."""
 
 log = logging.getLogger(__name__)
