@@ -57,7 +57,8 @@ def paired(gold: pl.DataFrame, parse: pl.DataFrame) -> Pairing:
     """For two tables `with_tokens`, which have the same text."""
     needs_spelling = gold["is_multiword"].any() or parse["is_multiword"].any()
     sides = _spans(gold, needs_spelling), _spans(parse, needs_spelling)
-    if all(map(np.array_equal, *sides)):
+    starts, ends = sides[0].start[LONGEST_MULTIWORD_SPAN:], sides[0].end[:-LONGEST_MULTIWORD_SPAN]
+    if all(map(np.array_equal, *sides)) and (starts > ends).all():
         return Pairing(np.arange(len(gold)), np.arange(len(gold)), NOBODY)
     return _pair(*sides)
 
