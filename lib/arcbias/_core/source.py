@@ -27,7 +27,7 @@ class Sources:
 
     @classmethod
     def on_disk(cls) -> Self:
-        """Every command pays for this, and pathlib would take three times as long."""
+        """Every command pays for this, and pathlib is slower."""
         root, files = str(Path(__file__).parents[1]), {}
         for folder, inner, names in os.walk(root):
             inner[:] = [each for each in inner if each != "__pycache__"]
@@ -37,8 +37,6 @@ class Sources:
                     with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                         files[f"{prefix}/{name}"] = file.read()
         return cls(files)
-
-        return cls({file.relative_to(root.parent).as_posix(): file.read_bytes() for file in files})
 
     @cached_property
     def digest(self) -> str:

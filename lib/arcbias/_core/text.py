@@ -145,7 +145,7 @@ def _blocks(source: Readable, encoding: str, to_blank_lines: bool) -> Iterator[t
             )
             content = check_decoded(block, path_of(source), line, encoding)
             yield block, Piece(content, line)
-            # Python's own count takes five times as long.
+            # Python's own count is slower.
             line += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
 
 

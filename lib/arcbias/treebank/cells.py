@@ -1,6 +1,6 @@
 """Split text into lines, and lines at their tabs.
 
-This is the largest part of reading a treebank, and Polars' own functions take three times as long.
+This is the largest part of reading a treebank, and Polars' own functions are slower at it.
 The result is Arrow's *string views*: four numbers of 32 bits for each cell. The first is its
 length. The others hold the cell itself if it fits, and otherwise its first four bytes, a 0, and
 where it starts in the text.

@@ -20,7 +20,7 @@ class Token:
 
 
 def text_of(tokens: Sequence[Token]) -> str:
-    return "".join([each.form + " " * each.has_space for each in tokens]).rstrip(" ")
+    return "".join(token.form + _space_after(token) for token in tokens).rstrip(" ")
 
 
 def _space_after(token: Token) -> str:
@@ -78,7 +78,7 @@ def _opens(every: Sequence[Token], place: int) -> bool:
 
 def _capitalise(every: Sequence[Token], places: Sequence[int], kept: Sequence[Token]) -> None:
     """A word takes over the capital that began the sentence, or a quotation or question in it."""
-    words = [each for each in zip(places, kept, strict=True) if not each[1].words[0].is_punctuation]
+    words = [(place, token) for place, token in zip(places, kept, strict=True) if _is_word(token)]
     for earlier, (later, token) in zip([-1, *dict(words)], words, strict=False):
         if later == earlier + 1:
             continue
