@@ -135,6 +135,20 @@ def is_disk_full(error: BaseException) -> bool:
     return any(os.strerror(code) in str(error) for code in codes)
 
 
+@contextmanager
+def explaining_full_disk(*folders: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+        places = ", ".join(map(str, folders))
+        raise ArcbiasError(
+            f"the disk is full, under {places} or the temporary folder. Make room, and the same"
+            f" command goes on from here.\n{error}"
+        ) from None
+
+
 def public_name(path: str | Path) -> str:
     """A path as a result may show it. One that leaves the working folder can name the user."""
     given = Path(path)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, Self
 from arcbias._core.cache.home import cache_home, using
 from arcbias._core.errors import ArcbiasError
 from arcbias._core.settings import files_named
+from arcbias._core.storage import explaining_full_disk
 from arcbias._core.user_code import is_portable, names_python_file
 from arcbias.drawing.converter import CannotDrawError
 from arcbias.engine.driver import Driver
-from arcbias.engine.execution import explaining_full_disk, run_study
+from arcbias.engine.execution import run_study
 from arcbias.engine.given import PathOf
 from arcbias.engine.job import Job
 from arcbias.engine.job_files import find_job, overridden, read_job, shipped_jobs

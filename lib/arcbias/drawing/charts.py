@@ -1,6 +1,7 @@
 """The look that all charts share, and the kinds that several pages draw."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any, cast
 
@@ -22,6 +23,11 @@ GREY = "#6b6b6b"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
 _DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 4], [1, 4], [6, 2, 1, 2, 1, 2], [3, 6])
 _TALLEST, _LOWEST_ROW = 420, 13
+_STAMP = {"orient": "bottom", "anchor": "start", "color": GREY, "fontSize": 10}
+_TOP_LEVEL_KEYS = (
+    *("$schema", "autosize", "background", "config", "data"),
+    *("datasets", "padding", "params", "usermeta"),
+)
 _TEXT = {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"}
 _CONFIG = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
@@ -39,10 +45,12 @@ _CONFIG = {
 def specification(chart: Chart, stamp: str | None = None) -> dict[str, Any]:
     """The chart as Vega-Lite, with `stamp` written under it. The tests validate it."""
     with alt.data_transformers.disable_max_rows(), debug_mode(False):
-        if stamp:
-            title = alt.Title(stamp, orient="bottom", anchor="start", color=GREY, fontSize=10)
-            chart = alt.vconcat(chart, title=title)
-        return {**chart.to_dict(validate=False), "config": _CONFIG}
+        plain = chart.to_dict(validate=False)
+    if stamp:
+        # Altair would copy the whole chart several times over to wrap it.
+        outer = {key: plain.pop(key) for key in _TOP_LEVEL_KEYS if key in plain}
+        plain = {**outer, "vconcat": [plain], "title": {"text": stamp, **_STAMP}}
+    return {**plain, "config": _CONFIG}
 
 
 def series(
@@ -81,7 +89,24 @@ def dashed(field: str, names: Sequence[str]) -> Marks:
 
 def layered(*charts: alt.Chart | alt.LayerChart, **properties: Any) -> alt.LayerChart:
     """Charts on top of one another. `properties` are Altair's, such as `data` and `width`."""
-    return alt.LayerChart(layer=charts, **properties)
+    with debug_mode(False):
+        return alt.LayerChart(layer=[_light(each) for each in charts], **properties)
+
+
+def _light(chart: alt.Chart | alt.LayerChart) -> alt.Chart | alt.LayerChart:
+    """With plain dicts inside. Altair copies a part, unset keys too, each time that it is nested.
+
+    A channel whose type is to be read from the data cannot be made plain yet.
+    """
+    if not isinstance(chart, alt.Chart):
+        return chart
+    light = chart.copy(deep=False)
+    if isinstance(light.encoding, alt.SchemaBase):
+        with suppress(ValueError):
+            light.encoding = alt.FacetedEncoding(**light.encoding.to_dict(validate=False))
+    if isinstance(light.mark, alt.SchemaBase):
+        light.mark = light.mark.to_dict(validate=False)
+    return light
 
 
 def joined_points(base: alt.Chart, marks: Marks, **point: Any) -> alt.LayerChart:
@@ -94,8 +119,14 @@ def joined_points(base: alt.Chart, marks: Marks, **point: Any) -> alt.LayerChart
 def level(**at: float) -> alt.Chart:
     """A dashed line across the chart whose data it is given, at `x` or at `y`."""
     rule = alt.Chart().transform_aggregate(n="count()").mark_rule(color=GREY, strokeDash=[4, 3])
-    channels: dict[str, Any] = {axis: alt.datum(value) for axis, value in at.items()}
-    return cast(alt.Chart, rule.encode(**channels))
+    kinds = {"x": alt.XDatum, "y": alt.YDatum}
+    return cast(alt.Chart, rule.encode(*(kinds[axis](value) for axis, value in at.items())))
+
+
+def tooltips(*fields: str, **formats: str) -> list[alt.Tooltip]:
+    """For `fields` with their types, as in `"bin:N"`, and then for numbers in their `formats`."""
+    numbers = (alt.Tooltip(f"{field}:Q", format=style) for field, style in formats.items())
+    return [*map(alt.Tooltip, fields), *numbers]
 
 
 def interval_line(base: alt.Chart, value: str, low: str = "low", high: str = "high") -> alt.Chart:
@@ -138,7 +169,7 @@ def ticks_by_algorithm(rows: pl.DataFrame, field: str, title: str) -> alt.LayerC
         .encode(
             x=alt.X(f"{field}:Q", title=title, scale=alt.Scale(padding=8)),
             y=alt.Y("algorithm:N", sort=None, title=None),
-            tooltip=["treebank:N", alt.Tooltip(f"{field}:Q", format="+.2f")],
+            tooltip=tooltips("treebank:N", **{field: "+.2f"}),
         )
     )
     height = steps_for(rows["algorithm"].n_unique(), 26)
@@ -154,7 +185,7 @@ def forest(rows: pl.DataFrame, panel: str, title: str, width: int = 280) -> alt.
         interval_line(base, "r", "r_low", "r_high"),
         base.mark_point(color=COLOURS[0]).encode(
             x=alt.X("r:Q", scale=scale, title=title, axis=alt.Axis(tickCount=5)),
-            tooltip=["label:N", alt.Tooltip("r:Q", format=".3f")],
+            tooltip=tooltips("label:N", r=".3f"),
         ),
         level(x=0),
         data=rows.select("label", panel, "r", "r_low", "r_high"),

@@ -18,6 +18,7 @@ from arcbias._core.printable import all_printable
 from arcbias.drawing.converter import CannotDrawError, convert
 from arcbias.drawing.narrow import narrowed
 from arcbias.drawing.page import charts_in
+from arcbias.drawing.panels import panels_of
 from arcbias.drawing.trees.svg import FOR_SCRIPTS
 from arcbias.drawing.trees.tikz import FOR_PAGES
 
@@ -29,12 +30,10 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
     page, ending = all_printable(page), f"-{view}" if view else ""
     files, charts = {}, {}
     for name, chart in charts_in(page).items():
-        svg, narrow = as_svg(name, chart), narrowed(chart)
+        svg = as_svg(name, chart)
         files[f"{FIGURES}/{name}{ending}.svg"] = svg.encode()
         files[f"{FIGURES}/{name}{ending}.pdf"] = convert("svg_to_pdf", svg)
-        # The page keeps room for each chart before it is drawn, so that the reader's place holds.
-        sizes = [*size_of(svg), *size_of(as_svg(name, narrow))]
-        charts[name] = {**_both_forms(chart), "sizes": sizes}
+        charts[name] = {**_both_forms(chart), "sizes": _room_for(chart, svg)}
     html = (
         _environment()
         .get_template("page.html")
@@ -63,6 +62,12 @@ def as_svg(name: str, chart: dict[str, Any]) -> str:
 
 def size_of(svg: str) -> list[float]:
     return [float(each) for each in re.findall(r'(?:width|height)="([0-9.]+)"', svg)[:2]]
+
+
+def _room_for(chart: Mapping[str, Any], svg: str) -> list[float]:
+    """What the page keeps free until the chart is drawn: wide, and about what it takes narrow."""
+    (width, height), wide, narrow = size_of(svg), panels_of(chart), panels_of(narrowed(chart))
+    return [width, height, width - wide.width + narrow.width, height * narrow.rows // wide.rows]
 
 
 def _led_by_its_figure(page: Mapping[str, Any]) -> dict[str, Any]:

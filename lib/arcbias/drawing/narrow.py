@@ -1,14 +1,18 @@
 """The form that a chart takes on a phone: its panels stacked, and none wider than the screen."""
 
 from collections.abc import Mapping
+from textwrap import wrap
 from typing import Any
 
 _WIDEST_PANEL, _WIDEST_BESIDE_LABELS = 270, 190
+_LONGEST_LINE = 48
 
 
 def narrowed(chart: Mapping[str, Any]) -> dict[str, Any]:
     """Of a Vega-Lite specification. It keeps the same data."""
     narrow: dict[str, Any] = _stacked(chart)
+    if isinstance(title := chart.get("title"), Mapping) and isinstance(title.get("text"), str):
+        narrow["title"] = {**title, "text": wrap(title["text"], _LONGEST_LINE) or ""}
     config = chart.get("config", {})
     legend = {**config.get("legend", {}), "columns": 1, "labelLimit": 300}
     return narrow | {"config": {**config, "legend": legend}}

@@ -3,8 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ import polars as pl
 from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import REPORT
-from arcbias._core.storage import file_digest, is_disk_full
+from arcbias._core.storage import explaining_full_disk, file_digest
 from arcbias.engine.driver import Driver, Results
 from arcbias.engine.sparing import spare_earlier_results
 from arcbias.engine.stored_run import FAILED
@@ -70,20 +69,6 @@ def run_study(driver: Driver, out: Path, cluster: Cluster, raises: bool = False)
         manifest |= {"unbuilt_trees": counts} if (counts := driver.unbuilt_trees) else {}
         spare_earlier_results(folder, manifest)
         folder.commit(files, manifest)
-
-
-@contextmanager
-def explaining_full_disk(*folders: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if not is_disk_full(error):
-            raise
-        places = ", ".join(map(str, folders))
-        raise ArcbiasError(
-            f"the disk is full, under {places} or the temporary folder. Make room, and the same"
-            f" command goes on from here.\n{error}"
-        ) from None
 
 
 def now() -> str:

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import polars as pl
-from dask.utils import format_time
 
 from arcbias._core.costs import GIB
 from arcbias._core.errors import counted
+from arcbias._core.storage import explaining_full_disk
 from arcbias._core.terminal import paragraph, text_table
 from arcbias.engine.driver import Driver
-from arcbias.engine.execution import check_can_run, explaining_full_disk
+from arcbias.engine.execution import check_can_run
 from arcbias.runtime.clusters.checks import Needs
 from arcbias.runtime.clusters.settings import Cluster, Local
 from arcbias.runtime.estimate import Estimate, estimate
@@ -73,6 +73,8 @@ class Preview(NamedTuple):
 
 
 def _in_words(guess: Estimate) -> str:
+    from dask.utils import format_time
+
     time = (
         f"Estimated time: {format_time(guess.seconds)} on {counted(guess.cores, 'core')}"
         f" ({format_time(guess.cpu_seconds)} of CPU), without the wait for workers or the report"

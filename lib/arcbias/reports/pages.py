@@ -1,6 +1,6 @@
 """A run's page as plain data: from its study or, if that was a user's, as the run stored it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -13,6 +13,7 @@ from arcbias.engine.methods import on_the_parsers
 from arcbias.engine.sections import BROKEN, NONE_LEFT_OUT, SKIPPED, method_section, skipped_section
 from arcbias.engine.stored_run import ARTIFICIAL_WARNING, StoredRun
 from arcbias.engine.study import Study
+from arcbias.runtime.versions import versions
 from arcbias.studies.registry import SHIPPED, WITHOUT_A_JOB, shipped_study
 
 _MOST_ROWS_SHOWN, _MOST_SKIPPED_PRINTED = 200, 5
@@ -27,7 +28,7 @@ def page_of(run: StoredRun, study: Study | None = None) -> dict[str, Any]:
     if name in WITHOUT_A_JOB:
         own = import_module(WITHOUT_A_JOB[name])
         methods = list(own.methods(run)) if hasattr(own, "methods") else []
-        return _marked(own.page(run), run).to_json() | {"methods": methods}
+        return _as_data(own.page(run), run, methods)
     if study is None:
         if stored := run.stored_page():
             return stored
@@ -37,7 +38,13 @@ def page_of(run: StoredRun, study: Study | None = None) -> dict[str, Any]:
             f"page should return an arcbias.drawing.Page, not a {type(page).__name__}"
         )
     methods = list((study.methods or on_the_parsers)(run))
-    return _marked(_completed(page, run), run).to_json() | {"methods": methods}
+    return _as_data(_completed(page, run), run, methods)
+
+
+def current_page(run: StoredRun) -> dict[str, Any]:
+    """The same, and at no cost if the run has stored one that this very code made."""
+    stored = None if any(run.focus) else run.stored_page()
+    return stored if stored and stored.get("versions") == versions() else page_of(run)
 
 
 def summary_of(run: StoredRun, page: Mapping[str, Any], study: Study | None) -> str:
@@ -79,9 +86,10 @@ def in_brief(skipped: Section, run: StoredRun) -> Iterator[Block]:
             yield replace(block, title=block.title + more, rows=block.rows[:_MOST_SKIPPED_PRINTED])
 
 
-def _marked(page: Page, run: StoredRun) -> Page:
+def _as_data(page: Page, run: StoredRun, methods: Sequence[Any]) -> dict[str, Any]:
     warnings = ARTIFICIAL_WARNING if run.is_artificial else None, page.warning
-    return replace(page, warning=" ".join(filter(None, warnings)) or None)
+    marked = replace(page, warning=" ".join(filter(None, warnings)) or None)
+    return marked.to_json() | {"methods": methods, "versions": versions()}
 
 
 def _tables_page(run: StoredRun) -> Page:

@@ -7,10 +7,10 @@ from typing import Any
 
 from arcbias._core.outputs import HTML, REPORT, Destination
 from arcbias._core.printable import printable
+from arcbias._core.storage import explaining_full_disk
 from arcbias.drawing.converter import CannotDrawError
 from arcbias.drawing.html import render
 from arcbias.drawing.page import as_text
-from arcbias.engine.execution import explaining_full_disk
 from arcbias.engine.sections import skipped_section
 from arcbias.engine.stored_run import StoredRun
 from arcbias.engine.study import Study

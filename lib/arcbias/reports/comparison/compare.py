@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError
-from arcbias._core.storage import public_name
-from arcbias.engine.execution import explaining_full_disk, now
+from arcbias._core.storage import explaining_full_disk, public_name
+from arcbias.engine.execution import now
 from arcbias.engine.stored_run import StoredRun
 from arcbias.reports.comparison.settings import compare_settings
 from arcbias.reports.comparison.treebanks import compare_treebanks

@@ -7,7 +7,14 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import joined_points, layered, level, series, ticks_by_algorithm
+from arcbias.drawing.charts import (
+    joined_points,
+    layered,
+    level,
+    series,
+    ticks_by_algorithm,
+    tooltips,
+)
 from arcbias.drawing.page import Block, Figure, Missing, Page, Section, Table
 from arcbias.engine.stored_run import StoredRun
 from arcbias.evaluation.scores import FULL_LABELS
@@ -186,7 +193,7 @@ def _chart(rows: pl.DataFrame) -> alt.FacetChart:
     points = pl.concat(
         binned.select("group", "bin", r=f"r_{side}", run=pl.lit(side)) for side in _SIDES
     )
-    tooltip = [alt.Tooltip("run:N"), alt.Tooltip("bin:N"), alt.Tooltip("r:Q", format=".3f")]
+    tooltip = tooltips("run:N", "bin:N", r=".3f")
     lines = joined_points(
         alt.Chart().encode(x=bin_axis(), y="r:Q", tooltip=tooltip), series("run", _SIDES)
     )

@@ -19,7 +19,7 @@ from arcbias.engine.stored_run import StoredRun
 from arcbias.reports.export.job import job_text
 from arcbias.reports.export.methods import methods_and_references
 from arcbias.reports.export.publishable import publishable
-from arcbias.reports.pages import page_of
+from arcbias.reports.pages import current_page
 from arcbias.studies.registry import WITHOUT_A_JOB
 
 _SMALLEST_LABEL, _TALLEST_IN_A_COLUMN = 7, 260
@@ -41,7 +41,7 @@ FLOATS\end{document}
 
 def contents(run: StoredRun) -> dict[str, bytes]:
     """All that can be published: nothing here quotes a treebank."""
-    page, files = all_printable(page_of(run)), dict[str, str | bytes]()
+    page, files = all_printable(current_page(run)), dict[str, str | bytes]()
     for block in publishable(run, page):
         caption = _caption(block, page["warning"])
         if block["kind"] == "Figure":

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeGuard
 
-from dask.system import CPU_COUNT
-from dask.utils import parse_bytes
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
 from arcbias._core.costs import GIB, MIB
@@ -15,8 +13,6 @@ from arcbias._core.settings import Settings, read_toml
 IDLE_WORKER = 450 * MIB
 """What a worker takes with its libraries and kernels loaded, and a small task under way."""
 _MEMORY_PER_WORKER = 2 * GIB
-_MOST_LOCAL_WORKERS = max(16, 4 * int(CPU_COUNT))
-"""Each is a process of some 450 MiB, and more than one for each core gains nothing."""
 _MOST_JOBS = 1000
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
@@ -25,9 +21,22 @@ def _in_bytes(text: Any) -> int:
     """As in SLURM, `8G` and `8GB` mean 8 GiB."""
     if not (match := re.fullmatch(r"(\d+(?:\.\d+)?) *([MGT])(?:i?B)?", str(text).strip(), re.I)):
         raise ArcbiasError(f'should be a size with its unit, such as "8GiB", not {text!r}')
-    if (size := parse_bytes(f"{match[1]}{match[2]}iB")) < GIB:
+    if (size := float(match[1]) * MIB * 1024 ** "MGT".index(match[2].upper())) < GIB:
         raise ArcbiasError(f"should be at least 1GiB, not {text!r}")
     return int(size)
+
+
+def _own_cores() -> int:
+    from dask.system import CPU_COUNT
+
+    return int(CPU_COUNT)
+
+
+def _few_enough(workers: int) -> int:
+    """Each is a process of some 450 MiB, and more than one for each core gains nothing."""
+    if workers > 16 and workers > (most := max(16, 4 * _own_cores())):
+        raise ArcbiasError(f"should be at most {most} on this machine, not {workers}")
+    return workers
 
 
 def _wall_time(value: Any) -> str:
@@ -62,7 +71,7 @@ class Local(Settings):
     """Single-threaded worker processes on this machine."""
 
     kind: Literal["local"] = "local"
-    workers: Annotated[Positive, Field(le=_MOST_LOCAL_WORKERS)] | None = None
+    workers: Annotated[Positive, AfterValidator(_few_enough)] | None = None
     """By default, one for each core. The limit is 16, or four for each core if that is more."""
     memory: Memory | None = None
     """For all workers together, such as `"8G"`, in powers of 1,024. By default, the machine's."""
@@ -80,12 +89,12 @@ class Local(Settings):
     @property
     def slots(self) -> int:
         """The tasks that can run at once: one for each core, as far as the memory goes."""
-        return self.workers or max(1, min(int(CPU_COUNT), self.all_memory // _MEMORY_PER_WORKER))
+        return self.workers or max(1, min(_own_cores(), self.all_memory // _MEMORY_PER_WORKER))
 
     @property
     def cores(self) -> int:
         """The threads that its tasks may keep busy together."""
-        return max(self.workers or 1, int(CPU_COUNT))
+        return max(self.workers or 1, _own_cores())
 
 
 class Slurm(Settings):

@@ -18,6 +18,7 @@ from arcbias.drawing import (
     layered,
     series,
 )
+from arcbias.drawing.charts import tooltips
 from arcbias.evaluation.differences import p_as_text
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies import treebanks_section
@@ -177,7 +178,7 @@ def _score_figure(results: _Results) -> Figure:
         interval_line(base, "score"),
         base.mark_point(color=COLOURS[0], size=30).encode(
             x=alt.X("score:Q", title=name, scale=scale, axis=alt.Axis(tickCount=4)),
-            tooltip=["entry:N", alt.Tooltip("score:Q", format=".2f")],
+            tooltip=tooltips("entry:N", score=".2f"),
         ),
         data=rows.drop("sd"),
         width=190 if len(shown) > 1 else 380,
@@ -253,7 +254,7 @@ def _times(results: _Results) -> list["Block"]:
                 axis=alt.Axis(tickCount=4, format=",~r"),
             ),
             y=alt.Y("score:Q", title=f"test {name}", scale=alt.Scale(zero=False, padding=12)),
-            tooltip=["entry:N", alt.Tooltip("score:Q", format=".2f")],
+            tooltip=tooltips("entry:N", score=".2f"),
             **marks,
         )
 

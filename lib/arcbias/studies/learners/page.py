@@ -5,7 +5,7 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, interval_line, layered
+from arcbias.drawing.charts import COLOURS, interval_line, layered, tooltips
 from arcbias.drawing.page import Figure, Page, Points, Section, Table
 from arcbias.engine.sections import (
     data_in_words,
@@ -196,7 +196,7 @@ def _gap_figure(run: StoredRun) -> Figure:
     chart = layered(
         base.mark_bar(color="#d9d9d9", size=12).encode(x="chance:Q"),
         interval_line(base, "gap"),
-        base.mark_point(color=COLOURS[0]).encode(x=x, tooltip=[alt.Tooltip("gap:Q", format=".2f")]),
+        base.mark_point(color=COLOURS[0]).encode(x=x, tooltip=tooltips(gap=".2f")),
         data=rows,
         width=300,
         height=alt.Step(20),

@@ -8,7 +8,7 @@ import polars as pl
 
 from arcbias._core.errors import counted
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import layered, level, series
+from arcbias.drawing.charts import layered, level, series, tooltips
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.engine.sections import (
     data_in_words,
@@ -284,7 +284,9 @@ def _scatters(results: PaperRun) -> list[Figure]:
         marks = series("algorithm", results.algorithms)
         chart = layered(
             level(y=0),
-            base.mark_point(fillOpacity=0.85).encode(tooltip=["cluster:N", "algorithm:N"], **marks),
+            base.mark_point(fillOpacity=0.85).encode(
+                tooltip=tooltips("cluster:N", "algorithm:N"), **marks
+            ),
             base.transform_regression("emd_within", "uas_within").mark_line(color="black"),
             data=rows.select("group", "cluster", "algorithm", "emd_within", "uas_within"),
             width=370,

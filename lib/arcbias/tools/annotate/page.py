@@ -7,6 +7,7 @@ import polars as pl
 
 from arcbias._core.errors import counted, listed
 from arcbias.drawing import COLOURS, Figure, Page, Section, Table
+from arcbias.drawing.charts import tooltips
 from arcbias.drawing.page import Block, Missing
 from arcbias.engine.sections import method_section
 from arcbias.engine.stored_run import StoredRun
@@ -126,7 +127,7 @@ def _histogram(rows: pl.DataFrame, x: alt.X, title: str) -> alt.Chart:
             x2="high:Q",
             y=alt.Y("share:Q", title=title).axis(format="%", tickCount=5),
             y2=alt.datum(0),
-            tooltip=[alt.Tooltip("share:Q", format=".1%")],
+            tooltip=tooltips(share=".1%"),
         )
     )
     return chart

@@ -18,13 +18,13 @@ from arcbias._core.cache.home import created
 from arcbias._core.errors import ArcbiasError, counted
 from arcbias._core.outputs import REPORT
 from arcbias._core.progress import show_progress
-from arcbias._core.storage import public_name, scan_file, write_parquet
+from arcbias._core.storage import explaining_full_disk, public_name, scan_file, write_parquet
 from arcbias._core.text import is_stream
 from arcbias.corpora.files import corpus_files, corpus_name
 from arcbias.corpora.reading import CorpusReader
 from arcbias.corpora.records import Columns
 from arcbias.engine.corpus_tables import SHARED_TABLES
-from arcbias.engine.execution import explaining_full_disk, now
+from arcbias.engine.execution import now
 from arcbias.pipeline.model import Model
 from arcbias.runtime.calls import Call, Death, Workers
 from arcbias.runtime.clusters.checks import Needs

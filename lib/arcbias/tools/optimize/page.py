@@ -8,7 +8,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import COLOURS, GREY, layered, steps_for
+from arcbias.drawing.charts import COLOURS, GREY, layered, steps_for, tooltips
 from arcbias.drawing.page import Block, Figure, Page, Points, Section, Table
 from arcbias.engine.parsing import MODEL
 from arcbias.engine.sections import SKIPPED
@@ -162,7 +162,7 @@ def _gains_figure(run: StoredRun) -> Figure:
     axis = alt.X("before:Q", scale=alt.Scale(zero=False), title=heading)
     gained = base.transform_filter("abs(datum.gain) >= 0.005")
     chart = layered(
-        base.mark_bar(color=COLOURS[0]).encode(x=axis, x2="score:Q", tooltip=["kept:N"]),
+        base.mark_bar(color=COLOURS[0]).encode(x=axis, x2="score:Q", tooltip=tooltips("kept:N")),
         base.mark_tick(color=GREY).encode(x="score:Q"),
         gained.mark_text(align="left", dx=5).encode(
             x="score:Q", text=alt.Text("gain:Q", format="+.2f")
@@ -189,7 +189,7 @@ def _trials_figure(run: StoredRun) -> Figure:
     base = alt.Chart().encode(x=alt.X("trial:Q", scale=alt.Scale(nice=False)))
     points = base.encode(
         y=alt.Y("score:Q", scale=alt.Scale(zero=False), title=heading),
-        tooltip=["step:N", "change:N", alt.Tooltip("score:Q", format=".2f")],
+        tooltip=tooltips("step:N", "change:N", score=".2f"),
     )
     chart = layered(
         base.mark_line(color=COLOURS[0], interpolate="step-after").encode(y="best:Q"),

@@ -5,7 +5,7 @@ import polars as pl
 
 from arcbias._core.errors import counted, skipped_note
 from arcbias.drawing import COLOURS, Figure, Gallery, Page, Section, Selection, Table, bars, in_sql
-from arcbias.drawing.charts import steps_for
+from arcbias.drawing.charts import steps_for, tooltips
 from arcbias.drawing.page import Block
 from arcbias.engine.stored_run import StoredRun
 from arcbias.matching import request as r
@@ -138,7 +138,7 @@ class _View:
                 y=alt.Y("treebank:N", sort=order, title=None),
                 color=alt.Color("key:N", scale=colours, legend=alt.Legend(title=None, columns=4)),
                 order="place:Q",
-                tooltip=["treebank:N", "key:N", alt.Tooltip("share:Q", format=".1%")],
+                tooltip=tooltips("treebank:N", "key:N", share=".1%"),
             )
         )
         return chart

@@ -8,7 +8,7 @@ import altair as alt
 import polars as pl
 
 from arcbias.drawing import Figure, Missing, Table
-from arcbias.drawing.charts import COLOURS, GREY, layered
+from arcbias.drawing.charts import COLOURS, GREY, layered, tooltips
 from arcbias.engine.stored_run import StoredRun
 
 _CURVES = {
@@ -95,7 +95,7 @@ def _curves(rows: pl.DataFrame) -> alt.Chart:
             strokeDash=alt.StrokeDash(
                 "order:N", scale=alt.Scale(domain=names, range=dashes), legend=legend
             ),
-            tooltip=["order:N", "length:Q", alt.Tooltip("distance:Q", format=".1f")],
+            tooltip=tooltips("order:N", "length:Q", distance=".1f"),
         )
     )
     return chart

@@ -8,7 +8,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import ArcbiasError, counted, unknown
-from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered, level
+from arcbias.drawing.charts import COLOURS, GREY, interval_line, layered, level, tooltips
 from arcbias.drawing.page import Block, Figure, Page, Section, Table
 from arcbias.engine.sections import treebanks_section
 from arcbias.engine.stored_run import StoredRun
@@ -171,7 +171,7 @@ def _forest(view: View, findings: pl.DataFrame, name: str, title: str) -> Figure
         mean = alt.Chart().encode(y=y)
         panels.append(
             layered(
-                each.encode(x=alt.X("value:Q", title=measure), y=y, tooltip=[f"{unit}:N"]),
+                each.encode(x=alt.X("value:Q", title=measure), y=y, tooltip=tooltips(f"{unit}:N")),
                 interval_line(mean, "mean"),
                 mean.mark_point(color=COLOURS[0]).encode(x="mean:Q"),
                 level(x=0),

@@ -3,6 +3,7 @@
 import altair as alt
 import polars as pl
 
+from arcbias.drawing.charts import tooltips
 from arcbias.drawing.page import Block, Figure, Table
 from arcbias.studies.experiments.effects import experiment
 from arcbias.studies.experiments.homogeneity import (
@@ -58,7 +59,7 @@ def _matrices(view: View, cut: str) -> Figure:
         x=alt.X("part:O", title="the part parsed", axis=ticks),
         y=alt.Y("model:O", title="the part trained on", axis=ticks),
         color=alt.Color("lead:Q", scale=colours, title="LAS minus its column's mean"),
-        tooltip=["model:O", "part:O", alt.Tooltip("las:Q", format=".1f")],
+        tooltip=tooltips("model:O", "part:O", las=".1f"),
     ).facet("treebank:N", columns=4)
     caption = f"For {view.algorithms[0]}, under the first seed.{view.panels}"
     return Figure(f"matrix-{cut.replace(' ', '-')}", f"Parts against parts, {cut}", caption, chart)

@@ -5,7 +5,7 @@ import shlex
 import altair as alt
 import polars as pl
 
-from arcbias.drawing.charts import COLOURS
+from arcbias.drawing.charts import COLOURS, tooltips
 from arcbias.drawing.page import Block, Figure, Table
 from arcbias.studies.experiments.effects import experiment
 from arcbias.studies.experiments.n_version import TABLES, NVersionJob, model_file, per_treebank
@@ -46,7 +46,7 @@ def _words(view: View, words: pl.DataFrame) -> Figure:
         .encode(
             x=alt.X("share:Q", title="percent of all errors"),
             y=alt.Y("word:N", sort="-x", title=None),
-            tooltip=["word:N", "uses:Q", "errors:Q"],
+            tooltip=tooltips("word:N", "uses:Q", "errors:Q"),
         )
     )
     caption = f"The general parser's, on held-out data.{view.panels}"

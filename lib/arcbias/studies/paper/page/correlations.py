@@ -12,6 +12,7 @@ from arcbias.drawing.charts import (
     layered,
     level,
     series,
+    tooltips,
 )
 from arcbias.drawing.page import Figure, Missing, Table
 from arcbias.statistics.slopes import SIGNIFICANCE
@@ -51,7 +52,7 @@ def overview(results: PaperRun) -> list[Figure]:
     lines = joined_points(
         base.encode(
             y=alt.Y("r_within:Q", title="r_within", scale=alt.Scale(domain=[-1, 1])),
-            tooltip=["reading:N", "bin:N", alt.Tooltip("r_within:Q", format=".3f")],
+            tooltip=tooltips("reading:N", "bin:N", r_within=".3f"),
         ),
         marks,
     )
@@ -87,7 +88,7 @@ def beside_the_paper(results: PaperRun) -> list[Figure]:
     lines = joined_points(
         base.encode(
             y=alt.Y("r:Q", title="r between δUAS and EMD"),
-            tooltip=["source:N", "bin:N", alt.Tooltip("r:Q", format=".3f")],
+            tooltip=tooltips("source:N", "bin:N", r=".3f"),
         ),
         series("source", _SERIES),
     )
@@ -141,11 +142,10 @@ def scatter_chart(points: pl.DataFrame | alt.NamedData, marks: Marks, size: int)
     errors = base.transform_calculate(
         low="datum.emd - datum.emd_se", high="datum.emd + datum.emd_se"
     ).mark_rule(color="#b8b8b8")
-    figures = [alt.Tooltip(f"{name}:Q", format=".2f") for name in ("emd", "delta_uas")]
     return layered(
         errors.encode(x=alt.X("low:Q", title="EMD (words)"), x2="high:Q"),
         base.mark_point(size=size, fillOpacity=0.85).encode(
-            tooltip=["treebank:N", "algorithm:N", *figures], **marks
+            tooltip=tooltips("treebank:N", "algorithm:N", emd=".2f", delta_uas=".2f"), **marks
         ),
         base.transform_regression("emd", "delta_uas").mark_line(color="black"),
     )
@@ -197,10 +197,9 @@ def pair_scatter(results: PaperRun) -> Figure | Missing:
         ),
         y=alt.Y("uas:Q", title=f"ΔUAS ({first} − {second})"),
     )
-    figures = [alt.Tooltip(f"{name}:Q", format=".2f") for name in ("emd", "uas")]
     chart = layered(
         base.mark_point(color=COLOURS[0], size=point_size(len(differences))).encode(
-            tooltip=["treebank:N", *figures]
+            tooltip=tooltips("treebank:N", emd=".2f", uas=".2f")
         ),
         base.transform_regression("emd", "uas").mark_line(color="black"),
         title=f"EMD of {results.words}: r = {row['r'].item():.3f}, p = {row['p'].item():.2g}",
@@ -219,8 +218,7 @@ def pairs_by_bin(results: PaperRun) -> Figure | Missing:
     marks = series(
         "pair", rows["pair"].unique(maintain_order=True).to_list(), colours=OTHER_COLOURS
     )
-    figures = [alt.Tooltip("r:Q", format=".3f"), alt.Tooltip("p:Q", format=".2g")]
-    base = alt.Chart().encode(x=bin_axis(), tooltip=["pair:N", "bin:N", *figures])
+    base = alt.Chart().encode(x=bin_axis(), tooltip=tooltips("pair:N", "bin:N", r=".3f", p=".2g"))
     size = base.encode(y=alt.Y("size:Q", scale=alt.Scale(domain=[0, 1]), title="|r|"))
     panels = (
         joined_points(size, marks),

@@ -4,7 +4,15 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import OTHER_COLOURS, Marks, joined_points, layered, level, series
+from arcbias.drawing.charts import (
+    OTHER_COLOURS,
+    Marks,
+    joined_points,
+    layered,
+    level,
+    series,
+    tooltips,
+)
 from arcbias.drawing.page import Figure, Missing
 from arcbias.statistics.slopes import SIGNIFICANCE
 from arcbias.studies.paper.page.published import TABLE_NUMBERS
@@ -98,7 +106,7 @@ def _scores(scores: pl.DataFrame, marks: Marks) -> alt.FacetChart:
     lines = joined_points(
         base.encode(
             y=alt.Y("mean:Q", scale=alt.Scale(domain=[0, 100]), title="percent"),
-            tooltip=["algorithm:N", "displacement:Q", alt.Tooltip("mean:Q", format=".1f")],
+            tooltip=tooltips("algorithm:N", "displacement:Q", mean=".1f"),
         ),
         marks,
     )
@@ -119,7 +127,7 @@ def _tests(tests: pl.DataFrame, p: str, title: str) -> alt.FacetChart:
         .encode(
             x=displacement_axis(),
             y=p_axis(p, title),
-            tooltip=["pair:N", "displacement:Q", alt.Tooltip(f"{p}:Q", format=".2g")],
+            tooltip=tooltips("pair:N", "displacement:Q", **{p: ".2g"}),
             **marks,
         )
     )

@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import COLOURS, GREY, Marks, joined_points, layered, series
+from arcbias.drawing.charts import COLOURS, GREY, Marks, joined_points, layered, series, tooltips
 from arcbias.drawing.page import Figure, Missing
 from arcbias.engine.distributions import OBSERVED
 from arcbias.studies.paper.page.displacement import displacement_axis
@@ -32,7 +32,7 @@ def distribution_chart(
     shared: Marks = {
         "x": displacement_axis(),
         "y": alt.Y("probability:Q", title="share of arcs", axis=alt.Axis(format="%")),
-        "tooltip": ["displacement:Q", alt.Tooltip("probability:Q", format=".1%")],
+        "tooltip": tooltips("displacement:Q", probability=".1%"),
     }
     key = alt.Fill("source:N", scale=alt.Scale(domain=[OBSERVED], range=["#c8c8c8"]), title=None)
     bars = alt.Chart(observed).mark_bar(size=11).encode(fill=key, **shared)
@@ -95,7 +95,7 @@ def bin_sizes(results: PaperRun) -> Figure | Missing:
             base.mark_rule(color=GREY, strokeWidth=1.6).encode(y="low:Q", y2="high:Q"),
             base.mark_point(color=COLOURS[0]).encode(
                 y=alt.Y("mean:Q", title=f"{column} in the test split"),
-                tooltip=["bin:N", alt.Tooltip("mean:Q", format=",.0f")],
+                tooltip=tooltips("bin:N", mean=",.0f"),
             ),
             width=380,
             height=180,

@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from arcbias.drawing.charts import layered
+from arcbias.drawing.charts import layered, tooltips
 from arcbias.drawing.page import Figure, Missing
 from arcbias.statistics.correlations import FEWEST_TO_RESAMPLE
 from arcbias.statistics.slopes import SIGNIFICANCE
@@ -60,9 +60,9 @@ def readings_grid(results: PaperRun, group: str) -> Figure | Missing:
             titleAngle=0, titleAlign="right", titleBaseline="bottom", titleX=-7, titleY=-4
         ),
     )
-    figures = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("r", "r_within", "p_holm")]
+    tooltip = tooltips("reading:N", "bin:N", r=".3f", r_within=".3f", p_holm=".3f")
     base = alt.Chart(cells.drop_nulls("r_within")).encode(
-        x=bin_axis(unbinned=True), y=rows, tooltip=["reading:N", "bin:N", *figures]
+        x=bin_axis(unbinned=True), y=rows, tooltip=tooltip
     )
     colours = alt.Scale(domain=[-1, 0, 1], range=["#3d9bd4", "white", "#e8853a"], interpolate="rgb")
     chart = layered(

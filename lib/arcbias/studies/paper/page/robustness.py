@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.errors import counted
-from arcbias.drawing.charts import COLOURS, GREY, forest, layered, series
+from arcbias.drawing.charts import COLOURS, GREY, forest, layered, series, tooltips
 from arcbias.drawing.page import Block, Figure, Missing, Table
 from arcbias.studies.paper.page.correlations import point_size
 from arcbias.studies.paper.page.limits import EXPLANATIONS
@@ -93,7 +93,7 @@ def noise(results: PaperRun) -> Figure | Missing:
                 title="test words",
             ),
             y=alt.Y("delta_uas:Q", title="δUAS (points)"),
-            tooltip=["treebank:N", "algorithm:N", alt.Tooltip("delta_uas:Q", format=".2f")],
+            tooltip=tooltips("treebank:N", "algorithm:N", delta_uas=".2f"),
             **series("kind", kinds),
         )
         .facet(column=alt.Column("group:N", sort=list(results.job.groups)))
@@ -123,7 +123,7 @@ def languages(results: PaperRun) -> Figure | Missing:
         .encode(
             x=x,
             y=alt.Y("language:N", sort=names, title=None, axis=alt.Axis(grid=True)),
-            tooltip=["language:N", alt.Tooltip("r:Q", format=".3f")],
+            tooltip=tooltips("language:N", r=".3f"),
         ),
         data=shown.sort("group", "language"),
         width=280,

@@ -7,7 +7,7 @@ import altair as alt
 import polars as pl
 
 from arcbias._core.terminal import with_interval
-from arcbias.drawing.charts import COLOURS, interval_line, layered, level
+from arcbias.drawing.charts import COLOURS, interval_line, layered, level, tooltips
 from arcbias.drawing.page import Block, Figure, Missing, Table
 from arcbias.engine.stored_run import StoredRun
 from arcbias.statistics.slopes import SLOPE_SCHEMA
@@ -47,7 +47,7 @@ def slope_chart(rows: pl.DataFrame, label: str, panel: str) -> alt.FacetChart:
     labels, panels = (rows[name].unique(maintain_order=True).to_list() for name in (label, panel))
     base = alt.Chart().encode(y=alt.Y(f"{label}:N", sort=labels, title=None))
     x = alt.X("slope:Q", title=SLOPE_AXIS, axis=alt.Axis(tickCount=5), scale=alt.Scale(padding=10))
-    tooltip = [f"{label}:N", *(alt.Tooltip(f"{name}:Q", format=".2f") for name in ("slope", "p"))]
+    tooltip = tooltips(f"{label}:N", slope=".2f", p=".2f")
     layers = [
         level(x=0),
         interval_line(base, "slope"),

@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from arcbias.drawing.charts import COLOURS, Marks, layered, level, series
+from arcbias.drawing.charts import COLOURS, Marks, layered, level, series, tooltips
 from arcbias.drawing.page import Block, Figure, Missing
 from arcbias.evaluation.profiles import FACTORS
 from arcbias.tools.evaluate.page.results import Evaluation
@@ -71,9 +71,9 @@ def scores_chart(
     )
     y = alt.Y("value:Q", scale=alt.Scale(zero=False), title=measure)
     return layered(
-        base.mark_rule().encode(y="low:Q", y2="high:Q", color=marks["color"]),
+        base.mark_rule().encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q"), color=marks["color"]),
         base.mark_point(size=24).encode(
-            y=y, tooltip=["system:N", "bin:N", alt.Tooltip("value:Q", format=".1f")], **marks
+            y=y, tooltip=tooltips("system:N", "bin:N", value=".1f"), **marks
         ),
     )
 
