@@ -35,16 +35,6 @@ def register(function: Callable[..., Any], kind: Literal["step", "routine", "gua
         register_step(function, is_inlined=kind == "step")
 
 
-def keep_first_type(holder: type) -> None:
-    of_any_tuple, found = typeof_impl.dispatch(tuple), list[Any]()
-
-    def type_of(value: Any, context: Any) -> Any:
-        found[:] = found or [of_any_tuple(value, context)]
-        return found[0]
-
-    typeof_impl.register(holder)(type_of)
-
-
 def declare_functions(holder: Any, notations: Mapping[str, str]) -> dict[str, Any]:
     """Give Numba the type of a named tuple of functions. The result has their signatures."""
     parts = {name: normalize_signature(notations[name]) for name in holder._fields}

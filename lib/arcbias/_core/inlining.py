@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from numba import njit, types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, Flags
 from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
@@ -19,6 +19,14 @@ class _KernelCode(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         """The passes over the whole module include these."""
         module.data_layout = self._codegen._data_layout
+
+    def add_ir_module(self, module: Any) -> None:
+        """The wrapper that Python calls spends its time in Python's own functions."""
+        for function in module.functions:
+            if function.name.startswith("_ZN7cpython"):
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
 
 
 class _StepCode(_KernelCode):
@@ -38,6 +46,15 @@ class _StepCode(_KernelCode):
         return 0
 
 
+class _Flags(Flags):  # type: ignore[misc]
+    def values(self) -> dict[str, Any]:
+        """Numba asks for these twice for each meaning that an operator might have."""
+        return {**_DEFAULT_FLAGS, **self._values}
+
+
+_DEFAULT_FLAGS = Flags().values()
+
+
 class KernelCompiler(Compiler):  # type: ignore[misc]
     code: ClassVar[type[_KernelCode]] = _KernelCode
 
@@ -45,6 +62,7 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         code = self.code(target.codegen(), "arcbias")
         code.enable_object_caching()
         super().__init__(typing, target, code, *others)
+        self.state.flags = _Flags(self.state.flags)
 
 
 class _StepCompiler(KernelCompiler):

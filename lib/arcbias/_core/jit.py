@@ -31,7 +31,7 @@ _MICROSECONDS_TO_LOAD_NUMBA, _MICROSECONDS_TO_LOAD_A_KERNEL = 300_000, 10_000
 
 _STEPS: set[Callable[..., Any]] = set()
 _UNANNOUNCED: list[Callable[[], object]] = []
-_SAME_TYPES: list[type] = []
+_BY_REFERENCE: list[type] = []
 
 
 class Kernel:
@@ -40,8 +40,11 @@ class Kernel:
     _spent_by_all = 0.0
     """The microseconds that all simple kernels would have taken as Python."""
 
-    def __init__(self, function: Callable[..., Any], microseconds: float = 0) -> None:
+    def __init__(
+        self, function: Callable[..., Any], microseconds: float = 0, allocates: bool = True
+    ) -> None:
         update_wrapper(self, function)
+        self._allocates = allocates
         self._function, self._microseconds, self._spent = function, microseconds, 0.0
         self._dispatcher: Any = None
 
@@ -62,9 +65,11 @@ class Kernel:
     def dispatcher(self) -> Any:
         if self._dispatcher is None:
             compiler = _compiler()
-            while _SAME_TYPES:
-                compiler.keep_first_type(_SAME_TYPES.pop())
-            options = {"nogil": True, "no_cfunc_wrapper": True}
+            from arcbias._core.references import pass_by_reference
+
+            while _BY_REFERENCE:
+                pass_by_reference(_BY_REFERENCE.pop())
+            options = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": self._allocates}
             self._dispatcher = compiler.cached(self._function, announce_steps, **options)
         return self._dispatcher
 
@@ -81,6 +86,14 @@ def kernel(function: Function) -> Function:
     make a third run the wrong code. Holding the GIL would stop a Dask worker's heartbeat.
     """
     return cast(Function, Kernel(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no array and gives none back, so that Numba counts no references.
+
+    For one that takes tuples of many arrays, the counting is most of what there is to compile.
+    """
+    return cast(Function, Kernel(function, allocates=False))
 
 
 def simple_kernel(microseconds: float) -> Callable[[Function], Function]:
@@ -143,12 +156,12 @@ def announce_steps() -> None:
         _UNANNOUNCED.pop()()
 
 
-def same_types(holder: Holder) -> Holder:
-    """Mark a named tuple that holds first-class functions, and whose members never change type.
+def by_reference(holder: Holder) -> Holder:
+    """Mark a large named tuple that Python makes, and of which compiled code only reads members.
 
-    Numba would work the type out in Python at each call, which takes longer than a short sentence.
+    If it holds first-class functions, its members must have the same types in every call.
     """
-    _SAME_TYPES.append(holder)
+    _BY_REFERENCE.append(holder)
     return holder
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from arcbias._core.jit import FirstClass, Integers, kernel, step
+from arcbias._core.jit import FirstClass, Integers, lean_kernel, step
 from arcbias.bias.counts import ROOT_ARC, UNATTACHED, WORD_ARC, Counts, count_table, no_counts
 from arcbias.systems.configuration import (
     NONE,
@@ -126,7 +126,7 @@ def _compile(system: System, is_crediting: bool) -> Any:
     return _WALK.compiled(system.digest, walk=walk)
 
 
-@kernel
+@lean_kernel
 def _random_heads(
     walk: Walk, configuration: Configuration, generator: Generator, heads: Integers
 ) -> None:
@@ -137,7 +137,7 @@ def _random_heads(
             heads[tree, word] = head_of(configuration, word + 1)
 
 
-@kernel
+@lean_kernel
 def _credit_arcs(
     walk: CreditingWalk,
     configuration: Configuration,
@@ -158,7 +158,7 @@ def _credit_arcs(
                 gains[min(max(word, head), length) - 1, UNATTACHED, length + root - word] -= 1
 
 
-@kernel
+@lean_kernel
 def _count_arcs(
     walk: Walk,
     configuration: Configuration,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, Offsets, kernel, step
+from arcbias._core.jit import Integers, Offsets, by_reference, lean_kernel, step
 from arcbias.learning.prefetch import prefetch
 from arcbias.learning.weights import (
     CACHE_LINE,
@@ -35,6 +35,7 @@ _FIRST_SLOTS, _FIRST_ROWS = 1 << 19, 1 << 15
 _FEATURES_OF_A_SMALL_MODEL = 1 << 16
 
 
+@by_reference
 class Table(NamedTuple):
     """The first four arrays are views of the same slots."""
 
@@ -200,7 +201,7 @@ def _slot_from(table: Table, key: np.uint64, home: np.uint32) -> int:
     return slot  # type: ignore[return-value]
 
 
-@kernel
+@lean_kernel
 def _move_slots(table: Table, larger: Table) -> None:
     for old in range(len(table.keys)):
         if table.keys[old, 0] != _EMPTY:
@@ -211,7 +212,7 @@ def _move_slots(table: Table, larger: Table) -> None:
                 larger.timed[slot, column] = table.timed[old, column]
 
 
-@kernel
+@lean_kernel
 def _average(
     table: Table,
     share: np.float32,
@@ -243,7 +244,7 @@ def _average(
     return kept, start
 
 
-@kernel
+@lean_kernel
 def _fill(
     table: Table,
     keys: FeatureKeys,

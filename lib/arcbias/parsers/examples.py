@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Integers, Offsets, step
+from arcbias._core.jit import Integers, Offsets, by_reference, step
 from arcbias.parsers.classes import find_classes
 from arcbias.parsers.lifting import make_projective
 from arcbias.systems.configuration import NONE
@@ -12,6 +12,7 @@ from arcbias.systems.derivation import cannot_build, derivations
 from arcbias.systems.system import Variant
 
 
+@by_reference
 class Examples(NamedTuple):
     """The training trees, and the static oracle's way to each."""
 

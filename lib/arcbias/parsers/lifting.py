@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Flags, Integers, Offsets, kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, lean_kernel, step
 from arcbias.systems.configuration import NONE, ROOT
 from arcbias.treebank.trees import Shape, longest_sentence, measure_sentence, room_for_shapes
 
@@ -80,7 +80,7 @@ def without_rare_marks(labels: Integers) -> Integers:
     return np.where(counts[which] < fewest, labels & LABEL, labels)
 
 
-@kernel
+@lean_kernel
 def _lift(
     heads: Integers,
     labels: Integers,
@@ -139,7 +139,7 @@ def _lies_between(head: Integers, root: int, left: int, right: int) -> bool:
     return True
 
 
-@kernel
+@lean_kernel
 def _lower(
     heads: Integers,
     labels: Integers,

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Integers, Numbers, routine
+from arcbias._core.jit import Integers, Numbers, by_reference, routine
 from arcbias.learning.weights import Floats
 from arcbias.systems.configuration import ROOT, Configuration
 from arcbias.systems.steps import Steps
@@ -14,6 +14,7 @@ CONFIDENCE = "confidence"
 """A parser is asked for it by a column of this name, which is null."""
 
 
+@by_reference
 class Trace(NamedTuple):
     """Room for the moves of some parses. Those that do not fit are counted all the same."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Integers, Offsets, kernel
+from arcbias._core.jit import Flags, Integers, Offsets, by_reference, lean_kernel
 from arcbias.systems.configuration import NONE, ROOT, Configuration, Tree, head_of, load_tree, reset
 from arcbias.systems.oracles import OUTSIDE_CLASS
 from arcbias.systems.registry import steps_of
@@ -14,6 +14,7 @@ from arcbias.systems.system import Variant
 from arcbias.treebank.trees import longest_sentence
 
 
+@by_reference
 class Derivations(NamedTuple):
     """The oracle's moves and labels, where each sentence's start, and the heads that result."""
 
@@ -49,7 +50,7 @@ def cannot_build(variant: Variant, heads: Integers, labels: Integers, offsets: O
     return np.logical_or.reduceat(np.maximum(built, ROOT) != heads, offsets[:-1])
 
 
-@kernel
+@lean_kernel
 def _derive(
     steps: Steps,
     configuration: Configuration,

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcbias._core.jit import Flags, Integers, Offsets, routine, simple_kernel
+from arcbias._core.jit import Flags, Integers, Offsets, by_reference, routine, simple_kernel
 
 
+@by_reference
 class Shape(NamedTuple):
     """Where each word stands in its tree."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from arcbias._core.jit import Integers, Offsets
+from arcbias._core.jit import Integers, Offsets, by_reference
 from arcbias.learning.vocabularies import Attributes, Vocabulary
 from arcbias.parsers.features.extraction import NULL, Extractor, compile_features
 from arcbias.parsers.features.parser import FeatureParser
@@ -19,6 +19,7 @@ Vocabularies = Mapping[str, Vocabulary]
 _MOST_PARTS = 32
 
 
+@by_reference
 class EncodedWords(NamedTuple):
     """A row of values for each word, and where each sentence starts.
 

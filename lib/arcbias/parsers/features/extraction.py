@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, step
+from arcbias._core.jit import Integers, by_reference, step
 from arcbias.learning.weights import FeatureKeys
 from arcbias.parsers.lifting import LABEL
 from arcbias.systems.configuration import (
@@ -53,6 +53,7 @@ _FIXED_SIZES = {
 _MOST_SMALL_KEYS = 1 << 20
 
 
+@by_reference
 class Extractor(NamedTuple):
     """A compiled feature model. Its last three arrays are room for one configuration's results."""
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arcbias._core.jit import Integers, kernel, step
-from arcbias.learning.weights import Floats
+from arcbias._core.jit import Integers, lean_kernel, step
+from arcbias.learning.weights import Floats, Rows
 from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
 from arcbias.parsers.linear.weights import Weights, score_keys
@@ -20,7 +20,7 @@ def last_resorts(move_names: list[str]) -> Integers:
     return np.array([move_names.index(name) for name in ordered if name in move_names], np.int32)
 
 
-@kernel
+@lean_kernel
 def decode(
     steps: Steps,
     configuration: Configuration,
@@ -31,12 +31,12 @@ def decode(
     weights: Weights,
     margins: Floats,
     trace: Trace,
-) -> tuple[Integers, Integers]:
-    """Each word's head and label: NONE where it was given none."""
-    rows = np.empty(len(extractor.keys), np.uint32)
-    scores = np.empty(weights.matrix.shape[1], np.float32)
-    heads = np.empty(len(sentences.words), np.int32)
-    labels = np.empty(len(sentences.words), np.int32)
+    rows: Rows,
+    scores: Floats,
+    heads: Integers,
+    labels: Integers,
+) -> None:
+    """Fill in each word's head and label: NONE where it was given none."""
     for sentence in range(len(sentences.offsets) - 1):
         first = sentences.offsets[sentence]
         words = sentences.words[first : sentences.offsets[sentence + 1]]
@@ -59,7 +59,6 @@ def decode(
         for word in range(len(words)):
             heads[first + word] = head_of(configuration, word + 1)
             labels[first + word] = label_of(configuration, word + 1)
-    return heads, labels
 
 
 @step

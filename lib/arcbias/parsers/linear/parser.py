@@ -17,7 +17,7 @@ from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.decoding import decode, last_resorts
 from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.linear.training import Instances, learn
-from arcbias.parsers.linear.weights import new_weights, rows_in_use
+from arcbias.parsers.linear.weights import new_weights, room_to_score, rows_in_use
 from arcbias.parsers.margins import Trace
 from arcbias.parsers.parser import BUILTIN, Size
 from arcbias.systems.derivation import derivations
@@ -71,6 +71,9 @@ class LinearParser(BuiltinParser, SvmSettings):
         def parse(
             walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats, trace: Trace
         ) -> tuple[Integers, Integers]:
-            return decode(*walk, extractor, sentences, classes, resorts, weights, margins, trace)
+            heads, labels = np.empty((2, len(sentences.words)), np.int32)
+            room = margins, trace, *room_to_score(weights, len(extractor.keys)), heads, labels
+            decode(*walk, extractor, sentences, classes, resorts, weights, *room)
+            return heads, labels
 
         return parse

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import kernel, step
+from arcbias._core.jit import by_reference, lean_kernel, step
 from arcbias.learning.prefetch import prefetch
 from arcbias.learning.weights import FeatureKeys, Floats, Rows
 from arcbias.parsers.linear.weights import Weights, own_row_of
@@ -29,6 +29,7 @@ _NO_CLASS = -1
 _AHEAD = 8
 
 
+@by_reference
 class WorkingSet(NamedTuple):
     """The instances that bear on the weights, or nearly do."""
 
@@ -161,13 +162,23 @@ def ascend(working: WorkingSet, member: int, count: int, gains: Floats, matrix: 
     return float(first_gap)
 
 
-@kernel
 def refine(
     working: WorkingSet, matrix: Floats, passes: int, generator: np.random.Generator
 ) -> None:
     """Go through the working set in random orders, each time without those that have settled."""
     active = np.flatnonzero(working.candidates[: working.size[0], 1] != _NO_CLASS).astype(np.uint32)
-    gains = np.empty(CANDIDATES, np.float32)
+    _refine(working, matrix, passes, generator, active, np.empty(CANDIDATES, np.float32))
+
+
+@lean_kernel
+def _refine(
+    working: WorkingSet,
+    matrix: Floats,
+    passes: int,
+    generator: np.random.Generator,
+    active: Rows,
+    gains: Floats,
+) -> None:
     remaining = len(active)
     for _ in range(passes):
         _shuffle(active, remaining, generator)

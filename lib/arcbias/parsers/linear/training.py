@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, Offsets, kernel, step
-from arcbias.learning.weights import Floats
+from arcbias._core.jit import Integers, Offsets, by_reference, lean_kernel, step
+from arcbias.learning.weights import Floats, Rows
 from arcbias.parsers.features.encoding import EncodedWords
 from arcbias.parsers.features.extraction import Extractor, extract
 from arcbias.parsers.linear.svm import (
@@ -26,7 +26,14 @@ from arcbias.parsers.linear.svm import (
     new_working_set,
     refine,
 )
-from arcbias.parsers.linear.weights import Weights, new_weights, rows_in_use, score_keys, score_rows
+from arcbias.parsers.linear.weights import (
+    Weights,
+    new_weights,
+    room_to_score,
+    rows_in_use,
+    score_keys,
+    score_rows,
+)
 from arcbias.systems.configuration import Configuration, reset
 from arcbias.systems.registry import steps_of
 from arcbias.systems.steps import Steps
@@ -39,6 +46,7 @@ _SKIPS_PER_MARGIN = 2
 _OUTSIDE = -1
 
 
+@by_reference
 class Instances(NamedTuple):
     """Every decision of the oracle, and what the learner remembers of it."""
 
@@ -73,11 +81,12 @@ def learn(
         steps_of(variant.system),
         variant.new_configuration(longest_sentence(sentences.offsets)),
     )
+    room = *room_to_score(weights, features), np.empty(CANDIDATES, np.float32)
     for passes in _PASSES:
         order = generator.permutation(len(sentences.offsets) - 1)
         while True:
             done = _sweep(
-                *replay, extractor, sentences, classes, instances, order, weights, working
+                *replay, extractor, sentences, classes, instances, order, weights, working, *room
             )
             if done == len(order):
                 break
@@ -90,7 +99,7 @@ def learn(
     return weights
 
 
-@kernel
+@lean_kernel
 def _sweep(
     steps: Steps,
     configuration: Configuration,
@@ -101,11 +110,11 @@ def _sweep(
     order: NDArray[np.int64],
     weights: Weights,
     working: WorkingSet,
+    rows: Rows,
+    scores: Floats,
+    gains: Floats,
 ) -> int:
     """Visit the sentences in order, until room runs out. Gives the number that were finished."""
-    rows = np.empty(len(extractor.keys), np.uint32)
-    scores = np.empty(weights.matrix.shape[1], np.float32)
-    gains = np.empty(CANDIDATES, np.float32)
     for finished, sentence in enumerate(order):
         words = sentences.words[sentences.offsets[sentence] : sentences.offsets[sentence + 1]]
         reset(configuration, len(words))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import kernel, step
+from arcbias._core.jit import by_reference, lean_kernel, step
 from arcbias.learning.weights import CACHE_LINE, FeatureKeys, Floats, Rows, add_rows, aligned
 
 ZEROS = 0
@@ -16,6 +16,7 @@ _FLOATS_PER_LINE = CACHE_LINE // 4
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
+@by_reference
 class Weights(NamedTuple):
     matrix: Floats
     keys: FeatureKeys
@@ -44,6 +45,11 @@ def new_weights(keys: FeatureKeys, matrix: Floats, small_keys: int, room: int = 
 
 def rows_in_use(weights: Weights) -> tuple[FeatureKeys, Floats]:
     return weights.keys[1 : weights.used[0]], weights.matrix[1 : weights.used[0]]
+
+
+def room_to_score(weights: Weights, keys: int) -> tuple[Rows, Floats]:
+    """The `rows` and `scores` that `score_keys` takes, for so many keys at most."""
+    return np.empty(keys, np.uint32), np.empty(weights.matrix.shape[1], np.float32)
 
 
 @step
@@ -86,7 +92,7 @@ def _slot(weights: Weights, key: np.uint64) -> np.uint64:
         probe += np.uint64(1)
 
 
-@kernel
+@lean_kernel
 def _add_keys(weights: Weights, keys: FeatureKeys) -> None:
     for key in keys:
         own_row_of(weights, key)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, Numbers, kernel, routine, same_types, step
+from arcbias._core.jit import Integers, Numbers, by_reference, kernel, routine, step
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.extraction import Extractor, find_values
@@ -33,7 +33,7 @@ PAIR = 2
 """The first looks are at the two targets. Their rows are multiplied, and all others are added."""
 
 
-@same_types
+@by_reference
 class Walker(NamedTuple):
     """A system, with what the network looks at in its configurations and chooses from."""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, routine, step
+from arcbias._core.jit import Flags, Integers, by_reference, lean_kernel, routine, step
 from arcbias.learning.table import is_crowded
 from arcbias.learning.weights import Floats
 from arcbias.parsers.examples import Examples
@@ -26,9 +26,10 @@ from arcbias.parsers.perceptron.scoring import (
 from arcbias.systems.configuration import NONE, Configuration, copy_row, head_of, label_of, reset
 from arcbias.systems.steps import Steps
 
-_FIRST_MOVES, _NO_ROOM = 256, -1
+_FIRST_MOVES = 256
 
 
+@by_reference
 class Beam(NamedTuple):
     """Room for a search. Items and candidates are in the order of their scores, the best first."""
 
@@ -45,6 +46,12 @@ class Beam(NamedTuple):
     children: Integers
     """For each item, the number of its candidates."""
     free: Integers
+    history: Integers
+    """The `choices` at each move so far."""
+    path: Integers
+    """The classes of one derivation."""
+    is_cut: Flags
+    """One flag: whether the last search stopped because those two were too short."""
 
 
 def new_beam(configuration: Configuration, width: int) -> Beam:
@@ -56,29 +63,50 @@ def new_beam(configuration: Configuration, width: int) -> Beam:
         np.zeros((width, 2), np.int32),
         np.zeros(width, np.int32),
         np.zeros(width, np.int32),
+        np.empty((_FIRST_MOVES, width, 2), np.int32),
+        np.empty(_FIRST_MOVES, np.int32),
+        np.zeros(1, np.bool_),
     )
 
 
-@kernel
+def lengthened(beam: Beam) -> Beam:
+    """With room for longer derivations."""
+    history = np.empty((4 * len(beam.path), *beam.history.shape[1:]), np.int32)
+    return beam._replace(history=history, path=np.empty(len(history), np.int32))
+
+
 def decode(
     scorer: Scorer, beam: Beam, sentences: EncodedWords, margins: Floats, trace: Trace
 ) -> tuple[Integers, Integers]:
     """Each word's head and label: NONE where it was given none."""
-    heads, labels = (
-        np.empty(len(sentences.words), np.int32),
-        np.empty(len(sentences.words), np.int32),
-    )
-    history, path = _room_for(_FIRST_MOVES + 0, beam)
+    (heads, labels), done = np.empty((2, len(sentences.words)), np.int32), 0
+    while True:
+        done = _decode(scorer, beam, sentences, done, margins, trace, heads, labels)
+        if not beam.is_cut[0]:
+            return heads, labels
+        beam = lengthened(beam)
+
+
+@lean_kernel
+def _decode(
+    scorer: Scorer,
+    beam: Beam,
+    sentences: EncodedWords,
+    done: int,
+    margins: Floats,
+    trace: Trace,
+    heads: Integers,
+    labels: Integers,
+) -> int:
+    """Go on after the sentences that are `done`, until a search is cut. Gives their new number."""
     is_replayed = len(margins) > 0 or len(trace.moves) > 0
-    for sentence in range(len(sentences.offsets) - 1):
+    for sentence in range(done, len(sentences.offsets) - 1):
         first, end = sentences.offsets[sentence], sentences.offsets[sentence + 1]
         forget(scorer)
         words = sentences.words[first:end]
-        while True:
-            moves = _search(scorer, beam, words, heads[:0], is_replayed, history, path)
-            if moves != _NO_ROOM:
-                break
-            history, path = _room_for(4 * len(path), beam)
+        moves = _search(scorer, beam, words, heads[:0], is_replayed)
+        if beam.is_cut[0]:
+            return sentence
         best = beam.rows[beam.row_of[0, 0]]
         for word in range(end - first):
             heads[first + word], labels[first + word] = (
@@ -89,17 +117,17 @@ def decode(
             _note_rival(beam, item, margins[first:end])
         # The search has left the last row at the sentence's start.
         configuration, classes = beam.rows[-1], scorer.classes[1:-1]
-        for chosen in path[:moves]:
+        for chosen in beam.path[:moves]:
             if chosen <= len(classes):
                 score_classes(scorer, configuration, words)
                 rivals = classes, scorer.scores[1:], chosen - 1
                 note_margins(scorer.steps, configuration, *rivals, margins[first:])
                 note_move(trace, first, scorer.steps.permitted(configuration), *rivals)
                 scorer.steps.make(configuration, classes[chosen - 1, 0], classes[chosen - 1, 1])
-    return heads, labels
+    return len(sentences.offsets) - 1
 
 
-@kernel
+@lean_kernel
 def learn_globally(
     scorer: Scorer,
     sentences: EncodedWords,
@@ -110,9 +138,12 @@ def learn_globally(
     generator: np.random.Generator,
     beam: Beam,
 ) -> int:
-    """Visit sentences in `order` until the table is crowded. Gives the number that were visited."""
+    """Visit sentences in `order` until the table is crowded or a search is cut.
+
+    Gives the number that were finished.
+    """
     steps, idle, configuration = scorer.steps, len(scorer.classes) - 1, beam.rows[-1]
-    history, wrong = _room_for(_FIRST_MOVES + 0, beam)
+    wrong = beam.path
     for done, sentence in enumerate(order):
         if is_crowded(scorer.table):
             return done
@@ -120,12 +151,11 @@ def learn_globally(
         gold = examples.path[examples.offsets[sentence] : examples.offsets[sentence + 1]]
         if not len(gold):
             continue
-        thin(scorer, dropout, generator)
-        while True:
-            moves = _search(scorer, beam, words, gold, len(gold) > 0, history, wrong)
-            if moves != _NO_ROOM:
-                break
-            history, wrong = _room_for(4 * len(wrong), beam)
+        if not beam.is_cut[0]:
+            thin(scorer, dropout, generator)
+        moves = _search(scorer, beam, words, gold, len(gold) > 0)
+        if beam.is_cut[0]:
+            return done
         shared = 0
         while shared < min(moves, len(gold)) and wrong[shared] == gold[shared]:
             shared += 1
@@ -141,27 +171,14 @@ def learn_globally(
     return len(order)
 
 
-@kernel
-def _room_for(moves: int, beam: Beam) -> tuple[Integers, Integers]:
-    """For the `history` and the `path` of a search."""
-    return np.empty((moves, len(beam.children), 2), np.int32), np.empty(moves, np.int32)
-
-
 @routine
-def _search(
-    scorer: Scorer,
-    beam: Beam,
-    words: Integers,
-    gold: Integers,
-    is_traced: bool,
-    history: Integers,
-    path: Integers,
-) -> int:
+def _search(scorer: Scorer, beam: Beam, words: Integers, gold: Integers, is_traced: bool) -> int:
     """Leave the best derivation as the beam's first item. If it `is_traced`, put it in `path`.
 
     Given the `gold` classes, `path` gets those of the wrong derivation that was furthest ahead of
-    them at any step, or none if the gold one wins. The result is their number, or _NO_ROOM.
+    them at any step, or none if the gold one wins. The result is their number.
     """
+    history, path, beam.is_cut[0] = beam.history, beam.path, False
     steps, width, idle = scorer.steps, len(beam.children), len(scorer.classes) - 1
     for row in (0, width):
         reset(beam.rows[row], len(words))
@@ -192,7 +209,8 @@ def _search(
 
         if is_traced:
             if time == len(history):
-                return _NO_ROOM
+                beam.is_cut[0] = True
+                return 0
             earlier, gold_item = gold_item, NONE
             for candidate in range(candidates):
                 parent, chosen = beam.choices[candidate, 0], beam.choices[candidate, 1]

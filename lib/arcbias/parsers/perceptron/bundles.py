@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arcbias._core.jit import by_reference
 from arcbias.learning.weights import FeatureKeys
 from arcbias.parsers.features.extraction import Extractor
 from arcbias.systems.features import SPLIT, Feature, Link
@@ -20,6 +21,7 @@ _FEWEST = 3
 """Smaller bundles are joined."""
 
 
+@by_reference
 class Bundles(NamedTuple):
     """Lists laid end to end. Features are numbered as an extractor has them, with splits last."""
 

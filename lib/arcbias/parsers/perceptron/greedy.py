@@ -8,7 +8,7 @@ So it learns what to do once it has made a mistake.
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Integers, kernel, step
+from arcbias._core.jit import Integers, lean_kernel, step
 from arcbias.learning.table import is_crowded
 from arcbias.parsers.examples import Examples, class_cost
 from arcbias.parsers.features.encoding import EncodedWords
@@ -26,7 +26,7 @@ _MARGIN = 10
 """The right class is reinforced until it leads by this much."""
 
 
-@kernel
+@lean_kernel
 def learn_greedily(
     scorer: Scorer,
     sentences: EncodedWords,
@@ -38,12 +38,15 @@ def learn_greedily(
     configuration: Configuration,
     costs: Costs,
     gold: Tree,
+    weighed: Integers,
     is_dynamic: bool,
     exploration: float,
 ) -> int:
-    """Visit sentences in `order` until the table is crowded. Gives the number that were visited."""
+    """Visit sentences in `order` until the table is crowded. Gives the number that were visited.
+
+    `weighed` is room for the costs.
+    """
     steps = scorer.steps
-    weighed = np.zeros((scorer.classes[:, 0].max() + 1, 2), np.int32)
     for done, sentence in enumerate(order):
         if is_crowded(scorer.table):
             return done

@@ -25,7 +25,7 @@ from arcbias.parsers.linear.builtin import BuiltinParser, Decoder
 from arcbias.parsers.linear.learnt import Learnt
 from arcbias.parsers.margins import Trace
 from arcbias.parsers.parser import BUILTIN, Size
-from arcbias.parsers.perceptron.beam import decode, learn_globally, new_beam
+from arcbias.parsers.perceptron.beam import decode, learn_globally, lengthened, new_beam
 from arcbias.parsers.perceptron.bundles import bundles_of, in_extractors_order
 from arcbias.parsers.perceptron.greedy import learn_greedily
 from arcbias.parsers.perceptron.scoring import Dropout, new_scorer
@@ -153,6 +153,7 @@ class PerceptronParser(BuiltinParser):
             self._dropout(),
         )
         gold = self.variant.new_gold(longest, is_dynamic)
+        weighed = np.zeros((len(self.system.moves), 2), np.int32)
         size, moment = len(sentences.offsets) - 1, 0
 
         def weights() -> SparseWeights:
@@ -168,9 +169,11 @@ class PerceptronParser(BuiltinParser):
                     done = learn_globally(*work, beam)
                 else:
                     exploration = _EXPLORATION if is_dynamic and epoch > 1 else 0.0
-                    oracle = costs_of(self.system), gold, is_dynamic, exploration
+                    oracle = costs_of(self.system), gold, weighed, is_dynamic, exploration
                     done = learn_greedily(*work, beam.rows[0], *oracle)
-                if done < len(some):
+                if beam.is_cut[0]:
+                    beam = lengthened(beam)
+                elif done < len(some):
                     scorer = scorer._replace(table=grown(scorer.table))
                 order, moment = order[done:], moment + done
             yield epoch, weights

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Integers, routine, same_types, step
+from arcbias._core.jit import Flags, Integers, by_reference, routine, step
 from arcbias.learning.table import Table, score, update
 from arcbias.learning.weights import FeatureKeys, Floats, Rows, add_rows
 from arcbias.parsers.features.extraction import Extractor, find_values, put_key, put_parts
@@ -19,7 +19,7 @@ _NO_CLASS = np.zeros((1, 2), np.int32)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@same_types
+@by_reference
 class Scorer(NamedTuple):
     """A model, with room for one configuration's results."""
 
@@ -42,6 +42,7 @@ class Scorer(NamedTuple):
     scores: Floats
 
 
+@by_reference
 class Dropout(NamedTuple):
     """Which features a sentence is learnt without, so that no weight relies on another."""
 
