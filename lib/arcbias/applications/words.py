@@ -78,29 +78,28 @@ def sentences_with(
     before = 0
     for piece in whole_sentences([words]):
         forest = Forest(piece)
-        is_chosen = choose(fitting := Fitting(forest))
+        is_chosen = choose(Fitting(forest))
         has_one = np.logical_or.reduceat(is_chosen, forest.offsets[:-1])
-        if len(rows := np.flatnonzero(np.repeat(has_one, np.diff(forest.offsets)))):
+        if (is_kept := np.repeat(has_one, np.diff(forest.offsets))).any():
             places = (before + np.flatnonzero(has_one)).tolist()
-            yield from zip(places, _linked(piece, rows, is_chosen, fitting), strict=True)
+            yield from zip(places, _linked(piece.filter(is_kept), is_chosen[is_kept]), strict=True)
         before += len(has_one)
 
 
-def _linked(
-    piece: pl.DataFrame, rows: np.ndarray, is_chosen: Flags, fitting: Fitting
-) -> Iterator[list[Word]]:
-    table = piece.select("id", pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))[rows]
+def _linked(words: pl.DataFrame, is_chosen: Flags) -> Iterator[list[Word]]:
+    fitting = Fitting(Forest(words))
+    table = words.select("id", pl.col(_COLUMNS).fill_null("_"), pl.col("head").cast(pl.Int32))
     forms, relations = coded(table["form"]), coded(table["deprel"])
     tags, tag_of = coded_rows(table, "upos", "xpos")
     cells = (
         (table["id"] - 1).to_numpy(),
-        rows,
+        np.arange(len(table)),
         forms.spread(forms.values, object),
         forms.spread([*map(key_of, forms.values)], object),
         np.array([upos for upos, _ in tags], object)[tag_of],
         relations.spread(relations.values, object),
         np.array([*starmap(is_punctuation, tags)])[tag_of],
-        is_chosen[rows],
+        is_chosen,
     )
     columns, heads = [each.tolist() for each in cells], table["head"].to_list()
     for start, end in pairwise(sentence_offsets(table).tolist()):

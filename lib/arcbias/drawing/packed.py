@@ -2,9 +2,8 @@
 
 import base64
 import gzip
-import json
 
-from arcbias._core.printable import all_printable
+from arcbias._core.printable import printable_json
 
 
 def packed(content: bytes) -> str:
@@ -13,5 +12,4 @@ def packed(content: bytes) -> str:
 
 def packed_json(value: object) -> str:
     """Its texts are shown as those of the page itself are, with control characters spelt out."""
-    text = json.dumps(all_printable(value), ensure_ascii=False, separators=(",", ":"))
-    return packed(text.encode())
+    return packed(printable_json(value).encode())

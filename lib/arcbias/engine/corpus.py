@@ -40,10 +40,9 @@ def read(
         if SourceFile.of(file.path) != file:
             raise TreebankError(file.path, None, "changed while it was being read")
     tree = pl.struct("id", "form", "head", "deprel").hash().bitwise_xor()
-    is_withheld = 2 * pl.col("form").hash().n_unique() <= pl.len()
-    wording = (
-        pl.when(is_withheld).then(tree).otherwise(pl.struct("id", "form").hash().bitwise_xor())
-    )
+    # Forms that mostly repeat, such as `_` or another placeholder, cannot tell sentences apart.
+    repeats = 2 * pl.col("form").hash().n_unique() <= pl.len()
+    wording = pl.when(repeats).then(tree).otherwise(pl.struct("id", "form").hash().bitwise_xor())
     trees = arcs.filter(pl.col("sentence_length") >= _SHORTEST_UNIQUE).group_by("sentence")
     hashes = trees.agg(tree=tree, wording=wording).drop("sentence").sort("tree")
     unfit = (

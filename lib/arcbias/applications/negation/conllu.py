@@ -20,7 +20,8 @@ from arcbias.treebank.reader import Loaded
 from arcbias.treebank.writer import as_text
 
 _KEYS = ("NegCue", "NegScope", "NegEvent")
-_OUTDATED = rf"(?:^|\|)(?:_|{'|'.join(_KEYS)})(?:$|[=|])"
+_OUTDATED = re.compile(rf"(?:_|{'|'.join(_KEYS)})(?:$|[=|])")
+"""The start of an entry of MISC that gives way to new marks."""
 _VALUE = re.compile(r"(\d{1,6})(?::(.+))?")
 
 
@@ -69,17 +70,11 @@ class Conllu:
 def _marked(found: Found) -> pl.DataFrame:
     """Only the words of a negation, and those that had marks, need a look."""
     misc = found.words["misc"].fill_null("_").replace("", "_")
-    outdated = (misc.str.contains(_OUTDATED) & (misc != "_")).arg_true()
+    outdated = (misc.str.contains(rf"(?:^|\|){_OUTDATED.pattern}") & (misc != "_")).arg_true()
     marks: dict[int, dict[str, str]] = {row: {} for row in outdated.to_list()}
-    forms, firsts = found.words["form"].to_list(), sentence_offsets(found.words).tolist()
-    for first, negations in zip(firsts, found.annotation, strict=False):
-        for key, parts in zip(_KEYS, zip(*negations, strict=True), strict=False):
-            for number, part in enumerate(parts, 1):
-                for place, text in part.items():
-                    own = marks.setdefault(first + place, {})
-                    is_whole = text == forms[first + place]
-                    value = f"{number}" if is_whole else f"{number}:{quote(text, safe='')}"
-                    own[key] = f"{own[key]},{value}" if key in own else f"{key}={value}"
+    for row, key, value in _marks(found):
+        own = marks.setdefault(row, {})
+        own[key] = f"{own[key]},{value}" if key in own else f"{key}={value}"
     rows = pl.Series(sorted(marks), dtype=pl.UInt32)
     cells = (
         "|".join([*_without_marks(cell), *marks[row].values()]) or "_"
@@ -88,6 +83,21 @@ def _marked(found: Found) -> pl.DataFrame:
     return found.words.with_columns(misc.scatter(rows, pl.Series(list(cells), dtype=pl.String)))
 
 
+def _marks(found: Found) -> Iterator[tuple[int, str, str]]:
+    """Each word's row, with a key and one of its values."""
+    forms, firsts = found.words["form"].to_list(), sentence_offsets(found.words).tolist()
+    parts = (
+        (first, key, f"{number}", negation[kind])
+        for first, negations in zip(firsts, found.annotation, strict=False)
+        for kind, key in enumerate(_KEYS if negations else ())
+        for number, negation in enumerate(negations, 1)
+    )
+    for first, key, number, part in parts:
+        for place, text in part.items():
+            is_whole = text == forms[first + place]
+            yield first + place, key, number if is_whole else f"{number}:{quote(text, safe='')}"
+
+
 @lru_cache(1 << 10)
 def _without_marks(misc: str) -> list[str]:
-    return [each for each in misc.split("|") if each.partition("=")[0] not in ("_", *_KEYS)]
+    return [each for each in misc.split("|") if not _OUTDATED.match(each)]

@@ -21,7 +21,12 @@ class Cue(NamedTuple):
 
 
 def may_start_a_cue(rules: NegationRules, fitting: Fitting) -> Flags:
-    found = fitting.with_key(list(rules.phrases))
+    """Most sentences have a word that starts as a phrase or an affix does, so more is tested."""
+    starts = [phrase[:2] for each in rules.phrases.values() for phrase, _ in each]
+    pairs = [each for each in starts if len(each) > 1 and each[1] != GAP]
+    firsts, seconds = (fitting.with_key([each[place] for each in pairs]) for place in (0, 1))
+    found = fitting.with_key([each[0] for each in starts if each not in pairs])
+    found[:-1] |= firsts[:-1] & seconds[1:]
     for rule in rules.affixes if rules.conventions.affixes else ():
         keys = [*(f"{each}*" for each in rule.prefix), *(f"*{each}*" for each in rule.suffix)]
         found |= fitting.with_key(keys) & fitting.of(rule.when) & ~fitting.of(rule.unless)

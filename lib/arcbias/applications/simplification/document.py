@@ -49,6 +49,7 @@ class Change:
 
     place: int
     """Among all the sentences."""
+    rows: slice
     words: Sequence[Word]
     gone: set[Word]
     after: Sequence[Token]
@@ -150,13 +151,12 @@ def as_table(
 ) -> pl.DataFrame:
     """If one sentence has changed, all lose their enhanced graphs, as they do in `arcbias.drop`."""
     arcs = arcs.select(ARC_SCHEMA.names()).with_row_index(ROW)
-    offsets, old = sentence_offsets(arcs).tolist(), arcs.select(ROW, *_CHANGING)
+    old = arcs.select(ROW, *_CHANGING)
     is_kept, parts = np.ones(len(arcs), np.bool_), []
 
     def new_rows(change: Change) -> Sequence[Row]:
-        start, end = offsets[change.place : change.place + 2]
-        is_kept[start:end] = False
-        return change.new_rows(old[start:end].to_dicts())
+        is_kept[change.rows] = False
+        return change.new_rows(old[change.rows].to_dicts())
 
     # Only so many sentences at a time are Python objects.
     rows = map(new_rows, _changes(arcs, rules, tally, shows_removed))
@@ -180,10 +180,10 @@ def _changes(
     for place, words in sentences_with(arcs, partial(is_optional, rules)):
         if gone := pruned(words, rules):
             tally.changed, tally.removed = tally.changed + 1, tally.removed + len(gone)
-            start, end = offsets[place : place + 2]
-            before = _tokens(words, *(each[start:end] for each in columns))
+            rows = slice(*offsets[place : place + 2])
+            before = _tokens(words, *(each[rows] for each in columns))
             marked = with_removals_marked(before, gone) if shows_removed else None
-            yield Change(place, words, gone, repaired(before, gone, rules), marked)
+            yield Change(place, rows, words, gone, repaired(before, gone, rules), marked)
 
 
 def _tokens(

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -91,8 +93,8 @@ def _exhibit(changes: Sequence[Row], words: Sequence[Row]) -> Exhibit:
     return Exhibit(caption, notes, panels, shaded | own)
 
 
-def _fields(word: Row) -> list[str]:
-    return word["fields"].split(", ") if word["fields"] else []
+def _split(fields: str | None) -> list[str]:
+    return fields.split(", ") if fields else []
 
 
 def _notes(word: Row) -> Iterator[Note]:
@@ -102,7 +104,7 @@ def _notes(word: Row) -> Iterator[Note]:
         yield Note(f"Old word {word['old_id']}, “{word['old_form']}”, is gone.", [WORD_REMOVED])
     elif word["status"] == ADDED:
         yield Note(f"{name}, is new.", [WORD_ADDED])
-    for field in _fields(word):
+    for field in _split(word["fields"]):
         old, new = word[f"old_{field}"], word[field]
         keys: list[Hashable] = [(field, old, new)] if field in ("deprel", "upos") else []
         yield Note(f"{name}: {field} {_cell(old)} → {_cell(new)}", [field, *keys])
@@ -113,19 +115,21 @@ def _cell(value: object) -> str:
 
 
 def _panel(title: str, rows: Sequence[Row], side: str, is_compared: bool) -> Panel:
+    cells = itemgetter(*(side + name for name in _OF_A_WORD))
     words = [
-        {
-            **{name: row[side + name] for name in _OF_A_WORD},
-            "column": column,
-            "mark": _mark(_fields(row), is_old=bool(side)),
-            "is_unaligned": is_compared and row["status"] in (ADDED, REMOVED),
-        }
+        dict(
+            zip(_OF_A_WORD, cells(row), strict=True),
+            column=column,
+            mark=_mark(row["fields"], bool(side)),
+            is_unaligned=is_compared and row["status"] in (ADDED, REMOVED),
+        )
         for column, row in enumerate(rows)
         if row[f"{side}id"]
     ]
     return Panel.of(title, words)
 
 
-def _mark(fields: Sequence[str], is_old: bool) -> Mark:
-    mark = Mark.of(head="head" in fields, label="deprel" in fields)
+@cache
+def _mark(fields: str | None, is_old: bool) -> Mark:
+    mark = Mark.of(head="head" in _split(fields), label="deprel" in _split(fields))
     return Mark.NOTED if mark and is_old else mark
