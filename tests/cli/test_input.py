@@ -243,7 +243,7 @@ def test_what_is_past_a_limit_is_refused_at_once(cli, model):
     for nested in ("[" * 2000 + "]" * 2000, "{when=" * 2000 + "{}" + "}" * 2000):
         write(Path("rules.toml"), f"prune = {nested}")
         assert "nested 60 deep" in cli("simplify", "train.conllu", "--rules", "rules.toml").err
-    assert "workers: should be less than" in cli("run", "demo", "--workers", "100000").err
+    assert "workers: should be at most" in cli("run", "demo", "--workers", "100000").err
 
 
 def test_java_keeps_the_users_collector(cli, maltparser, monkeypatch):

@@ -42,7 +42,7 @@ def desk(tmp_path, monkeypatch, ud):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     # On a machine with one core, a run starts no workers.
-    monkeypatch.setattr("arcbias.runtime.clusters.settings.CPU_COUNT", 1)
+    monkeypatch.setattr("dask.system.CPU_COUNT", 1)
     for release in ("2.17", "2.18"):
         Path(f"ud-treebanks-v{release}").symlink_to(ud / release)
     for treebank in ("2.18/UD_Hungarian-Szeged", "2.1/UD_English-ParTUT"):

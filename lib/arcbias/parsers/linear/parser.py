@@ -72,8 +72,9 @@ class LinearParser(BuiltinParser, SvmSettings):
             walk: Walk, extractor: Extractor, sentences: EncodedWords, margins: Floats, trace: Trace
         ) -> tuple[Integers, Integers]:
             heads, labels = np.empty((2, len(sentences.words)), np.int32)
-            room = margins, trace, *room_to_score(weights, len(extractor.keys)), heads, labels
-            decode(*walk, extractor, sentences, classes, resorts, weights, *room)
+            rows, scores = room_to_score(weights, len(extractor.keys))
+            model = extractor, sentences, classes, resorts, weights
+            decode(*walk, *model, margins, trace, rows, scores, heads, labels)
             return heads, labels
 
         return parse

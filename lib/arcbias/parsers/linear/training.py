@@ -81,13 +81,12 @@ def learn(
         steps_of(variant.system),
         variant.new_configuration(longest_sentence(sentences.offsets)),
     )
-    room = *room_to_score(weights, features), np.empty(CANDIDATES, np.float32)
+    (rows, scores), gains = room_to_score(weights, features), np.empty(CANDIDATES, np.float32)
+    given = extractor, sentences, classes, instances
     for passes in _PASSES:
         order = generator.permutation(len(sentences.offsets) - 1)
         while True:
-            done = _sweep(
-                *replay, extractor, sentences, classes, instances, order, weights, working, *room
-            )
+            done = _sweep(*replay, *given, order, weights, working, rows, scores, gains)
             if done == len(order):
                 break
             order = order[done:]
