@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
@@ -177,3 +178,20 @@ def test_a_users_table_is_taken_only_if_it_cannot_quote_a_treebank(made, tmp_pat
     folder = arcbias.run(study, **keys, out=tmp_path / "run").export(tmp_path / "export")
     assert [file.name for file in (folder / "tables").iterdir()] == ["tags.tex"]
     assert "'forms' is not exported" in caplog.text
+
+
+def test_a_stored_page_is_exported_only_if_this_code_made_it(release, tmp_path, monkeypatch):
+    def files(run, name):
+        """One SVG gives PDFs whose bytes differ, so those and their checksums are left out."""
+        written = run.export(tmp_path / name).rglob("[!.]*.*")
+        return {file.name: file.read_bytes() for file in written if file.suffix != ".pdf"}
+
+    keys = {"treebanks": release, "workers": 1, "cache": tmp_path / "cache"}
+    run = arcbias.run("arcs", **keys, out=tmp_path / "run", report=False)
+    fresh = files(run, "fresh")
+    run.report()
+    monkeypatch.setattr("arcbias.reports.pages.page_of", Mock(side_effect=LookupError))
+    assert files(run, "stored") == fresh
+    monkeypatch.setattr("arcbias.reports.pages.versions", lambda: {"arcbias": "a later one"})
+    with pytest.raises(LookupError):
+        files(run, "later")

@@ -2,9 +2,10 @@
 
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from itertools import takewhile
+from itertools import count, takewhile
 from operator import eq
 from typing import Any
 
@@ -23,6 +24,7 @@ from arcbias.drawing.trees.svg import FOR_SCRIPTS
 from arcbias.drawing.trees.tikz import FOR_PAGES
 
 _LONGEST_IN_A_MENU, _SHARED = 28, 16
+_CLIP = re.compile(r'(<clipPath id="clip|clip-path="url\(#clip)(\d+)')
 
 
 def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]:
@@ -51,13 +53,16 @@ def render(page: Mapping[str, Any], view: str | None = None) -> dict[str, bytes]
 
 
 def as_svg(name: str, chart: dict[str, Any]) -> str:
+    """The same chart gives the same text, though Vega numbers its clips on from the last chart."""
     try:
-        return str(convert("vegalite_to_svg", chart, allowed_base_urls=[]))
+        svg = convert("vegalite_to_svg", chart, allowed_base_urls=[])
     except CannotDrawError:
         raise
     except ValueError as error:
         cause = " ".join(str(error).splitlines()[:2])
         raise ArcbiasError(f"the figure {name} cannot be drawn: {cause}") from error
+    numbers = defaultdict[str, int](count().__next__)
+    return _CLIP.sub(lambda clip: f"{clip[1]}{numbers[clip[2]]}", svg)
 
 
 def size_of(svg: str) -> list[float]:
