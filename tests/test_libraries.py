@@ -11,6 +11,7 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -22,7 +23,7 @@ from numba.core.errors import NumbaError
 from polars.io.plugins import register_io_source
 
 import arcbias
-from arcbias._core.jit import kernel, step
+from arcbias._core.jit import by_reference, kernel, lean_kernel, step
 from arcbias.runtime.clusters.connection import scratch_folder
 from arcbias.runtime.clusters.slurm_jobs import WorkerJob
 from arcbias.treebank.documents import PARAGRAPH_BREAK
@@ -49,6 +50,35 @@ def test_numba_loads_a_kernel_from_disk_and_gets_over_a_file_that_was_cut(tmp_pa
     assert [result_and_hits(), result_and_hits()] == ["42 0\n", "42 1\n"]
     os.truncate(next(cache.rglob("*.nbi")), 20)
     assert result_and_hits() == "42 0\n"
+
+
+@by_reference
+class Inner(NamedTuple):
+    numbers: np.ndarray
+
+
+@by_reference
+class Outer(NamedTuple):
+    inner: Inner
+    factor: int
+
+
+@step
+def scale(outer):
+    outer.inner.numbers[0] *= outer.factor
+
+
+@pytest.mark.parametrize("compiled", [kernel, lean_kernel])
+def test_a_tuple_by_reference_keeps_its_types_and_leaves_no_reference_behind(compiled):
+    def twice(outer):
+        scale(outer)
+        scale(outer)
+
+    twice.__qualname__ = f"twice_{compiled.__name__}"
+    for numbers in (np.array([2], np.int32), np.array([2.5])):
+        before, held = numbers[0], sys.getrefcount(numbers)
+        compiled(twice)(Outer(Inner(numbers), 3))
+        assert (numbers[0], sys.getrefcount(numbers)) == (9 * before, held)
 
 
 FIRST_CLASS = """

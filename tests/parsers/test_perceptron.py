@@ -230,3 +230,15 @@ def test_weights_that_point_outside_the_table_are_refused(read):
     for name in ("columns", "weights_per_row"):
         with pytest.raises(arcbias.ArcbiasError, match="damaged"):
             with_stored(model, **{name: stored_in(model)[name] + 500}).check()
+
+
+def test_a_search_that_outgrows_its_room_learns_and_parses_the_same(read, monkeypatch):
+    words = read(made_up_text("room", 30))
+
+    def learnt():
+        model = arcbias.train(words, "swap-eager", **PERCEPTRON, beam=3, epochs=2)
+        return model.parse(words, confidence=True)
+
+    expected = learnt()
+    monkeypatch.setattr("arcbias.parsers.perceptron.beam._FIRST_MOVES", 1)
+    assert_frame_equal(learnt(), expected, check_exact=True)

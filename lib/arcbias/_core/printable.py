@@ -7,7 +7,8 @@ from typing import Any
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_IN_JSON = re.compile(rf"\\u....|\\.|{_UNPRINTABLE.pattern}")
+_IN_JSON = re.compile(rf"\\u....|\\[\\bfr]|{_UNPRINTABLE.pattern}")
+"""Those, as JSON has them. It also takes an escaped backslash, lest that start an escape."""
 
 
 def printable(text: str, but: str = "") -> str:

@@ -31,7 +31,11 @@ def derivations(
     offsets: Offsets,
     with_fallback: bool = True,
 ) -> Derivations:
-    """What the oracle does for each tree. Outside the system's class, it may use the fallback."""
+    """What the oracle does for each tree. Outside the system's class, it may use the fallback.
+
+    Their number is not known beforehand. A system with over four for a word is followed twice,
+    which takes little time, where room for the most that it might make would take much memory.
+    """
     longest, system = longest_sentence(offsets), variant.system
     rows = variant.new_configuration(longest), variant.new_gold(longest)
     fallback = NONE if system.fallback is None or not with_fallback else int(system.fallback)

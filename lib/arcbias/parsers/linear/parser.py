@@ -73,8 +73,8 @@ class LinearParser(BuiltinParser, SvmSettings):
         ) -> tuple[Integers, Integers]:
             heads, labels = np.empty((2, len(sentences.words)), np.int32)
             rows, scores = room_to_score(weights, len(extractor.keys))
-            model = extractor, sentences, classes, resorts, weights
-            decode(*walk, *model, margins, trace, rows, scores, heads, labels)
+            given = (*walk, extractor, sentences, classes, resorts, weights)
+            decode(*given, margins, trace, rows, scores, heads, labels)
             return heads, labels
 
         return parse

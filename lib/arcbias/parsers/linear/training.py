@@ -77,16 +77,13 @@ def learn(
     no_rows = np.empty(0, np.uint64), np.empty((0, len(classes)), np.float32)
     weights = new_weights(*no_rows, small_keys, room=len(sentences.words) // 2 + features)
     working = new_working_set(features, room=len(sentences.words), c=c)
-    replay = (
-        steps_of(variant.system),
-        variant.new_configuration(longest_sentence(sentences.offsets)),
-    )
+    configuration = variant.new_configuration(longest_sentence(sentences.offsets))
     (rows, scores), gains = room_to_score(weights, features), np.empty(CANDIDATES, np.float32)
-    given = extractor, sentences, classes, instances
+    given = steps_of(variant.system), configuration, extractor, sentences, classes, instances
     for passes in _PASSES:
         order = generator.permutation(len(sentences.offsets) - 1)
         while True:
-            done = _sweep(*replay, *given, order, weights, working, rows, scores, gains)
+            done = _sweep(*given, order, weights, working, rows, scores, gains)
             if done == len(order):
                 break
             order = order[done:]
