@@ -6,7 +6,7 @@ import shutil
 import time
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from functools import cached_property
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,11 +26,13 @@ from tests.benchmarks.desk import (
     timed,
 )
 from tests.benchmarks.harness import Figure, peak_mib
+from tests.mirror import serving
 from tests.support import real_data
 
 WORDS, MOST_GROWTH, FEWEST_SECONDS = 10_000, 13, 0.05
 QUERY = "SELECT deprel, avg(distance) FROM arcs GROUP BY deprel"
 VOTERS = ["arc-eager", "arc-standard", "swap-lazy"]
+_SERVERS = ExitStack()
 
 COMMANDS = {
     "check": "check gold.conllu",
@@ -60,7 +62,6 @@ COMMANDS = {
     "rules": "rules english",
     "cache": "cache",
 }
-"""`watch` is left out: it asks a server for the releases, and then does what `run` does."""
 PEERS = {
     "check": "udvalidate --lang en --level 1 gold.conllu",
     "score": "udeval gold.conllu parsed.conllu",
@@ -105,8 +106,12 @@ FUNCTIONS = {
     "compare": lambda at: arcbias.compare("first", "second", out="out", report=False),
     "open_run": lambda at: arcbias.open_run("first").table("arcs"),
     "scan": lambda at: arcbias.scan("first").collect(),
+    "watch": lambda at: arcbias.watch("arcs", download=at.mirror.addresses, out="out", workers=1),
+    "rules": lambda at: arcbias.rules("english"),
+    "check_system": lambda at: arcbias.check_system("arc-eager"),
+    "check_encoding": lambda at: arcbias.check_encoding("4-bit"),
+    "check_parser": lambda at: arcbias.check_parser("arc-eager"),
 }
-"""The contract tests, `rules` and `watch` are left out, since they take no treebank."""
 
 
 class Inputs:
@@ -127,6 +132,13 @@ class Inputs:
     def token_lists(self):
         return arcbias.to_conllu(self.gold)
 
+    @cached_property
+    def mirror(self):
+        """It has the first release, and serves until this process ends."""
+        mirror = _SERVERS.enter_context(serving())
+        mirror.publish("2.99", Path("first release"))
+        return mirror
+
 
 def called(name, folders):
     """Its CPU seconds in each folder, once a first call has loaded all that it needs."""
@@ -134,7 +146,7 @@ def called(name, folders):
     for folder in reversed(folders):
         with chdir(folder):
             inputs[folder] = at = Inputs()
-            for needed in {"model", "token_lists"} & {*FUNCTIONS[name].__code__.co_names}:
+            for needed in {"model", "token_lists", "mirror"} & {*FUNCTIONS[name].__code__.co_names}:
                 getattr(at, needed)
     for folder in [folders[0], *folders]:
         shutil.rmtree(folder / "out", ignore_errors=True)
@@ -155,6 +167,16 @@ def command_row(name, line, folders):
     timed(line, folders[0])
     costs = [timed(line, each) for each in folders]
     return row(name, [each.seconds for each in costs], costs[-1].peak_mib)
+
+
+def watch_row(folders):
+    """Each time, it finds a new release on a local server, fetches it and runs the job."""
+    costs = []
+    for folder in [folders[0], *folders]:
+        with serving() as mirror:
+            mirror.publish("2.99", folder / "first release")
+            costs.append(timed(f"arcbias watch arcs {' '.join(mirror.options)} --out out", folder))
+    return row("arcbias watch", [each.seconds for each in costs[1:]], costs[-1].peak_mib)
 
 
 def with_runs(folder):
@@ -178,6 +200,7 @@ def run(scratch):
         yield command_row(f"arcbias {name}", f"arcbias {line}", folders)
         if name in PEERS:
             yield command_row(f"  {PEERS[name].split()[0]}, a peer", PEERS[name], folders)
+    yield watch_row(folders)
     for name in FUNCTIONS:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             yield row(name, *process.submit(called, name, folders).result())
