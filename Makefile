@@ -18,8 +18,10 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 
 # Many slow tests wait for a cluster or a browser, so it takes three processes to keep two cores busy.
 # More threads in each would only wait for one another. Numba checks no bounds unless it is told to.
-PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 \
-	$(BIN)/pytest --dist loadgroup
+# With those limits, malloc keeps freed memory, which the system would have to map again.
+PYTEST = POLARS_MAX_THREADS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_BOUNDSCHECK=1 \
+	MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=134217728 \
+	$(BIN)/pytest --dist loadgroup --no-loadscope-reorder
 
 # The shell reads these from its environment, so that a path with spaces or quotes stays whole.
 export JOB UD PARSER CLUSTER ONLY

@@ -51,6 +51,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES & {*item.fixturenames} or item.path.parent.name == "neural":
             item.add_marker(pytest.mark.slow)
+    # A group stays on one process, so it must not be what the others wait for at the end.
+    items.sort(key=lambda item: item.get_closest_marker("xdist_group") is None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -14,6 +14,7 @@ _EARLY_RESIZE = """new MutationObserver(() => {
 }).observe(document, { childList: true, subtree: true })"""
 _SIDES = ("top", "right", "bottom", "left")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_QUIET += ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]
 
 
 @contextmanager

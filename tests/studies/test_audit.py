@@ -80,7 +80,11 @@ def test_planted_errors_come_first(cli, ud):
     """With quick parsers. `make bench ONLY=audit` has the default ones, on three treebanks."""
     words = planted(arcbias.read(ud / "2.18/UD_Afrikaans-AfriBooms"), 0.01, seed=0)
     run = arcbias.audit(
-        words, algorithms=["arc-eager", "swap-lazy", "stack-projective"], workers=1, cache="cache"
+        words,
+        algorithms=["arc-eager", "swap-lazy", "stack-projective"],
+        workers=1,
+        cache="cache",
+        report=False,
     )
     suspects = run.table("suspects")
     assert found_among(suspects, words, 100) >= 50

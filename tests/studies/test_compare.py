@@ -46,7 +46,7 @@ def test_from_2_17_to_2_18(run, cli, ud):
     moved = all_tables("2.17-vs-2.18")
     assert moved["treebanks"].filter(status="changed")["treebank"].to_list() == CHANGED
     assert re.search(r"fixed +case", result.out).start() < result.out.index("Mean UAS")
-    alone = arcbias.diff(ud / "2.17", ud / "2.18", cache="cache", workers=1)
+    alone = arcbias.diff(ud / "2.17", ud / "2.18", cache="cache", workers=1, report=False)
     shared = ("totals", "changes", "fields", "relations", "tags", "words")
     assert_same_tables(
         {name: moved[name] for name in shared}, {name: alone.table(name) for name in shared}
