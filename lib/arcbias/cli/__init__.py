@@ -114,7 +114,7 @@ def _flush() -> None:
 def main() -> None:
     """Exit 0: done. 1: bad input, or a task failed. 2: wrong usage."""
     # Importing and compiling make millions of objects that stay, and each collection visits them.
-    gc.set_threshold(200_000)
+    gc.set_threshold(600_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         if isinstance(sys.stdout.buffer, io.RawIOBase):
