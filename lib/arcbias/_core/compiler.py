@@ -72,9 +72,14 @@ def cached(function: Callable[..., Any], prepare: Prepare, **options: bool) -> A
             numba.config.CACHE_DIR = users_folder
 
 
+def mark_of(function: Callable[..., Any]) -> Path:
+    """An empty file that is there once the function has been compiled."""
+    return kernel_folder() / "compiled" / f"{function.__module__}.{function.__qualname__}"
+
+
 def _compiled_once(compile_for: Callable[[Any], Any], function: Any, signature: Any) -> Any:
     """Of several processes that need a new kernel, one compiles it while the others wait."""
-    mark = kernel_folder() / "compiled" / f"{function.__module__}.{function.__qualname__}"
+    mark = mark_of(function)
     with paused(), global_compiler_lock, ExitStack() as stack:
         if not mark.exists():
             # Where that cannot be arranged, each compiles for itself.

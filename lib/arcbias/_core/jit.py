@@ -28,6 +28,7 @@ Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 
 _MICROSECONDS_TO_LOAD_NUMBA, _MICROSECONDS_TO_LOAD_A_KERNEL = 300_000, 10_000
+_MICROSECONDS_TO_COMPILE_A_KERNEL = 150_000
 
 _STEPS: set[Callable[..., Any]] = set()
 _UNANNOUNCED: list[Callable[[], object]] = []
@@ -57,9 +58,12 @@ class Kernel:
         work = self._microseconds * len(first[0] if isinstance(first, tuple) else first)
         self._spent += work
         Kernel._spent_by_all += work
-        if "numba" in sys.modules:
-            return self._spent < _MICROSECONDS_TO_LOAD_A_KERNEL
-        return Kernel._spent_by_all < _MICROSECONDS_TO_LOAD_NUMBA
+        if "numba" not in sys.modules:
+            return Kernel._spent_by_all < _MICROSECONDS_TO_LOAD_NUMBA
+        return self._spent < _MICROSECONDS_TO_LOAD_A_KERNEL or (
+            self._spent < _MICROSECONDS_TO_COMPILE_A_KERNEL
+            and not _compiler().mark_of(self._function).exists()
+        )
 
     @property
     def dispatcher(self) -> Any:
