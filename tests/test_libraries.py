@@ -52,6 +52,27 @@ def test_numba_loads_a_kernel_from_disk_and_gets_over_a_file_that_was_cut(tmp_pa
     assert result_and_hits() == "42 0\n"
 
 
+SIMPLE = """
+import sys, numba, numpy
+from arcbias._core.jit import simple_kernel
+
+@simple_kernel(microseconds=1000)
+def size(numbers):
+    return len(numbers)
+
+print(size(numpy.zeros(int(sys.argv[1]))), len(size.dispatcher.signatures))
+"""
+
+
+def test_a_simple_kernel_is_loaded_for_less_work_than_it_is_compiled_for(tmp_path):
+    script = write(tmp_path / "script.py", SIMPLE)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    for items, is_compiled in ((50, 0), (500, 1), (50, 1)):
+        line = [sys.executable, script, str(items)]
+        said = subprocess.check_output(line, env=environment, text=True)
+        assert said == f"{items} {is_compiled}\n"
+
+
 @by_reference
 class Inner(NamedTuple):
     numbers: np.ndarray

@@ -8,7 +8,7 @@ import conllu
 
 import arcbias
 from tests.benchmarks.harness import Figure, at_least, measure, memory_under, repeated
-from tests.support import CASES, made_up_text, real_data, ud_file, write
+from tests.support import made_up_text, real_data, ud_file, write
 
 WORDS = 1_000_000
 
@@ -51,7 +51,8 @@ def repeated_treebank(scratch, times=None):
 
 def run(scratch):
     file, source = repeated_treebank(scratch)
-    small = [CASES / "01_clean.conllu"]
+    # A file of a few sentences would leave an import that longer ones need in the time.
+    small = [write(scratch / "small.conllu", made_up_text(0, 500))]
     own, peer = (repeated(way, file, warm_up=small) for way in (ours, streamed))
     fast, streaming, slow = own[2], peer[2], measure(loaded, file, warm_up=small)
     assert fast.result == slow.result == streaming.result

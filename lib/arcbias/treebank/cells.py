@@ -41,7 +41,8 @@ class Cells:
         if self.text[size - 1] != _NEWLINE:
             self.text[size] = _NEWLINE
         # A newline comes straight after a tab in ASCII.
-        self.ends = np.flatnonzero(self.text - TAB <= 1)
+        past_tab = self.text - TAB
+        self.ends = np.flatnonzero(np.less_equal(past_tab, 1, out=past_tab.view(np.bool_)))
         self.firsts = np.flatnonzero(self.text.take(self.ends) == _NEWLINE)
         """Each line's first cell, and lastly the number of cells."""
 

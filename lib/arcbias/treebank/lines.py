@@ -94,8 +94,7 @@ def _parts_by_columns(
     for piece in pieces:
         expect_work(_MICROSECONDS_PER_BYTE * len(piece.content))
         (lines, cells), start = tidy(piece), 0
-        may_declare = b"global.columns" in piece.content
-        for row, names in _declarations(lines, path, required) if may_declare else ():
+        for row, names in _declarations(lines, path, required):
             if names != declared:
                 yield lines[start:row], cells, declared
                 start, declared = row, names
