@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Offsets, simple_kernel
+from arcbias._core.jit import Integers, simple_kernel
 
 Unsigned = NDArray[np.uint32]
 
@@ -40,10 +40,10 @@ class Cells:
         self.text[1:size] = np.frombuffer(content, np.uint8)
         if self.text[size - 1] != _NEWLINE:
             self.text[size] = _NEWLINE
-        # A newline comes straight after a tab in ASCII.
-        past_tab = self.text - TAB
-        self.ends = np.flatnonzero(np.less_equal(past_tab, 1, out=past_tab.view(np.bool_)))
-        self.firsts = np.flatnonzero(self.text.take(self.ends) == _NEWLINE)
+        # The zeros at the end count too, which leaves the kernel a place to spare.
+        ends, firsts = np.empty((2, np.count_nonzero(self.text <= _NEWLINE)), np.int32)
+        cells, lines = _find_ends(self.text, ends, firsts)
+        self.ends, self.firsts = ends[:cells], firsts[:lines]
         """Each line's first cell, and lastly the number of cells."""
 
     @classmethod
@@ -51,7 +51,7 @@ class Cells:
         return cls((lines + "\n").str.join().cast(pl.Binary).item())
 
     def lines(self) -> pl.Series:
-        rows = np.arange(len(self.firsts))
+        rows = np.arange(len(self.firsts), dtype=np.int32)
         return self._columns(self.ends[self.firsts], rows[:-1], rows[1:], 1)[0]
 
     def columns(self, rows: pl.Series, width: int, skipped: int = 0) -> list[pl.Series]:
@@ -61,7 +61,7 @@ class Cells:
         return self._columns(self.ends, firsts, lasts, width)
 
     def _columns(
-        self, ends: Offsets, firsts: Offsets, lasts: Offsets, width: int
+        self, ends: Integers, firsts: Integers, lasts: Integers, width: int
     ) -> list[pl.Series]:
         size = 16 * len(firsts)
         views = pa.allocate_buffer(size * width, pa.system_memory_pool())
@@ -73,9 +73,22 @@ class Cells:
         return [pl.Series(SimpleNamespace(__arrow_c_array__=a.__arrow_c_array__)) for a in arrays]
 
 
+@simple_kernel(microseconds=0.2)
+def _find_ends(text: NDArray[np.uint8], ends: Integers, firsts: Integers) -> tuple[int, int]:
+    """Gives their numbers. Each place is written and few are kept, which needs no branch."""
+    cells = lines = 0
+    for place, byte in enumerate(text):
+        ends[cells] = place
+        cells += int(byte in (TAB, _NEWLINE))
+    for cell in range(cells):
+        firsts[lines] = cell
+        lines += int(text[ends[cell]] == _NEWLINE)
+    return cells, lines
+
+
 @simple_kernel(microseconds=5)
 def _fill_views(
-    views: Unsigned, ends: Offsets, firsts: Offsets, lasts: Offsets, quads: Unsigned
+    views: Unsigned, ends: Integers, firsts: Integers, lasts: Integers, quads: Unsigned
 ) -> None:
     """One column after another. `quads` has the four bytes that start at each place of the text."""
     for row in range(len(firsts)):

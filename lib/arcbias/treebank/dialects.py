@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from arcbias._core.jit import Flags, Offsets, simple_kernel, step
+from arcbias._core.jit import Flags, Integers, Offsets, simple_kernel, step
 from arcbias._core.text import QUOTED, Piece, csv_cell
 from arcbias.treebank.cells import TAB, Cells
 
@@ -56,7 +56,9 @@ def _odd_rows(cells: Cells) -> Offsets:
 
 
 @simple_kernel(microseconds=10)
-def _mark_odd_lines(is_odd: Flags, firsts: Offsets, ends: Offsets, text: NDArray[np.uint8]) -> None:
+def _mark_odd_lines(
+    is_odd: Flags, firsts: Integers, ends: Integers, text: NDArray[np.uint8]
+) -> None:
     """Those in order are blank lines, comments with no space at the end, and plain tokens."""
     for row in range(len(is_odd)):
         first, last = firsts[row], firsts[row + 1]
@@ -70,7 +72,7 @@ def _mark_odd_lines(is_odd: Flags, firsts: Offsets, ends: Offsets, text: NDArray
 
 
 @step
-def _is_plain_token(ends: Offsets, text: NDArray[np.uint8]) -> bool:
+def _is_plain_token(ends: Integers, text: NDArray[np.uint8]) -> bool:
     """No cell is empty or padded, the form is not quoted, and MISC has no comment run into it."""
     is_plain = _ZERO <= text[ends[0] + 1] <= _NINE
     for place in range(ends[0] + 2, ends[1]):

@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 _KINDS = pl.Enum(Kind)
 _NOWHERE = -1
-_MICROSECONDS_PER_BYTE = 1.3
+_MICROSECONDS_PER_BYTE = 1.5
 """What all the reader's kernels take as Python."""
 DECLARATION = r"^#\s*global\.columns\s*="
 _OLD_NAMES = {"cpostag": "upos", "upostag": "upos", "postag": "xpos", "xpostag": "xpos"}
