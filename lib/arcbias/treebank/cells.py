@@ -52,25 +52,21 @@ class Cells:
 
     def lines(self) -> pl.Series:
         rows = np.arange(len(self.firsts), dtype=np.int32)
-        return self._columns(self.ends[self.firsts], rows[:-1], rows[1:], 1)[0]
+        return self._column(self.ends[self.firsts], rows[:-1], rows[1:])
 
     def columns(self, rows: pl.Series, width: int, skipped: int = 0) -> list[pl.Series]:
         """Of some lines, `width` cells after the `skipped` ones. A missing one is `_`."""
         lines = rows.to_numpy()
         firsts, lasts = self.firsts.take(lines) + skipped, self.firsts[1:].take(lines)
-        return self._columns(self.ends, firsts, lasts, width)
+        return [self._column(self.ends, firsts + place, lasts) for place in range(width)]
 
-    def _columns(
-        self, ends: Integers, firsts: Integers, lasts: Integers, width: int
-    ) -> list[pl.Series]:
-        size = 16 * len(firsts)
-        views = pa.allocate_buffer(size * width, pa.system_memory_pool())
+    def _column(self, ends: Integers, cells: Integers, lasts: Integers) -> pl.Series:
+        views = pa.allocate_buffer(16 * len(cells), pa.system_memory_pool())
         quads = np.ndarray(len(self.text) - 3, np.uint32, self._letters, strides=(1,))
-        _fill_views(np.frombuffer(views, np.uint32).reshape(-1, 4), ends, firsts, lasts, quads)
-        buffers = ([None, views.slice(each * size, size), self._letters] for each in range(width))
-        arrays = (pa.Array.from_buffers(pa.string_view(), len(firsts), each) for each in buffers)
+        _fill_views(np.frombuffer(views, np.uint32).reshape(-1, 4), ends, cells, lasts, quads)
+        array = pa.Array.from_buffers(pa.string_view(), len(cells), [None, views, self._letters])
         # Given the array itself, Polars would import pyarrow.compute, which a short file can spare.
-        return [pl.Series(SimpleNamespace(__arrow_c_array__=a.__arrow_c_array__)) for a in arrays]
+        return pl.Series(SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__))
 
 
 @simple_kernel(microseconds=0.2)
@@ -88,23 +84,19 @@ def _find_ends(text: NDArray[np.uint8], ends: Integers, firsts: Integers) -> tup
 
 @simple_kernel(microseconds=5)
 def _fill_views(
-    views: Unsigned, ends: Integers, firsts: Integers, lasts: Integers, quads: Unsigned
+    views: Unsigned, ends: Integers, cells: Integers, lasts: Integers, quads: Unsigned
 ) -> None:
-    """One column after another. `quads` has the four bytes that start at each place of the text."""
-    for row in range(len(firsts)):
-        cell = firsts[row]
-        for place in range(row, len(views), len(firsts)):
-            view = np.uint32(place)
-            if cell >= lasts[row]:
-                views[view, 0], views[view, 1] = 1, _UNDERSCORE
-                views[view, 2] = views[view, 3] = 0
-                continue
-            start = ends[np.uint32(cell)] + 1
-            views[view, 0] = length = ends[np.uint32(cell + 1)] - start
-            # Cells' lengths vary too much for the CPU to guess a branch, so this has hardly any.
-            size = np.uint32(min(length, _LONGEST_INLINE))
-            for part in range(3):
-                views[view, 1 + part] = quads[np.uint32(start + 4 * part)] & _MASKS[size, part]
-            if length > _LONGEST_INLINE:
-                views[view, 2], views[view, 3] = 0, start
-            cell += 1
+    """`quads` has the four bytes that start at each place of the text."""
+    for row, cell in enumerate(cells):
+        if cell >= lasts[row]:
+            views[row, 0], views[row, 1] = 1, _UNDERSCORE
+            views[row, 2] = views[row, 3] = 0
+            continue
+        start = ends[np.uint32(cell)] + 1
+        views[row, 0] = length = ends[np.uint32(cell + 1)] - start
+        # Cells' lengths vary too much for the CPU to guess a branch, so this has hardly any.
+        size = np.uint32(min(length, _LONGEST_INLINE))
+        for part in range(3):
+            views[row, 1 + part] = quads[np.uint32(start + 4 * part)] & _MASKS[size, part]
+        if length > _LONGEST_INLINE:
+            views[row, 2], views[row, 3] = 0, start
