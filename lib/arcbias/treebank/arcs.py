@@ -86,7 +86,7 @@ def arc_table(
     words = table.words.with_columns(
         pl.col("line").cast(pl.Int32), id="position", head=head, **extras
     )
-    starts = words.filter(id=1)["sentence"]
+    starts = words["sentence"].filter(words["id"] == 1)
     names = sentence_ids(table.lines, starts)
     arcs = with_tree_columns(words.drop("sentence"))
     arcs = arcs.with_columns(sent_id=names.gather(arcs["sentence"]), file=pl.lit(file, pl.String))

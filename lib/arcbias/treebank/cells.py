@@ -54,6 +54,9 @@ class Cells:
         rows = np.arange(len(self.firsts), dtype=np.int32)
         return self._column(self.ends[self.firsts], rows[:-1], rows[1:])
 
+    def first_bytes(self) -> NDArray[np.uint8]:
+        return self.text[1:].take(self.ends.take(self.firsts[:-1]))
+
     def columns(self, rows: pl.Series, width: int, skipped: int = 0) -> list[pl.Series]:
         """Of some lines, `width` cells after the `skipped` ones. A missing one is `_`."""
         lines = rows.to_numpy()

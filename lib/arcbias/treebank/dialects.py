@@ -26,7 +26,7 @@ def tidy(piece: Piece) -> tuple[pl.DataFrame, Cells]:
 
     Columns: `row` (among the lines of the Cells), `line` (two lines that `cat` ran together share
     one), `text`, `filled` (the cells up to the last that holds something), `cells` (empty ones at
-    the end too), and `spaced` (the line was separated by spaces).
+    the end too), `spaced` (the line was separated by spaces) and `is_comment`.
     """
     cells = Cells(piece.content)
     text, odd = cells.lines(), _odd_rows(cells)
@@ -46,7 +46,8 @@ def tidy(piece: Piece) -> tuple[pl.DataFrame, Cells]:
         else:
             lines = lines[np.delete(np.arange(len(lines)), odd)].merge_sorted(mended, key="line")
             cells = Cells.of(lines["text"])
-    return lines.with_row_index("row"), cells
+    is_comment = pl.Series("is_comment", cells.first_bytes() == _HASH)
+    return lines.with_row_index("row").hstack([is_comment]), cells
 
 
 def _odd_rows(cells: Cells) -> Offsets:

@@ -6,7 +6,6 @@ words. A line in them has CoNLL-U's ten cells in their usual order, and then any
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from arcbias.treebank.lines import FIELDS, Kind, LineTable, is_word, kind
@@ -86,7 +85,5 @@ def _cells(line: pl.Expr, columns: Sequence[str], wanted: Sequence[str]) -> pl.E
 def _on_words(lines: pl.DataFrame, size: int) -> pl.Series:
     # Joining inside the aggregation takes four times as long.
     grouped = lines.group_by("word", maintain_order=True).agg("text")
-    places = np.zeros(size, np.uint32)
-    places[grouped["word"].to_numpy()] = np.arange(1, len(grouped) + 1)
     texts = grouped["text"].list.join("\n")
-    return texts.clear(1).append(texts).rechunk().gather(places)
+    return texts.clear(size).scatter(grouped["word"], texts)

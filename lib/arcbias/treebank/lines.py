@@ -105,7 +105,7 @@ def _declarations(
     lines: pl.DataFrame, path: Path | None, required: Sequence[str]
 ) -> Iterator[tuple[int, str]]:
     """The row of each `global.columns`, and the columns that it names."""
-    comments = lines["text"].str.starts_with("#").arg_true()
+    comments = lines["is_comment"].arg_true()
     for row in comments.filter(lines["text"].gather(comments).str.contains(DECLARATION)):
         line, text = lines["line"][row], lines["text"][row]
         names = declared_names(declaration := " ".join(text.partition("=")[2].split()))
@@ -153,6 +153,7 @@ def _identify(lines: pl.DataFrame, cells: Cells, declared: list[str] | None) -> 
         "row",
         "line",
         "text",
+        "is_comment",
         id=identifier,
         width=pl.coalesce(*fitting, "filled").cast(pl.Int32),
         declared=pl.lit(len(declared) if declared else None, pl.Int32),
@@ -171,17 +172,17 @@ def _split_words(lines: pl.DataFrame, cells: Cells, names: Sequence[str]) -> pl.
 
 
 def _classify(lines: pl.DataFrame) -> pl.DataFrame:
-    identifier, text = pl.col("id"), pl.col("text")
-    number = identifier.cast(pl.Int32, strict=False)
+    identifier, is_comment = pl.col("id"), pl.col("is_comment")
+    number = lines["id"].cast(pl.Int32, strict=False)
     # Few lines are not words, and only those go through the patterns.
     others = (
-        lines.select("id", "text")
+        lines.select("id", "text", "is_comment")
         .with_row_index()
-        .filter((number < 0).fill_null(True) | text.str.starts_with("#"))
+        .filter((number < 0).fill_null(True) | is_comment)
     )
     tests = {
-        Kind.BLANK: text == "",
-        Kind.COMMENT: text.str.starts_with("#"),
+        Kind.BLANK: pl.col("text") == "",
+        Kind.COMMENT: is_comment,
         Kind.RANGE: identifier.str.contains(r"^[1-9][0-9]{0,8}-[1-9][0-9]{0,8}$"),
         Kind.EMPTY_NODE: identifier.str.contains(r"^(?:0|[1-9][0-9]{0,8})\.[1-9][0-9]*$"),
         Kind.UNKNOWN: pl.lit(True),
@@ -193,7 +194,7 @@ def _classify(lines: pl.DataFrame) -> pl.DataFrame:
         position=numbered.str.extract("^[0-9]+", 0).cast(pl.Int32) + is_empty_node
     )
     words = lines.select(kind=pl.lit(Kind.WORD, _KINDS), position=number)
-    return lines.with_columns(
+    return lines.drop("is_comment").with_columns(
         column.scatter(others["index"], others[column.name]) for column in words.get_columns()
     )
 
