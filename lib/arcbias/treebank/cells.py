@@ -55,7 +55,7 @@ class Cells:
         return self._column(self.ends[self.firsts], rows[:-1], rows[1:])
 
     def first_bytes(self) -> NDArray[np.uint8]:
-        return self.text[1:].take(self.ends.take(self.firsts[:-1]))
+        return np.asarray(self.text[1:].take(self.ends.take(self.firsts[:-1])))
 
     def columns(self, rows: pl.Series, width: int, skipped: int = 0) -> list[pl.Series]:
         """Of some lines, `width` cells after the `skipped` ones. A missing one is `_`."""
