@@ -1,10 +1,10 @@
 import gc
 import logging
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from shutil import which
 from typing import NamedTuple
 from unittest import mock
 
@@ -44,6 +44,7 @@ gc.set_threshold(50_000)
 
 SLOW_FIXTURES = {"ud", "maltparser", "browser", "firefox", "window", "latex", "slurm", "study"}
 """A test that needs real data, another program or a whole report is in the slow tier."""
+JAVA = which("java")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -76,6 +77,22 @@ def quick_java():
     os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
+@pytest.fixture(autouse=True)
+def only_python(request):
+    """A quick test finds neither Java nor PyTorch, as on a machine that does not have them."""
+
+    def without_java(*arguments, **options):
+        found = which(*arguments, **options)
+        return None if found == JAVA else found
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("slow"):
+            patch.delenv("JAVA_HOME", raising=False)
+            patch.setattr("shutil.which", without_java)
+            patch.setattr("arcbias.parsers.encoder.find_spec", lambda name: None)
+        yield
+
+
 @pytest.fixture(scope="session")
 def ud():
     """The folder of real UD releases."""
@@ -94,14 +111,14 @@ def conll2018(ud):
 
 @pytest.fixture(scope="session")
 def pdftotext():
-    if not (program := shutil.which("pdftotext")):
+    if not (program := which("pdftotext")):
         pytest.skip("needs Poppler's pdftotext on PATH")
     return program
 
 
 @pytest.fixture(scope="session")
 def latex(pdftotext):
-    is_there = shutil.which("lualatex")
+    is_there = which("lualatex")
     if (
         not is_there
         or subprocess.run(
@@ -113,7 +130,7 @@ def latex(pdftotext):
 
 @pytest.fixture(scope="session")
 def firefox():
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+    if not (program := which("firefox-esr") or which("firefox")):
         pytest.skip("needs Firefox on PATH")
     return program
 
@@ -157,7 +174,7 @@ def study(common_folder):
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := which("chromium") or which("chromium-browser")):
         pytest.skip("needs Chromium on PATH")
     return chromium
 
@@ -173,7 +190,7 @@ def scheduler():
 
 @pytest.fixture(scope="session")
 def slurm_daemons(tmp_path_factory):
-    if not all(map(shutil.which, PROGRAMS)) or os.geteuid():
+    if not all(map(which, PROGRAMS)) or os.geteuid():
         pytest.skip("needs root, and SLURM and munge on PATH")
     with one_node_slurm(tmp_path_factory.mktemp("slurm")) as slurm:
         yield slurm

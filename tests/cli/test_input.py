@@ -23,7 +23,7 @@ def model(cli):
     return Path("model")
 
 
-@pytest.fixture(params=["builtin", "mst", "maltparser"])
+@pytest.fixture(params=["builtin", "mst", pytest.param("maltparser", marks=pytest.mark.slow)])
 def parser(request):
     if request.param == "maltparser":
         request.getfixturevalue("maltparser")

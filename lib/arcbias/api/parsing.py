@@ -63,6 +63,7 @@ def train(
     from arcbias.releases.store import unpacked
 
     chosen = algorithm_for_training(algorithm, settings)
+    chosen.parser.check()
     given = list(words) if isinstance(words, list | tuple) else [words]
     if not given:
         raise ArcbiasError("the list of what to train on is empty")

@@ -173,7 +173,6 @@ def algorithm_for_training(given: AlgorithmLike | None, settings: Mapping[str, A
         settings = without(settings, "parser")
     chosen = chosen.changed(**settings)
     chosen.parser.check_can_learn()
-    chosen.parser.check()
     return chosen
 
 
