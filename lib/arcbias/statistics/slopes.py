@@ -84,10 +84,11 @@ def slope_of(group: Clustered, seed: int) -> Slope:
     if not _can_be_fitted(group):
         return Slope(group.treebanks, len(group.x))
     x, y = within(group.x), within(group.y)
-    orders, rows = _orders(len(x), seed), np.arange(len(x))
+    # Each shuffle takes one cell from each row of a square matrix, counted through all its rows.
+    cells = _orders(len(x), seed) + len(x) * np.arange(len(x))
     # How far a shuffle lowers the sum of the products of x with y, and with x itself.
     with_y, with_x = (
-        np.trace(products) - products[rows, orders].sum(axis=1) for products in (x @ y.T, x @ x.T)
+        np.trace(products) - products.take(cells).sum(axis=1) for products in (x @ y.T, x @ x.T)
     )
     slope, r = float(np.vdot(x, y) / np.vdot(x, x)), correlation(x, y)
     low, high = _not_rejected(with_y, with_x)
