@@ -74,7 +74,7 @@ def test_the_demo_runs_for_a_user_with_no_java_once_there_is_a_cache(place):
     homeless = demo()
     assert (homeless.returncode, homeless.stderr.count("\n")) == (1, 1)
     assert "Set ARCBIAS_CACHE to a folder" in homeless.stderr
-    result = demo(ARCBIAS_CACHE=str(work / "cache"), NUMBA_OPT="0")
+    result = demo(ARCBIAS_CACHE=str(work / "cache"))
     assert result.returncode == 0, result.stderr
     assert "no effect could have shown" in " ".join(result.stdout.lower().split())
     assert table("correlations", work / "out/demo").filter(bin="10-12")["r"].count() == 1
