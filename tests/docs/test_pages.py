@@ -13,13 +13,11 @@ from pathlib import Path
 import polars as pl
 import pytest
 import typer
-from filelock import FileLock
 
 import arcbias
 from arcbias.cli import app_for
 from arcbias.parsers.algorithm import Algorithm
 from arcbias.studies import Job
-from tests.conftest import Finished
 from tests.support import EXAMPLES, ROOT, made_up_text, sentence, spoilt, write
 
 DOCS = ROOT / "docs"
@@ -28,9 +26,6 @@ WITH_COMMANDS = ("parse-a-text", "train", "evaluate", "draw", "measure", "diff",
 WITH_COMMANDS += ("maltparser", "add-a-parser", "add-a-system", "systems", "search", "parse")
 WITH_COMMANDS += ("annotate", "add-an-encoding", "trace")
 """The pages whose commands are run. Those of the others need a download or a long time."""
-FAST_MODEL = (
-    "arcbias train UD_English-ParTUT --algorithm fast --set tagging=predicted --model fast.model"
-)
 
 
 def blocks(page, language):
@@ -67,31 +62,14 @@ def said_by(picture):
     return re.findall(r'aria-label="[^"]*"|>[^<]+<', picture.read_text("utf-8"))
 
 
-@pytest.fixture
-def typed(cli, common_folder):
-    """Runs a line of a page. Two pages start by training the same model, which is done once."""
-
-    def call(line):
-        arguments, model = shlex.split(line)[1:], common_folder / "fast.model"
-        if line != FAST_MODEL:
-            return cli(*arguments)
-        with FileLock(common_folder / "fast.lock"):
-            if not model.exists():
-                assert cli(*arguments[:-1], model).code == 0
-        Path(model.name).symlink_to(model)
-        return Finished(0, "", "")
-
-    return call
-
-
-def assert_commands_print_what_is_shown(page, typed):
+def assert_commands_print_what_is_shown(page, cli):
     """A block of text that follows the commands has parts of their output, with `...` between."""
     output = ""
     for kind, block in re.findall(
         r"^```(sh|text)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S
     ):
         for line in block.splitlines() if kind == "sh" else ():
-            result = typed(line)
+            result = cli(*shlex.split(line)[1:])
             assert result.code == 0, result.err
             output = "".join(result.out.split())
         if kind == "text" and not block.startswith(("arcbias", "git")):
@@ -104,7 +82,7 @@ def assert_commands_print_what_is_shown(page, typed):
     [page for page in PAGES if blocks(page, "pycon") or page.stem in WITH_COMMANDS],
     ids=lambda page: page.name,
 )
-def test_a_page_shows_what_its_code_prints(page, desk, typed, no_figures, request):
+def test_a_page_shows_what_its_code_prints(page, desk, cli, no_figures, request):
     if page.stem == "maltparser":
         request.getfixturevalue("maltparser")
     if page.stem in ("train", "maltparser"):
@@ -112,7 +90,7 @@ def test_a_page_shows_what_its_code_prints(page, desk, typed, no_figures, reques
         for file in Path("UD_Hungarian-Szeged").glob("*.conllu"):
             write(file, "\n\n".join(file.read_text("utf-8").split("\n\n")[:40]) + "\n\n")
     if page.stem in WITH_COMMANDS:
-        assert_commands_print_what_is_shown(page, typed)
+        assert_commands_print_what_is_shown(page, cli)
     text = "\n".join(blocks(page, "pycon"))
     session = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, _ = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session)
